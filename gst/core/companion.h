@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* How clpair hands a second frame to the element that reads it: a private meta and two queries. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+/* Attaches @companion, whose caps are @caps, to the writable @buffer, in place of any earlier one.
+ * Takes its own references. */
+void gst_clv_companion_attach (GstBuffer *buffer, GstBuffer *companion, GstCaps *caps);
+
+/* The companion of @buffer with its caps, or NULL. The buffer keeps the reference. */
+GstSample *gst_clv_companion_peek (GstBuffer *buffer);
+
+/* Takes @buffer, and returns it without its companion. No pixels are copied. */
+GstBuffer *gst_clv_companion_remove (GstBuffer *buffer);
+
+/* Asks downstream of @srcpad which companions its reader takes. NULL if there is no reader. */
+GstCaps *gst_clv_companion_query_formats (GstPad *srcpad);
+/* If @query is that question, answers it with @formats and returns TRUE. */
+gboolean gst_clv_companion_answer_formats (GstQuery *query, GstCaps *formats);
+
+/* Asks upstream of @sinkpad whether buffers will carry a companion. */
+gboolean gst_clv_companion_query_coming (GstPad *sinkpad);
+/* If @query is that question, answers it with @coming and returns TRUE. */
+gboolean gst_clv_companion_answer_coming (GstQuery *query, gboolean coming);
+
+G_END_DECLS

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* One element's use of a device: how it runs there, what it has cost, and where faults go. */
+
+#pragma once
+
+#include "device.h"
+
+G_BEGIN_DECLS
+
+/* Which form of each kernel runs. Programs see it as SHAPE_CPU, defined as 0 or 1. */
+typedef enum {
+  GST_CLV_SHAPE_GPU, /* Many work-items a group, which share local memory. */
+  GST_CLV_SHAPE_CPU, /* One work-item a group, which loops over wide vectors. */
+} GstClvShape;
+
+typedef enum {
+  GST_CLV_COUNT_FRAMES,
+  GST_CLV_COUNT_UPLOADS,
+  GST_CLV_COUNT_DOWNLOADS,
+  GST_CLV_COUNT_ALLOCATIONS,
+  GST_CLV_COUNT_BUILDS,
+  GST_CLV_N_COUNTS,
+} GstClvCount;
+
+/* Refcounted and thread-safe: buffers keep it after their element is gone. */
+typedef struct {
+  GstClvDevice *device;
+  GstClvShape shape;
+  gboolean staged; /* Host and device copies are apart. */
+
+  /*< private >*/
+  GWeakRef element;
+  gint failed;
+  _Atomic guint64 counts[GST_CLV_N_COUNTS];
+} GstClvEngine;
+
+GstClvEngine *gst_clv_engine_new (GstElement *element, const gchar *device, GError **error);
+GstClvEngine *gst_clv_engine_ref (GstClvEngine *engine);
+void gst_clv_engine_unref (GstClvEngine *engine);
+
+void gst_clv_engine_count (GstClvEngine *engine, GstClvCount count);
+/* Fills the fields of the `stats` property. A NULL @engine gives zeros. */
+GstStructure *gst_clv_engine_get_stats (GstClvEngine *engine);
+
+/* Posts @error from the element, unless one was posted since the last _clear_failure(). */
+void gst_clv_engine_fail (GstClvEngine *engine, const GError *error);
+void gst_clv_engine_clear_failure (GstClvEngine *engine);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvEngine, gst_clv_engine_unref)
+
+G_END_DECLS

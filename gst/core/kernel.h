@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Building and launching kernels. A kernel belongs to one thread at a time. */
+
+#pragma once
+
+#include "block.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstClvKernel GstClvKernel;
+
+typedef enum {
+  GST_CLV_ARG_VALUE,
+  GST_CLV_ARG_READ,
+  GST_CLV_ARG_WRITE,
+  GST_CLV_ARG_UPDATE,
+} GstClvArgKind;
+
+typedef struct {
+  GstClvArgKind kind;
+  GstClvBlock *block;
+  gconstpointer value;
+  gsize size;
+} GstClvArg;
+
+/* A block that the kernel reads, overwrites without regard to its content, or reads and writes.
+ * A NULL block is a null pointer in the kernel. */
+#define GST_CLV_READ(block) ((GstClvArg){ GST_CLV_ARG_READ, (block), NULL, 0 })
+#define GST_CLV_WRITE(block) ((GstClvArg){ GST_CLV_ARG_WRITE, (block), NULL, 0 })
+#define GST_CLV_UPDATE(block) ((GstClvArg){ GST_CLV_ARG_UPDATE, (block), NULL, 0 })
+/* A variable of a cl_ type, or a struct of them, passed by value. */
+#define GST_CLV_VALUE(variable) \
+  ((GstClvArg){ GST_CLV_ARG_VALUE, NULL, &(variable), sizeof (variable) })
+
+/* How many work-groups run, and how many work-items each has, along x and y. Keep @items the same
+ * from launch to launch: some drivers compile anew for each size. */
+typedef struct {
+  gsize groups[2];
+  gsize items[2];
+} GstClvGrid;
+
+static inline gsize
+gst_clv_divide_up (gsize count, gsize divisor)
+{
+  return (count + divisor - 1) / divisor;
+}
+
+/* The kernel @name of the program that @source and @options make, from the cache if it is there.
+ * @options are -D definitions of our own numbers, never users' text. */
+GstClvKernel *gst_clv_kernel_new (GstClvEngine *engine, const gchar *source, const gchar *options,
+    const gchar *name, GError **error);
+void gst_clv_kernel_free (GstClvKernel *kernel);
+
+/* As _new(), but keeps *@kernel if it was made from the same three; it may be NULL. */
+gboolean gst_clv_kernel_ensure (GstClvKernel **kernel, GstClvEngine *engine, const gchar *source,
+    const gchar *options, const gchar *name, GError **error);
+
+/* Enqueues the kernel after all earlier ones, with the uploads that it needs, and does not wait.
+ * A grid without groups does nothing. */
+gboolean gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const GstClvArg *args,
+    guint n_args, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvKernel, gst_clv_kernel_free)
+
+G_END_DECLS

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "layout.h"
+
+#define MAX_ARRAY_CHANNELS 64
+
+static void
+describe_video_components (GstClvLayout *layout)
+{
+  const GstVideoInfo *video = &layout->video;
+
+  for (guint c = 0; c < layout->n_components; c++) {
+    layout->components[c] = (GstClvComponent){
+      .offset = GST_VIDEO_INFO_COMP_OFFSET (video, c),
+      .stride = GST_VIDEO_INFO_COMP_STRIDE (video, c),
+      .step = GST_VIDEO_INFO_COMP_PSTRIDE (video, c),
+      .width = GST_VIDEO_INFO_COMP_WIDTH (video, c),
+      .height = GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (video->finfo, c, layout->height),
+    };
+  }
+}
+
+static gboolean
+parse_video (GstClvLayout *layout, const GstCaps *caps)
+{
+  GstVideoInfo *video = &layout->video;
+
+  if (!gst_video_info_from_caps (video, caps))
+    return FALSE;
+
+  if (GST_VIDEO_INFO_IS_RGB (video))
+    layout->kind = GST_CLV_KIND_RGB;
+  else
+    layout->kind = GST_VIDEO_INFO_IS_YUV (video) ? GST_CLV_KIND_YUV : GST_CLV_KIND_GRAY;
+
+  const guint depth = GST_VIDEO_INFO_COMP_DEPTH (video, 0);
+  if (GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_GRAY16_BE)
+    layout->sample = GST_CLV_SAMPLE_U16_BE;
+  else
+    layout->sample = depth > 8 ? GST_CLV_SAMPLE_U16 : GST_CLV_SAMPLE_U8;
+  layout->sample_size = depth > 8 ? 2 : 1;
+  /* GStreamer's table gives P010 no shift, though its ten bits are the high ones. */
+  layout->shift = GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_P010_10LE ? 6 : 0;
+  layout->max_value = (1U << depth) - 1;
+  layout->height = GST_VIDEO_INFO_FIELD_HEIGHT (video);
+  layout->size = GST_VIDEO_INFO_SIZE (video);
+  layout->n_components = GST_VIDEO_INFO_N_COMPONENTS (video);
+  layout->has_alpha = GST_VIDEO_INFO_HAS_ALPHA (video);
+  describe_video_components (layout);
+  return TRUE;
+}
+
+/* Arrays and clouds: four-byte samples, @step bytes a pixel, no padding after a row. */
+static void
+describe_packed (GstClvLayout *layout, gint step)
+{
+  const gsize stride = (gsize) layout->width * step;
+
+  layout->sample_size = 4;
+  layout->max_value = 1;
+  layout->size = stride * layout->height;
+  for (guint c = 0; c < MIN (layout->n_components, GST_VIDEO_MAX_COMPONENTS); c++) {
+    layout->components[c] = (GstClvComponent){
+      .offset = (gsize) c * layout->sample_size,
+      .stride = layout->compact ? 0 : (cl_int) stride,
+      .step = step,
+      .width = layout->width,
+      .height = layout->height,
+    };
+  }
+}
+
+static gboolean
+field_is (const GstStructure *structure, const gchar *field, const gchar *value)
+{
+  return g_strcmp0 (gst_structure_get_string (structure, field), value) == 0;
+}
+
+static gboolean
+parse_array (GstClvLayout *layout, const GstStructure *structure)
+{
+  gint channels = 0;
+
+  if (!gst_structure_get_int (structure, "channels", &channels) || channels < 1 ||
+      channels > MAX_ARRAY_CHANNELS)
+    return FALSE;
+
+  layout->kind = GST_CLV_KIND_ARRAY;
+  layout->sample = field_is (structure, "type", "U32") ? GST_CLV_SAMPLE_U32 : GST_CLV_SAMPLE_F32;
+  layout->n_components = channels;
+  describe_packed (layout, channels * 4);
+  return field_is (structure, "type", "U32") || field_is (structure, "type", "F32");
+}
+
+static gboolean
+parse_cloud (GstClvLayout *layout, const GstStructure *structure)
+{
+  layout->kind = GST_CLV_KIND_CLOUD;
+  layout->sample = GST_CLV_SAMPLE_F32;
+  layout->n_components = 3;
+  layout->compact = field_is (structure, "layout", "compact");
+  layout->colored = field_is (structure, "format", "XYZRGB");
+  describe_packed (layout, layout->colored ? 16 : 12);
+  return layout->colored || field_is (structure, "format", "XYZ");
+}
+
+gboolean
+gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error)
+{
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+
+  *layout = (GstClvLayout){ 0 };
+  gboolean parsed = gst_structure_get_int (structure, "width", &layout->width) &&
+      gst_structure_get_int (structure, "height", &layout->height) &&
+      MIN (layout->width, layout->height) >= 1 &&
+      MAX (layout->width, layout->height) <= GST_CLV_MAX_SIDE;
+
+  if (parsed && gst_structure_has_name (structure, "video/x-array"))
+    parsed = parse_array (layout, structure);
+  else if (parsed && gst_structure_has_name (structure, "application/x-pointcloud"))
+    parsed = parse_cloud (layout, structure);
+  else if (parsed)
+    parsed = parse_video (layout, caps);
+
+  if (!parsed) {
+    g_autofree gchar *text = gst_caps_to_string (caps);
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "Cannot use the caps %s. Give a format that gst-inspect-1.0 lists for this element, and a "
+        "width and height of 1 to %d.",
+        text, GST_CLV_MAX_SIDE);
+  }
+  return parsed;
+}
+
+/* Whether every row of every component lies inside the buffer. Strides may be negative. */
+static gboolean
+components_fit (const GstClvLayout *layout)
+{
+  for (guint c = 0; c < layout->n_components; c++) {
+    const GstClvComponent *component = &layout->components[c];
+    const gint64 row_size = (gint64) (component->width - 1) * component->step + layout->sample_size;
+    const gint64 span = (gint64) (component->height - 1) * component->stride;
+
+    if (component->offset > layout->size || (gint64) component->offset + MIN (span, 0) < 0 ||
+        (gint64) component->offset + MAX (span, 0) + row_size > (gint64) layout->size)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+fit_video_meta (GstClvLayout *layout, const GstVideoMeta *meta, gsize size, GError **error)
+{
+  GstVideoInfo *video = &layout->video;
+
+  if (meta->format != GST_VIDEO_INFO_FORMAT (video) || meta->width < (guint) layout->width ||
+      meta->height < (guint) layout->height) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "A buffer's GstVideoMeta says %s %ux%u, but its caps say %s %dx%d. Send new caps before "
+        "frames of another format or size.",
+        gst_video_format_to_string (meta->format), meta->width, meta->height,
+        GST_VIDEO_INFO_NAME (video), layout->width, layout->height);
+    return FALSE;
+  }
+
+  for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES (video); plane++) {
+    video->offset[plane] = meta->offset[plane];
+    video->stride[plane] = meta->stride[plane];
+  }
+  layout->size = video->size = size;
+  describe_video_components (layout);
+
+  if (!components_fit (layout)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "A buffer's GstVideoMeta describes rows outside its %" G_GSIZE_FORMAT
+        " bytes. Correct the meta's strides and offsets.",
+        size);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_clv_layout_fit_buffer (GstClvLayout *layout, GstBuffer *buffer, GError **error)
+{
+  const gsize size = gst_buffer_get_size (buffer);
+  const gint step = layout->components[0].step;
+
+  if (gst_clv_layout_is_video (layout)) {
+    const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+    if (meta)
+      return fit_video_meta (layout, meta, size, error);
+  }
+
+  if (layout->compact) {
+    if (size > layout->size || size % step != 0) {
+      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+          "A buffer has %" G_GSIZE_FORMAT " bytes, but a compact cloud of these caps has a "
+          "multiple of %d, up to %" G_GSIZE_FORMAT ". To read one from a file, set filesrc "
+          "blocksize=%" G_GSIZE_FORMAT ".",
+          size, step, layout->size, layout->size);
+      return FALSE;
+    }
+    layout->width = (gint) (size / step);
+    layout->height = 1;
+    describe_packed (layout, step);
+    return TRUE;
+  }
+
+  if (size != layout->size) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "A buffer has %" G_GSIZE_FORMAT " bytes, but a frame of these caps has %" G_GSIZE_FORMAT
+        ". Check the caps; to read a raw dump, set filesrc blocksize=%" G_GSIZE_FORMAT ".",
+        size, layout->size, layout->size);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+void
+gst_clv_layout_define (const GstClvLayout *layout, const gchar *prefix, GString *options)
+{
+  g_string_append_printf (options,
+      " -D%s_SAMPLE=%d -D%s_SHIFT=%u -D%s_MAX=%u -D%s_COMPONENTS=%u -D%s_STEP=%d", prefix,
+      layout->sample, prefix, layout->shift, prefix, layout->max_value, prefix,
+      layout->n_components, prefix, layout->components[0].step);
+}

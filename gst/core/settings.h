@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Properties stored in a plain struct, so that a frame can take all of them at once.
+ *
+ * A field's type follows its GParamSpec: gdouble, gint, guint, gboolean, an enum, gchar * (NULL
+ * if unset), or a GArray * of gdouble (never NULL, never changed in place). */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+#define GST_CLV_PARAM_SETTING (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
+/* For a setting that the output's caps depend on: they are negotiated again before its frame. */
+#define GST_CLV_PARAM_CHANGES_CAPS ((GParamFlags) (GST_PARAM_USER_SHIFT))
+
+typedef struct {
+  GParamSpec *pspec;
+  gsize offset;
+} GstClvSetting;
+
+/* A property that is a GstValueArray of finite doubles, empty by default. */
+GParamSpec *gst_clv_param_spec_doubles (const gchar *name, const gchar *nick, const gchar *blurb);
+
+void gst_clv_setting_store (const GstClvSetting *setting, gpointer settings, const GValue *value);
+void gst_clv_setting_load (const GstClvSetting *setting, gconstpointer settings, GValue *value);
+
+/* @table holds GstClvSetting. The struct starts with the defaults; other fields are zero. */
+gpointer gst_clv_settings_new (const GArray *table, gsize size);
+gpointer gst_clv_settings_copy (const GArray *table, gsize size, gconstpointer settings);
+void gst_clv_settings_free (const GArray *table, gpointer settings);
+
+/* Whether any setting that has all of @flags differs. */
+gboolean gst_clv_settings_differ (
+    const GArray *table, gconstpointer a, gconstpointer b, GParamFlags flags);
+
+G_END_DECLS

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Reading and writing samples of any layout (gst/core/layout.h). Pass the PREFIX_SAMPLE and
+ * PREFIX_SHIFT build options as @sample and @shift, and the compiler folds the choice away. */
+
+#define SAMPLE_U8 0
+#define SAMPLE_U16 1
+#define SAMPLE_U16_BE 2
+#define SAMPLE_U32 3
+#define SAMPLE_F32 4
+#define SAMPLE_SIZE(sample) ((sample) == SAMPLE_U8 ? 1 : (sample) >= SAMPLE_U32 ? 4 : 2)
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define UNROLL _Pragma ("unroll")
+
+typedef struct {
+  ulong offset;
+  int stride;
+  int step;
+  int width;
+  int height;
+} Component;
+
+/* GstClvLayout.components, passed whole. */
+typedef struct {
+  Component at[4];
+} Components;
+
+INLINE size_t
+sample_offset (Component component, int x, int y)
+{
+  return component.offset + (size_t) y * component.stride + (size_t) x * component.step;
+}
+
+INLINE uint
+load_integer (global const uchar *address, int sample, int shift)
+{
+  if (sample == SAMPLE_U8)
+    return *address;
+  if (sample == SAMPLE_U32)
+    return *(global const uint *) address;
+  const uint word = *(global const ushort *) address;
+  return (sample == SAMPLE_U16_BE ? (word >> 8 | word << 8) & 0xffff : word) >> shift;
+}
+
+INLINE void
+store_integer (global uchar *address, int sample, int shift, uint value)
+{
+  if (sample == SAMPLE_U8)
+    *address = value;
+  else if (sample == SAMPLE_U32)
+    *(global uint *) address = value;
+  else
+    *(global ushort *) address = sample == SAMPLE_U16_BE ? value >> 8 | value << 8 : value << shift;
+}
+
+/* In the sample's own units, such as 0 to 255. */
+INLINE float
+load_float (global const uchar *address, int sample, int shift)
+{
+  return sample == SAMPLE_F32 ? *(global const float *) address
+                              : (float) load_integer (address, sample, shift);
+}

@@ -1,0 +1,30 @@
+support = static_library('support', 'support.c', dependencies: gst_deps + [gst_check_dep])
+support_dep = declare_dependency(
+  link_with: support,
+  include_directories: include_directories('.'),
+  dependencies: [gst_check_dep, internals_dep])
+
+# Each family adds 'NAME': files(...), which becomes the program test-NAME. Those in
+# device_tests run once for each kernel shape and kind of transfer; those in plain_tests need no
+# device and run once.
+device_tests = {}
+plain_tests = {}
+subdir('core')
+subdir('convolve')
+subdir('cumsum')
+subdir('depth')
+subdir('pair')
+subdir('stats')
+
+foreach suite, programs : {'device': device_tests, 'plain': plain_tests}
+  foreach name, test_sources : programs
+    test(name, executable('test-' + name, test_sources, dependencies: support_dep),
+      suite: suite,
+      depends: plugin,
+      env: {
+        'GST_PLUGIN_PATH_1_0': plugin_dir,
+        'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+      },
+      timeout: 1200)
+  endforeach
+endforeach

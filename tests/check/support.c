@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "support.h"
+
+#define TIMEOUT_SECONDS 600
+
+TCase *
+clv_test_case_new (Suite *suite, const gchar *name)
+{
+  TCase *test_case = tcase_create (name);
+
+  tcase_set_timeout (test_case, TIMEOUT_SECONDS);
+  suite_add_tcase (suite, test_case);
+  return test_case;
+}
+
+gboolean
+clv_test_is_simulated (void)
+{
+  return g_getenv ("CLV_TEST_SIMULATED") != NULL;
+}
+
+static void
+flush_bus (gpointer bus)
+{
+  gst_bus_set_flushing (bus, TRUE);
+  gst_object_unref (bus);
+}
+
+GstHarness *
+clv_harness_new (const gchar *description, const gchar *caps)
+{
+  g_autoptr (GError) error = NULL;
+  GstElement *bin = gst_parse_bin_from_description_full (
+      description, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  fail_unless (bin != NULL, "%s: %s", description, error ? error->message : "");
+  gst_object_ref_sink (bin);
+
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  gst_element_set_bus (bin, bus);
+  GstHarness *harness = gst_harness_new_with_element (bin, "sink", "src");
+  gst_object_unref (bin);
+
+  /* Messages hold their elements, so a bus that keeps any would keep the device open. */
+  g_object_set_data_full (G_OBJECT (harness->srcpad), "bus", gst_object_ref (bus), flush_bus);
+
+  if (caps)
+    gst_harness_set_src_caps_str (harness, caps);
+  return harness;
+}
+
+GstElement *
+clv_harness_get (GstHarness *harness, const gchar *name)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (harness->element), name);
+
+  if (!element)
+    element = gst_harness_find_element (harness, name);
+  fail_unless (element != NULL, "no element %s", name);
+  GstElement *borrowed = element;
+  return borrowed;
+}
+
+GstMessage *
+clv_harness_pop_message (GstHarness *harness, GstMessageType types)
+{
+  return gst_bus_pop_filtered (GST_ELEMENT_BUS (harness->element), types);
+}
+
+static gchar *
+pop_error_text (GstHarness *harness)
+{
+  g_autoptr (GstMessage) message = clv_harness_pop_message (harness, GST_MESSAGE_ERROR);
+  g_autoptr (GError) error = NULL;
+
+  if (!message)
+    return g_strdup ("(no error on the bus)");
+  gst_message_parse_error (message, &error, NULL);
+  return g_strdup (error->message);
+}
+
+void
+clv_harness_expect_error (GstHarness *harness, const gchar *text)
+{
+  g_autofree gchar *posted = pop_error_text (harness);
+
+  fail_unless (strstr (posted, text) != NULL, "expected '%s' in: %s", text, posted);
+}
+
+GstBuffer *
+clv_harness_process (GstHarness *harness, GstBuffer *buffer)
+{
+  const GstFlowReturn flow = gst_harness_push (harness, buffer);
+
+  if (flow != GST_FLOW_OK)
+    fail ("%s: %s", gst_flow_get_name (flow), pop_error_text (harness));
+  return gst_harness_pull (harness);
+}
+
+guint64
+clv_stat (GstElement *element, const gchar *field)
+{
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 value = 0;
+
+  g_object_get (element, "stats", &stats, NULL);
+  fail_unless (gst_structure_get_uint64 (stats, field, &value), "no stats field %s", field);
+  return value;
+}

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=bash
+#
+# Sourced by the scripts that run the plugin from a checkout. Sets $root, $build (build/, or
+# $CLVISION_BUILD) and $python.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${CLVISION_BUILD:-$root/build}
+[[ $build == /* ]] || build=$PWD/$build
+python=python3
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+# compile FOLDER [TARGET]...: a folder that is configured already keeps its options.
+compile() {
+  local folder=$1
+  shift
+  if [[ ! -f $folder/build.ninja ]]; then
+    echo "Building in $folder" >&2
+    quietly meson setup "$folder" "$root" || return
+  fi
+  quietly meson compile -C "$folder" "$@"
+}
+
+# prepare GROUP [TARGET]...: installs a group of build-aux/setup, builds the Meson targets (by
+# default all), and puts the plugin on GStreamer's path.
+prepare() {
+  "$root/build-aux/setup" "$1" || return
+  shift
+  compile "$build" "$@" || return
+
+  # The distribution's modules are for its own Python, whichever is first on PATH.
+  # shellcheck disable=SC2034
+  [[ ! -x /usr/bin/python3 ]] || python=/usr/bin/python3
+  export CLVISION_BUILD=$build GST_REGISTRY_1_0=$build/registry.bin
+  local others=${GST_PLUGIN_PATH_1_0:-${GST_PLUGIN_PATH:-}}
+  export GST_PLUGIN_PATH_1_0=$build/gst${others:+:$others}
+}

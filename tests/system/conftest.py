@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Fixtures for tests that run whole pipelines and programs, as a user does."""
+import functools
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+TIMEOUT_SECONDS = 300
+
+
+@pytest.fixture(scope="session")
+def root():
+    """The checkout."""
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of recordings and pictures that are not ours to distribute."""
+    folder = Path(os.environ.get("CLVISION_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("no outside data: set CLVISION_DATA to its folder")
+    return folder.resolve()
+
+
+@pytest.fixture
+def run(tmp_path):
+    """run(PROGRAM, ARGUMENT...) runs in tmp_path, and gives a CompletedProcess with text output.
+
+    The test fails unless the program succeeds or, with fails=True, exits with an error of its own.
+    """
+    def run_program(*command, fails=False, env=None, timeout=TIMEOUT_SECONDS):
+        words = [str(word) for word in command]
+        if words[0].endswith(".py"):
+            words.insert(0, sys.executable)
+        result = subprocess.run(
+            words, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True,
+            errors="replace", timeout=timeout,
+            env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})})
+        story = f"{shlex.join(words)}\n{result.stdout[-4000:]}{result.stderr[-4000:]}"
+        assert result.returncode > 0 if fails else result.returncode == 0, story
+        assert "CRITICAL" not in result.stderr, story
+        return result
+    return run_program
+
+
+@pytest.fixture
+def launch(run):
+    """launch(LINE) is run() for gst-launch-1.0. LINE is split as by a shell; -m or -v may lead."""
+    def launch_line(line, **options):
+        return run("gst-launch-1.0", "--no-fault", *shlex.split(line), **options)
+    return launch_line
+
+
+@pytest.fixture(scope="session")
+def example():
+    """example(NAME) is the path of a built example or of a script in examples/, for run()."""
+    def find(name):
+        prebuilt = os.environ.get("CLVISION_PROGRAMS")
+        built = prebuilt or Path(os.environ.get("CLVISION_BUILD", ROOT / "build"), "examples")
+        for path in Path(built, name), ROOT / "examples" / name:
+            if path.is_file():
+                return path.resolve()
+        return (pytest.skip if prebuilt else pytest.fail)(f"no example {name} in {built}")
+    return find
+
+
+@functools.cache
+def has_element(name):
+    return subprocess.run(["gst-inspect-1.0", "--exists", name]).returncode == 0
+
+
+@pytest.fixture(scope="session")
+def need():
+    """need(elements="x264enc mp4mux", modules="cv2", programs="ffmpeg") skips if one is absent."""
+    def skip_unless_present(elements="", modules="", programs=""):
+        missing = [name for name in elements.split() if not has_element(name)]
+        missing += [name for name in modules.split() if not importlib.util.find_spec(name)]
+        missing += [name for name in programs.split() if not shutil.which(name)]
+        if missing:
+            pytest.skip(f"not installed: {', '.join(missing)}")
+    return skip_unless_present

@@ -2,4 +2,5 @@ gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
   required: get_option('tests'))
 if gst_check_dep.found()
   subdir('check')
+  subdir('benchmarks')
 endif

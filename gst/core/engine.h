@@ -23,6 +23,8 @@ typedef enum {
   GST_CLV_N_COUNTS,
 } GstClvCount;
 
+#define GST_CLV_MAX_FRAMES_IN_FLIGHT 8
+
 /* Refcounted and thread-safe: buffers keep it after their element is gone. */
 typedef struct {
   GstClvDevice *device;
@@ -33,6 +35,11 @@ typedef struct {
   GWeakRef element;
   gint failed;
   _Atomic guint64 counts[GST_CLV_N_COUNTS];
+  /* The streaming thread's: the last kernel of this frame, and of earlier ones, oldest first. */
+  cl_event last_launch;
+  cl_event in_flight[GST_CLV_MAX_FRAMES_IN_FLIGHT];
+  guint n_in_flight;
+  gint usual_wait;
 } GstClvEngine;
 
 GstClvEngine *gst_clv_engine_new (GstElement *element, const gchar *device, GError **error);
@@ -43,9 +50,21 @@ void gst_clv_engine_count (GstClvEngine *engine, GstClvCount count);
 /* Fills the fields of the `stats` property. A NULL @engine gives zeros. */
 GstStructure *gst_clv_engine_get_stats (GstClvEngine *engine);
 
-/* Posts @error from the element, unless one was posted since the last _clear_failure(). */
+/* How many blocks a stream of frames rotates through, so that the host fills or reads one while
+ * the device works on the others. */
+guint gst_clv_engine_get_rotation (const GstClvEngine *engine);
+
+/* Submits the frame's kernels, and waits if too many earlier frames are still unfinished. */
+gboolean gst_clv_engine_end_frame (GstClvEngine *engine, GError **error);
+/* Waits for every frame. */
+gboolean gst_clv_engine_drain (GstClvEngine *engine, GError **error);
+
+/* Posts @error from the element. A fault of the device ends the engine's work, and only the first
+ * is posted. */
 void gst_clv_engine_fail (GstClvEngine *engine, const GError *error);
-void gst_clv_engine_clear_failure (GstClvEngine *engine);
+gboolean gst_clv_engine_has_failed (GstClvEngine *engine);
+
+void gst_clv_post_error (GstElement *element, const GError *error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvEngine, gst_clv_engine_unref)
 

@@ -13,7 +13,9 @@ G_BEGIN_DECLS
 typedef struct {
   GstBuffer *buffer; /* For its timestamps, flags and metas. Do not map it. */
   GstClvBlock *block;
-  GstClvLayout layout; /* Offsets count from the start of @block; strides are not negative. */
+  /* Offsets count from the start of @block. Arrays and clouds start at a multiple of 16 bytes,
+   * every row of video at a multiple of four, and no stride is negative. */
+  GstClvLayout layout;
 
   /*< private >*/
   GstMemory *memory;

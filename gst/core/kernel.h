@@ -61,6 +61,15 @@ gboolean gst_clv_kernel_ensure (GstClvKernel **kernel, GstClvEngine *engine, con
 gboolean gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const GstClvArg *args,
     guint n_args, GError **error);
 
+/* A kernel that is being built on a thread of its own. */
+typedef struct _GstClvKernelOrder GstClvKernelOrder;
+
+GstClvKernelOrder *gst_clv_kernel_order_new (
+    GstClvEngine *engine, const gchar *source, const gchar *options, const gchar *name);
+gboolean gst_clv_kernel_order_is_done (GstClvKernelOrder *order);
+/* Waits for the build, frees @order and returns the kernel, or NULL if the build failed. */
+GstClvKernel *gst_clv_kernel_order_finish (GstClvKernelOrder *order);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvKernel, gst_clv_kernel_free)
 
 G_END_DECLS

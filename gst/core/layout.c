@@ -132,17 +132,33 @@ gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **er
   return parsed;
 }
 
-/* Whether every row of every component lies inside the buffer. Strides may be negative. */
-static gboolean
-components_fit (const GstClvLayout *layout)
+GstClvPlane
+gst_clv_layout_get_plane (const GstClvLayout *layout, guint index)
 {
+  const GstVideoInfo *video = &layout->video;
+  GstClvPlane plane = { .offset = video->offset[index], .stride = video->stride[index] };
+
   for (guint c = 0; c < layout->n_components; c++) {
     const GstClvComponent *component = &layout->components[c];
-    const gint64 row_size = (gint64) (component->width - 1) * component->step + layout->sample_size;
-    const gint64 span = (gint64) (component->height - 1) * component->stride;
 
-    if (component->offset > layout->size || (gint64) component->offset + MIN (span, 0) < 0 ||
-        (gint64) component->offset + MAX (span, 0) + row_size > (gint64) layout->size)
+    if (GST_VIDEO_INFO_COMP_PLANE (video, c) == index) {
+      plane.row_size = MAX (plane.row_size, (gsize) component->width * component->step);
+      plane.height = component->height;
+    }
+  }
+  return plane;
+}
+
+/* Whether every row lies inside the buffer. Strides may be negative. */
+static gboolean
+planes_fit (const GstClvLayout *layout)
+{
+  for (guint index = 0; index < GST_VIDEO_INFO_N_PLANES (&layout->video); index++) {
+    const GstClvPlane plane = gst_clv_layout_get_plane (layout, index);
+    const gint64 span = (gint64) (plane.height - 1) * plane.stride;
+
+    if (plane.offset > layout->size || (gint64) plane.offset + MIN (span, 0) < 0 ||
+        plane.offset + MAX (span, 0) + plane.row_size > layout->size)
       return FALSE;
   }
   return TRUE;
@@ -170,7 +186,7 @@ fit_video_meta (GstClvLayout *layout, const GstVideoMeta *meta, gsize size, GErr
   layout->size = video->size = size;
   describe_video_components (layout);
 
-  if (!components_fit (layout)) {
+  if (!planes_fit (layout)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "A buffer's GstVideoMeta describes rows outside its %" G_GSIZE_FORMAT
         " bytes. Correct the meta's strides and offsets.",

@@ -79,12 +79,22 @@ typedef struct {
   gboolean colored;   /* Only for clouds: XYZRGB. */
 } GstClvLayout;
 
+/* Rows of video that lie together, whichever components they hold. */
+typedef struct {
+  gsize offset;
+  gint stride;
+  gsize row_size;
+  gint height;
+} GstClvPlane;
+
 /* Makes no OpenCL call, so elements without a device use it too. */
 gboolean gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error);
 
 /* Adapts a layout from caps to one buffer, by its GstVideoMeta or its count of points. A compact
  * cloud becomes one row, of width 0 if it is empty. A buffer of the wrong size is an error. */
 gboolean gst_clv_layout_fit_buffer (GstClvLayout *layout, GstBuffer *buffer, GError **error);
+
+GstClvPlane gst_clv_layout_get_plane (const GstClvLayout *layout, guint index);
 
 static inline gboolean
 gst_clv_layout_is_video (const GstClvLayout *layout)

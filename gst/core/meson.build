@@ -1,1 +1,16 @@
-sources += files('companion.c', 'layout.c')
+sources += files(
+  'block.c',
+  'call.c',
+  'companion.c',
+  'device.c',
+  'engine.c',
+  'filter-stream.c',
+  'filter.c',
+  'frame.c',
+  'kernel.c',
+  'layout.c',
+  'memory.c',
+  'pool.c',
+  'program.c',
+  'settings.c',
+)

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the rest of core needs of a block. */
+
+#pragma once
+
+#include "kernel.h"
+
+G_BEGIN_DECLS
+
+/* The events that one command waits for. It holds no references. */
+typedef struct {
+  cl_event events[32];
+  cl_uint count;
+} GstClvWaitList;
+
+/* The two arguments by which an enqueue call takes @list. */
+#define GST_CLV_WAITING_FOR(list) (list).count, (list).count ? (list).events : NULL
+
+GstClvEngine *gst_clv_block_get_engine (const GstClvBlock *block);
+
+gboolean gst_clv_block_check_size (const GstClvEngine *engine, guint64 size, GError **error);
+
+/* From now on the block holds a frame in its first @size bytes: only those are transferred, and
+ * `stats` counts the transfers. */
+void gst_clv_block_set_frame_size (GstClvBlock *block, gsize size);
+
+/* Makes the storage now, on both sides, and not at first use. */
+gboolean gst_clv_block_commit (GstClvBlock *block, GError **error);
+
+/* Whether the host holds a map through which it may still write. No kernel can use it then. */
+gboolean gst_clv_block_is_being_written (GstClvBlock *block);
+
+/* Marks an output frame as complete. If the block's last frames were mapped, this one's download
+ * starts now. */
+gboolean gst_clv_block_publish (GstClvBlock *block, GError **error);
+
+/* The two halves of a launch, both under the device's block_lock. The first uploads for @user if
+ * need be, adds what the kernel must wait for to @waits, and gives the device's buffer. */
+cl_mem gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngine *user,
+    GstClvWaitList *waits, GError **error);
+void gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event launch);
+
+G_END_DECLS

@@ -1,0 +1,432 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A staged block has a device buffer and a pinned one, which stays mapped and which no kernel
+ * touches; reads and writes move bytes between them. A shared block has one buffer, and maps and
+ * unmaps take the place of those transfers. */
+
+#include "block-private.h"
+#include "call.h"
+
+/* So many results in a row must be mapped before the next is expected to be. */
+#define MAPS_THAT_MAKE_A_HABIT 2
+
+struct _GstClvBlock {
+  GstClvEngine *engine;
+  gsize size;
+  gsize transfer_size;
+  gboolean is_frame;
+  gint usual_wait;
+
+  /* The rest is under the device's block_lock. */
+  cl_mem buffer;
+  cl_mem pinned;
+  gpointer host;
+  gboolean host_is_writable; /* How a shared block is mapped. */
+
+  gboolean host_is_stale;
+  gboolean device_is_stale;
+  guint maps;
+  gboolean being_written;
+
+  cl_event last_use;   /* The last command of the kernel queue that read or wrote the buffer. */
+  cl_event last_write; /* The last that wrote it. */
+  cl_event to_device;  /* The last upload or unmap. */
+  cl_event to_host;    /* The last download or map. */
+  /* Whether a kernel has waited for those two, which makes all later kernels do so. */
+  gboolean kernels_follow_to_device;
+  gboolean kernels_follow_to_host;
+
+  gboolean has_result; /* A kernel has written the block. */
+  gboolean result_was_mapped;
+  guint results_mapped_in_a_row;
+};
+
+#define LOCK_UNTIL_RETURN(block) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
+      g_mutex_locker_new (&(block)->engine->device->block_lock)
+
+static void
+wait_for (GstClvWaitList *waits, cl_event event)
+{
+  if (event) {
+    g_assert (waits->count < G_N_ELEMENTS (waits->events));
+    waits->events[waits->count++] = event;
+  }
+}
+
+/* Stores the reference that an enqueue call gave us, and submits its command. */
+static gboolean
+submit (cl_command_queue queue, cl_event *slot, cl_event event, GError **error)
+{
+  gst_clv_event_set (slot, NULL);
+  *slot = event;
+  return GST_CLV_CALL (error, clFlush, queue);
+}
+
+gboolean
+gst_clv_block_check_size (const GstClvEngine *engine, guint64 size, GError **error)
+{
+  const GstClvDeviceInfo *info = &engine->device->info;
+
+  if (size <= MIN (info->max_allocation, G_MAXSSIZE))
+    return TRUE;
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+      "This needs a buffer of %" G_GUINT64_FORMAT " bytes, but %s allows %" G_GUINT64_FORMAT
+      ". Use smaller frames or another device.",
+      size, info->name, info->max_allocation);
+  return FALSE;
+}
+
+GstClvBlock *
+gst_clv_block_new (GstClvEngine *engine, guint64 size, GError **error)
+{
+  if (!gst_clv_block_check_size (engine, size, error))
+    return NULL;
+
+  GstClvBlock *block = g_new0 (GstClvBlock, 1);
+  block->engine = gst_clv_engine_ref (engine);
+  block->size = block->transfer_size = MAX (size, 1);
+  block->host_is_stale = TRUE;
+  return block;
+}
+
+static cl_mem
+create_buffer (GstClvBlock *block, cl_mem_flags flags, GError **error)
+{
+  cl_int status;
+  cl_mem buffer = clCreateBuffer (
+      block->engine->device->context, flags, GST_ROUND_UP_4 (block->size), NULL, &status);
+
+  if (!gst_clv_check (status, "clCreateBuffer", error))
+    return NULL;
+  gst_clv_engine_count (block->engine, GST_CLV_COUNT_ALLOCATIONS);
+  return buffer;
+}
+
+static gboolean
+ensure_buffer (GstClvBlock *block, GError **error)
+{
+  static const cl_uint zero = 0;
+  cl_command_queue queue = block->engine->device->kernel_queue;
+  cl_event filled;
+
+  if (block->buffer)
+    return TRUE;
+  block->buffer = create_buffer (block, block->engine->staged ? 0 : CL_MEM_ALLOC_HOST_PTR, error);
+  if (!block->buffer)
+    return FALSE;
+
+  /* Kernels skip the padding after rows, which must not show what the memory held before. */
+  if (!GST_CLV_CALL (error, clEnqueueFillBuffer, queue, block->buffer, &zero, sizeof (zero), 0,
+          GST_ROUND_UP_4 (block->size), 0, NULL, &filled)) {
+    g_clear_pointer (&block->buffer, clReleaseMemObject);
+    return FALSE;
+  }
+  gst_clv_event_set (&block->last_use, filled);
+  return submit (queue, &block->last_write, filled, error);
+}
+
+static gboolean
+ensure_pinned (GstClvBlock *block, GError **error)
+{
+  cl_int status;
+
+  if (!block->engine->staged || block->host)
+    return TRUE;
+  if (!block->pinned)
+    block->pinned = create_buffer (block, CL_MEM_ALLOC_HOST_PTR, error);
+  if (!block->pinned)
+    return FALSE;
+
+  block->host = clEnqueueMapBuffer (block->engine->device->download_queue, block->pinned, CL_TRUE,
+      CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0, NULL, NULL, &status);
+  return gst_clv_check (status, "clEnqueueMapBuffer", error);
+}
+
+/* Ends the host's view: of a shared block before a kernel needs it, or of a pinned one for good. */
+static gboolean
+release_host_view (GstClvBlock *block, GError **error)
+{
+  cl_command_queue queue = block->engine->device->upload_queue;
+  GstClvWaitList waits = { 0 };
+  cl_event unmapped;
+
+  wait_for (&waits, block->to_host);
+  if (!GST_CLV_CALL (error, clEnqueueUnmapMemObject, queue,
+          block->pinned ? block->pinned : block->buffer, block->host, GST_CLV_WAITING_FOR (waits),
+          &unmapped))
+    return FALSE;
+  block->host = NULL;
+  block->host_is_writable = FALSE;
+  block->kernels_follow_to_device = FALSE;
+  return submit (queue, &block->to_device, unmapped, error);
+}
+
+void
+gst_clv_block_free (GstClvBlock *block)
+{
+  if (!block)
+    return;
+
+  if (block->host)
+    release_host_view (block, NULL);
+  g_clear_pointer (&block->pinned, clReleaseMemObject);
+  g_clear_pointer (&block->buffer, clReleaseMemObject);
+  gst_clv_event_set (&block->last_use, NULL);
+  gst_clv_event_set (&block->last_write, NULL);
+  gst_clv_event_set (&block->to_device, NULL);
+  gst_clv_event_set (&block->to_host, NULL);
+  gst_clv_engine_unref (block->engine);
+  g_free (block);
+}
+
+gboolean
+gst_clv_block_reserve (GstClvBlock **block, GstClvEngine *engine, guint64 size, GError **error)
+{
+  if (*block && (*block)->size >= size)
+    return TRUE;
+  gst_clv_block_free (*block);
+  *block = gst_clv_block_new (engine, size, error);
+  return *block != NULL;
+}
+
+gsize
+gst_clv_block_get_size (const GstClvBlock *block)
+{
+  return block->size;
+}
+
+GstClvEngine *
+gst_clv_block_get_engine (const GstClvBlock *block)
+{
+  return block->engine;
+}
+
+void
+gst_clv_block_set_frame_size (GstClvBlock *block, gsize size)
+{
+  LOCK_UNTIL_RETURN (block);
+  block->is_frame = TRUE;
+  block->transfer_size = CLAMP (size, 1, block->size);
+}
+
+gboolean
+gst_clv_block_commit (GstClvBlock *block, GError **error)
+{
+  LOCK_UNTIL_RETURN (block);
+  return ensure_buffer (block, error) && ensure_pinned (block, error);
+}
+
+gboolean
+gst_clv_block_is_being_written (GstClvBlock *block)
+{
+  LOCK_UNTIL_RETURN (block);
+  return block->being_written;
+}
+
+static gboolean
+enqueue_download (GstClvBlock *block, cl_event *done, GError **error)
+{
+  GstClvWaitList waits = { 0 };
+
+  wait_for (&waits, block->last_write);
+  return GST_CLV_CALL (error, clEnqueueReadBuffer, block->engine->device->download_queue,
+      block->buffer, CL_FALSE, 0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits),
+      done);
+}
+
+static gboolean
+enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **error)
+{
+  GstClvWaitList waits = { 0 };
+  cl_int status;
+
+  if (block->host && !release_host_view (block, error))
+    return FALSE;
+
+  /* Kernels may go on reading a buffer that is mapped for reading only. */
+  wait_for (&waits, writable ? block->last_use : block->last_write);
+  wait_for (&waits, block->to_device);
+  block->host = clEnqueueMapBuffer (block->engine->device->download_queue, block->buffer, CL_FALSE,
+      CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), 0, block->size, GST_CLV_WAITING_FOR (waits),
+      done, &status);
+  block->host_is_writable = writable && block->host;
+  return gst_clv_check (status, "clEnqueueMapBuffer", error);
+}
+
+/* Afterwards the host's view is current as soon as to_host is done. */
+static gboolean
+bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
+{
+  GstClvEngine *engine = block->engine;
+  cl_event done;
+
+  if (!ensure_buffer (block, error) || !ensure_pinned (block, error))
+    return FALSE;
+  if (engine->staged ? !block->host_is_stale
+                     : block->host && (block->host_is_writable || !writable))
+    return TRUE;
+
+  if (!GST_CLV_CALL (error, clFlush, engine->device->kernel_queue) ||
+      !(engine->staged ? enqueue_download (block, &done, error)
+                       : enqueue_map (block, writable, &done, error)))
+    return FALSE;
+
+  if (block->is_frame && block->has_result && block->host_is_stale)
+    gst_clv_engine_count (engine, GST_CLV_COUNT_DOWNLOADS);
+  block->host_is_stale = FALSE;
+  block->kernels_follow_to_host = FALSE;
+  return submit (engine->device->download_queue, &block->to_host, done, error);
+}
+
+gboolean
+gst_clv_block_prefetch (GstClvBlock *block, GError **error)
+{
+  LOCK_UNTIL_RETURN (block);
+  return bring_to_host (block, FALSE, error);
+}
+
+gboolean
+gst_clv_block_publish (GstClvBlock *block, GError **error)
+{
+  LOCK_UNTIL_RETURN (block);
+
+  block->results_mapped_in_a_row = block->result_was_mapped
+      ? MIN (block->results_mapped_in_a_row + 1, MAPS_THAT_MAKE_A_HABIT)
+      : 0;
+  block->result_was_mapped = FALSE;
+  return block->results_mapped_in_a_row < MAPS_THAT_MAKE_A_HABIT ||
+      bring_to_host (block, FALSE, error);
+}
+
+/* Gives references to the events that must end before the host uses the returned view. */
+static gpointer
+begin_map (GstClvBlock *block, gboolean writable, cl_event pending[3], GError **error)
+{
+  LOCK_UNTIL_RETURN (block);
+
+  if (!bring_to_host (block, writable, error))
+    return NULL;
+
+  /* Some drivers run a transfer although the kernel before it failed. */
+  gst_clv_event_set (&pending[0], block->has_result ? block->last_write : NULL);
+  gst_clv_event_set (&pending[1], block->to_host);
+  if (writable) {
+    gst_clv_event_set (&pending[2], block->to_device);
+    block->device_is_stale = block->being_written = TRUE;
+  }
+  block->result_was_mapped = TRUE;
+  block->maps++;
+  return block->host;
+}
+
+gpointer
+gst_clv_block_map (GstClvBlock *block, GstMapFlags access, GError **error)
+{
+  const GstClvDevice *device = block->engine->device;
+  cl_event pending[3] = { NULL };
+  gpointer host = begin_map (block, (access & GST_MAP_WRITE) != 0, pending, error);
+  gboolean ready = TRUE;
+
+  /* The transfers end last, so the wait is spent on them and the kernel is only checked. */
+  for (gint i = G_N_ELEMENTS (pending) - 1; i >= 0; i--) {
+    if (pending[i]) {
+      ready = ready && gst_clv_event_wait (device, pending[i], &block->usual_wait, error);
+      clReleaseEvent (pending[i]);
+    }
+  }
+  if (!ready)
+    gst_clv_block_unmap (block);
+  return ready ? host : NULL;
+}
+
+void
+gst_clv_block_unmap (GstClvBlock *block)
+{
+  LOCK_UNTIL_RETURN (block);
+
+  if (--block->maps > 0)
+    return;
+  block->being_written = FALSE;
+  /* Now, before a reader's map could keep the writable view open while a kernel wants the block.
+   * If this fails, the launch tries again and reports it. */
+  if (block->host_is_writable)
+    release_host_view (block, NULL);
+}
+
+gboolean
+gst_clv_block_write (GstClvBlock *block, gconstpointer data, gsize size, GError **error)
+{
+  g_return_val_if_fail (size <= block->size, FALSE);
+
+  gpointer host = gst_clv_block_map (block, GST_MAP_WRITE, error);
+  if (!host)
+    return FALSE;
+  memcpy (host, data, size);
+  gst_clv_block_unmap (block);
+  return TRUE;
+}
+
+static gboolean
+upload (GstClvBlock *block, GError **error)
+{
+  const GstClvDevice *device = block->engine->device;
+  GstClvWaitList waits = { 0 };
+  cl_event done;
+
+  wait_for (&waits, block->last_use);
+  if (!GST_CLV_CALL (error, clFlush, device->kernel_queue) ||
+      !GST_CLV_CALL (error, clEnqueueWriteBuffer, device->upload_queue, block->buffer, CL_FALSE, 0,
+          block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), &done))
+    return FALSE;
+  block->kernels_follow_to_device = FALSE;
+  return submit (device->upload_queue, &block->to_device, done, error);
+}
+
+cl_mem
+gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngine *user,
+    GstClvWaitList *waits, GError **error)
+{
+  const gboolean writes = kind != GST_CLV_ARG_READ;
+  const gboolean staged = block->engine->staged;
+
+  if (block->being_written || (writes && block->maps > 0)) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
+        "A buffer is still mapped while a kernel needs it. Unmap buffers before pushing or "
+        "releasing them.");
+    return NULL;
+  }
+  if (!ensure_buffer (block, error))
+    return NULL;
+  if (!staged && block->host && (writes || block->host_is_writable) &&
+      !release_host_view (block, error))
+    return NULL;
+
+  if (block->device_is_stale && kind != GST_CLV_ARG_WRITE) {
+    if (staged && !upload (block, error))
+      return NULL;
+    if (block->is_frame)
+      gst_clv_engine_count (user, GST_CLV_COUNT_UPLOADS);
+    block->device_is_stale = FALSE;
+  }
+
+  if (!block->kernels_follow_to_device)
+    wait_for (waits, block->to_device);
+  if (writes && !block->kernels_follow_to_host)
+    wait_for (waits, block->to_host);
+  return block->buffer;
+}
+
+void
+gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event launch)
+{
+  gst_clv_event_set (&block->last_use, launch);
+  block->kernels_follow_to_device = TRUE;
+  if (kind == GST_CLV_ARG_READ)
+    return;
+
+  gst_clv_event_set (&block->last_write, launch);
+  block->kernels_follow_to_host = TRUE;
+  block->host_is_stale = block->has_result = TRUE;
+  block->device_is_stale = FALSE;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Checking OpenCL calls, and waiting for their events. For core only. */
+
+#pragma once
+
+#include "device.h"
+
+G_BEGIN_DECLS
+
+GST_DEBUG_CATEGORY_EXTERN (gst_clv_debug);
+#define GST_CAT_DEFAULT gst_clv_debug
+
+void gst_clv_debug_init (void);
+
+/* Logs @status and, unless it is CL_SUCCESS, sets an error that names @call. */
+gboolean gst_clv_check (cl_int status, const gchar *call, GError **error);
+#define GST_CLV_CALL(error, function, ...) gst_clv_check (function (__VA_ARGS__), #function, error)
+
+/* Whether @error came from the driver, and not from the user's settings or data. */
+gboolean gst_clv_is_device_fault (const GError *error);
+
+/* Makes *@slot hold a reference to @event. Either may be NULL. */
+void gst_clv_event_set (cl_event *slot, cl_event event);
+
+/* Waits for @event, whose queue has been flushed, without keeping a core busy. @usual_wait, in
+ * microseconds, starts at 0 and learns how long waits at the caller's place last. */
+gboolean gst_clv_event_wait (
+    const GstClvDevice *device, cl_event event, gint *usual_wait, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "device.h"
+
+#include <CL/cl_ext.h>
+
+#include "call.h"
+
+#define MAX_PLATFORMS 32
+#define MAX_DEVICES 100 /* Of one platform. An index has two digits. */
+#define MAX_TEXT 1024
+
+/* Also serializes listing, which some drivers do not survive on two threads at once. */
+static GRecMutex devices_lock;
+static GSList *open_devices;
+
+static void
+clear_info (gpointer data)
+{
+  GstClvDeviceInfo *info = data;
+
+  g_free (info->name);
+  g_free (info->driver);
+}
+
+#define QUERY(parameter, variable) \
+  GST_CLV_CALL (error, clGetDeviceInfo, id, parameter, sizeof (variable), &(variable), NULL)
+
+/* Appends the device to @devices if it can run our kernels. */
+static gboolean
+describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GError **error)
+{
+  GstClvDeviceInfo info = { .platform = platform, .id = id };
+  gchar name[MAX_TEXT], version[MAX_TEXT], driver[MAX_TEXT], platform_version[MAX_TEXT];
+  cl_bool available, compiles, little_endian, unified;
+  cl_device_type type;
+
+  if (!QUERY (CL_DEVICE_NAME, name) || !QUERY (CL_DEVICE_VERSION, version) ||
+      !QUERY (CL_DRIVER_VERSION, driver) || !QUERY (CL_DEVICE_TYPE, type) ||
+      !QUERY (CL_DEVICE_AVAILABLE, available) || !QUERY (CL_DEVICE_COMPILER_AVAILABLE, compiles) ||
+      !QUERY (CL_DEVICE_ENDIAN_LITTLE, little_endian) ||
+      !QUERY (CL_DEVICE_HOST_UNIFIED_MEMORY, unified) ||
+      !QUERY (CL_DEVICE_MAX_COMPUTE_UNITS, info.compute_units) ||
+      !QUERY (CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info.float_vector_width) ||
+      !QUERY (CL_DEVICE_MAX_WORK_GROUP_SIZE, info.max_group_size) ||
+      !QUERY (CL_DEVICE_LOCAL_MEM_SIZE, info.local_memory) ||
+      !QUERY (CL_DEVICE_GLOBAL_MEM_SIZE, info.global_memory) ||
+      !QUERY (CL_DEVICE_MAX_MEM_ALLOC_SIZE, info.max_allocation) ||
+      !GST_CLV_CALL (error, clGetPlatformInfo, platform, CL_PLATFORM_VERSION,
+          sizeof (platform_version), platform_version, NULL))
+    return FALSE;
+
+  if (!available || !compiles || !little_endian || g_str_has_prefix (version, "OpenCL 1.0") ||
+      g_str_has_prefix (version, "OpenCL 1.1")) {
+    GST_INFO ("Cannot use %s (%s)", name, version);
+    return TRUE;
+  }
+
+  info.name = g_strdup (g_strstrip (name));
+  info.driver = g_strjoin (", ", platform_version, version, driver, NULL);
+  info.is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
+  info.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  info.shares_host_memory = unified || info.is_cpu;
+  g_array_append_val (devices, info);
+  return TRUE;
+}
+
+#undef QUERY
+
+static gboolean
+describe_platform (GArray *devices, cl_platform_id platform, GError **error)
+{
+  cl_device_id ids[MAX_DEVICES];
+  cl_uint count = 0;
+  const cl_int status = clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
+
+  if (status == CL_DEVICE_NOT_FOUND)
+    return TRUE;
+  if (!gst_clv_check (status, "clGetDeviceIDs", error))
+    return FALSE;
+  for (guint i = 0; i < MIN (count, MAX_DEVICES); i++) {
+    if (!describe_device (devices, platform, ids[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GArray *
+gst_clv_device_list (GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&devices_lock);
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (GstClvDeviceInfo));
+  g_autoptr (GError) first_fault = NULL;
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint count = 0;
+
+  gst_clv_debug_init ();
+  g_array_set_clear_func (devices, clear_info);
+
+  const cl_int status = clGetPlatformIDs (MAX_PLATFORMS, platforms, &count);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR && !gst_clv_check (status, "clGetPlatformIDs", error))
+    return NULL;
+
+  /* One broken driver must not hide the devices of the others. */
+  for (guint i = 0; status == CL_SUCCESS && i < MIN (count, MAX_PLATFORMS); i++) {
+    if (!describe_platform (devices, platforms[i], first_fault ? NULL : &first_fault))
+      GST_WARNING ("Skipping OpenCL platform %u, whose driver fails", i);
+  }
+
+  if (devices->len > 0)
+    return g_steal_pointer (&devices);
+  if (first_fault) {
+    g_propagate_error (error, g_steal_pointer (&first_fault));
+  } else {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "No OpenCL device of version 1.2 or later was found. Install your GPU's OpenCL driver, or "
+        "PoCL to run on the CPU (pocl-opencl-icd on Debian and Ubuntu).");
+  }
+  return NULL;
+}
+
+/* @choice is in folded case, and is not "auto". */
+static gboolean
+is_chosen (const GstClvDeviceInfo *info, guint index, const gchar *choice)
+{
+  guint64 number;
+
+  if (g_str_equal (choice, "gpu"))
+    return info->is_gpu;
+  if (g_str_equal (choice, "cpu"))
+    return info->is_cpu;
+  if (strlen (choice) <= 2 && g_ascii_string_to_unsigned (choice, 10, 0, 99, &number, NULL))
+    return number == index;
+
+  g_autofree gchar *name = g_ascii_strdown (info->name, -1);
+  return strstr (name, choice) != NULL;
+}
+
+static gboolean
+means_auto (const gchar *choice)
+{
+  return !choice || !*choice || g_ascii_strcasecmp (choice, "auto") == 0;
+}
+
+static GstClvDeviceInfo *
+choose (GArray *devices, const gchar *property, GError **error)
+{
+  const gchar *choice = means_auto (property) ? g_getenv ("GST_CLVISION_DEVICE") : property;
+  g_autofree gchar *folded = g_ascii_strdown (means_auto (choice) ? "gpu" : choice, -1);
+  g_autoptr (GString) known = g_string_new (NULL);
+
+  for (guint i = 0; i < devices->len; i++) {
+    GstClvDeviceInfo *info = &g_array_index (devices, GstClvDeviceInfo, i);
+    const gchar *kind = info->is_cpu ? "cpu" : "accelerator";
+
+    if (is_chosen (info, i, folded))
+      return info;
+    g_string_append_printf (
+        known, "%s%u: %s (%s)", i ? "; " : "", i, info->name, info->is_gpu ? "gpu" : kind);
+  }
+  if (means_auto (choice))
+    return &g_array_index (devices, GstClvDeviceInfo, 0);
+
+  g_autofree gchar *printable = g_utf8_make_valid (choice, -1);
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+      "No OpenCL device matches %s=%s. Give auto, gpu, cpu, or the index or part of the name of "
+      "one of these: %s.",
+      means_auto (property) ? "GST_CLVISION_DEVICE" : "device", printable, known->str);
+  return NULL;
+}
+
+static void
+free_device (GstClvDevice *device)
+{
+  cl_command_queue queues[] = { device->upload_queue, device->kernel_queue,
+    device->download_queue };
+
+  /* A driver's threads must be idle before the process may exit. */
+  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]; i++)
+    clFlush (queues[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]; i++) {
+    clFinish (queues[i]);
+    clReleaseCommandQueue (queues[i]);
+  }
+  g_hash_table_unref (device->programs);
+  if (device->context)
+    clReleaseContext (device->context);
+  g_mutex_clear (&device->block_lock);
+  g_mutex_clear (&device->program_lock);
+  clear_info (&device->info);
+  g_free (device);
+}
+
+static void
+release_program (gpointer program)
+{
+  clReleaseProgram (program);
+}
+
+static gboolean
+create_queue (GstClvDevice *device, cl_command_queue *queue, GError **error)
+{
+  cl_int status;
+
+  *queue = clCreateCommandQueue (device->context, device->info.id, 0, &status);
+  return gst_clv_check (status, "clCreateCommandQueue", error);
+}
+
+/* Takes the strings of @info. */
+static GstClvDevice *
+create_device (GstClvDeviceInfo *info, GError **error)
+{
+  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
+    (cl_context_properties) info->platform, 0 };
+  GstClvDevice *device = g_new0 (GstClvDevice, 1);
+  cl_int status;
+
+  device->info = *info;
+  info->name = info->driver = NULL;
+  g_mutex_init (&device->block_lock);
+  g_mutex_init (&device->program_lock);
+  device->programs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_program);
+  device->context = clCreateContext (properties, 1, &info->id, NULL, NULL, &status);
+
+  if (!gst_clv_check (status, "clCreateContext", error) ||
+      !create_queue (device, &device->upload_queue, error) ||
+      !create_queue (device, &device->kernel_queue, error) ||
+      !create_queue (device, &device->download_queue, error)) {
+    free_device (device);
+    return NULL;
+  }
+  GST_INFO ("Opened %s (%s)", device->info.name, device->info.driver);
+  return device;
+}
+
+GstClvDevice *
+gst_clv_device_open (const gchar *choice, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&devices_lock);
+  g_autoptr (GArray) devices = gst_clv_device_list (error);
+  GstClvDeviceInfo *info = devices ? choose (devices, choice, error) : NULL;
+
+  if (!info)
+    return NULL;
+
+  for (GSList *node = open_devices; node; node = node->next) {
+    GstClvDevice *device = node->data;
+    if (device->info.id == info->id) {
+      device->users++;
+      return device;
+    }
+  }
+
+  GstClvDevice *device = create_device (info, error);
+  if (device) {
+    device->users = 1;
+    open_devices = g_slist_prepend (open_devices, device);
+  }
+  return device;
+}
+
+void
+gst_clv_device_close (GstClvDevice *device)
+{
+  g_rec_mutex_lock (&devices_lock);
+  if (--device->users == 0) {
+    open_devices = g_slist_remove (open_devices, device);
+    free_device (device);
+  }
+  g_rec_mutex_unlock (&devices_lock);
+}

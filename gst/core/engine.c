@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "engine.h"
+
+#include <stdatomic.h>
+
+#include "call.h"
+
+static const gchar *const count_names[GST_CLV_N_COUNTS] = { "frames", "uploads", "downloads",
+  "allocations", "builds" };
+
+/* Which of @first and @second the variable holds: 1 or 2, or 0 if it is unset. */
+static gboolean
+read_environment (
+    const gchar *name, const gchar *first, const gchar *second, gint *which, GError **error)
+{
+  const gchar *value = g_getenv (name);
+
+  if (!value || !*value)
+    *which = 0;
+  else if (g_ascii_strcasecmp (value, first) == 0)
+    *which = 1;
+  else if (g_ascii_strcasecmp (value, second) == 0)
+    *which = 2;
+  else {
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "The environment variable %s has an unknown value. Set it to %s or %s, or unset it.", name,
+        first, second);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+GstClvEngine *
+gst_clv_engine_new (GstElement *element, const gchar *device_choice, GError **error)
+{
+  gint kernels, transfer;
+
+  if (!read_environment ("GST_CLVISION_KERNELS", "cpu", "gpu", &kernels, error) ||
+      !read_environment ("GST_CLVISION_TRANSFER", "staged", "auto", &transfer, error))
+    return NULL;
+
+  GstClvDevice *device = gst_clv_device_open (device_choice, error);
+  if (!device)
+    return NULL;
+
+  GstClvEngine *engine = g_atomic_rc_box_new0 (GstClvEngine);
+  const gboolean cpu_shape = kernels ? kernels == 1 : device->info.is_cpu && !device->info.is_gpu;
+  engine->device = device;
+  engine->shape = cpu_shape ? GST_CLV_SHAPE_CPU : GST_CLV_SHAPE_GPU;
+  engine->staged = transfer == 1 || !device->info.shares_host_memory;
+  g_weak_ref_init (&engine->element, element);
+  return engine;
+}
+
+GstClvEngine *
+gst_clv_engine_ref (GstClvEngine *engine)
+{
+  return g_atomic_rc_box_acquire (engine);
+}
+
+static void
+clear_engine (gpointer data)
+{
+  GstClvEngine *engine = data;
+
+  gst_clv_event_set (&engine->last_launch, NULL);
+  for (guint i = 0; i < engine->n_in_flight; i++)
+    clReleaseEvent (engine->in_flight[i]);
+  g_weak_ref_clear (&engine->element);
+  gst_clv_device_close (engine->device);
+}
+
+void
+gst_clv_engine_unref (GstClvEngine *engine)
+{
+  g_atomic_rc_box_release_full (engine, clear_engine);
+}
+
+void
+gst_clv_engine_count (GstClvEngine *engine, GstClvCount count)
+{
+  atomic_fetch_add (&engine->counts[count], 1);
+}
+
+GstStructure *
+gst_clv_engine_get_stats (GstClvEngine *engine)
+{
+  GstStructure *stats = gst_structure_new_empty ("application/x-clvision-stats");
+
+  for (guint i = 0; i < GST_CLV_N_COUNTS; i++) {
+    const guint64 count = engine ? atomic_load (&engine->counts[i]) : 0;
+    gst_structure_set (stats, count_names[i], G_TYPE_UINT64, count, NULL);
+  }
+  return stats;
+}
+
+guint
+gst_clv_engine_get_rotation (const GstClvEngine *engine)
+{
+  /* With shared memory there is no transfer to overlap, and more blocks only crowd the cache. */
+  return engine->staged ? 3 : 2;
+}
+
+static gboolean
+wait_until_in_flight (GstClvEngine *engine, guint limit, GError **error)
+{
+  if (engine->last_launch) {
+    if (!GST_CLV_CALL (error, clFlush, engine->device->kernel_queue))
+      return FALSE;
+    engine->in_flight[engine->n_in_flight++] = g_steal_pointer (&engine->last_launch);
+  }
+
+  while (engine->n_in_flight > limit) {
+    cl_event oldest = engine->in_flight[0];
+
+    engine->n_in_flight--;
+    for (guint i = 0; i < engine->n_in_flight; i++)
+      engine->in_flight[i] = engine->in_flight[i + 1];
+
+    const gboolean done = gst_clv_event_wait (engine->device, oldest, &engine->usual_wait, error);
+    clReleaseEvent (oldest);
+    if (!done)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_clv_engine_end_frame (GstClvEngine *engine, GError **error)
+{
+  /* A GPU's frames can be shorter than a sleep, so it needs more of them queued to stay busy. */
+  return wait_until_in_flight (
+      engine, engine->device->info.is_cpu ? 2 : GST_CLV_MAX_FRAMES_IN_FLIGHT - 1, error);
+}
+
+gboolean
+gst_clv_engine_drain (GstClvEngine *engine, GError **error)
+{
+  return wait_until_in_flight (engine, 0, error);
+}
+
+void
+gst_clv_post_error (GstElement *element, const GError *error)
+{
+  gst_element_message_full (element, GST_MESSAGE_ERROR, error->domain, error->code,
+      g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
+gst_clv_engine_fail (GstClvEngine *engine, const GError *error)
+{
+  if (gst_clv_is_device_fault (error) &&
+      !g_atomic_int_compare_and_exchange (&engine->failed, FALSE, TRUE))
+    return;
+
+  g_autoptr (GstElement) element = g_weak_ref_get (&engine->element);
+  if (element)
+    gst_clv_post_error (element, error);
+  else
+    GST_ERROR ("%s", error->message);
+}
+
+gboolean
+gst_clv_engine_has_failed (GstClvEngine *engine)
+{
+  return g_atomic_int_get (&engine->failed);
+}

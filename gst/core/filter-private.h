@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the files of the base class share: filter.c has its properties and states, and
+ * filter-stream.c its negotiation and the way of a frame. */
+
+#pragma once
+
+#include "filter.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  /* Under the object lock. */
+  gchar *device_choice;
+  gchar *device_name;
+  GstStructure *final_stats; /* Of the last engine, once it is gone. */
+  gpointer next_settings;
+  gboolean settings_were_set;
+
+  /* Written under the object lock, by state changes or the streaming thread. */
+  GstClvEngine *engine;
+  gpointer settings;
+  gboolean has_caps;
+  GstAllocator *input_allocator;
+
+  /* The streaming thread's. */
+  GstAllocator *output_allocator;
+  GstClvLayout in;
+  GstClvLayout out;
+  gboolean is_configured;
+  gboolean skips_frame;
+  gboolean downstream_reads_video_meta;
+  GstCaps *companion_caps;
+  GstClvLayout companion;
+} GstClvFilterPrivate;
+
+GstClvFilterPrivate *gst_clv_filter_get_private (GstClvFilter *self);
+
+/* Makes the settings that were set so far the current ones. */
+void gst_clv_filter_adopt_settings (GstClvFilter *self);
+
+void gst_clv_filter_stream_class_init (GstBaseTransformClass *klass);
+
+G_END_DECLS

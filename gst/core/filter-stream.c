@@ -1,0 +1,390 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "block-private.h"
+#include "call.h"
+#include "companion.h"
+#include "filter-private.h"
+#include "pool.h"
+
+static GstBaseTransformClass *parent_class;
+
+static GstClvFilterPrivate *
+private_of (GstBaseTransform *transform)
+{
+  return gst_clv_filter_get_private (GST_CLV_FILTER (transform));
+}
+
+static GstFlowReturn
+fail (GstBaseTransform *transform, const GError *error)
+{
+  gst_clv_filter_fail (GST_CLV_FILTER (transform), error);
+  return GST_FLOW_ERROR;
+}
+
+/* New allocators let go of the blocks that were kept for frames of the old size. */
+static void
+replace_allocators (GstBaseTransform *transform, GstClvEngine *engine)
+{
+  GstClvFilterPrivate *priv = private_of (transform);
+  GstAllocator *input = engine ? gst_clv_allocator_new (engine) : NULL;
+
+  GST_OBJECT_LOCK (transform);
+  GstAllocator *old_input = priv->input_allocator;
+  priv->input_allocator = input;
+  GST_OBJECT_UNLOCK (transform);
+
+  gst_clear_object (&old_input);
+  gst_clear_object (&priv->output_allocator);
+  priv->output_allocator = engine ? gst_clv_allocator_new (engine) : NULL;
+}
+
+static gboolean
+start (GstBaseTransform *transform)
+{
+  GstClvEngine *engine = private_of (transform)->engine;
+
+  replace_allocators (transform, engine);
+  return engine != NULL;
+}
+
+static gboolean
+stop (GstBaseTransform *transform)
+{
+  const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (transform);
+  GstClvFilterPrivate *priv = private_of (transform);
+
+  if (klass->release)
+    klass->release (GST_CLV_FILTER (transform));
+  if (priv->engine)
+    gst_clv_engine_drain (priv->engine, NULL);
+  replace_allocators (transform, NULL);
+  gst_clear_caps (&priv->companion_caps);
+
+  GST_OBJECT_LOCK (transform);
+  priv->has_caps = priv->is_configured = FALSE;
+  GST_OBJECT_UNLOCK (transform);
+  return TRUE;
+}
+
+static gboolean
+parse_caps (const GstClvEngine *engine, const GstCaps *caps, GstClvLayout *layout, GError **error)
+{
+  if (!gst_clv_layout_from_caps (layout, caps, error))
+    return FALSE;
+
+  if (layout->size > G_MAXUINT) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+        "A frame of these caps has %" G_GSIZE_FORMAT " bytes, but GStreamer's pools hold less "
+        "than 4 GiB a buffer. Use smaller frames.",
+        layout->size);
+    return FALSE;
+  }
+  return gst_clv_block_check_size (engine, layout->size, error);
+}
+
+static gboolean
+set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
+{
+  GstClvFilterPrivate *priv = private_of (transform);
+  g_autoptr (GError) error = NULL;
+  GstClvLayout in, out;
+
+  if (!parse_caps (priv->engine, in_caps, &in, &error) ||
+      !parse_caps (priv->engine, out_caps, &out, &error)) {
+    fail (transform, error);
+    return FALSE;
+  }
+
+  if (in.size != priv->in.size || out.size != priv->out.size)
+    replace_allocators (transform, priv->engine);
+  priv->in = in;
+  priv->out = out;
+  priv->is_configured = FALSE;
+  /* GstBaseTransform has just chosen to work in place if the caps are equal. */
+  gst_base_transform_set_in_place (transform, FALSE);
+  return TRUE;
+}
+
+static gboolean
+propose_allocation (GstBaseTransform *transform, GstQuery *decide_query, GstQuery *query)
+{
+  GstClvFilterPrivate *priv = private_of (transform);
+  g_autoptr (GstAllocator) allocator = NULL;
+  guint index;
+
+  if (GST_CLV_FILTER_GET_CLASS (transform)->analyzes) {
+    /* Upstream's buffers go on downstream, so downstream decides which metas they may rely on. */
+    parent_class->propose_allocation (transform, decide_query, query);
+    if (gst_query_find_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, &index))
+      gst_query_remove_nth_allocation_meta (query, index);
+  } else {
+    gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  }
+
+  GST_OBJECT_LOCK (transform);
+  gst_object_replace ((GstObject **) &allocator, GST_OBJECT_CAST (priv->input_allocator));
+  GST_OBJECT_UNLOCK (transform);
+
+  return allocator &&
+      (gst_clv_pool_is_offered (query, gst_clv_allocator_get_engine (allocator)->device) ||
+          gst_clv_pool_offer (allocator, query));
+}
+
+static gboolean
+decide_allocation (GstBaseTransform *transform, GstQuery *query)
+{
+  GstClvFilterPrivate *priv = private_of (transform);
+
+  priv->downstream_reads_video_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return gst_clv_pool_offer (priv->output_allocator, query);
+}
+
+static gboolean
+handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  const gchar *companion_caps = GST_CLV_FILTER_GET_CLASS (transform)->companion_caps;
+
+  if (companion_caps && GST_QUERY_TYPE (query) == GST_QUERY_CUSTOM) {
+    g_autoptr (GstCaps) formats = gst_caps_from_string (companion_caps);
+
+    /* This element uses the companion up, so none comes to those after it. */
+    if (direction == GST_PAD_SINK ? gst_clv_companion_answer_formats (query, formats)
+                                  : gst_clv_companion_answer_coming (query, FALSE))
+      return TRUE;
+  }
+  return parent_class->query (transform, direction, query);
+}
+
+/* Negotiating again would make a new pool. A change downstream is seen at the next frame. */
+static gboolean
+repeats_caps (GstBaseTransform *transform, GstEvent *event)
+{
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (transform->sinkpad);
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  return private_of (transform)->is_configured && current && gst_caps_is_equal (caps, current) &&
+      gst_pad_has_current_caps (transform->srcpad);
+}
+
+static gboolean
+sink_event (GstBaseTransform *transform, GstEvent *event)
+{
+  GstClvEngine *engine = private_of (transform)->engine;
+  g_autoptr (GError) error = NULL;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    if (repeats_caps (transform, event)) {
+      gst_event_unref (event);
+      return TRUE;
+    }
+    gst_clv_filter_adopt_settings (GST_CLV_FILTER (transform));
+  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && !gst_clv_engine_drain (engine, &error)) {
+    fail (transform, error);
+  }
+  return parent_class->sink_event (transform, event);
+}
+
+/* Keeps the metas that are still true of the output. Kernels move no pixel of a picture. */
+static gboolean
+transform_meta (GstBaseTransform *transform, GstBuffer *output, GstMeta *meta, GstBuffer *input)
+{
+  const GstClvFilterPrivate *priv = private_of (transform);
+  const gchar *const *tags = gst_meta_api_type_get_tags (meta->info->api);
+  const gboolean stays_video =
+      gst_clv_layout_is_video (&priv->in) && gst_clv_layout_is_video (&priv->out);
+
+  for (; tags && *tags; tags++) {
+    const gboolean is_geometric = g_str_equal (*tags, GST_META_TAG_VIDEO_STR) ||
+        g_str_equal (*tags, GST_META_TAG_VIDEO_ORIENTATION_STR) ||
+        g_str_equal (*tags, GST_META_TAG_VIDEO_SIZE_STR);
+    const gboolean is_of_kept_colors = g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
+        priv->in.video.finfo == priv->out.video.finfo;
+
+    if (!stays_video || !(is_geometric || is_of_kept_colors))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstFlowReturn
+submit_input_buffer (GstBaseTransform *transform, gboolean is_discont, GstBuffer *buffer)
+{
+  const GstClockTime time = GST_BUFFER_PTS (buffer);
+
+  /* An empty GAP buffer is a gap event in another form. */
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0) {
+    if (GST_CLOCK_TIME_IS_VALID (time))
+      gst_pad_push_event (
+          transform->srcpad, gst_event_new_gap (time, GST_BUFFER_DURATION (buffer)));
+    gst_buffer_unref (buffer);
+    return GST_FLOW_OK;
+  }
+
+  if (transform->segment.format == GST_FORMAT_TIME) {
+    const GstClockTime stream_time =
+        gst_segment_to_stream_time (&transform->segment, GST_FORMAT_TIME, time);
+    if (GST_CLOCK_TIME_IS_VALID (stream_time))
+      gst_object_sync_values (GST_OBJECT (transform), stream_time);
+  }
+  /* Before the parent, which negotiates again if the new settings ask for it. */
+  gst_clv_filter_adopt_settings (GST_CLV_FILTER (transform));
+  return parent_class->submit_input_buffer (transform, is_discont, buffer);
+}
+
+static gboolean
+has_default_strides (const GstClvLayout *layout, const GstClvLayout *of_caps)
+{
+  for (guint c = 0; c < MIN (layout->n_components, GST_VIDEO_MAX_COMPONENTS); c++) {
+    if (layout->components[c].offset != of_caps->components[c].offset ||
+        layout->components[c].stride != of_caps->components[c].stride)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+begin_frame (GstClvFilter *self, GstBuffer *input, GError **error)
+{
+  const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (self);
+  GstClvFilterPrivate *priv = gst_clv_filter_get_private (self);
+  GstClvLayout layout = priv->in;
+
+  if (!gst_clv_layout_fit_buffer (&layout, input, error))
+    return FALSE;
+  if (!priv->is_configured && klass->configure &&
+      !klass->configure (self, &priv->in, klass->analyzes ? NULL : &priv->out, error))
+    return FALSE;
+
+  priv->is_configured = TRUE;
+  priv->skips_frame = klass->skips && klass->skips (self, input) &&
+      (klass->analyzes || priv->downstream_reads_video_meta ||
+          has_default_strides (&layout, &priv->in));
+  gst_clv_engine_count (priv->engine, GST_CLV_COUNT_FRAMES);
+  return TRUE;
+}
+
+static GstFlowReturn
+prepare_output_buffer (GstBaseTransform *transform, GstBuffer *input, GstBuffer **output)
+{
+  const GstClvFilterPrivate *priv = private_of (transform);
+  g_autoptr (GError) error = NULL;
+
+  if (gst_clv_engine_has_failed (priv->engine))
+    return GST_FLOW_ERROR;
+  if (!gst_pad_has_current_caps (transform->sinkpad))
+    return GST_FLOW_NOT_NEGOTIATED;
+  if (!begin_frame (GST_CLV_FILTER (transform), input, &error))
+    return fail (transform, error);
+
+  /* Not GstBaseTransform's passthrough, which would drop the pool each time that it comes on. */
+  if (priv->skips_frame) {
+    *output = input;
+    return GST_FLOW_OK;
+  }
+  return parent_class->prepare_output_buffer (transform, input, output);
+}
+
+static gboolean
+init_companion (GstClvFilter *self, GstClvFrame *frame, GstSample *sample, GError **error)
+{
+  GstClvFilterPrivate *priv = gst_clv_filter_get_private (self);
+  GstCaps *caps = gst_sample_get_caps (sample);
+
+  if (caps != priv->companion_caps) {
+    const gchar *readable = GST_CLV_FILTER_GET_CLASS (self)->companion_caps;
+    g_autoptr (GstCaps) formats = gst_caps_from_string (readable);
+
+    gst_clear_caps (&priv->companion_caps);
+    if (!gst_caps_can_intersect (caps, formats)) {
+      g_autofree gchar *given = gst_caps_to_string (caps);
+      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+          "Cannot read a companion with the caps %s. Put videoconvert before clpair's companion "
+          "pad, to make one of: %s.",
+          given, readable);
+      return FALSE;
+    }
+    if (!parse_caps (priv->engine, caps, &priv->companion, error))
+      return FALSE;
+    priv->companion_caps = gst_caps_ref (caps);
+  }
+  return gst_clv_frame_init (
+      frame, gst_sample_get_buffer (sample), &priv->companion, priv->input_allocator, error);
+}
+
+static gboolean
+process (GstClvFilter *self, GstBuffer *input, GstClvFrame *out, GError **error)
+{
+  const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (self);
+  GstClvFilterPrivate *priv = gst_clv_filter_get_private (self);
+  GstSample *sample = klass->companion_caps ? gst_clv_companion_peek (input) : NULL;
+  g_auto (GstClvFrame) in = { 0 };
+  g_auto (GstClvFrame) companion = { 0 };
+
+  if (!gst_clv_frame_init (&in, input, &priv->in, priv->input_allocator, error) ||
+      (sample && !init_companion (self, &companion, sample, error)) ||
+      !klass->process (self, &in, sample ? &companion : NULL, out, error))
+    return FALSE;
+
+  if (out) {
+    gst_buffer_set_size (out->buffer, (gssize) out->layout.size);
+    gst_clv_block_set_frame_size (out->block, out->layout.size);
+    if (!gst_clv_block_publish (out->block, error))
+      return FALSE;
+  }
+  return gst_clv_engine_end_frame (priv->engine, error);
+}
+
+/* @output is NULL for an element that analyzes. */
+static GstFlowReturn
+transform_frame (GstBaseTransform *transform, GstBuffer *input, GstBuffer *output)
+{
+  const GstClvFilterPrivate *priv = private_of (transform);
+  GstClvFrame out = { .buffer = output, .layout = priv->out };
+  g_autoptr (GError) error = NULL;
+
+  if (priv->skips_frame)
+    return GST_FLOW_OK;
+  if (output)
+    out.block = gst_clv_memory_get_block (gst_buffer_peek_memory (output, 0));
+  if (!process (GST_CLV_FILTER (transform), input, output ? &out : NULL, &error))
+    return fail (transform, error);
+  return GST_FLOW_OK;
+}
+
+static GstFlowReturn
+analyze_frame (GstBaseTransform *transform, GstBuffer *buffer)
+{
+  return transform_frame (transform, buffer, NULL);
+}
+
+static GstFlowReturn
+generate_output (GstBaseTransform *transform, GstBuffer **output)
+{
+  const GstFlowReturn flow = parent_class->generate_output (transform, output);
+
+  if (*output && GST_CLV_FILTER_GET_CLASS (transform)->companion_caps)
+    *output = gst_clv_companion_remove (*output);
+  return flow;
+}
+
+void
+gst_clv_filter_stream_class_init (GstBaseTransformClass *klass)
+{
+  parent_class = g_type_class_peek_parent (klass);
+
+  klass->start = start;
+  klass->stop = stop;
+  klass->set_caps = set_caps;
+  klass->propose_allocation = propose_allocation;
+  klass->decide_allocation = decide_allocation;
+  klass->query = handle_query;
+  klass->sink_event = sink_event;
+  klass->transform_meta = transform_meta;
+  klass->submit_input_buffer = submit_input_buffer;
+  klass->prepare_output_buffer = prepare_output_buffer;
+  klass->transform = transform_frame;
+  klass->transform_ip = analyze_frame;
+  klass->generate_output = generate_output;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* GstMemory that is a block, behind plain caps: a map waits for the device and downloads. */
+
+#pragma once
+
+#include "block.h"
+
+G_BEGIN_DECLS
+
+#define GST_TYPE_CLV_ALLOCATOR (gst_clv_allocator_get_type ())
+G_DECLARE_FINAL_TYPE (GstClvAllocator, gst_clv_allocator, GST_CLV, ALLOCATOR, GstAllocator)
+
+typedef enum {
+  /* Stays in a pool, which rotates its buffers by itself. */
+  GST_CLV_MEMORY_POOLED,
+  /* Lives for one frame. Successive ones rotate through a few blocks. */
+  GST_CLV_MEMORY_TRANSIENT,
+  /* Has no block, but its copies do. For decoders, which keep the frames that they refer to
+   * mapped, in numbers that grow for a while, so that GStreamer pushes a copy of each. */
+  GST_CLV_MEMORY_REFERENCE,
+} GstClvMemoryUse;
+
+/* Thread-safe. It recycles the blocks of freed memory. */
+GstAllocator *gst_clv_allocator_new (GstClvEngine *engine);
+GstClvEngine *gst_clv_allocator_get_engine (GstAllocator *allocator);
+
+/* @params may be NULL. */
+GstMemory *gst_clv_allocator_alloc (GstAllocator *allocator, gsize size,
+    const GstAllocationParams *params, GstClvMemoryUse use, GError **error);
+
+/* The block of @memory, which starts @memory->offset bytes before it; NULL for foreign memory. */
+GstClvBlock *gst_clv_memory_get_block (GstMemory *memory);
+
+G_END_DECLS

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "pool.h"
+
+#include "block-private.h"
+#include "call.h"
+#include "layout.h"
+
+/* A stream touches so many buffers within its first frames. A pool that must hold more, as an
+ * encoder's look-ahead asks, makes its storage at the start, to spare later frames the delay. */
+#define MAX_LAZY_BUFFERS 8
+
+struct _GstClvPool {
+  GstBufferPool parent;
+  GstAllocator *allocator;
+
+  GstClvLayout layout;
+  GstAllocationParams params;
+  GstVideoAlignment alignment;
+  GstClvMemoryUse use;
+  gboolean adds_video_meta;
+  gboolean commits;
+};
+
+G_DEFINE_TYPE (GstClvPool, gst_clv_pool, GST_TYPE_BUFFER_POOL)
+
+static const gchar **
+gst_clv_pool_get_options (GstBufferPool *pool)
+{
+  static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META,
+    GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT, NULL };
+
+  return options;
+}
+
+/* Decoders ask for this, to have room around the frames that they predict from. */
+static gboolean
+add_margins (GstClvPool *self, GstStructure *config)
+{
+  gst_buffer_pool_config_get_video_alignment (config, &self->alignment);
+  for (guint plane = 0; plane < GST_VIDEO_MAX_PLANES; plane++)
+    self->params.align |= self->alignment.stride_align[plane];
+  for (guint plane = 0; plane < GST_VIDEO_MAX_PLANES; plane++)
+    self->alignment.stride_align[plane] = self->params.align;
+
+  if (!gst_video_info_align (&self->layout.video, &self->alignment))
+    return FALSE;
+  gst_buffer_pool_config_set_video_alignment (config, &self->alignment);
+  self->layout.size = self->layout.video.size;
+  self->use = GST_CLV_MEMORY_REFERENCE;
+  return TRUE;
+}
+
+static gboolean
+gst_clv_pool_set_config (GstBufferPool *pool, GstStructure *config)
+{
+  GstClvPool *self = GST_CLV_POOL (pool);
+  GstCaps *caps = NULL;
+  guint size, min, max;
+
+  gst_allocation_params_init (&self->params);
+  if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) || !caps ||
+      !gst_clv_layout_from_caps (&self->layout, caps, NULL) ||
+      !gst_buffer_pool_config_get_allocator (config, NULL, &self->params))
+    return FALSE;
+
+  self->use = GST_CLV_MEMORY_POOLED;
+  self->commits = min > MAX_LAZY_BUFFERS;
+  self->adds_video_meta = gst_clv_layout_is_video (&self->layout) &&
+      gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  gst_video_alignment_reset (&self->alignment);
+  if (self->adds_video_meta &&
+      gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT) &&
+      !add_margins (self, config))
+    return FALSE;
+
+  if (self->adds_video_meta)
+    self->layout.size = MAX (self->layout.size, size);
+  gst_buffer_pool_config_set_params (config, caps, self->layout.size, min, max);
+  return self->layout.size <= G_MAXUINT &&
+      GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->set_config (pool, config);
+}
+
+static GstFlowReturn
+gst_clv_pool_alloc_buffer (
+    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  GstClvPool *self = GST_CLV_POOL (pool);
+  GstVideoInfo *video = &self->layout.video;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstMemory) memory = gst_clv_allocator_alloc (
+      self->allocator, self->layout.size, &self->params, self->use, &error);
+  GstClvBlock *block = memory ? gst_clv_memory_get_block (memory) : NULL;
+
+  if (!memory || (block && self->commits && !gst_clv_block_commit (block, &error))) {
+    gst_clv_engine_fail (gst_clv_allocator_get_engine (self->allocator), error);
+    return GST_FLOW_ERROR;
+  }
+
+  *buffer = gst_buffer_new ();
+  gst_buffer_append_memory (*buffer, g_steal_pointer (&memory));
+  if (self->adds_video_meta) {
+    GstVideoMeta *meta = gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
+        GST_VIDEO_INFO_FORMAT (video), video->width, video->height, GST_VIDEO_INFO_N_PLANES (video),
+        video->offset, video->stride);
+    meta->alignment = self->alignment;
+  }
+  return GST_FLOW_OK;
+}
+
+static void
+gst_clv_pool_finalize (GObject *object)
+{
+  gst_object_unref (GST_CLV_POOL (object)->allocator);
+  G_OBJECT_CLASS (gst_clv_pool_parent_class)->finalize (object);
+}
+
+static void
+gst_clv_pool_class_init (GstClvPoolClass *klass)
+{
+  GstBufferPoolClass *pool_class = GST_BUFFER_POOL_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = gst_clv_pool_finalize;
+  pool_class->get_options = gst_clv_pool_get_options;
+  pool_class->set_config = gst_clv_pool_set_config;
+  pool_class->alloc_buffer = gst_clv_pool_alloc_buffer;
+}
+
+static void
+gst_clv_pool_init (GstClvPool *self)
+{
+}
+
+static GstBufferPool *
+first_pool (GstQuery *query, guint *min)
+{
+  GstBufferPool *pool = NULL;
+
+  *min = 0;
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, min, NULL);
+  return pool;
+}
+
+gboolean
+gst_clv_pool_is_offered (GstQuery *query, const GstClvDevice *device)
+{
+  guint min;
+  g_autoptr (GstBufferPool) pool = first_pool (query, &min);
+
+  return GST_CLV_IS_POOL (pool) &&
+      gst_clv_allocator_get_engine (GST_CLV_POOL (pool)->allocator)->device == device;
+}
+
+gboolean
+gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query)
+{
+  const GstClvEngine *engine = gst_clv_allocator_get_engine (allocator);
+  GstClvLayout layout;
+  GstCaps *caps;
+  guint min;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps || !gst_clv_layout_from_caps (&layout, caps, NULL))
+    return FALSE;
+
+  /* The count of another of our pools has the rotation in it already. */
+  g_autoptr (GstBufferPool) theirs = first_pool (query, &min);
+  if (!GST_CLV_IS_POOL (theirs))
+    min += gst_clv_engine_get_rotation (engine);
+
+  g_autoptr (GstBufferPool) pool = gst_object_ref_sink (g_object_new (GST_TYPE_CLV_POOL, NULL));
+  GST_CLV_POOL (pool)->allocator = gst_object_ref (allocator);
+
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, caps, layout.size, min, 0);
+  if (gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL))
+    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (!gst_buffer_pool_set_config (pool, config))
+    return FALSE;
+
+  if (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_set_nth_allocation_pool (query, 0, pool, layout.size, min, 0);
+  else
+    gst_query_add_allocation_pool (query, pool, layout.size, min, 0);
+  return TRUE;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Pools of our memory, and how allocation queries come to name them. */
+
+#pragma once
+
+#include "memory.h"
+
+G_BEGIN_DECLS
+
+#define GST_TYPE_CLV_POOL (gst_clv_pool_get_type ())
+G_DECLARE_FINAL_TYPE (GstClvPool, gst_clv_pool, GST_CLV, POOL, GstBufferPool)
+
+/* Makes a new pool of @allocator's memory, for the caps of the allocation @query, its first pool.
+ * It has as many buffers as downstream asked for, and those that our transfers need. */
+gboolean gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query);
+
+/* Whether the first pool of @query is one of ours, on @device. */
+gboolean gst_clv_pool_is_offered (GstQuery *query, const GstClvDevice *device);
+
+G_END_DECLS

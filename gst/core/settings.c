@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "settings.h"
+
+#define FIELD(type, settings, setting) G_STRUCT_MEMBER (type, settings, (setting)->offset)
+
+GParamSpec *
+gst_clv_param_spec_doubles (const gchar *name, const gchar *nick, const gchar *blurb)
+{
+  GParamSpec *element = g_param_spec_double (
+      "number", "Number", "A finite number", -G_MAXDOUBLE, G_MAXDOUBLE, 0, GST_CLV_PARAM_SETTING);
+
+  return gst_param_spec_array (name, nick, blurb, element, GST_CLV_PARAM_SETTING);
+}
+
+static gboolean
+is_array (const GstClvSetting *setting)
+{
+  return setting->pspec->value_type == GST_TYPE_ARRAY;
+}
+
+static gboolean
+is_string (const GstClvSetting *setting)
+{
+  return setting->pspec->value_type == G_TYPE_STRING;
+}
+
+static GArray *
+array_from_value (const GValue *value)
+{
+  const guint length = gst_value_array_get_size (value);
+  GArray *array = g_array_sized_new (FALSE, FALSE, sizeof (gdouble), length);
+
+  for (guint i = 0; i < length; i++) {
+    const gdouble number = g_value_get_double (gst_value_array_get_value (value, i));
+    g_array_append_val (array, number);
+  }
+  return array;
+}
+
+static void
+array_to_value (const GArray *array, GValue *value)
+{
+  g_auto (GValue) number = G_VALUE_INIT;
+
+  g_value_init (&number, G_TYPE_DOUBLE);
+  for (guint i = 0; i < array->len; i++) {
+    g_value_set_double (&number, g_array_index (array, gdouble, i));
+    gst_value_array_append_value (value, &number);
+  }
+}
+
+static void
+clear_field (const GstClvSetting *setting, gpointer settings)
+{
+  if (is_array (setting))
+    g_clear_pointer (&FIELD (GArray *, settings, setting), g_array_unref);
+  else if (is_string (setting))
+    g_clear_pointer (&FIELD (gchar *, settings, setting), g_free);
+}
+
+void
+gst_clv_setting_store (const GstClvSetting *setting, gpointer settings, const GValue *value)
+{
+  clear_field (setting, settings);
+  switch (G_TYPE_FUNDAMENTAL (setting->pspec->value_type)) {
+    case G_TYPE_DOUBLE:
+      FIELD (gdouble, settings, setting) = g_value_get_double (value);
+      break;
+    case G_TYPE_INT:
+      FIELD (gint, settings, setting) = g_value_get_int (value);
+      break;
+    case G_TYPE_UINT:
+      FIELD (guint, settings, setting) = g_value_get_uint (value);
+      break;
+    case G_TYPE_BOOLEAN:
+      FIELD (gboolean, settings, setting) = g_value_get_boolean (value);
+      break;
+    case G_TYPE_ENUM:
+      FIELD (gint, settings, setting) = g_value_get_enum (value);
+      break;
+    case G_TYPE_STRING:
+      FIELD (gchar *, settings, setting) = g_value_dup_string (value);
+      break;
+    default:
+      FIELD (GArray *, settings, setting) = array_from_value (value);
+  }
+}
+
+void
+gst_clv_setting_load (const GstClvSetting *setting, gconstpointer settings, GValue *value)
+{
+  switch (G_TYPE_FUNDAMENTAL (setting->pspec->value_type)) {
+    case G_TYPE_DOUBLE:
+      g_value_set_double (value, FIELD (gdouble, settings, setting));
+      break;
+    case G_TYPE_INT:
+      g_value_set_int (value, FIELD (gint, settings, setting));
+      break;
+    case G_TYPE_UINT:
+      g_value_set_uint (value, FIELD (guint, settings, setting));
+      break;
+    case G_TYPE_BOOLEAN:
+      g_value_set_boolean (value, FIELD (gboolean, settings, setting));
+      break;
+    case G_TYPE_ENUM:
+      g_value_set_enum (value, FIELD (gint, settings, setting));
+      break;
+    case G_TYPE_STRING:
+      g_value_set_string (value, FIELD (gchar *, settings, setting));
+      break;
+    default:
+      array_to_value (FIELD (GArray *, settings, setting), value);
+  }
+}
+
+gpointer
+gst_clv_settings_new (const GArray *table, gsize size)
+{
+  gpointer settings = g_malloc0 (size);
+
+  for (guint i = 0; i < table->len; i++) {
+    const GstClvSetting *setting = &g_array_index (table, GstClvSetting, i);
+    gst_clv_setting_store (setting, settings, g_param_spec_get_default_value (setting->pspec));
+  }
+  return settings;
+}
+
+gpointer
+gst_clv_settings_copy (const GArray *table, gsize size, gconstpointer settings)
+{
+  gpointer copy = g_memdup2 (settings, size);
+
+  for (guint i = 0; i < table->len; i++) {
+    const GstClvSetting *setting = &g_array_index (table, GstClvSetting, i);
+
+    if (is_array (setting))
+      g_array_ref (FIELD (GArray *, copy, setting));
+    else if (is_string (setting))
+      FIELD (gchar *, copy, setting) = g_strdup (FIELD (gchar *, settings, setting));
+  }
+  return copy;
+}
+
+void
+gst_clv_settings_free (const GArray *table, gpointer settings)
+{
+  for (guint i = 0; i < table->len; i++)
+    clear_field (&g_array_index (table, GstClvSetting, i), settings);
+  g_free (settings);
+}
+
+static gboolean
+field_differs (const GstClvSetting *setting, gconstpointer a, gconstpointer b)
+{
+  if (is_array (setting))
+    return FIELD (GArray *, a, setting) != FIELD (GArray *, b, setting);
+  if (is_string (setting))
+    return g_strcmp0 (FIELD (gchar *, a, setting), FIELD (gchar *, b, setting)) != 0;
+  if (setting->pspec->value_type == G_TYPE_DOUBLE)
+    return FIELD (gdouble, a, setting) != FIELD (gdouble, b, setting);
+  return FIELD (gint, a, setting) != FIELD (gint, b, setting);
+}
+
+gboolean
+gst_clv_settings_differ (const GArray *table, gconstpointer a, gconstpointer b, GParamFlags flags)
+{
+  for (guint i = 0; i < table->len; i++) {
+    const GstClvSetting *setting = &g_array_index (table, GstClvSetting, i);
+
+    if ((setting->pspec->flags & flags) == flags && field_differs (setting, a, b))
+      return TRUE;
+  }
+  return FALSE;
+}

@@ -2,11 +2,14 @@
 
 #include <gst/gst.h>
 
+#include "pair/pair.h"
+
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   gboolean registered = TRUE;
 
+  registered &= GST_ELEMENT_REGISTER (clpair, plugin);
   return registered;
 }
 

@@ -1,0 +1,1 @@
+sources += files('input.c', 'match.c', 'pair.c', 'upstream.c', 'watchdog.c')

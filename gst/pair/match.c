@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "match.h"
+
+#define STEP(kind, side) ((GstClvStep){ GST_CLV_STEP_##kind, (side) })
+#define SINK GST_CLV_SIDE_SINK
+#define COMPANION GST_CLV_SIDE_COMPANION
+
+const GstClvItem *
+gst_clv_stream_first (const GstClvStream *stream)
+{
+  return stream->held.kind == GST_CLV_ITEM_NONE ? &stream->queued : &stream->held;
+}
+
+static gboolean
+has_time (const GstClvItem *item)
+{
+  return item->kind != GST_CLV_ITEM_NONE && GST_CLOCK_STIME_IS_VALID (item->time);
+}
+
+static GstClockTime
+distance (const GstClvItem *a, const GstClvItem *b)
+{
+  return (GstClockTime) MAX (a->time, b->time) - (GstClockTime) MIN (a->time, b->time);
+}
+
+/* Rounded up, so that streams half a frame apart pair however their timestamps were rounded. */
+static GstClockTime
+half (GstClockTime time)
+{
+  return GST_CLOCK_TIME_IS_VALID (time) ? (time + 1) / 2 : GST_CLOCK_TIME_NONE;
+}
+
+static GstClockTime
+frame_length (const GstClvItem *item)
+{
+  return GST_CLOCK_TIME_IS_VALID (item->period) ? item->period : item->duration;
+}
+
+GstClvStep
+gst_clv_match_order (const GstClvStream *streams)
+{
+  gboolean both_wait = TRUE;
+
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
+    const GstClvItemKind kind = gst_clv_stream_first (&streams[side])->kind;
+    if (kind == GST_CLV_ITEM_GAP)
+      return STEP (SKIP_GAP, side);
+    both_wait &= kind == GST_CLV_ITEM_FRAME;
+  }
+  return both_wait ? STEP (PAIR, SINK) : STEP (WAIT, SINK);
+}
+
+/* The first frame of @side is within reach of the later @partner, but the next may be nearer. */
+static GstClvStep
+look_ahead (const GstClvStream *stream, GstClvSide side, const GstClvItem *partner)
+{
+  const GstClvItem *next = &stream->queued;
+
+  if (stream->held.kind == GST_CLV_ITEM_NONE)
+    return STEP (HOLD, side);
+  if (next->kind == GST_CLV_ITEM_NONE && !stream->ended)
+    return STEP (WAIT, side);
+  if (!has_time (next) || distance (next, partner) >= distance (&stream->held, partner))
+    return STEP (PAIR, side);
+  return next->kind == GST_CLV_ITEM_GAP ? STEP (SKIP_GAP, side) : STEP (DROP, side);
+}
+
+GstClvStep
+gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance)
+{
+  const GstClvItem *sink = gst_clv_stream_first (&streams[SINK]);
+  const GstClvItem *companion = gst_clv_stream_first (&streams[COMPANION]);
+
+  if (!has_time (sink) || !has_time (companion))
+    return gst_clv_match_order (streams);
+
+  const GstClvSide side = sink->time <= companion->time ? SINK : COMPANION;
+  const GstClvItem *earlier = side == SINK ? sink : companion;
+  const GstClvItem *later = side == SINK ? companion : sink;
+  const GstClockTime apart = distance (earlier, later);
+  const gboolean is_regular = !GST_CLOCK_TIME_IS_VALID (tolerance);
+
+  /* An unknown time is the largest number, and so an unlimited tolerance. */
+  if (is_regular)
+    tolerance = half (MIN (frame_length (sink), frame_length (companion)));
+
+  if (earlier->kind == GST_CLV_ITEM_GAP)
+    return STEP (SKIP_GAP, side);
+  if (apart > tolerance)
+    return STEP (DROP, side);
+  if (later->kind == GST_CLV_ITEM_GAP)
+    return STEP (SKIP_GAP, side == SINK ? COMPANION : SINK);
+
+  /* The next frame cannot start before this one ends, which spares waiting for it. */
+  const GstClockTime lasts =
+      is_regular ? MIN (earlier->duration, earlier->period) : earlier->duration;
+  if (apart == 0 || (GST_CLOCK_TIME_IS_VALID (lasts) && apart <= half (lasts)))
+    return STEP (PAIR, side);
+  return look_ahead (&streams[side], side, later);
+}
+
+GstClvStep
+gst_clv_match_latest (const GstClvStream *streams, gboolean has_kept, gboolean overdue)
+{
+  const GstClvItem *sink = gst_clv_stream_first (&streams[SINK]);
+  const GstClvItem *companion = gst_clv_stream_first (&streams[COMPANION]);
+  const gboolean is_gap = sink->kind == GST_CLV_ITEM_GAP;
+  const GstClvStep pass = is_gap ? STEP (SKIP_GAP, SINK) : STEP (REPEAT, SINK);
+
+  if (sink->kind == GST_CLV_ITEM_NONE)
+    return STEP (WAIT, SINK);
+  if (companion->kind == GST_CLV_ITEM_NONE)
+    return streams[COMPANION].ended || overdue ? pass : STEP (WAIT, COMPANION);
+  if (!has_time (sink) || !has_time (companion))
+    return gst_clv_match_order (streams);
+
+  if (companion->time > sink->time && (has_kept || is_gap))
+    return pass;
+  if (companion->kind == GST_CLV_ITEM_GAP)
+    return STEP (SKIP_GAP, COMPANION);
+  return companion->time < sink->time || is_gap ? STEP (KEEP, COMPANION) : STEP (PAIR, SINK);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Which frames belong together: the next step, from what waits on each of two streams. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+  GST_CLV_SIDE_SINK,
+  GST_CLV_SIDE_COMPANION,
+  GST_CLV_N_SIDES,
+} GstClvSide;
+
+typedef enum {
+  GST_CLV_ITEM_NONE,
+  GST_CLV_ITEM_FRAME,
+  GST_CLV_ITEM_GAP,
+} GstClvItemKind;
+
+/* Times are running times, and may be unknown. */
+typedef struct {
+  GstClvItemKind kind;
+  GstClockTimeDiff time; /* Of a frame's start, or a gap's end. */
+  GstClockTime duration;
+  GstClockTime period; /* By the frame rate. */
+} GstClvItem;
+
+typedef struct {
+  GstClvItem held; /* A frame that was set aside, to see what follows it. */
+  GstClvItem queued;
+  gboolean ended; /* Nothing more will be queued. */
+} GstClvStream;
+
+typedef enum {
+  GST_CLV_STEP_WAIT,
+  GST_CLV_STEP_PAIR,     /* Send the first frame of each side. */
+  GST_CLV_STEP_REPEAT,   /* Send the sink's frame with the companion that is kept. */
+  GST_CLV_STEP_KEEP,     /* Keep the companion's frame for the sink's next ones. */
+  GST_CLV_STEP_DROP,     /* The side's first frame has no partner. */
+  GST_CLV_STEP_HOLD,     /* Set the side's frame aside. */
+  GST_CLV_STEP_SKIP_GAP, /* The side's queued gap has told all that it can. */
+} GstClvStepKind;
+
+typedef struct {
+  GstClvStepKind kind;
+  GstClvSide side;
+} GstClvStep;
+
+/* The stream's oldest item. */
+const GstClvItem *gst_clv_stream_first (const GstClvStream *stream);
+
+/* Each takes GST_CLV_N_SIDES streams. A @tolerance of GST_CLOCK_TIME_NONE is half a frame. */
+GstClvStep gst_clv_match_order (const GstClvStream *streams);
+GstClvStep gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance);
+/* @overdue: a live sink frame cannot wait for a newer companion any longer. */
+GstClvStep gst_clv_match_latest (const GstClvStream *streams, gboolean has_kept, gboolean overdue);
+
+G_END_DECLS

@@ -2,6 +2,7 @@
 
 #include <gst/gst.h>
 
+#include "depth/elements.h"
 #include "pair/pair.h"
 
 static gboolean
@@ -10,6 +11,10 @@ plugin_init (GstPlugin *plugin)
   gboolean registered = TRUE;
 
   registered &= GST_ELEMENT_REGISTER (clpair, plugin);
+  registered &= GST_ELEMENT_REGISTER (cldepthtocloud, plugin);
+  registered &= GST_ELEMENT_REGISTER (clcloudview, plugin);
+  registered &= GST_ELEMENT_REGISTER (plyenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (pcdenc, plugin);
   return registered;
 }
 

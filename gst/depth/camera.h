@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A camera's intrinsics and lens: from a ray to its pixel, and back.
+ *
+ * A ray is (x, y, 1), with x right and y down. Pixel centres are at whole numbers. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define GST_CLV_MAX_COEFFICIENTS 14
+/* In pixels. With the other limits on settings, it keeps every point finite as a float. */
+#define GST_CLV_MIN_FOCAL_LENGTH 1e-3
+#define GST_CLV_MAX_INTRINSIC 1e6
+
+typedef enum {
+  GST_CLV_LENS_PLUMB_BOB,   /* k1 k2 p1 p2 k3 k4 k5 k6 s1 s2 s3 s4 tau-x tau-y */
+  GST_CLV_LENS_EQUIDISTANT, /* k1 k2 k3 k4 */
+} GstClvLensModel;
+
+typedef struct {
+  gdouble fx, fy, cx, cy, skew;
+  GstClvLensModel model;
+  guint n_coefficients;
+  gdouble coefficients[GST_CLV_MAX_COEFFICIENTS]; /* Zero past @n_coefficients. */
+} GstClvCamera;
+
+/* A camera with what follows from its lens. */
+typedef struct {
+  GstClvCamera camera;
+  gdouble tilt[9]; /* The homography of a tilted sensor, row by row. */
+  /* Far from the axis a polynomial turns and maps rays back into the picture. Every ray nearer
+   * to the axis than @unfolded_radius is before that fold; every ray past @folded_radius is
+   * behind it. */
+  gdouble unfolded_radius;
+  gdouble folded_radius;
+  gdouble reach; /* No ray before the fold lands further from the axis. */
+} GstClvLens;
+
+/* Fails if @model does not take @count coefficients. None at all is always allowed. */
+gboolean gst_clv_camera_set_lens (GstClvCamera *camera, GstClvLensModel model,
+    const gdouble *coefficients, guint count, GError **error);
+gboolean gst_clv_camera_equal (const GstClvCamera *a, const GstClvCamera *b);
+/* Whether ray (x, y) lands on (fx x + cx, fy y + cy). */
+gboolean gst_clv_camera_is_pinhole (const GstClvCamera *camera);
+/* For the same picture with @scale_x times the columns and @scale_y times the rows. */
+void gst_clv_camera_scale (GstClvCamera *camera, gdouble scale_x, gdouble scale_y);
+
+/* Whether one size is the other scaled, give or take rounding to whole pixels. */
+gboolean gst_clv_same_shape (gint width, gint height, gint other_width, gint other_height);
+
+void gst_clv_lens_init (GstClvLens *lens, const GstClvCamera *camera);
+/* Fills @width x @height rays, row by row, with NaN where no ray before the fold gives a pixel. */
+void gst_clv_lens_fill_rays (
+    const GstClvLens *lens, gint width, gint height, gfloat *rays_x, gfloat *rays_y);
+
+G_END_DECLS

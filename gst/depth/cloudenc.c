@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "cloudenc.h"
+
+#include <string.h>
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
+
+typedef struct {
+  GstClvLayout layout;
+} GstClvCloudEncPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstClvCloudEnc, gst_clv_cloud_enc, GST_TYPE_BASE_TRANSFORM)
+
+GstBuffer *
+gst_clv_cloud_file_new (const gchar *header, gsize body_size, guint8 **body)
+{
+  const gsize size = strlen (header) + body_size;
+  gchar *file = g_malloc (size + 1);
+
+  *body = (guint8 *) g_stpcpy (file, header);
+  return gst_buffer_new_wrapped (file, size);
+}
+
+static GstClvLayout *
+get_layout (GstBaseTransform *transform)
+{
+  GstClvCloudEncPrivate *priv =
+      gst_clv_cloud_enc_get_instance_private (GST_CLV_CLOUD_ENC (transform));
+
+  return &priv->layout;
+}
+
+static GstCaps *
+transform_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (GstCaps) other = gst_pad_get_pad_template_caps (
+      direction == GST_PAD_SINK ? transform->srcpad : transform->sinkpad);
+
+  if (gst_caps_is_empty (caps))
+    return gst_caps_new_empty ();
+  return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer (&other);
+}
+
+static gboolean
+set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *out)
+{
+  return gst_clv_layout_from_caps (get_layout (transform), in, NULL);
+}
+
+static GstFlowReturn
+generate_output (GstBaseTransform *transform, GstBuffer **file)
+{
+  GstClvCloudEnc *self = GST_CLV_CLOUD_ENC (transform);
+  g_autoptr (GstBuffer) cloud = g_steal_pointer (&transform->queued_buf);
+  GstClvLayout layout = *get_layout (transform);
+  g_autoptr (GError) error = NULL;
+  GstMapInfo map;
+
+  *file = NULL;
+  if (!cloud)
+    return GST_FLOW_OK;
+
+  if (!gst_clv_layout_fit_buffer (&layout, cloud, &error)) {
+    GST_ELEMENT_ERROR (self, STREAM, FORMAT, ("%s", error->message), (NULL));
+    return GST_FLOW_ERROR;
+  }
+  if (!gst_buffer_map (cloud, &map, GST_MAP_READ)) {
+    GST_ELEMENT_ERROR (self, RESOURCE, READ, ("Cannot map the cloud's memory."), (NULL));
+    return GST_FLOW_ERROR;
+  }
+  *file = GST_CLV_CLOUD_ENC_GET_CLASS (self)->encode (self, &layout, map.data);
+  gst_buffer_unmap (cloud, &map);
+
+  GST_BASE_TRANSFORM_GET_CLASS (self)->copy_metadata (transform, cloud, *file);
+  return GST_FLOW_OK;
+}
+
+static void
+gst_clv_cloud_enc_class_init (GstClvCloudEncClass *klass)
+{
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+
+  gst_element_class_add_static_pad_template (GST_ELEMENT_CLASS (klass), &sink_template);
+  transform_class->transform_caps = transform_caps;
+  transform_class->set_caps = set_caps;
+  transform_class->generate_output = generate_output;
+  gst_type_mark_as_plugin_api (GST_TYPE_CLV_CLOUD_ENC, 0);
+}
+
+static void
+gst_clv_cloud_enc_init (GstClvCloudEnc *self)
+{
+}

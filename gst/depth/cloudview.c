@@ -1,0 +1,297 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-clcloudview
+ * @title: clcloudview
+ * @see_also: cldepthtocloud
+ *
+ * Draws point clouds as video, with a depth test, in their own colours or coloured by depth. It
+ * frames the first cloud that has points, and holds that view for the rest of the stream.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 filesrc location=depth.png ! pngdec ! cldepthtocloud calibration=camera.yaml ! \
+ *     clcloudview yaw=25 pitch=15 ! pngenc ! filesink location=cloud.png
+ * ]|
+ */
+
+#include <math.h>
+
+#include "cloudview.cl.h"
+#include "core/filter.h"
+#include "elements.h"
+#include "framing.h"
+#include "launch.h"
+
+GST_DEBUG_CATEGORY_STATIC (cloud_view_debug);
+#define GST_CAT_DEFAULT cloud_view_debug
+
+#define DEFAULT_WIDTH 640
+#define DEFAULT_HEIGHT 480
+#define N_SAMPLES 4096
+#define CPU_SHARES 64
+#define OPAQUE_BLACK 0xff000000U
+/* As a share of the way from the eye to the cloud's centre. */
+#define NEAREST_DRAWN 1e-3F
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
+    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_VIDEO_CAPS ("RGBA")));
+
+typedef struct {
+  GstClvOrbit orbit;
+  gdouble point_size;
+  gboolean color_by_depth;
+} Settings;
+
+/* The View of kernels/cloudview.cl. */
+typedef struct {
+  cl_float centre[3];
+  GstClvAffine eye;
+  cl_float nearest_drawn;
+  cl_float ramp_start, ramp_scale;
+  cl_int own_colors;
+  cl_int point_size;
+  cl_int width, height;
+} ViewArgument;
+
+enum {
+  FILL,
+  SAMPLE_POINTS,
+  FIND_NEAREST,
+  DRAW_POINTS,
+  N_KERNELS
+};
+
+G_DECLARE_FINAL_TYPE (GstClvCloudView, gst_clv_cloud_view, GST_CLV, CLOUD_VIEW, GstClvFilter)
+
+struct _GstClvCloudView {
+  GstClvFilter parent;
+
+  GstClvKernel *kernels[N_KERNELS];
+  GstClvBlock *samples;
+  GstClvBlock *nearest;
+  gboolean framed;
+  GstClvFraming framing;
+};
+
+G_DEFINE_TYPE (GstClvCloudView, gst_clv_cloud_view, GST_TYPE_CLV_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (
+    clcloudview, "clcloudview", GST_RANK_NONE, gst_clv_cloud_view_get_type ());
+
+/* Only the frame rate carries over. */
+static GstCaps *
+transform_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (GstCaps) formats = gst_pad_get_pad_template_caps (
+      direction == GST_PAD_SINK ? transform->srcpad : transform->sinkpad);
+  g_autoptr (GstCaps) result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GValue *rate = gst_structure_get_value (gst_caps_get_structure (caps, i), "framerate");
+    GstCaps *other = gst_caps_copy (formats);
+
+    if (rate)
+      gst_caps_set_value (other, "framerate", rate);
+    result = gst_caps_merge (g_steal_pointer (&result), other);
+  }
+  return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer (&result);
+}
+
+/* Where downstream gives one side, the other keeps the default shape. */
+static GstCaps *
+fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
+{
+  other = gst_caps_make_writable (gst_caps_truncate (other));
+  GstStructure *structure = gst_caps_get_structure (other, 0);
+  gint width = DEFAULT_WIDTH;
+  gint height = DEFAULT_HEIGHT;
+
+  gst_structure_get_int (structure, "height", &height);
+  gst_structure_fixate_field_nearest_int (
+      structure, "width", height * DEFAULT_WIDTH / DEFAULT_HEIGHT);
+  gst_structure_get_int (structure, "width", &width);
+  gst_structure_fixate_field_nearest_int (
+      structure, "height", width * DEFAULT_HEIGHT / DEFAULT_WIDTH);
+  if (gst_structure_has_field (structure, "pixel-aspect-ratio"))
+    gst_structure_fixate_field_nearest_fraction (structure, "pixel-aspect-ratio", 1, 1);
+  return gst_caps_fixate (other);
+}
+
+static gboolean
+configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
+{
+  static const gchar *const names[] = { "fill", "sample_points", "find_nearest", "draw_points" };
+  GstClvCloudView *self = GST_CLV_CLOUD_VIEW (filter);
+  GstClvEngine *engine = gst_clv_filter_get_engine (filter);
+  const gchar *options = in->colored ? "-DPOINT_WORDS=4" : "-DPOINT_WORDS=3";
+
+  for (guint i = 0; i < N_KERNELS; i++) {
+    if (!gst_clv_kernel_ensure (&self->kernels[i], engine, cloudview_cl, options, names[i], error))
+      return FALSE;
+  }
+  return gst_clv_block_reserve (&self->nearest, engine, out->size, error) &&
+      gst_clv_block_reserve (&self->samples, engine, N_SAMPLES * sizeof (GstClvSamplePoint), error);
+}
+
+static gboolean
+frame_cloud (GstClvCloudView *self, const GstClvFrame *in, GError **error)
+{
+  const gsize items = gst_clv_launch_items (gst_clv_filter_get_engine (&self->parent));
+  const cl_uint n_points = in->layout.width * in->layout.height;
+  const cl_uint length = gst_clv_divide_up (n_points, N_SAMPLES);
+  const GstClvGrid grid = { { gst_clv_divide_up (MIN (n_points, N_SAMPLES), items), 1 },
+    { items, 1 } };
+  const GstClvArg args[] = { GST_CLV_READ (in->block),
+    GST_CLV_VALUE (in->layout.components[0].offset), GST_CLV_WRITE (self->samples),
+    GST_CLV_VALUE (n_points), GST_CLV_VALUE (length) };
+
+  if (!gst_clv_kernel_run (self->kernels[SAMPLE_POINTS], &grid, args, G_N_ELEMENTS (args), error))
+    return FALSE;
+  const GstClvSamplePoint *samples = gst_clv_block_map (self->samples, GST_MAP_READ, error);
+  if (!samples)
+    return FALSE;
+  self->framed = gst_clv_framing_find (&self->framing, samples, MIN (n_points, N_SAMPLES));
+  gst_clv_block_unmap (self->samples);
+
+  GST_DEBUG_OBJECT (self, "radius %g around (%g, %g, %g)", self->framing.radius,
+      self->framing.centre[0], self->framing.centre[1], self->framing.centre[2]);
+  return TRUE;
+}
+
+static ViewArgument
+describe_view (const GstClvFraming *framing, const Settings *settings, const GstClvLayout *out)
+{
+  const GstClvTransform eye =
+      gst_clv_framing_get_eye (framing, &settings->orbit, out->width, out->height);
+  /* A flat cloud gets the middle colour, and room for later ones to differ. */
+  const gdouble span = MAX (framing->far_z - framing->near_z, framing->radius / 10);
+
+  return (ViewArgument){
+    .centre = { (cl_float) framing->centre[0], (cl_float) framing->centre[1],
+        (cl_float) framing->centre[2] },
+    .eye = gst_clv_affine_from_transform (&eye),
+    .nearest_drawn = NEAREST_DRAWN,
+    .ramp_start = (cl_float) (framing->centre[2] - span / 2),
+    .ramp_scale = (cl_float) (1 / span),
+    .own_colors = !settings->color_by_depth,
+    .point_size = (cl_int) lround (settings->point_size),
+    .width = out->width,
+    .height = out->height,
+  };
+}
+
+static gboolean
+draw_cloud (GstClvCloudView *self, const GstClvFrame *in, GstClvFrame *out, GError **error)
+{
+  const GstClvEngine *engine = gst_clv_filter_get_engine (&self->parent);
+  const ViewArgument view =
+      describe_view (&self->framing, gst_clv_filter_get_settings (&self->parent), &out->layout);
+  const gsize items = gst_clv_launch_items (engine);
+  const cl_ulong offset = in->layout.components[0].offset;
+  const cl_uint n_points = in->layout.width * in->layout.height;
+  const cl_uint length =
+      engine->shape == GST_CLV_SHAPE_CPU ? gst_clv_divide_up (n_points, CPU_SHARES) : 1;
+  const GstClvGrid grid = { { gst_clv_divide_up (n_points, items * length), 1 }, { items, 1 } };
+  const GstClvArg find_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (offset),
+    GST_CLV_UPDATE (self->nearest), GST_CLV_VALUE (n_points), GST_CLV_VALUE (length),
+    GST_CLV_VALUE (view) };
+  const GstClvArg draw_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (offset),
+    GST_CLV_READ (self->nearest), GST_CLV_UPDATE (out->block), GST_CLV_VALUE (n_points),
+    GST_CLV_VALUE (length), GST_CLV_VALUE (view) };
+
+  return gst_clv_launch_fill (self->kernels[FILL], engine, self->nearest, view.width, view.height,
+             GST_CLV_FURTHEST, error) &&
+      gst_clv_kernel_run (
+          self->kernels[FIND_NEAREST], &grid, find_args, G_N_ELEMENTS (find_args), error) &&
+      gst_clv_kernel_run (
+          self->kernels[DRAW_POINTS], &grid, draw_args, G_N_ELEMENTS (draw_args), error);
+}
+
+static gboolean
+process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *companion,
+    GstClvFrame *out, GError **error)
+{
+  GstClvCloudView *self = GST_CLV_CLOUD_VIEW (filter);
+
+  if (!gst_clv_launch_fill (self->kernels[FILL], gst_clv_filter_get_engine (filter), out->block,
+          out->layout.width, out->layout.height, OPAQUE_BLACK, error))
+    return FALSE;
+  if (in->layout.width == 0)
+    return TRUE;
+  if (!self->framed && !frame_cloud (self, in, error))
+    return FALSE;
+  return !self->framed || draw_cloud (self, in, out, error);
+}
+
+static void
+release (GstClvFilter *filter)
+{
+  GstClvCloudView *self = GST_CLV_CLOUD_VIEW (filter);
+
+  for (guint i = 0; i < N_KERNELS; i++)
+    g_clear_pointer (&self->kernels[i], gst_clv_kernel_free);
+  g_clear_pointer (&self->samples, gst_clv_block_free);
+  g_clear_pointer (&self->nearest, gst_clv_block_free);
+  self->framed = FALSE;
+}
+
+static void
+add_settings (GstClvFilterClass *klass)
+{
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_double ("yaw", "Yaw",
+          "How far the eye has moved right around the cloud, in degrees", -G_MAXFLOAT, G_MAXFLOAT,
+          0, GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, orbit.yaw));
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_double ("pitch", "Pitch",
+          "How far the eye has moved up around the cloud, in degrees", -G_MAXFLOAT, G_MAXFLOAT, 0,
+          GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, orbit.pitch));
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_double ("zoom", "Zoom", "Magnification (1 = the first cloud fits from any side)",
+          0.001, 1000, 1, GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, orbit.zoom));
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_double ("point-size", "Point size",
+          "The side of each point's square, rounded to whole pixels", 1, 64, 2,
+          GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, point_size));
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_boolean ("color-by-depth", "Colour by depth",
+          "Colour points by z even if they have colours of their own", FALSE,
+          GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, color_by_depth));
+}
+
+static void
+gst_clv_cloud_view_class_init (GstClvCloudViewClass *klass)
+{
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstClvFilterClass *filter_class = GST_CLV_FILTER_CLASS (klass);
+
+  GST_DEBUG_CATEGORY_INIT (cloud_view_debug, "clcloudview", 0, "Point cloud viewer");
+  gst_element_class_set_static_metadata (element_class, "OpenCL point cloud viewer",
+      "Filter/Converter/Video/PointCloud/Hardware", "Draws point clouds as video", GST_CLV_AUTHOR);
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+
+  transform_class->transform_caps = transform_caps;
+  transform_class->fixate_caps = fixate_caps;
+
+  filter_class->settings_size = sizeof (Settings);
+  filter_class->configure = configure;
+  filter_class->process = process;
+  filter_class->release = release;
+  add_settings (filter_class);
+}
+
+static void
+gst_clv_cloud_view_init (GstClvCloudView *self)
+{
+}

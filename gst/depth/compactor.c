@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "compactor.h"
+
+#include "compact.cl.h"
+#include "launch.h"
+
+/* Each work-group adds up the counts of all the segments before its own, so they must be few. */
+#define MAX_SEGMENTS 1024
+#define CPU_SEGMENTS 64
+
+gboolean
+gst_clv_compactor_configure (
+    GstClvCompactor *compactor, GstClvEngine *engine, const GstClvLayout *cloud, GError **error)
+{
+  g_autofree gchar *options = g_strdup_printf (
+      "-DPOINT_WORDS=%d -DITEMS=%u", cloud->colored ? 4 : 3, gst_clv_launch_items (engine));
+
+  compactor->engine = engine;
+  return gst_clv_block_reserve (&compactor->organized, engine, cloud->size, error) &&
+      gst_clv_block_reserve (&compactor->counts, engine, MAX_SEGMENTS * sizeof (cl_uint), error) &&
+      gst_clv_block_reserve (&compactor->total, engine, sizeof (cl_uint), error) &&
+      gst_clv_kernel_ensure (
+          &compactor->count, engine, compact_cl, options, "count_points", error) &&
+      gst_clv_kernel_ensure (&compactor->pack, engine, compact_cl, options, "pack_points", error);
+}
+
+gboolean
+gst_clv_compactor_run (GstClvCompactor *compactor, GstClvFrame *out, GError **error)
+{
+  const gsize items = gst_clv_launch_items (compactor->engine);
+  const cl_uint n_points = out->layout.width * out->layout.height;
+  const cl_uint length =
+      items * gst_clv_divide_up (n_points, items * (items == 1 ? CPU_SEGMENTS : MAX_SEGMENTS));
+  const GstClvGrid grid = { { gst_clv_divide_up (n_points, length), 1 }, { items, 1 } };
+  const GstClvArg count_args[] = { GST_CLV_READ (compactor->organized),
+    GST_CLV_WRITE (compactor->counts), GST_CLV_VALUE (n_points), GST_CLV_VALUE (length) };
+  const GstClvArg pack_args[] = { GST_CLV_READ (compactor->organized),
+    GST_CLV_READ (compactor->counts), GST_CLV_WRITE (out->block), GST_CLV_WRITE (compactor->total),
+    GST_CLV_VALUE (n_points), GST_CLV_VALUE (length) };
+
+  if (!gst_clv_kernel_run (compactor->count, &grid, count_args, G_N_ELEMENTS (count_args), error) ||
+      !gst_clv_kernel_run (compactor->pack, &grid, pack_args, G_N_ELEMENTS (pack_args), error))
+    return FALSE;
+
+  const cl_uint *total = gst_clv_block_map (compactor->total, GST_MAP_READ, error);
+  if (!total)
+    return FALSE;
+  out->layout.size = (gsize) *total * out->layout.components[0].step;
+  gst_clv_block_unmap (compactor->total);
+  return TRUE;
+}
+
+void
+gst_clv_compactor_clear (GstClvCompactor *compactor)
+{
+  g_clear_pointer (&compactor->count, gst_clv_kernel_free);
+  g_clear_pointer (&compactor->pack, gst_clv_kernel_free);
+  g_clear_pointer (&compactor->organized, gst_clv_block_free);
+  g_clear_pointer (&compactor->counts, gst_clv_block_free);
+  g_clear_pointer (&compactor->total, gst_clv_block_free);
+}

@@ -1,0 +1,379 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-cldepthtocloud
+ * @title: cldepthtocloud
+ * @see_also: clpair, plyenc, pcdenc, clcloudview
+ *
+ * Turns depth frames into point clouds. Pixel (u, v) gives the point M (z ray(u, v)) + b, in
+ * metres, where z = raw * depth-scale + depth-offset. The rays come from the camera's intrinsics
+ * and lens model, and [M | b] from the transform property or from a buffer's GstClvTransformMeta.
+ * A companion frame from clpair colours the points.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 filesrc location=depth.png ! pngdec ! cldepthtocloud calibration=camera.yaml ! \
+ *     plyenc ! filesink location=cloud.ply
+ * ]|
+ */
+
+#include "compactor.h"
+#include "core/companion.h"
+#include "core/filter.h"
+#include "elements.h"
+#include "unprojector.h"
+
+GST_DEBUG_CATEGORY_STATIC (depth_to_cloud_debug);
+#define GST_CAT_DEFAULT depth_to_cloud_debug
+
+#define MAX_LENGTH 1e9
+#define MIN_DEPTH_SCALE 1e-12
+
+static GstStaticPadTemplate sink_template =
+    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+        GST_STATIC_CAPS (
+            GST_CLV_VIDEO_CAPS ("GRAY16_LE, GRAY16_BE") "; " GST_CLV_ARRAY_CAPS ("F32", "1")));
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
+    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
+
+typedef struct {
+  GstClvRigSettings rig;
+  GstClvDepthRules rules;
+  gboolean scale_is_set;
+} Settings;
+
+G_DECLARE_FINAL_TYPE (
+    GstClvDepthToCloud, gst_clv_depth_to_cloud, GST_CLV, DEPTH_TO_CLOUD, GstClvFilter)
+
+struct _GstClvDepthToCloud {
+  GstClvFilter parent;
+
+  GstClvRig rig;
+  GstClvUnprojector *unprojector;
+  GstClvCompactor compactor;
+  gboolean warned_of_no_color;
+};
+
+G_DEFINE_TYPE (GstClvDepthToCloud, gst_clv_depth_to_cloud, GST_TYPE_CLV_FILTER)
+GST_ELEMENT_REGISTER_DEFINE_WITH_CODE (cldepthtocloud, "cldepthtocloud", GST_RANK_NONE,
+    gst_clv_depth_to_cloud_get_type (), gst_clv_transform_meta_register ());
+
+static GType
+lens_model_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { GST_CLV_LENS_PLUMB_BOB, "OpenCV's radial and tangential model", "plumb-bob" },
+    { GST_CLV_LENS_EQUIDISTANT, "OpenCV's fisheye model", "equidistant" },
+    { 0, NULL, NULL },
+  };
+  const GType type = g_enum_register_static ("GstClvLensModel", values);
+
+  gst_type_mark_as_plugin_api (type, 0);
+  return type;
+}
+
+/* Gives @to the sizes along @side that decimation makes of those in @from, or makes them from. */
+static gboolean
+transform_side (
+    const GstStructure *from, GstStructure *to, const gchar *side, gint decimation, gboolean down)
+{
+  const GValue *value = gst_structure_get_value (from, side);
+  gint64 low = 1;
+  gint64 high = GST_CLV_MAX_SIDE;
+
+  if (value && decimation == 1) {
+    gst_structure_set_value (to, side, value);
+    return TRUE;
+  }
+  if (value && G_VALUE_HOLDS_INT (value)) {
+    low = high = g_value_get_int (value);
+  } else if (value && GST_VALUE_HOLDS_INT_RANGE (value)) {
+    low = gst_value_get_int_range_min (value);
+    high = gst_value_get_int_range_max (value);
+  }
+
+  low = down ? (low + decimation - 1) / decimation : (low - 1) * decimation + 1;
+  high = MIN (down ? (high + decimation - 1) / decimation : high * decimation, GST_CLV_MAX_SIDE);
+  if (low < high)
+    gst_structure_set (to, side, GST_TYPE_INT_RANGE, (gint) low, (gint) high, NULL);
+  else if (low == high)
+    gst_structure_set (to, side, G_TYPE_INT, (gint) low, NULL);
+  return low <= high;
+}
+
+static GstCaps *
+transform_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  const gboolean down = direction == GST_PAD_SINK;
+  g_autoptr (GstCaps) formats =
+      gst_pad_get_pad_template_caps (down ? transform->srcpad : transform->sinkpad);
+  g_autoptr (GstCaps) result = gst_caps_new_empty ();
+
+  GST_OBJECT_LOCK (transform);
+  const Settings *settings = gst_clv_filter_get_caps_settings (GST_CLV_FILTER (transform));
+  const gint decimation = (gint) settings->rules.decimation;
+  GST_OBJECT_UNLOCK (transform);
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const GstStructure *from = gst_caps_get_structure (caps, i);
+    const GValue *rate = gst_structure_get_value (from, "framerate");
+
+    for (guint k = 0; k < gst_caps_get_size (formats); k++) {
+      g_autoptr (GstStructure) to = gst_structure_copy (gst_caps_get_structure (formats, k));
+
+      if (rate)
+        gst_structure_set_value (to, "framerate", rate);
+      if (transform_side (from, to, "width", decimation, down) &&
+          transform_side (from, to, "height", decimation, down))
+        result = gst_caps_merge_structure (g_steal_pointer (&result), g_steal_pointer (&to));
+    }
+  }
+  return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer (&result);
+}
+
+/* Takes @caps, and narrows them to @value if they allow it. */
+static GstCaps *
+prefer (GstCaps *caps, const gchar *field, const gchar *value)
+{
+  g_autoptr (GstCaps) all = caps;
+  g_autoptr (GstCaps) wish =
+      gst_caps_new_simple ("application/x-pointcloud", field, G_TYPE_STRING, value, NULL);
+
+  return gst_caps_can_intersect (all, wish)
+      ? gst_caps_intersect_full (all, wish, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&all);
+}
+
+static GstCaps *
+fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
+{
+  const gboolean colored = gst_clv_companion_query_coming (transform->sinkpad);
+
+  other = prefer (other, "format", colored ? "XYZRGB" : "XYZ");
+  return gst_caps_fixate (prefer (other, "layout", "organized"));
+}
+
+static void
+setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
+{
+  Settings *settings = stored;
+
+  settings->scale_is_set |= g_str_equal (pspec->name, "depth-scale");
+  settings->rig.model_is_set |= g_str_equal (pspec->name, "distortion-model");
+}
+
+static gboolean
+configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
+{
+  GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (filter);
+  const Settings *settings = gst_clv_filter_get_settings (filter);
+  const GstClvDepthRules *rules = &settings->rules;
+  GstClvEngine *engine = gst_clv_filter_get_engine (filter);
+
+  if (rules->max_depth > 0 && rules->min_depth > rules->max_depth) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "min-depth=%g is beyond max-depth=%g, which keeps no point. Give both in metres.",
+        rules->min_depth, rules->max_depth);
+    return FALSE;
+  }
+  if ((gsize) out->width != gst_clv_divide_up (in->width, rules->decimation) ||
+      (gsize) out->height != gst_clv_divide_up (in->height, rules->decimation)) {
+    g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+        "decimation=%u does not make %dx%d clouds of %dx%d frames. Let downstream take another "
+        "size, and send whole frames, not fields.",
+        rules->decimation, out->width, out->height, in->width, in->height);
+    return FALSE;
+  }
+  if (!gst_clv_rig_update (&self->rig, &settings->rig, in->width, in->height, error))
+    return FALSE;
+
+  const GstClvCamera *camera = &self->rig.camera;
+  GST_DEBUG_OBJECT (self, "fx %g, fy %g, cx %g, cy %g, lens model %d with %u coefficients",
+      camera->fx, camera->fy, camera->cx, camera->cy, camera->model, camera->n_coefficients);
+  if (!self->unprojector)
+    self->unprojector = gst_clv_unprojector_new (engine);
+  return !out->compact || gst_clv_compactor_configure (&self->compactor, engine, out, error);
+}
+
+static gboolean
+process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *companion,
+    GstClvFrame *out, GError **error)
+{
+  GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (filter);
+  const Settings *settings = gst_clv_filter_get_settings (filter);
+  GstClvUnprojection job = {
+    .rig = &self->rig,
+    .rules = settings->rules,
+    .transform = self->rig.transform,
+    .depth = in,
+    .color = companion,
+    .cloud = &out->layout,
+    .points = out->layout.compact ? self->compactor.organized : out->block,
+  };
+
+  if (in->layout.sample == GST_CLV_SAMPLE_F32 && !settings->scale_is_set)
+    job.rules.scale = 1;
+
+  if (!companion && (out->layout.colored || self->rig.has_color_camera) &&
+      !self->warned_of_no_color) {
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("A depth frame has no colour frame. Put clpair before this element, with the colour "
+         "stream on its companion pad."),
+        (NULL));
+    self->warned_of_no_color = TRUE;
+  }
+
+  return gst_clv_transform_from_meta (&job.transform, in->buffer, error) &&
+      gst_clv_unprojector_run (self->unprojector, &job, error) &&
+      (!out->layout.compact || gst_clv_compactor_run (&self->compactor, out, error));
+}
+
+static void
+release (GstClvFilter *filter)
+{
+  GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (filter);
+
+  g_clear_pointer (&self->unprojector, gst_clv_unprojector_free);
+  gst_clv_compactor_clear (&self->compactor);
+  gst_clv_rig_clear (&self->rig);
+  self->warned_of_no_color = FALSE;
+}
+
+#define ADD(field, pspec) \
+  gst_clv_filter_class_add_setting (klass, pspec, G_STRUCT_OFFSET (Settings, field))
+#define FLAGS GST_CLV_PARAM_SETTING
+
+static void
+add_camera_settings (GstClvFilterClass *klass)
+{
+  ADD (rig.fx,
+      g_param_spec_double ("fx", "Focal length x",
+          "Horizontal focal length, in pixels (0 = the calibration's)", 0, GST_CLV_MAX_INTRINSIC, 0,
+          FLAGS));
+  ADD (rig.fy,
+      g_param_spec_double ("fy", "Focal length y",
+          "Vertical focal length, in pixels (0 = the calibration's)", 0, GST_CLV_MAX_INTRINSIC, 0,
+          FLAGS));
+  ADD (rig.cx,
+      g_param_spec_double ("cx", "Principal point x",
+          "Column of the optical axis, in pixels (the default = the calibration's)",
+          GST_CLV_UNSET_CENTRE, GST_CLV_MAX_INTRINSIC, GST_CLV_UNSET_CENTRE, FLAGS));
+  ADD (rig.cy,
+      g_param_spec_double ("cy", "Principal point y",
+          "Row of the optical axis, in pixels (the default = the calibration's)",
+          GST_CLV_UNSET_CENTRE, GST_CLV_MAX_INTRINSIC, GST_CLV_UNSET_CENTRE, FLAGS));
+  ADD (rig.depth.path,
+      g_param_spec_string ("calibration", "Calibration",
+          "The depth camera's file from ROS, OpenCV, Open3D or Kalibr, or a plain 3x3 matrix", NULL,
+          FLAGS));
+  ADD (rig.depth.name,
+      g_param_spec_string (
+          "camera", "Camera", "The camera's name, where the calibration has several", NULL, FLAGS));
+  ADD (rig.depth.rectified,
+      g_param_spec_boolean ("rectified", "Rectified",
+          "The depth frames are undistorted already: use the calibration's projection matrix, if "
+          "any, and no lens model",
+          FALSE, FLAGS));
+  ADD (rig.model,
+      g_param_spec_enum ("distortion-model", "Distortion model",
+          "The lens model; until it is set, the calibration's", lens_model_get_type (),
+          GST_CLV_LENS_PLUMB_BOB, FLAGS));
+  ADD (rig.distortion,
+      gst_clv_param_spec_doubles ("distortion", "Distortion",
+          "Lens coefficients in OpenCV's order: 4, 5, 8, 12 or 14 for plumb-bob, 4 for equidistant "
+          "(empty = the calibration's)"));
+}
+
+static void
+add_point_settings (GstClvFilterClass *klass)
+{
+  ADD (rules.scale,
+      g_param_spec_double ("depth-scale", "Depth scale",
+          "Metres for each raw unit; until it is set, 1 for F32 frames", MIN_DEPTH_SCALE,
+          MAX_LENGTH, 0.001, FLAGS));
+  ADD (rules.offset,
+      g_param_spec_double ("depth-offset", "Depth offset", "Added to each depth, in metres",
+          -MAX_LENGTH, MAX_LENGTH, 0, FLAGS));
+  ADD (rules.min_depth,
+      g_param_spec_double ("min-depth", "Minimum depth",
+          "The nearest depth to keep, in metres, before the transform (0 = no limit)", 0,
+          MAX_LENGTH, 0, FLAGS));
+  ADD (rules.max_depth,
+      g_param_spec_double ("max-depth", "Maximum depth",
+          "The furthest depth to keep, in metres, before the transform (0 = no limit)", 0,
+          MAX_LENGTH, 0, FLAGS));
+  ADD (rules.edge_threshold,
+      g_param_spec_double ("edge-threshold", "Edge threshold",
+          "Drop pixels whose depth differs from a neighbour's by more than this share of their "
+          "own (0 = off)",
+          0, MAX_LENGTH, 0, FLAGS));
+  ADD (rules.decimation,
+      g_param_spec_uint ("decimation", "Decimation", "Keep every Nth pixel of every Nth row", 1,
+          GST_CLV_MAX_SIDE, 1, FLAGS | GST_CLV_PARAM_CHANGES_CAPS));
+  ADD (rig.transform,
+      gst_clv_param_spec_doubles ("transform", "Transform",
+          "[M | b] from the camera to the cloud, as 12 or 16 numbers, row by row, with b in metres "
+          "(empty = identity); a buffer's " GST_CLV_TRANSFORM_META " wins"));
+}
+
+static void
+add_color_settings (GstClvFilterClass *klass)
+{
+  ADD (rig.color.path,
+      g_param_spec_string ("color-calibration", "Colour calibration",
+          "The file of the camera that takes the companion frames (unset = they are aligned with "
+          "the depth)",
+          NULL, FLAGS));
+  ADD (rig.color.name,
+      g_param_spec_string ("color-camera", "Colour camera",
+          "The camera's name, where color-calibration has several", NULL, FLAGS));
+  ADD (rig.color.rectified,
+      g_param_spec_boolean ("color-rectified", "Colour rectified",
+          "The companion frames are undistorted already, as with rectified", FALSE, FLAGS));
+  ADD (rig.color_transform,
+      gst_clv_param_spec_doubles ("color-transform", "Colour transform",
+          "[R | t] from the depth camera to the colour camera, as 12 or 16 numbers, row by row, "
+          "with t in metres; wins over color-pose"));
+  ADD (rig.color_pose,
+      g_param_spec_string ("color-pose", "Colour pose",
+          "An OpenCV stereo file with R and T, or rotation and translation, in metres, from the "
+          "depth camera to the colour camera",
+          NULL, FLAGS));
+}
+
+static void
+gst_clv_depth_to_cloud_class_init (GstClvDepthToCloudClass *klass)
+{
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstClvFilterClass *filter_class = GST_CLV_FILTER_CLASS (klass);
+
+  GST_DEBUG_CATEGORY_INIT (depth_to_cloud_debug, "cldepthtocloud", 0, "Depth to point clouds");
+  gst_element_class_set_static_metadata (element_class, "OpenCL depth to point cloud",
+      "Filter/Converter/Video/PointCloud/Hardware",
+      "Turns depth frames into point clouds, with lens correction, colour and a transform",
+      GST_CLV_AUTHOR);
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+
+  transform_class->transform_caps = transform_caps;
+  transform_class->fixate_caps = fixate_caps;
+
+  filter_class->companion_caps = GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS);
+  filter_class->settings_size = sizeof (Settings);
+  filter_class->setting_stored = setting_stored;
+  filter_class->configure = configure;
+  filter_class->process = process;
+  filter_class->release = release;
+
+  add_camera_settings (filter_class);
+  add_point_settings (filter_class);
+  add_color_settings (filter_class);
+}
+
+static void
+gst_clv_depth_to_cloud_init (GstClvDepthToCloud *self)
+{
+}

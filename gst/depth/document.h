@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A YAML, JSON or XML file, or one of bare numbers, as one kind of tree. */
+
+#pragma once
+
+#include "node.h"
+
+G_BEGIN_DECLS
+
+#define GST_CLV_MAX_FILE_SIZE ((gsize) 1024 * 1024)
+#define GST_CLV_MAX_NESTING 64
+
+/* A file's documents are the children of @root. A file of bare numbers gives a mapping with them
+ * under the key "matrix". */
+typedef struct {
+  GstClvNode *root;
+  /* The last document is not followed by "---", and so may have been cut short. */
+  gboolean open_ended;
+  /* Why the first or last of several documents is missing: a capture may cut either one. */
+  GError *skipped;
+} GstClvDocuments;
+
+/* Errors give the line and the cause, but not the file. */
+GstClvDocuments *gst_clv_documents_parse (const gchar *bytes, gsize size, GError **error);
+GstClvDocuments *gst_clv_documents_load (const gchar *path, GError **error);
+void gst_clv_documents_free (GstClvDocuments *documents);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvDocuments, gst_clv_documents_free)
+
+G_END_DECLS

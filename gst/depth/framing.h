@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Where a cloud lies, and the eye that orbits it. */
+
+#pragma once
+
+#include "transform.h"
+
+G_BEGIN_DECLS
+
+/* A point that stands for @weight points of the cloud; none if that is 0. */
+typedef struct {
+  gfloat position[3];
+  gfloat weight;
+} GstClvSamplePoint;
+
+/* A ball that holds the cloud but for its strays, and the range of z in it. */
+typedef struct {
+  gdouble centre[3];
+  gdouble radius;
+  gdouble near_z, far_z;
+} GstClvFraming;
+
+typedef struct {
+  gdouble yaw, pitch; /* In degrees. */
+  gdouble zoom;
+} GstClvOrbit;
+
+/* Returns FALSE if there is no point to frame. */
+gboolean gst_clv_framing_find (
+    GstClvFraming *framing, const GstClvSamplePoint *samples, guint count);
+
+/* Maps a point's offset from the centre to (u d, v d, d), where (u, v) is its pixel and d its depth
+ * from the eye, which is 1 at the centre. */
+GstClvTransform gst_clv_framing_get_eye (
+    const GstClvFraming *framing, const GstClvOrbit *orbit, gint width, gint height);
+
+G_END_DECLS

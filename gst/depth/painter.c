@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "painter.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Along one side. With two, the edge of a shadow is right to half a depth pixel. */
+#define CELLS_PER_DEPTH_PIXEL 2
+/* Cells grow coarser once the colour camera sees over this many times the depth camera's area. */
+#define MAX_FIELD_RATIO 2
+#define MIN_CELL_BUDGET (1 << 14)
+#define MAX_CELL_BUDGET (1 << 26)
+
+static gboolean
+align_with_depth (GstClvColorArgument *argument, const GstClvLayout *depth,
+    const GstClvLayout *color, GError **error)
+{
+  if (!gst_clv_same_shape (depth->width, depth->height, color->width, color->height)) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "The colour frames are %dx%d and the depth frames %dx%d, so they cannot be aligned. For "
+        "colour from another camera, set color-calibration and color-pose.",
+        color->width, color->height, depth->width, depth->height);
+    return FALSE;
+  }
+
+  argument->fx = (cl_float) color->width / (cl_float) depth->width;
+  argument->fy = (cl_float) color->height / (cl_float) depth->height;
+  argument->cx = (argument->fx - 1) / 2;
+  argument->cy = (argument->fy - 1) / 2;
+  return TRUE;
+}
+
+static void
+describe_lens (GstClvColorArgument *argument, const GstClvLens *lens)
+{
+  const GstClvCamera *camera = &lens->camera;
+
+  argument->fx = (cl_float) camera->fx;
+  argument->fy = (cl_float) camera->fy;
+  argument->cx = (cl_float) camera->cx;
+  argument->cy = (cl_float) camera->cy;
+  argument->skew = (cl_float) camera->skew;
+  for (guint i = 0; i < G_N_ELEMENTS (argument->k); i++)
+    argument->k[i] = (cl_float) camera->coefficients[i];
+  for (guint i = 0; i < G_N_ELEMENTS (argument->tilt); i++)
+    argument->tilt[i] = (cl_float) lens->tilt[i];
+  argument->unfolded_radius_squared = (cl_float) (lens->unfolded_radius * lens->unfolded_radius);
+  argument->equidistant = camera->model == GST_CLV_LENS_EQUIDISTANT;
+}
+
+static void
+lay_out_cells (GstClvPainter *painter, const GstClvCamera *depth_camera, const GstClvLayout *depth,
+    const GstClvLayout *color)
+{
+  GstClvColorArgument *argument = &painter->argument;
+  const GstClvCamera *camera = &painter->lens.camera;
+  const gdouble wanted = (gdouble) depth->width * depth->height * CELLS_PER_DEPTH_PIXEL *
+      CELLS_PER_DEPTH_PIXEL * MAX_FIELD_RATIO;
+  const gdouble budget = CLAMP (wanted, MIN_CELL_BUDGET, MAX_CELL_BUDGET);
+  const gdouble finest = sqrt (budget / color->width / color->height);
+  const gdouble matched =
+      CELLS_PER_DEPTH_PIXEL * MAX (depth_camera->fx / camera->fx, depth_camera->fy / camera->fy);
+
+  /* The spare column and row take positions that rounding pushes past the edge. */
+  argument->cells_per_pixel = (cl_float) MIN (matched, finest);
+  argument->cells_width = (cl_int) (MIN (matched, finest) * color->width) + 2;
+  argument->cells_height = (cl_int) (MIN (matched, finest) * color->height) + 2;
+  painter->cell_capacity =
+      ((gsize) (finest * color->width) + 2) * ((gsize) (finest * color->height) + 2);
+}
+
+gboolean
+gst_clv_painter_update (GstClvPainter *painter, const GstClvRig *rig, const GstClvLayout *depth,
+    const GstClvLayout *color, GError **error)
+{
+  GstClvColorArgument *argument = &painter->argument;
+  GstClvCamera camera;
+
+  memcpy (argument->picture, color->components, sizeof argument->picture);
+  if (!rig->has_color_camera)
+    return align_with_depth (argument, depth, color, error);
+
+  if (!gst_clv_rig_get_color_camera (rig, color->width, color->height, &camera, error))
+    return FALSE;
+  if (!gst_clv_camera_equal (&camera, &painter->lens.camera))
+    gst_clv_lens_init (&painter->lens, &camera);
+
+  describe_lens (argument, &painter->lens);
+  argument->pose = gst_clv_affine_from_transform (&rig->color_pose);
+  lay_out_cells (painter, &rig->camera, depth, color);
+  return TRUE;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Describes a colour frame, and the camera that took it, to kernels/depth.cl. */
+
+#pragma once
+
+#include "core/layout.h"
+#include "launch.h"
+#include "rig.h"
+
+G_BEGIN_DECLS
+
+/* The Color of kernels/depth.cl. */
+typedef struct {
+  GstClvComponent picture[GST_VIDEO_MAX_COMPONENTS];
+  GstClvAffine pose;
+  cl_float fx, fy, cx, cy, skew;
+  cl_float k[12];
+  cl_float tilt[9];
+  cl_float unfolded_radius_squared;
+  cl_int equidistant;
+  cl_float cells_per_pixel;
+  cl_int cells_width, cells_height;
+} GstClvColorArgument;
+
+/* Starts as zeros. */
+typedef struct {
+  GstClvColorArgument argument;
+  /* The most cells there can be for frames of these sizes, whatever the cameras. */
+  gsize cell_capacity;
+
+  /*< private >*/
+  GstClvLens lens;
+} GstClvPainter;
+
+/* Fails if @color does not have the shape of its calibration or, without one, of @depth. */
+gboolean gst_clv_painter_update (GstClvPainter *painter, const GstClvRig *rig,
+    const GstClvLayout *depth, const GstClvLayout *color, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Affine maps of points, from numbers, a buffer's meta or a stereo calibration. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+#include "document.h"
+
+G_BEGIN_DECLS
+
+#define GST_CLV_TRANSFORM_META "GstClvTransformMeta"
+
+/* [M | b] */
+typedef struct {
+  gdouble rows[3][4];
+} GstClvTransform;
+
+#define GST_CLV_TRANSFORM_IDENTITY \
+  ((GstClvTransform){ { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } })
+
+/* From 12 or 16 numbers, row by row, or none for the identity. Errors name @source. */
+gboolean gst_clv_transform_from_numbers (GstClvTransform *transform, const gdouble *numbers,
+    guint count, const gchar *source, GError **error);
+
+/* From OpenCV's R and T. Errors give the line and the cause, but not the file. */
+gboolean gst_clv_transform_read_pose (
+    GstClvTransform *transform, const GstClvDocuments *documents, GError **error);
+
+/* Does nothing if the application has registered the meta already. */
+void gst_clv_transform_meta_register (void);
+/* Leaves @transform as it is if @buffer has no such meta. */
+gboolean gst_clv_transform_from_meta (
+    GstClvTransform *transform, GstBuffer *buffer, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Runs kernels/depth.cl: a depth frame, and perhaps a colour frame, to an organized cloud. */
+
+#pragma once
+
+#include "core/frame.h"
+#include "rig.h"
+
+G_BEGIN_DECLS
+
+/* Which pixels give a point, and at what depth. Lengths are in metres. */
+typedef struct {
+  gdouble scale;
+  gdouble offset;
+  gdouble min_depth;
+  gdouble max_depth; /* 0 for no limit. */
+  gdouble edge_threshold;
+  guint decimation;
+} GstClvDepthRules;
+
+typedef struct {
+  const GstClvRig *rig;
+  GstClvDepthRules rules;
+  GstClvTransform transform;
+  const GstClvFrame *depth;
+  const GstClvFrame *color; /* May be NULL. */
+  const GstClvLayout *cloud;
+  GstClvBlock *points;
+} GstClvUnprojection;
+
+typedef struct _GstClvUnprojector GstClvUnprojector;
+
+/* @engine must outlive the unprojector. */
+GstClvUnprojector *gst_clv_unprojector_new (GstClvEngine *engine);
+void gst_clv_unprojector_free (GstClvUnprojector *unprojector);
+
+/* Builds what the job needs and earlier ones did not, and enqueues it. */
+gboolean gst_clv_unprojector_run (
+    GstClvUnprojector *unprojector, const GstClvUnprojection *job, GError **error);
+
+G_END_DECLS

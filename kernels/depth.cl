@@ -1,0 +1,407 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Depth pictures to organized clouds. gst/depth/unprojector.c and painter.c fill the structs.
+ *
+ * Options: DEPTH_* and COLOR_* describe the frames, and PAINT says where colours come from. */
+
+#include "cloud.cl"
+
+#define PAINT_NONE 0
+#define PAINT_BLACK 1
+#define PAINT_ALIGNED 2
+#define PAINT_PROJECTED 3
+
+/* How much nearer to the colour camera than a point another must be to hide it. */
+#define HIDING_RATIO 0.98f
+/* How far a pixel's shadow may extend toward its neighbours, as a share of the way there. */
+#define SHADOW_SHARE 0.9f
+#define MAX_SHADOW_CELLS 8.0f
+
+typedef struct {
+  Component picture;
+  /* z = (raw - zero - zero_rest) * scale. The sum is split so that a small z keeps its digits. */
+  float zero, zero_rest, scale;
+  /* Closed ranges of raw values: those that are a depth at all, and those that give a point. */
+  float lowest, highest, lowest_kept, highest_kept;
+  float edge_threshold;
+  float cx, cy, inverse_fx, inverse_fy;
+  int decimation, cloud_width, cloud_height;
+} Depth;
+
+typedef struct {
+  Components picture;
+  Affine pose;
+  float fx, fy, cx, cy, skew;
+  float k[12];
+  float tilt[9];
+  float unfolded_radius_squared;
+  int equidistant;
+  /* The depth of the nearest surface is kept on a grid of cells over the colour picture. */
+  float cells_per_pixel;
+  int cells_width, cells_height;
+} Color;
+
+typedef struct {
+  floatn x, y;
+} Pairs;
+
+INLINE int
+is_plain_run (const Depth *depth, int u, int step)
+{
+  return step == 1 && u >= 0 && u + LANES <= depth->picture.width;
+}
+
+INLINE int
+column_of (const Depth *depth, int u, int step, int lane)
+{
+  return LARGER (SMALLER (u + lane * step, depth->picture.width - 1), 0);
+}
+
+/* Every @step-th pixel from (u, v). Columns outside the picture repeat the edge. */
+INLINE floatn
+load_raw (global const uchar *pixels, const Depth *depth, int u, int v, int step)
+{
+  global const uchar *row = pixels + sample_offset (depth->picture, 0, v);
+
+  if (is_plain_run (depth, u, step)) {
+    if (DEPTH_SAMPLE == SAMPLE_F32)
+      return LOAD_LANES (float, row + u * DEPTH_STEP);
+    const intn words = CONVERT_LANES (int, LOAD_LANES (ushort, row + u * DEPTH_STEP));
+    return CONVERT_LANES (
+        float, DEPTH_SAMPLE == SAMPLE_U16_BE ? (words >> 8 | words << 8) & 0xffff : words);
+  }
+
+  FloatLanes raw;
+  UNROLL
+  for (int i = 0; i < LANES; i++)
+    raw.at[i] = load_float (row + column_of (depth, u, step, i) * DEPTH_STEP, DEPTH_SAMPLE, 0);
+  return raw.all;
+}
+
+/* @rays holds every pixel's x and then every pixel's y. A pinhole camera has no table. */
+INLINE Pairs
+load_rays (global const float *rays, const Depth *depth, int u, int v, int step)
+{
+  if (!rays) {
+    const Pairs computed = {
+      (CONVERT_LANES (float, u + LANE_NUMBERS * step) - depth->cx) * depth->inverse_fx,
+      (floatn) ((v - depth->cy) * depth->inverse_fy),
+    };
+    return computed;
+  }
+
+  global const float *row_x = rays + (size_t) v * depth->picture.width;
+  global const float *row_y = row_x + (size_t) depth->picture.height * depth->picture.width;
+  if (is_plain_run (depth, u, step)) {
+    const Pairs loaded = { LOAD_LANES (float, row_x + u), LOAD_LANES (float, row_y + u) };
+    return loaded;
+  }
+
+  FloatLanes x, y;
+  UNROLL
+  for (int i = 0; i < LANES; i++) {
+    x.at[i] = row_x[column_of (depth, u, step, i)];
+    y.at[i] = row_y[column_of (depth, u, step, i)];
+  }
+  const Pairs gathered = { x.all, y.all };
+  return gathered;
+}
+
+INLINE intn
+is_between (floatn raw, float lowest, float highest)
+{
+  return (raw != 0) & (raw >= lowest) & (raw <= highest);
+}
+
+INLINE floatn
+above_zero (const Depth *depth, floatn raw)
+{
+  return raw - depth->zero - depth->zero_rest;
+}
+
+INLINE intn
+jumps_to (const Depth *depth, floatn raw, floatn neighbour)
+{
+  return is_between (neighbour, depth->lowest, depth->highest) &
+      (MAGNITUDE (raw - neighbour) > depth->edge_threshold * above_zero (depth, raw));
+}
+
+INLINE intn
+is_flying (global const uchar *pixels, const Depth *depth, int u, int v, int step, floatn raw)
+{
+  const int last_row = depth->picture.height - 1;
+
+  return jumps_to (depth, raw, load_raw (pixels, depth, u - 1, v, step)) |
+      jumps_to (depth, raw, load_raw (pixels, depth, u + 1, v, step)) |
+      jumps_to (depth, raw, load_raw (pixels, depth, u, LARGER (v - 1, 0), step)) |
+      jumps_to (depth, raw, load_raw (pixels, depth, u, SMALLER (v + 1, last_row), step));
+}
+
+/* NaN in @z or in a ray makes all three coordinates NaN. */
+INLINE Points
+along_rays (Pairs rays, floatn z)
+{
+  const Points points = { z * rays.x, z * rays.y, rays.x == rays.x ? z : (floatn) NAN };
+  return points;
+}
+
+#if PAINT >= PAINT_ALIGNED
+
+INLINE uint
+load_level (global const uchar *pixels, const Color *color, int component, int x, int y)
+{
+  const Component plane = color->picture.at[COLOR_COMPONENTS < 3 ? 0 : component];
+  const uint level = load_integer (pixels + sample_offset (plane, x, y), COLOR_SAMPLE, 0);
+
+  return COLOR_MAX == 255 ? level : (level * 255 + COLOR_MAX / 2) / COLOR_MAX;
+}
+
+/* The colours of the nearest pixels, and black in the lanes that are not @seen. */
+INLINE intn
+load_colors (global const uchar *pixels, const Color *color, Pairs at, intn seen)
+{
+  const IntLanes x = { CONVERT_LANES (int, seen ? at.x + 0.5f : (floatn) 0) };
+  const IntLanes y = { CONVERT_LANES (int, seen ? at.y + 0.5f : (floatn) 0) };
+  IntLanes colors;
+
+  UNROLL
+  for (int i = 0; i < LANES; i++) {
+    colors.at[i] = load_level (pixels, color, 0, x.at[i], y.at[i]) << 16 |
+        load_level (pixels, color, 1, x.at[i], y.at[i]) << 8 |
+        load_level (pixels, color, 2, x.at[i], y.at[i]);
+  }
+  return (seen ? colors.all : (intn) 0) | (int) OPAQUE_BLACK;
+}
+
+INLINE intn
+is_in_picture (const Color *color, Pairs at)
+{
+  return (at.x >= -0.5f) & (at.x + 0.5f < (float) color->picture.at[0].width) & (at.y >= -0.5f) &
+      (at.y + 0.5f < (float) color->picture.at[0].height);
+}
+
+INLINE intn
+paint_aligned (
+    global const uchar *pixels, const Color *color, int u, int v, int step, Points points)
+{
+  /* Here the intrinsics map depth pixels to colour pixels. */
+  const Pairs at = {
+    CONVERT_LANES (float, u + LANE_NUMBERS * step) * color->fx + color->cx,
+    (floatn) (v * color->fy + color->cy),
+  };
+  return load_colors (pixels, color, at, (points.z == points.z) & is_in_picture (color, at));
+}
+
+#endif
+#if PAINT == PAINT_PROJECTED
+
+/* The lens models of gst/depth/camera.c. */
+INLINE Pairs
+distort (const Color *color, floatn x, floatn y, floatn r2)
+{
+  const float *k = color->k;
+
+  if (color->equidistant) {
+    const floatn radius = sqrt (r2 + 1e-20f);
+    const floatn angle = atan (radius);
+    const floatn a2 = angle * angle;
+    const floatn scale = angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3])))) / radius;
+    const Pairs bent = { x * scale, y * scale };
+    return bent;
+  }
+
+  const float *tilt = color->tilt;
+  const floatn radial =
+      (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+  const floatn xd =
+      x * radial + k[2] * 2 * x * y + k[3] * (r2 + 2 * x * x) + r2 * (k[8] + r2 * k[9]);
+  const floatn yd =
+      y * radial + k[3] * 2 * x * y + k[2] * (r2 + 2 * y * y) + r2 * (k[10] + r2 * k[11]);
+  const floatn w = 1 / (tilt[6] * xd + tilt[7] * yd + tilt[8]);
+  const Pairs tilted = { tilt[0] * xd * w, (tilt[3] * xd + tilt[4] * yd) * w };
+  return tilted;
+}
+
+/* From the depth camera's frame to colour pixels in x and y, and the colour camera's depth in z.
+ * Behind that camera, or past the fold of its lens, x is NaN. */
+INLINE Points
+project (const Color *color, Points points)
+{
+  const Points near = transform_points (&color->pose, points);
+  const floatn inverse_z = 1 / near.z;
+  const floatn x = near.x * inverse_z, y = near.y * inverse_z;
+  const floatn r2 = x * x + y * y;
+  const Pairs bent = distort (color, x, y, r2);
+  const intn ahead = (near.z > 0) & (r2 <= color->unfolded_radius_squared);
+  const Points projected = {
+    ahead ? color->fx * bent.x + color->skew * bent.y + color->cx : (floatn) NAN,
+    color->fy * bent.y + color->cy,
+    near.z,
+  };
+  return projected;
+}
+
+INLINE intn
+paint_projected (
+    global const uchar *pixels, global const float *nearest, const Color *color, Points points)
+{
+  const Points projected = project (color, points);
+  const Pairs at = { projected.x, projected.y };
+  const intn inside = is_in_picture (color, at);
+  const IntLanes cells = { CONVERT_LANES (
+                               int, inside ? (at.y + 0.5f) * color->cells_per_pixel : (floatn) 0) *
+        color->cells_width +
+    CONVERT_LANES (int, inside ? (at.x + 0.5f) * color->cells_per_pixel : (floatn) 0) };
+  FloatLanes front;
+
+  UNROLL
+  for (int i = 0; i < LANES; i++)
+    front.at[i] = nearest[cells.at[i]];
+  return load_colors (pixels, color, at, inside & (front.all >= HIDING_RATIO * projected.z));
+}
+
+/* Where a table has no ray beside a pixel, a pinhole's spacing stands in. */
+INLINE Pairs
+ray_or (intn usable, Pairs beside, floatn x, floatn y)
+{
+  const Pairs chosen = { usable ? beside.x : x, usable ? beside.y : y };
+  return chosen;
+}
+
+/* Half a shadow's side, in cells. It stays half a cell short of the neighbouring pixel, which
+ * therefore is hidden only if parallax has moved it. */
+INLINE floatn
+shadow_reach (const Color *color, floatn to_right, floatn to_below)
+{
+  const floatn spacing = (MAGNITUDE (to_right) + MAGNITUDE (to_below)) * color->cells_per_pixel;
+  const floatn reach = SHADOW_SHARE * spacing - 0.5f;
+
+  return reach > MAX_SHADOW_CELLS ? (floatn) MAX_SHADOW_CELLS : reach;
+}
+
+INLINE void
+cover_cells (global uint *nearest, const Color *color, float4 box, float z)
+{
+  /* Also false for NaN. Cell centres are at halves. */
+  if (!(box.s2 >= 0.5f && box.s3 >= 0.5f && box.s0 < color->cells_width &&
+          box.s1 < color->cells_height))
+    return;
+
+  const int right = SMALLER ((int) (box.s2 - 0.5f), color->cells_width - 1);
+  const int bottom = SMALLER ((int) (box.s3 - 0.5f), color->cells_height - 1);
+  for (int y = LARGER ((int) (box.s1 + 0.5f), 0); y <= bottom; y++) {
+    for (int x = LARGER ((int) (box.s0 + 0.5f), 0); x <= right; x++)
+      atomic_min (nearest + y * color->cells_width + x, depth_bits (z));
+  }
+}
+
+/* Draws every measured pixel as the colour camera sees it. Pixels that give no point count too:
+ * a hand in front of min-depth still hides the wall. */
+kernel void
+cast_shadows (global const uchar *pixels, global const float *rays, global uint *nearest,
+    Depth depth, Color color)
+{
+  FOR_EACH_RUN (u, v, depth.picture.width, depth.picture.height)
+  {
+    const floatn raw = load_raw (pixels, &depth, u, v, 1);
+    const floatn z = is_between (raw, depth.lowest, depth.highest)
+        ? above_zero (&depth, raw) * depth.scale
+        : (floatn) NAN;
+    const Pairs ray = load_rays (rays, &depth, u, v, 1);
+    Pairs right = load_rays (rays, &depth, u + 1, v, 1);
+    Pairs below = load_rays (rays, &depth, u, SMALLER (v + 1, depth.picture.height - 1), 1);
+    right = ray_or (right.x > ray.x, right, ray.x + depth.inverse_fx, ray.y);
+    below = ray_or (below.y > ray.y, below, ray.x, ray.y + depth.inverse_fy);
+
+    const Points centre = project (&color, along_rays (ray, z));
+    const Points to_right = project (&color, along_rays (right, z));
+    const Points to_below = project (&color, along_rays (below, z));
+    const FloatLanes x = { (centre.x + 0.5f) * color.cells_per_pixel };
+    const FloatLanes y = { (centre.y + 0.5f) * color.cells_per_pixel };
+    const FloatLanes dx = { shadow_reach (&color, to_right.x - centre.x, to_below.x - centre.x) };
+    const FloatLanes dy = { shadow_reach (&color, to_right.y - centre.y, to_below.y - centre.y) };
+    const FloatLanes distance = { centre.z };
+
+    for (int i = 0; i < LANES && u + i < depth.picture.width; i++) {
+      const float4 box =
+          (float4) (x.at[i] - dx.at[i], y.at[i] - dy.at[i], x.at[i] + dx.at[i], y.at[i] + dy.at[i]);
+      cover_cells (nearest, &color, box, distance.at[i]);
+    }
+  }
+}
+
+#endif
+
+#define POINT_WORDS (PAINT == PAINT_NONE ? 3 : 4)
+
+/* Stores the first @count points, or all of them. Colours stay integers: some are signalling NaNs.
+ */
+INLINE void
+store_points (global int *run, Points points, intn colors, int count)
+{
+  const union {
+    Points points;
+    intn words[3];
+    int at[3][LANES];
+  } bits = { points };
+  const IntLanes color = { colors };
+
+#if SHAPE_CPU
+  if (count >= LANES) {
+    const int8 x = bits.words[0], y = bits.words[1], z = bits.words[2], c = colors;
+#if POINT_WORDS == 3
+    STORE (int, 8, run, ((int8) (x.s0, y.s0, z.s0, x.s1, y.s1, z.s1, x.s2, y.s2)));
+    STORE (int, 8, run + 8, ((int8) (z.s2, x.s3, y.s3, z.s3, x.s4, y.s4, z.s4, x.s5)));
+    STORE (int, 8, run + 16, ((int8) (y.s5, z.s5, x.s6, y.s6, z.s6, x.s7, y.s7, z.s7)));
+#else
+    STORE (int, 8, run, ((int8) (x.s0, y.s0, z.s0, c.s0, x.s1, y.s1, z.s1, c.s1)));
+    STORE (int, 8, run + 8, ((int8) (x.s2, y.s2, z.s2, c.s2, x.s3, y.s3, z.s3, c.s3)));
+    STORE (int, 8, run + 16, ((int8) (x.s4, y.s4, z.s4, c.s4, x.s5, y.s5, z.s5, c.s5)));
+    STORE (int, 8, run + 24, ((int8) (x.s6, y.s6, z.s6, c.s6, x.s7, y.s7, z.s7, c.s7)));
+#endif
+    return;
+  }
+#endif
+
+  for (int i = 0; i < SMALLER (count, LANES); i++) {
+#if POINT_WORDS == 3
+    vstore3 ((int3) (bits.at[0][i], bits.at[1][i], bits.at[2][i]), i, run);
+#else
+    ((global int4 *) run)[i] = (int4) (bits.at[0][i], bits.at[1][i], bits.at[2][i], color.at[i]);
+#endif
+  }
+}
+
+kernel void
+unproject (global const uchar *restrict pixels, global const float *restrict rays,
+    global const uchar *restrict color_pixels, global const float *restrict nearest,
+    global int *restrict cloud, Depth depth_argument, Color color, Affine transform_argument)
+{
+  /* Copies, which the compiler knows that no store changes. */
+  const Depth depth = depth_argument;
+  const Affine transform = transform_argument;
+  const int step = depth.decimation;
+
+  FOR_EACH_RUN (x, y, depth.cloud_width, depth.cloud_height)
+  {
+    const int u = x * step, v = y * step;
+    const floatn raw = load_raw (pixels, &depth, u, v, step);
+    floatn z = is_between (raw, depth.lowest_kept, depth.highest_kept)
+        ? above_zero (&depth, raw) * depth.scale
+        : (floatn) NAN;
+
+    if (depth.edge_threshold > 0)
+      z = is_flying (pixels, &depth, u, v, step, raw) ? (floatn) NAN : z;
+
+    const Points points = along_rays (load_rays (rays, &depth, u, v, step), z);
+#if PAINT == PAINT_PROJECTED
+    const intn colors = paint_projected (color_pixels, nearest, &color, points);
+#elif PAINT == PAINT_ALIGNED
+    const intn colors = paint_aligned (color_pixels, &color, u, v, step, points);
+#else
+    const intn colors = (int) OPAQUE_BLACK;
+#endif
+    store_points (cloud + ((size_t) y * depth.cloud_width + x) * POINT_WORDS,
+        transform_points (&transform, points), colors, depth.cloud_width - x);
+  }
+}

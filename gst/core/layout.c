@@ -18,6 +18,9 @@ describe_video_components (GstClvLayout *layout)
       .height = GST_VIDEO_FORMAT_INFO_SCALE_HEIGHT (video->finfo, c, layout->height),
     };
   }
+  /* GStreamer's table has P010's V one byte after its U, not one sample. */
+  if (GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_P010_10LE)
+    layout->components[GST_VIDEO_COMP_V].offset = video->offset[1] + layout->sample_size;
 }
 
 static gboolean
@@ -39,8 +42,7 @@ parse_video (GstClvLayout *layout, const GstCaps *caps)
   else
     layout->sample = depth > 8 ? GST_CLV_SAMPLE_U16 : GST_CLV_SAMPLE_U8;
   layout->sample_size = depth > 8 ? 2 : 1;
-  /* GStreamer's table gives P010 no shift, though its ten bits are the high ones. */
-  layout->shift = GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_P010_10LE ? 6 : 0;
+  layout->shift = video->finfo->shift[0];
   layout->max_value = (1U << depth) - 1;
   layout->height = GST_VIDEO_INFO_FIELD_HEIGHT (video);
   layout->size = GST_VIDEO_INFO_SIZE (video);

@@ -1,0 +1,1 @@
+device_tests += {'cumsum': files('model.c', 'streaming.c', 'values.c')}

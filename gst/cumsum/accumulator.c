@@ -1,0 +1,474 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "accumulator.h"
+
+#include <math.h>
+
+#include "core/kernel.h"
+#include "cumsum-float.cl.h"
+#include "cumsum-integer.cl.h"
+#include "cumsum-rgb.cl.h"
+
+#define CPU_LANES 16
+#define CPU_GROUP_ROWS 8
+#define GPU_LANES 4
+#define GPU_GROUP_WIDTH 64
+#define GPU_GROUP_ROWS 4
+/* Short enough that a run's rounding errors stay far below a float's last bit. */
+#define UNBOUNDED_RUN 65536
+#define NO_SLOT (-1)
+
+/* These three are explained in the kernels. */
+typedef struct {
+  cl_ulong in_offset;
+  cl_ulong out_offset;
+  cl_ulong first_vector;
+  cl_int in_stride;
+  cl_int out_stride;
+  cl_int samples;
+  cl_int rows;
+} Plane;
+
+typedef struct {
+  cl_long entering_slot;
+  cl_long leaving_slot;
+  cl_ulong frames;
+  cl_int total_size;
+  cl_uint kept;
+  cl_uint high_kept;
+  cl_int may_wrap;
+} IntegerStep;
+
+typedef struct {
+  cl_long entering_slot;
+  cl_long leaving_slot;
+  cl_long backward_slot;
+  cl_long new_tail_slot;
+  cl_long used_tail_slot;
+  cl_ulong vectors;
+  cl_float frames;
+  cl_float scale;
+  cl_float rescale;
+  cl_int is_first;
+  cl_int starts_run;
+  cl_int has_earlier;
+  cl_int adds_runs;
+} FloatStep;
+
+struct _GstClvAccumulator {
+  GstClvEngine *engine;
+  GstClvLayout layout;
+  gboolean makes_means;
+  gboolean is_float;
+  gboolean packs_rgb;
+  guint lanes;
+  guint n_planes;
+  Plane planes[GST_VIDEO_MAX_PLANES]; /* Read from a frame as the ring stores it. */
+  guint64 vectors;                    /* In a frame. */
+
+  guint window;
+  gboolean ignores_zero;
+  guint64 next_frame; /* Its number since the restart. */
+  guint64 added;      /* Frames since the totals were last empty, with those that have left. */
+  guint64 capacity;   /* The ring holds frame n in slot n % capacity. */
+
+  GstClvKernel *add_kernel;
+  GstClvKernel *pack_kernel;
+  GstClvBlock *packed;
+  GstClvBlock *ring;
+  GstClvBlock *totals;
+  GstClvBlock *highs; /* For means of integers whose totals outgrow 31 bits. */
+  GstClvBlock *tails; /* For windows of floats. */
+  GstClvBlock *counts;
+  GstClvBlock *has_wrapped;
+};
+
+static GstClvPlane
+get_rows (const GstClvLayout *layout, guint index)
+{
+  if (gst_clv_layout_is_video (layout))
+    return gst_clv_layout_get_plane (layout, index);
+
+  const GstClvComponent *first = &layout->components[0];
+  return (GstClvPlane){ first->offset, first->stride, (gsize) first->step * first->width,
+    first->height };
+}
+
+static guint64
+frame_bytes (const GstClvAccumulator *self, guint sample_size)
+{
+  return self->vectors * self->lanes * sample_size;
+}
+
+GstClvAccumulator *
+gst_clv_accumulator_new (GstClvEngine *engine, const GstClvLayout *layout, gboolean makes_means)
+{
+  GstClvAccumulator *self = g_new (GstClvAccumulator, 1);
+
+  *self = (GstClvAccumulator){
+    .engine = engine,
+    .layout = *layout,
+    .makes_means = makes_means,
+    .is_float = layout->sample == GST_CLV_SAMPLE_F32,
+    .packs_rgb = !makes_means && layout->kind == GST_CLV_KIND_RGB &&
+        GST_VIDEO_INFO_FORMAT (&layout->video) != GST_VIDEO_FORMAT_RGB,
+    .lanes = engine->shape == GST_CLV_SHAPE_CPU ? CPU_LANES : GPU_LANES,
+    .n_planes = gst_clv_layout_is_video (layout) ? GST_VIDEO_INFO_N_PLANES (&layout->video) : 1,
+  };
+
+  for (guint i = 0; i < self->n_planes; i++) {
+    const GstClvPlane rows = get_rows (layout, i);
+    const gsize samples =
+        self->packs_rgb ? 3 * (gsize) layout->width : rows.row_size / layout->sample_size;
+    const gsize vectors = gst_clv_divide_up (samples, self->lanes);
+
+    self->planes[i] = (Plane){
+      .in_offset = frame_bytes (self, layout->sample_size),
+      .first_vector = self->vectors,
+      .in_stride = (cl_int) (vectors * self->lanes * layout->sample_size),
+      .samples = (cl_int) samples,
+      .rows = rows.height,
+    };
+    self->vectors += vectors * rows.height;
+  }
+  return self;
+}
+
+void
+gst_clv_accumulator_free (GstClvAccumulator *self)
+{
+  GstClvBlock **blocks[] = { &self->packed, &self->ring, &self->totals, &self->highs, &self->tails,
+    &self->counts, &self->has_wrapped };
+
+  for (guint i = 0; i < G_N_ELEMENTS (blocks); i++)
+    g_clear_pointer (blocks[i], gst_clv_block_free);
+  g_clear_pointer (&self->add_kernel, gst_clv_kernel_free);
+  g_clear_pointer (&self->pack_kernel, gst_clv_kernel_free);
+  g_free (self);
+}
+
+void
+gst_clv_accumulator_restart (GstClvAccumulator *self)
+{
+  self->next_frame = self->added = 0;
+}
+
+static GstClvGrid
+cover (const GstClvAccumulator *self, const Plane *plane)
+{
+  const gsize vectors = gst_clv_divide_up (plane->samples, self->lanes);
+  const gsize most = self->engine->device->info.max_group_size;
+  const gsize width = MIN (GPU_GROUP_WIDTH, most);
+  const gsize rows = MIN (GPU_GROUP_ROWS, most / width);
+
+  if (self->engine->shape == GST_CLV_SHAPE_CPU)
+    return (GstClvGrid){ { 1, gst_clv_divide_up (plane->rows, CPU_GROUP_ROWS) }, { 1, 1 } };
+  return (GstClvGrid){
+    { gst_clv_divide_up (vectors, width), gst_clv_divide_up (plane->rows, rows) }, { width, rows }
+  };
+}
+
+/* How many frames the totals hold after @added have been added. */
+static guint64
+frames_held (const GstClvAccumulator *self, guint64 added)
+{
+  return self->window ? MIN (added, self->window) : added;
+}
+
+/* The ring's slot for the frame @age before the one that is being added. */
+static cl_long
+ring_slot (const GstClvAccumulator *self, guint64 age)
+{
+  if (!self->window || age > self->added)
+    return NO_SLOT;
+  return (cl_long) ((self->next_frame - age) % self->capacity * self->vectors);
+}
+
+/* The bytes that each total takes when it has @frames. Counts take the same, up to four. */
+static gint
+total_size (const GstClvAccumulator *self, guint64 frames)
+{
+  /* The samples' own range: a ten-bit picture may have stray high bits. */
+  const guint64 largest = ((1U << 8 * self->layout.sample_size) - 1) >> self->layout.shift;
+
+  if (self->window && self->window * largest <= G_MAXUINT16)
+    return 2;
+  return (self->window ? self->window : frames) * largest <= G_MAXINT32 ? 4 : 8;
+}
+
+static IntegerStep
+plan_integers (const GstClvAccumulator *self)
+{
+  const guint64 frames = frames_held (self, self->added + 1);
+
+  return (IntegerStep){
+    .entering_slot = ring_slot (self, 0),
+    .leaving_slot = ring_slot (self, self->window),
+    .frames = frames,
+    .total_size = total_size (self, frames),
+    .kept = self->added ? G_MAXUINT32 : 0,
+    .high_kept = self->added && total_size (self, self->added) == 8 ? G_MAXUINT32 : 0,
+    .may_wrap = !self->makes_means && frames > G_MAXUINT32 / self->layout.max_value,
+  };
+}
+
+/* Under half the inverse of the most frames that a mean's sums can have after @added. */
+static gfloat
+float_scale (const GstClvAccumulator *self, guint64 added)
+{
+  if (!self->makes_means)
+    return 1;
+  return ldexpf (0.25F, -ilogb ((gdouble) (self->window ? self->window : MAX (added, 1))));
+}
+
+static FloatStep
+plan_floats (const GstClvAccumulator *self)
+{
+  const guint64 length = self->window ? MAX (self->window / 2, 1) : UNBOUNDED_RUN;
+  const guint64 run = self->added / length, place = self->added % length;
+  FloatStep step = {
+    .entering_slot = ring_slot (self, 0),
+    .leaving_slot = ring_slot (self, self->window),
+    .new_tail_slot = NO_SLOT,
+    .used_tail_slot = NO_SLOT,
+    .vectors = self->vectors,
+    .frames = (cl_float) frames_held (self, self->added + 1),
+    .scale = float_scale (self, self->added + 1),
+    .rescale = float_scale (self, self->added + 1) / float_scale (self, self->added),
+    .is_first = self->added == 0,
+    .starts_run = place == 0,
+    .has_earlier = run >= 1 && self->window != 1,
+    .adds_runs = run >= 2 && !self->window,
+  };
+
+  /* Even and odd runs each have @length slots: the first for a tail of one frame, and so on. */
+  if (self->window > 2 && run >= 1) {
+    const guint64 used_tail = self->window - length - (place + 1);
+
+    step.backward_slot = ring_slot (self, 2 * place + 1);
+    step.new_tail_slot = (cl_long) (((run - 1) % 2 * length + place) * self->vectors);
+    if (run >= 2 && used_tail > 0)
+      step.used_tail_slot = (cl_long) ((run % 2 * length + used_tail - 1) * self->vectors);
+  }
+  return step;
+}
+
+static gboolean
+add_plane (
+    GstClvAccumulator *self, const Plane *plane, GstClvBlock *in, GstClvBlock *out, GError **error)
+{
+  const GstClvGrid grid = cover (self, plane);
+
+  if (self->is_float) {
+    const FloatStep step = plan_floats (self);
+    const GstClvArg args[] = { GST_CLV_VALUE (*plane), GST_CLV_VALUE (step), GST_CLV_READ (in),
+      GST_CLV_WRITE (out), GST_CLV_UPDATE (self->ring), GST_CLV_UPDATE (self->totals),
+      GST_CLV_UPDATE (self->tails), GST_CLV_UPDATE (self->counts) };
+    return gst_clv_kernel_run (self->add_kernel, &grid, args, G_N_ELEMENTS (args), error);
+  }
+
+  const IntegerStep step = plan_integers (self);
+  const GstClvArg args[] = { GST_CLV_VALUE (*plane), GST_CLV_VALUE (step), GST_CLV_READ (in),
+    GST_CLV_WRITE (out), GST_CLV_UPDATE (self->ring), GST_CLV_UPDATE (self->totals),
+    GST_CLV_UPDATE (self->highs), GST_CLV_UPDATE (self->counts),
+    GST_CLV_UPDATE (self->has_wrapped) };
+  return gst_clv_kernel_run (self->add_kernel, &grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+pack_rgb (GstClvAccumulator *self, const GstClvFrame *in, GError **error)
+{
+  const GstClvPlane rows = get_rows (&in->layout, 0);
+  const Plane plane = { .in_offset = rows.offset,
+    .in_stride = rows.stride,
+    .out_stride = self->planes[0].in_stride,
+    .samples = in->layout.width,
+    .rows = rows.height };
+  const GstClvGrid grid = cover (self, &plane);
+  const GstClvArg args[] = { GST_CLV_VALUE (plane), GST_CLV_READ (in->block),
+    GST_CLV_WRITE (self->packed) };
+
+  return gst_clv_kernel_run (self->pack_kernel, &grid, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+clear_wrapped (GstClvAccumulator *self, GError **error)
+{
+  const cl_int no = FALSE;
+
+  return gst_clv_block_write (self->has_wrapped, &no, sizeof no, error);
+}
+
+/* Waits for the frame, so that a sum that has wrapped is never sent. */
+static gboolean
+check_not_wrapped (GstClvAccumulator *self, GError **error)
+{
+  const cl_int *flag = gst_clv_block_map (self->has_wrapped, GST_MAP_READ, error);
+
+  if (!flag)
+    return FALSE;
+  const gboolean has_wrapped = *flag;
+  gst_clv_block_unmap (self->has_wrapped);
+
+  if (has_wrapped && clear_wrapped (self, error)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+        "Frame %" G_GUINT64_FORMAT ", counted from 0, would take a sum of %" G_GUINT64_FORMAT
+        " frames past %u, the most that U32 holds. Set a shorter window or mode=mean, or emit "
+        "reset in time.",
+        self->next_frame, frames_held (self, self->added + 1), G_MAXUINT32);
+    gst_clv_accumulator_restart (self);
+  }
+  return !has_wrapped;
+}
+
+gboolean
+gst_clv_accumulator_add (
+    GstClvAccumulator *self, const GstClvFrame *in, GstClvFrame *out, GError **error)
+{
+  if (self->packs_rgb && !pack_rgb (self, in, error))
+    return FALSE;
+
+  for (guint i = 0; i < self->n_planes; i++) {
+    const GstClvPlane in_rows = get_rows (&in->layout, i), out_rows = get_rows (&out->layout, i);
+    Plane plane = self->planes[i];
+
+    if (!self->packs_rgb) {
+      plane.in_offset = in_rows.offset;
+      plane.in_stride = in_rows.stride;
+    }
+    plane.out_offset = out_rows.offset;
+    plane.out_stride = out_rows.stride;
+    if (!add_plane (self, &plane, self->packs_rgb ? self->packed : in->block, out->block, error))
+      return FALSE;
+  }
+
+  if (!self->is_float && plan_integers (self).may_wrap && !check_not_wrapped (self, error))
+    return FALSE;
+  self->next_frame++;
+  self->added++;
+  return TRUE;
+}
+
+/* Makes the totals anew from the last @frames of @ring, which may be the one in use. */
+static gboolean
+replay (
+    GstClvAccumulator *self, GstClvBlock *ring, guint64 capacity, guint64 frames, GError **error)
+{
+  self->next_frame -= frames;
+  for (self->added = 0; self->added < frames; self->added++, self->next_frame++) {
+    for (guint i = 0; i < self->n_planes; i++) {
+      Plane plane = self->planes[i];
+
+      plane.in_offset += self->next_frame % capacity * frame_bytes (self, self->layout.sample_size);
+      if (!add_plane (self, &plane, ring, NULL, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+build_kernels (GstClvAccumulator *self, GError **error)
+{
+  const GstClvLayout *layout = &self->layout;
+  g_autoptr (GString) options = g_string_new (NULL);
+
+  /* Not gst_clv_layout_define(): formats with the same samples share one program. */
+  g_string_printf (options,
+      "-DIN_SAMPLE=%d -DIN_SHIFT=%u -DLANES=%u -DGROUP_ROWS=%d -DMEAN=%d -DIGNORE_ZERO=%d",
+      layout->sample, layout->shift, self->lanes, CPU_GROUP_ROWS, self->makes_means,
+      self->ignores_zero);
+  if (!gst_clv_kernel_ensure (&self->add_kernel, self->engine,
+          self->is_float ? cumsum_float_cl : cumsum_integer_cl, options->str,
+          self->is_float ? "add_floats" : "add_integers", error))
+    return FALSE;
+  if (!self->packs_rgb)
+    return TRUE;
+
+  const guint *offsets = layout->video.finfo->poffset;
+  g_string_append_printf (options, " -DIN_STEP=%d -DRED_AT=%u -DGREEN_AT=%u -DBLUE_AT=%u",
+      layout->components[0].step, offsets[0], offsets[1], offsets[2]);
+  return gst_clv_kernel_ensure (
+      &self->pack_kernel, self->engine, cumsum_rgb_cl, options->str, "pack_rgb", error);
+}
+
+static gboolean
+reserve (GstClvAccumulator *self, GstClvBlock **block, guint64 size, GError **error)
+{
+  return size == 0 || gst_clv_block_reserve (block, self->engine, size, error);
+}
+
+static gboolean
+reserve_state (GstClvAccumulator *self, GError **error)
+{
+  const guint64 words = frame_bytes (self, 4), raws = frame_bytes (self, self->layout.sample_size);
+
+  if (!reserve (self, &self->ring, self->capacity * raws, error) ||
+      !reserve (self, &self->counts, self->ignores_zero ? words : 0, error))
+    return FALSE;
+  if (self->is_float) {
+    return reserve (self, &self->totals, (self->window ? 6 : 4) * words, error) &&
+        reserve (self, &self->tails, self->capacity * words, error);
+  }
+
+  const gboolean may_be_wide = !self->window || total_size (self, self->window) == 8;
+  return reserve (self, &self->totals, words, error) &&
+      reserve (self, &self->packed, self->packs_rgb ? raws : 0, error) &&
+      reserve (self, &self->highs, self->makes_means && may_be_wide ? words : 0, error) &&
+      (self->makes_means || self->has_wrapped ||
+          (reserve (self, &self->has_wrapped, sizeof (cl_int), error) &&
+              clear_wrapped (self, error)));
+}
+
+/* The ring's size for @window: doubled where it can be, so that a rising window seldom moves. */
+static gboolean
+choose_capacity (const GstClvAccumulator *self, guint window, guint64 *capacity, GError **error)
+{
+  const GstClvDeviceInfo *info = &self->engine->device->info;
+  const guint copies = self->is_float ? 2 : 1;
+  const guint64 each = frame_bytes (self, self->layout.sample_size);
+  /* A quarter of the device is left for the totals and the pipeline's frames. */
+  const guint64 longest = MIN (info->max_allocation, info->global_memory / 4 * 3 / copies) / each;
+
+  if (window > longest) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+        "window=%u would need %.0f bytes (%.1f GB) for frames of this size, and %s can hold a "
+        "window of %" G_GUINT64_FORMAT ". Shorten it, or set window=0, which keeps no frames.",
+        window, (gdouble) each * copies * window, (gdouble) each * copies * window / 1e9,
+        info->name, longest);
+    return FALSE;
+  }
+
+  if (window == 0)
+    *capacity = 0;
+  else
+    *capacity =
+        window <= self->capacity ? self->capacity : CLAMP (2 * self->capacity, window, longest);
+  return TRUE;
+}
+
+gboolean
+gst_clv_accumulator_configure (
+    GstClvAccumulator *self, guint window, gboolean ignores_zero, GError **error)
+{
+  const guint64 old_capacity = self->capacity;
+  const guint64 stored = self->window ? frames_held (self, self->added) : 0;
+  g_autoptr (GstClvBlock) old_ring = NULL;
+
+  /* Zeros add nothing to a sum. */
+  ignores_zero = ignores_zero && self->makes_means;
+  if (self->add_kernel && window == self->window && ignores_zero == self->ignores_zero)
+    return TRUE;
+  if (!choose_capacity (self, window, &self->capacity, error))
+    return FALSE;
+
+  self->window = window;
+  self->ignores_zero = ignores_zero;
+  if (self->capacity != old_capacity) {
+    old_ring = g_steal_pointer (&self->ring);
+    g_clear_pointer (&self->tails, gst_clv_block_free);
+  }
+  return reserve_state (self, error) && build_kernels (self, error) &&
+      replay (
+          self, old_ring ? old_ring : self->ring, old_capacity, frames_held (self, stored), error);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Each sample's running sum or mean, with the totals and the window's frames on the device. */
+
+#pragma once
+
+#include "core/frame.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstClvAccumulator GstClvAccumulator;
+
+/* Means have the frames' own layout. Sums are arrays: U32 for integers, R, G, B for colours. */
+GstClvAccumulator *gst_clv_accumulator_new (
+    GstClvEngine *engine, const GstClvLayout *layout, gboolean makes_means);
+void gst_clv_accumulator_free (GstClvAccumulator *self);
+
+/* Needed before the first frame. A @window of 0 is all frames. After a change, the frames of the
+ * old window still count as far as they fit; without one, none does. */
+gboolean gst_clv_accumulator_configure (
+    GstClvAccumulator *self, guint window, gboolean ignores_zero, GError **error);
+
+void gst_clv_accumulator_restart (GstClvAccumulator *self);
+
+gboolean gst_clv_accumulator_add (
+    GstClvAccumulator *self, const GstClvFrame *in, GstClvFrame *out, GError **error);
+
+G_END_DECLS

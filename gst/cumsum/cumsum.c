@@ -1,0 +1,276 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-clcumsum
+ * @title: clcumsum
+ *
+ * Sums or averages frames over time, pixel by pixel: output frame n is made of input frames 0 to n,
+ * or of the last #GstClvCumsum:window of them. Sums of integers are exact.
+ *
+ * ## Example launch line
+ * |[
+ * gst-launch-1.0 filesrc location=in.mp4 ! decodebin ! clcumsum mode=mean window=8 ! \
+ *     x264enc ! mp4mux ! filesink location=out.mp4
+ * ]|
+ */
+
+#include "cumsum.h"
+
+#include "accumulator.h"
+#include "core/filter.h"
+
+#define RGB_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS)
+#define GRAY_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_GRAY_FORMATS)
+#define FLOAT_CAPS GST_CLV_ARRAY_CAPS ("F32", "[ 1, 64 ]")
+#define INPUT_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_ALL_FORMATS) "; " FLOAT_CAPS
+
+GST_DEBUG_CATEGORY_STATIC (gst_clv_cumsum_debug);
+#define GST_CAT_DEFAULT gst_clv_cumsum_debug
+
+typedef enum {
+  MODE_SUM,
+  MODE_MEAN,
+} Mode;
+
+typedef struct {
+  Mode mode;
+  guint window;
+  gboolean ignore_zero;
+} Settings;
+
+G_DECLARE_FINAL_TYPE (GstClvCumsum, gst_clv_cumsum, GST_CLV, CUMSUM, GstClvFilter)
+
+struct _GstClvCumsum {
+  GstClvFilter parent;
+
+  GstClvAccumulator *accumulator;
+  GstClvLayout layout; /* What the accumulator was made for. */
+  Mode mode;
+  gint restarts; /* Atomic: the next frame is the first. */
+};
+
+G_DEFINE_TYPE (GstClvCumsum, gst_clv_cumsum, GST_TYPE_CLV_FILTER)
+GST_ELEMENT_REGISTER_DEFINE (clcumsum, "clcumsum", GST_RANK_NONE, gst_clv_cumsum_get_type ());
+#define PARENT_CLASS GST_BASE_TRANSFORM_CLASS (gst_clv_cumsum_parent_class)
+
+static GType
+gst_clv_cumsum_mode_get_type (void)
+{
+  static const GEnumValue values[] = {
+    { MODE_SUM, "The sum, as an array of U32 or F32", "sum" },
+    { MODE_MEAN, "The mean, in the input's format", "mean" },
+    { 0, NULL, NULL },
+  };
+  static gsize type;
+
+  if (g_once_init_enter (&type))
+    g_once_init_leave (&type, g_enum_register_static ("GstClvCumsumMode", values));
+  return type;
+}
+
+static GstCaps *
+keep_only (GstCaps *caps, const gchar *allowed)
+{
+  g_autoptr (GstCaps) filter = gst_caps_from_string (allowed);
+
+  return gst_caps_intersect_full (caps, filter, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* Adds to @result what the part of @caps that is @from becomes: @to, at the same size and rate. */
+static GstCaps *
+merge_converted (GstCaps *result, GstCaps *caps, const gchar *from, const gchar *to)
+{
+  static const gchar *const fields[] = { "width", "height", "framerate" };
+  g_autoptr (GstCaps) matching = keep_only (caps, from);
+
+  for (guint i = 0; i < gst_caps_get_size (matching); i++) {
+    const GstStructure *source = gst_caps_get_structure (matching, i);
+    GstStructure *target = gst_structure_from_string (to, NULL);
+
+    for (guint f = 0; f < G_N_ELEMENTS (fields); f++)
+      gst_structure_set_value (target, fields[f], gst_structure_get_value (source, fields[f]));
+    result = gst_caps_merge_structure (result, target);
+  }
+  return result;
+}
+
+static GstCaps *
+transform_sum_caps (GstPadDirection direction, GstCaps *caps)
+{
+  static const struct {
+    const gchar *frames;
+    const gchar *sums;
+  } kinds[] = {
+    { RGB_CAPS, GST_CLV_ARRAY_CAPS ("U32", "3") },
+    { GRAY_CAPS, GST_CLV_ARRAY_CAPS ("U32", "1") },
+  };
+  const gboolean is_input = direction == GST_PAD_SINK;
+  GstCaps *result = gst_caps_new_empty ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++) {
+    result = merge_converted (result, caps, is_input ? kinds[i].frames : kinds[i].sums,
+        is_input ? kinds[i].sums : kinds[i].frames);
+  }
+  return gst_caps_merge (result, keep_only (caps, FLOAT_CAPS));
+}
+
+static GstCaps *
+gst_clv_cumsum_transform_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  GST_OBJECT_LOCK (transform);
+  const Settings *settings = gst_clv_filter_get_caps_settings (GST_CLV_FILTER (transform));
+  const Mode mode = settings->mode;
+  GST_OBJECT_UNLOCK (transform);
+
+  g_autoptr (GstCaps) result =
+      mode == MODE_MEAN ? keep_only (caps, INPUT_CAPS) : transform_sum_caps (direction, caps);
+  return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer (&result);
+}
+
+static gboolean
+is_same_picture (const GstClvLayout *a, const GstClvLayout *b)
+{
+  return a->video.finfo == b->video.finfo && a->n_components == b->n_components &&
+      a->width == b->width && a->height == b->height;
+}
+
+static void
+gst_clv_cumsum_release (GstClvFilter *filter)
+{
+  g_clear_pointer (&GST_CLV_CUMSUM (filter)->accumulator, gst_clv_accumulator_free);
+}
+
+static gboolean
+gst_clv_cumsum_configure (
+    GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
+{
+  GstClvCumsum *self = GST_CLV_CUMSUM (filter);
+  const Settings *settings = gst_clv_filter_get_settings (filter);
+
+  if (!self->accumulator || settings->mode != self->mode || !is_same_picture (in, &self->layout)) {
+    GST_DEBUG_OBJECT (self, "starting with frames of %dx%d", in->width, in->height);
+    gst_clv_cumsum_release (filter);
+    self->layout = *in;
+    self->mode = settings->mode;
+    self->accumulator =
+        gst_clv_accumulator_new (gst_clv_filter_get_engine (filter), in, self->mode == MODE_MEAN);
+  }
+
+  if (gst_clv_accumulator_configure (
+          self->accumulator, settings->window, settings->ignore_zero, error))
+    return TRUE;
+  gst_clv_cumsum_release (filter);
+  return FALSE;
+}
+
+static gboolean
+gst_clv_cumsum_process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *companion,
+    GstClvFrame *out, GError **error)
+{
+  GstClvCumsum *self = GST_CLV_CUMSUM (filter);
+
+  if (g_atomic_int_compare_and_exchange (&self->restarts, TRUE, FALSE))
+    gst_clv_accumulator_restart (self->accumulator);
+  return gst_clv_accumulator_add (self->accumulator, in, out, error);
+}
+
+static void
+gst_clv_cumsum_reset (GstClvCumsum *self)
+{
+  g_atomic_int_set (&self->restarts, TRUE);
+}
+
+static GstFlowReturn
+gst_clv_cumsum_submit_input_buffer (
+    GstBaseTransform *transform, gboolean is_discont, GstBuffer *buffer)
+{
+  GstClvCumsum *self = GST_CLV_CUMSUM (transform);
+  const GstFlowReturn flow = PARENT_CLASS->submit_input_buffer (transform, is_discont, buffer);
+  const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
+
+  if (flow == GST_FLOW_NOT_NEGOTIATED && self->accumulator && settings->mode != self->mode) {
+    GST_ELEMENT_ERROR (self, CORE, NEGOTIATION,
+        ("Cannot change mode in this pipeline. Sums are made of grey, RGB or F32 frames, and "
+         "downstream must take both video/x-array for sums and the input's format for means."),
+        (NULL));
+  }
+  return flow;
+}
+
+static gboolean
+gst_clv_cumsum_sink_event (GstBaseTransform *transform, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    gst_clv_cumsum_reset (GST_CLV_CUMSUM (transform));
+  return PARENT_CLASS->sink_event (transform, event);
+}
+
+/* A frame that we or a decoder skipped would be missing from every later sum. */
+static gboolean
+gst_clv_cumsum_src_event (GstBaseTransform *transform, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_QOS)
+    return PARENT_CLASS->src_event (transform, event);
+  gst_event_unref (event);
+  return TRUE;
+}
+
+static void
+gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
+{
+  static GstStaticPadTemplate sink_template =
+      GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (INPUT_CAPS));
+  static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC,
+      GST_PAD_ALWAYS, GST_STATIC_CAPS (INPUT_CAPS "; " GST_CLV_ARRAY_CAPS ("U32", "{ 1, 3 }")));
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
+  GstClvFilterClass *filter_class = GST_CLV_FILTER_CLASS (klass);
+
+  GST_DEBUG_CATEGORY_INIT (gst_clv_cumsum_debug, "clcumsum", 0, "Sums and means over time");
+  gst_element_class_set_static_metadata (element_class, "OpenCL running sum", "Filter/Effect/Video",
+      "Sums or averages frames over time, pixel by pixel", GST_CLV_AUTHOR);
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+
+  transform_class->transform_caps = gst_clv_cumsum_transform_caps;
+  transform_class->submit_input_buffer = gst_clv_cumsum_submit_input_buffer;
+  transform_class->sink_event = gst_clv_cumsum_sink_event;
+  transform_class->src_event = gst_clv_cumsum_src_event;
+  filter_class->settings_size = sizeof (Settings);
+  filter_class->configure = gst_clv_cumsum_configure;
+  filter_class->process = gst_clv_cumsum_process;
+  filter_class->release = gst_clv_cumsum_release;
+
+  gst_clv_filter_class_add_setting (filter_class,
+      g_param_spec_enum ("mode", "Mode", "What to make of the frames. A change starts again",
+          gst_clv_cumsum_mode_get_type (), MODE_SUM,
+          GST_CLV_PARAM_SETTING | GST_CLV_PARAM_CHANGES_CAPS),
+      G_STRUCT_OFFSET (Settings, mode));
+  gst_clv_filter_class_add_setting (filter_class,
+      g_param_spec_uint ("window", "Window",
+          "How many of the latest frames count (0: all). The device holds them", 0, G_MAXINT32, 0,
+          GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, window));
+  gst_clv_filter_class_add_setting (filter_class,
+      g_param_spec_boolean ("ignore-zero", "Ignore zero",
+          "Zeros and NaN, such as holes in depth, do not count toward a mean", FALSE,
+          GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, ignore_zero));
+  gst_type_mark_as_plugin_api (gst_clv_cumsum_mode_get_type (), 0);
+
+  /**
+   * GstClvCumsum::reset:
+   *
+   * Makes the next frame the first. May be emitted from any thread.
+   */
+  g_signal_new_class_handler ("reset", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (gst_clv_cumsum_reset), NULL, NULL, NULL,
+      G_TYPE_NONE, 0);
+}
+
+static void
+gst_clv_cumsum_init (GstClvCumsum *self)
+{
+}

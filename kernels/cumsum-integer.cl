@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Exact running sums and means of integers. Memory sets the speed, so the totals are kept in no
+ * more bytes than they can have reached. */
+
+#include "cumsum-rows.cl"
+
+typedef VECTOR (ushort, LANES) Ushorts;
+typedef VECTOR (ulong, LANES) Ulongs;
+typedef VECTOR (long, LANES) Longs;
+
+/* IntegerStep of gst/cumsum/accumulator.c. Slots are in vectors, and negative if there is none. */
+typedef struct {
+  long entering_slot;
+  long leaving_slot;
+  ulong frames;
+  int total_size;
+  uint kept;      /* A mask for the state: 0 on the first frame. */
+  uint high_kept; /* The same for the totals' high halves. */
+  int may_wrap;
+} Step;
+
+INLINE Uints
+decode (Raws raws)
+{
+  const Uints words = CONVERT (uint, LANES, raws);
+
+  return IN_SAMPLE == SAMPLE_U16_BE ? (words >> 8 | words << 8) & 0xffff : words >> IN_SHIFT;
+}
+
+INLINE Raws
+encode (Uints values)
+{
+  return CONVERT (
+      RAW, LANES, IN_SAMPLE == SAMPLE_U16_BE ? values >> 8 | values << 8 : values << IN_SHIFT);
+}
+
+INLINE Uints
+load_state (global const void *state, size_t index, int size)
+{
+  return size == 2 ? CONVERT (uint, LANES, ((global const Ushorts *) state)[index])
+                   : ((global const Uints *) state)[index];
+}
+
+INLINE void
+store_state (global void *state, size_t index, int size, Uints values)
+{
+  if (size == 2)
+    ((global Ushorts *) state)[index] = CONVERT (ushort, LANES, values);
+  else
+    ((global Uints *) state)[index] = values;
+}
+
+/* Division to the nearest, ties to even, of totals under 2^31. The float quotient is within 0.05 of
+ * the true one, so its whole part is the answer or one below, and the remainder says which. */
+INLINE Uints
+divide (Uints totals, Uints counts, Floats inverses)
+{
+  const Ints total = AS (int, totals), count = AS (int, counts);
+  const Ints guess = CONVERT (int, LANES, CONVERT (float, LANES, total) * inverses);
+  const Ints rest = AS (int, totals - AS (uint, guess) * counts);
+
+  return AS (uint, guess - (2 * rest + (guess & 1) > count));
+}
+
+/* The same for totals of 64 bits. */
+INLINE Uints
+divide_wide (Ulongs totals, Ulongs counts)
+{
+  const Longs total = AS (long, totals), count = AS (long, counts);
+  const Longs guess =
+      CONVERT (long, LANES, CONVERT (float, LANES, total) / CONVERT (float, LANES, count));
+
+  return CONVERT (uint, LANES, guess - (2 * (total - guess * count) + (guess & 1) > count));
+}
+
+/* Comparisons give -1 in each lane where they hold. */
+#define ONE_IF(condition) (-AS (uint, condition))
+
+INLINE void
+add_vector (Place place, Step step, int total_size, float inverse, global const uchar *in,
+    global uchar *out, global Raws *ring, global void *totals, global Uints *highs,
+    global void *counts, Ints *wrapped)
+{
+  const Raws raws = load_raws (in + place.in, place.left);
+  const Uints old = step.leaving_slot >= 0 ? decode (ring[step.leaving_slot + place.state]) : 0;
+  const Uints before = load_state (totals, place.state, total_size) & step.kept;
+  Uints value = decode (raws);
+  Uints count = (uint) step.frames;
+
+  if (step.entering_slot >= 0)
+    ring[step.entering_slot + place.state] = raws;
+
+  if (IGNORE_ZERO) {
+    count = load_state (counts, place.state, total_size) & step.kept;
+    /* A count that is full takes no more, so that its mean stays true. */
+    if (total_size == 8)
+      value &= AS (uint, count != UINT_MAX);
+    count += ONE_IF (value != 0) - ONE_IF (old != 0);
+    store_state (counts, place.state, total_size, count);
+    count += ONE_IF (count == 0);
+  }
+
+  const Uints total = before - old + value;
+  Uints result = total;
+  store_state (totals, place.state, total_size, total);
+
+  if (!MEAN) {
+    *wrapped |= total < value;
+  } else if (total_size == 8) {
+    const Uints high =
+        (highs[place.state] & step.high_kept) - ONE_IF (before < old) + ONE_IF (total < value);
+    highs[place.state] = high;
+    result = divide_wide (CONVERT (ulong, LANES, high) << 32 | CONVERT (ulong, LANES, total),
+        IGNORE_ZERO ? CONVERT (ulong, LANES, count) : (Ulongs) step.frames);
+  } else {
+    result = divide (
+        total, count, IGNORE_ZERO ? 1 / CONVERT (float, LANES, AS (int, count)) : (Floats) inverse);
+  }
+
+  if (out && MEAN)
+    store_raws (out + place.out, place.left, encode (result));
+  else if (out)
+    store_uints (out + place.out, place.left, result);
+}
+
+/* Adds one plane of a frame. @out is null for a frame that only rebuilds the totals. */
+kernel void
+add_integers (Plane plane, Step step, global const uchar *in, global uchar *out, global Raws *ring,
+    global uint *totals, global Uints *highs, global uint *counts, global int *has_wrapped)
+{
+  const float inverse = 1 / (float) step.frames;
+  Ints wrapped = 0;
+
+#define ADD_PLANE(total_size) \
+  FOR_EACH_VECTOR (plane, x, y) \
+  add_vector (locate (plane, x, y, MEAN ? sizeof (RAW) : 4), step, total_size, inverse, in, out, \
+      ring, totals, highs, counts, &wrapped)
+
+  if (step.total_size == 2) {
+    ADD_PLANE (2);
+  } else if (MEAN && step.total_size == 8) {
+    ADD_PLANE (8);
+  } else {
+    ADD_PLANE (4);
+  }
+
+  if (!MEAN && step.may_wrap && any (wrapped))
+    atomic_or (has_wrapped, 1);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "cumsum-rows.cl"
+
+/* Copies pixels of any RGB order into rows of R, G, B. @plane.samples counts pixels here. */
+kernel void
+pack_rgb (Plane plane, global const uchar *restrict in, global uchar *restrict out)
+{
+  FOR_EACH_VECTOR (plane, x, y)
+  {
+    global const uchar *pixels = in + plane.in_offset + (size_t) y * plane.in_stride;
+    global RAW *packed = (global RAW *) (out + (size_t) y * plane.out_stride);
+
+    for (int i = x * LANES; i < x * LANES + LANES && i < plane.samples; i++) {
+      packed[3 * i] = *(global const RAW *) (pixels + i * IN_STEP + RED_AT);
+      packed[3 * i + 1] = *(global const RAW *) (pixels + i * IN_STEP + GREEN_AT);
+      packed[3 * i + 2] = *(global const RAW *) (pixels + i * IN_STEP + BLUE_AT);
+    }
+  }
+}

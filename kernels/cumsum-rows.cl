@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Walking a plane as rows of samples, LANES at a time. Sums over time need not know which
+ * component a sample belongs to, so this serves every format. */
+
+#include "pixel.cl"
+#include "vector.cl"
+
+#if IN_SAMPLE == SAMPLE_U8
+#define RAW uchar
+#elif IN_SAMPLE == SAMPLE_F32
+#define RAW float
+#else
+#define RAW ushort
+#endif
+
+typedef VECTOR (RAW, LANES) Raws;
+typedef VECTOR (uint, LANES) Uints;
+typedef VECTOR (int, LANES) Ints;
+typedef VECTOR (float, LANES) Floats;
+#define AS(type, value) PASTE (as_, VECTOR (type, LANES)) (value)
+
+/* Plane of gst/cumsum/accumulator.c. The state's rows are whole vectors, and counted in them. */
+typedef struct {
+  ulong in_offset;
+  ulong out_offset;
+  ulong first_vector;
+  int in_stride;
+  int out_stride;
+  int samples;
+  int rows;
+} Plane;
+
+/* Where one vector lies. @left is the count of samples from it to the end of its row. */
+typedef struct {
+  size_t in;
+  size_t out;
+  size_t state;
+  int left;
+} Place;
+
+INLINE int
+vectors_a_row (Plane plane)
+{
+  return (plane.samples + LANES - 1) / LANES;
+}
+
+INLINE Place
+locate (Plane plane, int x, int y, int out_sample_size)
+{
+  const Place place = {
+    plane.in_offset + (size_t) y * plane.in_stride + x * sizeof (Raws),
+    plane.out_offset + (size_t) y * plane.out_stride + (size_t) x * LANES * out_sample_size,
+    plane.first_vector + (size_t) y * vectors_a_row (plane) + x,
+    plane.samples - x * LANES,
+  };
+  return place;
+}
+
+#if SHAPE_CPU
+
+#define FOR_EACH_VECTOR(plane, x, y) \
+  for (int y = get_group_id (1) * GROUP_ROWS, end = y + GROUP_ROWS; y < end && y < plane.rows; \
+       y++) \
+    for (int x = 0; x < vectors_a_row (plane); x++)
+#define LOAD_LANES(type, address) LOAD (type, LANES, address)
+#define STORE_LANES(type, address, value) STORE (type, LANES, address, value)
+
+#else
+
+#define FOR_EACH_VECTOR(plane, x, y) \
+  const int x = get_global_id (0), y = get_global_id (1); \
+  if (x < vectors_a_row (plane) && y < plane.rows)
+/* GPUs split an access of unknown alignment into one for each lane. */
+#define IS_ALIGNED(type, address) ((size_t) (address) % (LANES * sizeof (type)) == 0)
+#define LOAD_LANES(type, address) \
+  (IS_ALIGNED (type, address) ? *(global const VECTOR (type, LANES) *) (address) \
+                              : LOAD (type, LANES, address))
+#define STORE_LANES(type, address, value) \
+  if (IS_ALIGNED (type, address)) \
+    *(global VECTOR (type, LANES) *) (address) = (value); \
+  else \
+    STORE (type, LANES, address, value)
+
+#endif
+
+/* A row's last vector may be short; the missing lanes are zeros. */
+INLINE Raws
+load_raws (global const uchar *address, int left)
+{
+  if (left >= LANES)
+    return LOAD_LANES (RAW, address);
+
+  RAW lanes[LANES] = { 0 };
+  for (int i = 0; i < left; i++)
+    lanes[i] = ((global const RAW *) address)[i];
+  return PASTE (vload, LANES) (0, lanes);
+}
+
+#define DEFINE_STORE(name, type) \
+  INLINE void name (global uchar *address, int left, VECTOR (type, LANES) value) \
+  { \
+    if (left >= LANES) { \
+      STORE_LANES (type, address, value); \
+    } else { \
+      type lanes[LANES]; \
+      PASTE (vstore, LANES) (value, 0, lanes); \
+      for (int i = 0; i < left; i++) \
+        ((global type *) address)[i] = lanes[i]; \
+    } \
+  }
+
+DEFINE_STORE (store_raws, RAW)
+DEFINE_STORE (store_uints, uint)

@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "model.h"
+
+#include <math.h>
+
+#define FLOAT_ACCURACY 1e-6
+
+static gboolean
+is_array (const Model *model)
+{
+  return GST_VIDEO_INFO_FORMAT (&model->video) == GST_VIDEO_FORMAT_UNKNOWN;
+}
+
+static gboolean
+makes_means (const Model *model)
+{
+  gint mode;
+
+  g_object_get (model->element, "mode", &mode, NULL);
+  return mode == 1;
+}
+
+void
+model_send_caps (Model *model, const gchar *format, gint width, gint height)
+{
+  const gboolean of_array = g_ascii_isdigit (*format);
+  g_autofree gchar *caps = g_strdup_printf ("%s=%s,width=%d,height=%d,framerate=30/1",
+      of_array ? "video/x-array,type=F32,channels" : "video/x-raw,format", format, width, height);
+
+  gst_video_info_init (&model->video);
+  model->video.width = width;
+  model->video.height = height;
+  if (!of_array)
+    gst_video_info_set_format (&model->video, gst_video_format_from_string (format), width, height);
+  model->channels = of_array ? (gint) g_ascii_strtoll (format, NULL, 10)
+                             : (gint) GST_VIDEO_INFO_N_COMPONENTS (&model->video);
+  gst_harness_set_src_caps_str (model->harness, caps);
+}
+
+Model
+model_new (const gchar *properties, const gchar *format, gint width, gint height)
+{
+  g_autofree gchar *description = g_strconcat ("clcumsum ", properties, NULL);
+  Model model = {
+    .harness = clv_harness_new (description, NULL),
+    .generator = g_rand_new_with_seed (g_str_hash (format) + width),
+    .history = g_ptr_array_new_with_free_func (g_free),
+  };
+
+  model.element = clv_harness_get (model.harness, "clcumsum");
+  model_send_caps (&model, format, width, height);
+  return model;
+}
+
+void
+model_clear (Model *model)
+{
+  gst_harness_teardown (model->harness);
+  g_rand_free (model->generator);
+  g_ptr_array_unref (model->history);
+}
+
+void
+model_keep_last (Model *model, guint frames)
+{
+  if (model->history->len > frames)
+    g_ptr_array_remove_range (model->history, 0, model->history->len - frames);
+}
+
+/* One sample: its component, and its place in that component. */
+typedef struct {
+  gint c, x, y;
+} Position;
+
+static gboolean
+advance (const Model *model, Position *at)
+{
+  const GstVideoInfo *video = &model->video;
+
+  if (++at->x < (is_array (model) ? video->width : GST_VIDEO_INFO_COMP_WIDTH (video, at->c)))
+    return TRUE;
+  at->x = 0;
+  if (++at->y < (is_array (model) ? video->height : GST_VIDEO_INFO_COMP_HEIGHT (video, at->c)))
+    return TRUE;
+  at->y = 0;
+  return ++at->c < model->channels;
+}
+
+static gsize
+array_index (const Model *model, gint channels, Position at)
+{
+  return ((gsize) at.y * model->video.width + at.x) * channels + at.c;
+}
+
+static gsize
+video_offset (const GstVideoInfo *video, Position at)
+{
+  /* GStreamer's table has P010's V one byte after its U. */
+  const gboolean is_p010_v =
+      GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_P010_10LE && at.c == 2;
+
+  return (is_p010_v ? video->offset[1] + 2 : GST_VIDEO_INFO_COMP_OFFSET (video, at.c)) +
+      at.y * GST_VIDEO_INFO_COMP_STRIDE (video, at.c) +
+      at.x * GST_VIDEO_INFO_COMP_PSTRIDE (video, at.c);
+}
+
+static guint
+shift_of (const GstVideoInfo *video)
+{
+  return GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_P010_10LE ? 6 : 0;
+}
+
+static void
+write_sample (
+    const Model *model, const GstVideoInfo *video, guint8 *data, Position at, gdouble value)
+{
+  if (is_array (model))
+    ((gfloat *) data)[array_index (model, model->channels, at)] = (gfloat) value;
+  else if (GST_VIDEO_INFO_COMP_DEPTH (video, 0) == 8)
+    data[video_offset (video, at)] = (guint8) value;
+  else if (GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_GRAY16_BE)
+    GST_WRITE_UINT16_BE (data + video_offset (video, at), (guint) value);
+  else
+    GST_WRITE_UINT16_LE (data + video_offset (video, at), (guint) value << shift_of (video));
+}
+
+static gdouble
+read_result (const Model *model, gboolean is_mean, const guint8 *data, Position at)
+{
+  const GstVideoInfo *video = &model->video;
+
+  if (is_array (model))
+    return ((const gfloat *) data)[array_index (model, model->channels, at)];
+  if (!is_mean)
+    return ((const guint32 *) data)[array_index (model, MIN (model->channels, 3), at)];
+  if (GST_VIDEO_INFO_COMP_DEPTH (video, 0) == 8)
+    return data[video_offset (video, at)];
+  if (GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_GRAY16_BE)
+    return GST_READ_UINT16_BE (data + video_offset (video, at));
+  return ldexp (GST_READ_UINT16_LE (data + video_offset (video, at)), -(gint) shift_of (video));
+}
+
+static gsize
+most_samples (const Model *model)
+{
+  return (gsize) model->video.width * model->video.height * model->channels;
+}
+
+static GstBuffer *
+make_frame (const Model *model, const gdouble *samples)
+{
+  GstVideoInfo video = model->video;
+  Position at = { 0 };
+
+  if (is_array (model)) {
+    video.size = most_samples (model) * sizeof (gfloat);
+  } else if (model->padding) {
+    video.size = 0;
+    for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES (&video); plane++) {
+      video.stride[plane] += model->padding;
+      video.offset[plane] = video.size + model->padding;
+      video.size = video.offset[plane] + (gsize) video.stride[plane] * video.height;
+    }
+  }
+
+  guint8 *data = memset (g_malloc (video.size), 0xff, video.size);
+  do
+    write_sample (model, &video, data, at, *samples++);
+  while (advance (model, &at));
+
+  GstBuffer *buffer = gst_buffer_new_wrapped (data, video.size);
+  if (model->padding && !is_array (model))
+    gst_buffer_add_video_meta_full (buffer, 0, GST_VIDEO_INFO_FORMAT (&video), video.width,
+        video.height, GST_VIDEO_INFO_N_PLANES (&video), video.offset, video.stride);
+  return buffer;
+}
+
+GstBuffer *
+model_flat_frame (const Model *model, gdouble value)
+{
+  g_autofree gdouble *samples = g_new (gdouble, most_samples (model));
+
+  for (gsize i = 0; i < most_samples (model); i++)
+    samples[i] = value;
+  return make_frame (model, samples);
+}
+
+gdouble
+model_push_flat (Model *model, gdouble value)
+{
+  g_autoptr (GstBuffer) result =
+      clv_harness_process (model->harness, model_flat_frame (model, value));
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (result, &map, GST_MAP_READ));
+  const gdouble first = read_result (model, makes_means (model), map.data, (Position){ 0 });
+  gst_buffer_unmap (result, &map);
+  return first;
+}
+
+/* Holes and extremes are common. Floats have every size, and are sometimes no numbers. */
+static gdouble
+random_sample (Model *model)
+{
+  static const gdouble oddities[] = { NAN, INFINITY, -INFINITY };
+  const gint kind = g_rand_int_range (model->generator, 0, 200);
+
+  if (kind < 40)
+    return 0;
+  if (!is_array (model)) {
+    const gint levels = 1 << GST_VIDEO_INFO_COMP_DEPTH (&model->video, 0);
+    return kind < 80 ? levels - 1 : g_rand_int_range (model->generator, 0, levels);
+  }
+  if (kind < 43)
+    return oddities[kind - 40];
+  return (gfloat) ldexp (
+      g_rand_double_range (model->generator, -1, 1), g_rand_int_range (model->generator, -40, 40));
+}
+
+static void
+check_result (const Model *model, const guint8 *data)
+{
+  const gboolean is_mean = makes_means (model);
+  const guint n_frames = model->history->len;
+  gboolean ignores_zero;
+  guint window;
+  Position at = { 0 };
+  gsize i = 0;
+
+  g_object_get (model->element, "window", &window, "ignore-zero", &ignores_zero, NULL);
+  do {
+    gdouble sum = 0, magnitude = 0, count = 0;
+
+    for (guint frame = window && n_frames > window ? n_frames - window : 0; frame < n_frames;
+         frame++) {
+      const gdouble value = ((const gdouble *) model->history->pdata[frame])[i];
+      if (!is_mean || !ignores_zero || (value != 0 && !isnan (value))) {
+        sum += value;
+        magnitude += fabs (value);
+        count++;
+      }
+    }
+
+    const gdouble divisor = is_mean ? fmax (count, 1) : 1;
+    const gdouble expected = is_array (model) ? sum / divisor : rint (sum / divisor);
+    const gdouble allowed =
+        is_array (model) && isfinite (sum) ? FLOAT_ACCURACY * magnitude / divisor : 0;
+    const gdouble got = read_result (model, is_mean, data, at);
+    if (got != expected && !(isnan (got) && isnan (expected)) &&
+        !(fabs (got - expected) <= allowed))
+      fail ("%s %dx%d, %s, window %u, frame %u, component %d at (%d, %d): %.9g, not %.9g",
+          GST_VIDEO_INFO_NAME (&model->video), model->video.width, model->video.height,
+          is_mean ? "mean" : "sum", window, n_frames - 1, at.c, at.x, at.y, got, expected);
+    i++;
+  } while (advance (model, &at) && (is_mean || is_array (model) || at.c < 3));
+}
+
+void
+model_check_random (Model *model, guint frames)
+{
+  for (guint frame = 0; frame < frames; frame++) {
+    gdouble *samples = g_new (gdouble, most_samples (model));
+    GstMapInfo map;
+
+    for (gsize i = 0; i < most_samples (model); i++)
+      samples[i] = random_sample (model);
+    g_ptr_array_add (model->history, samples);
+
+    g_autoptr (GstBuffer) result =
+        clv_harness_process (model->harness, make_frame (model, samples));
+    fail_unless (gst_buffer_map (result, &map, GST_MAP_READ));
+    check_result (model, map.data);
+    gst_buffer_unmap (result, &map);
+  }
+}
+
+static Suite *
+cumsum_suite (void)
+{
+  Suite *suite = suite_create ("clcumsum");
+
+  add_value_tests (clv_test_case_new (suite, "values"));
+  add_streaming_tests (clv_test_case_new (suite, "streaming"));
+  return suite;
+}
+
+GST_CHECK_MAIN (cumsum)

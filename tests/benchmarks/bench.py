@@ -142,7 +142,7 @@ class Pipeline:
 @functools.cache
 def device() -> Figures:
     """The "name" of the device that our elements choose, and whether it is a "gpu"."""
-    with Pipeline("clconvolve", video("GRAY8", 64, 64)).command() as command:
+    with Pipeline("clcumsum", video("GRAY8", 64, 64)).command() as command:
         with converse(command) as (ours, _):
             name = ours["device"]
     with converse(["device-limits", name, "context"]) as (plain, _):

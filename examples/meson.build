@@ -1,0 +1,2 @@
+executable('find-weights', 'find-weights.c', dependencies: gst_deps)
+executable('level-cloud', 'level-cloud.c', dependencies: gst_deps)

@@ -5,6 +5,7 @@
 #include "cumsum/cumsum.h"
 #include "depth/elements.h"
 #include "pair/pair.h"
+#include "stats/elements.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
@@ -17,6 +18,9 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (clcloudview, plugin);
   registered &= GST_ELEMENT_REGISTER (plyenc, plugin);
   registered &= GST_ELEMENT_REGISTER (pcdenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (clcovariance, plugin);
+  registered &= GST_ELEMENT_REGISTER (cldesatestimator, plugin);
+  registered &= GST_ELEMENT_REGISTER (cldesaturate, plugin);
   return registered;
 }
 

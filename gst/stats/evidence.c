@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "evidence.h"
+
+#define MISMATCH_LEVELS 4
+#define MISMATCH_SHARE 0.2
+
+guint
+gst_clv_model_count_inputs (GstClvModel model)
+{
+  if (model == GST_CLV_MODEL_LIGHTNESS || model == GST_CLV_MODEL_VALUE)
+    return 1;
+  return model >= GST_CLV_MODEL_TONE_CURVE ? GST_CLV_MAX_INPUTS : 3;
+}
+
+void
+gst_clv_evidence_reject_mismatch (GstClvEvidence *frame)
+{
+  for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++) {
+    GstClvModelEvidence *model = &frame->models[m];
+    const gdouble limit = MAX (
+        MISMATCH_LEVELS * GST_CLV_LEVEL, MISMATCH_SHARE * gst_clv_fit_gray_spread (model->inliers));
+
+    if (model->frame_squares > model->inliers->weight * limit * limit) {
+      g_free (model->inliers);
+      model->inliers = gst_clv_moments_new (GST_CLV_MAX_INPUTS + 1);
+      model->frame_squares = 0;
+    }
+  }
+}
+
+gpointer
+gst_clv_evidence_merge (gpointer into, gconstpointer from)
+{
+  GstClvEvidence *total = into ? into : g_new0 (GstClvEvidence, 1);
+  const GstClvEvidence *more = from;
+
+  total->all = gst_clv_moments_merge (total->all, more->all);
+  total->color_step = MAX (total->color_step, more->color_step);
+  total->block_size = into ? MIN (total->block_size, more->block_size) : more->block_size;
+  for (GstClvModel m = 0; m < GST_CLV_N_MODELS && more->models[m].inliers; m++) {
+    GstClvModelEvidence *model = &total->models[m];
+
+    model->inliers = gst_clv_moments_merge (model->inliers, more->models[m].inliers);
+    model->frame_squares += more->models[m].frame_squares;
+    model->loss += more->models[m].loss;
+    model->loss_weight += more->models[m].loss_weight;
+  }
+  return total;
+}
+
+void
+gst_clv_evidence_free (gpointer evidence)
+{
+  GstClvEvidence *self = evidence;
+
+  g_free (self->all);
+  for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++)
+    g_free (self->models[m].inliers);
+  g_free (self);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Least squares from moments whose last variable is the grey, and whose others are inputs. */
+
+#pragma once
+
+#include "moments.h"
+
+G_BEGIN_DECLS
+
+#define GST_CLV_MAX_INPUTS 5
+
+typedef struct {
+  gdouble gains[GST_CLV_MAX_INPUTS];
+  gdouble offset;
+  gdouble rms;
+  /* The inputs' variance in the directions in which it is least and greatest. Without an offset,
+   * it is taken about zero. */
+  gdouble least_variance;
+  gdouble most_variance;
+} GstClvFit;
+
+/* Fits the first @inputs variables. Where they cannot decide, the gains are the smallest that fit,
+ * so they are always finite. */
+GstClvFit gst_clv_fit_least_squares (const GstClvMoments *moments, guint inputs, gboolean offset);
+
+/* The three gains of least RMS, without an offset, among @divisions³ evenly spaced on [0, 1]³. */
+GstClvFit gst_clv_fit_grid (const GstClvMoments *moments, guint divisions);
+
+/* The standard deviation of the grey. */
+gdouble gst_clv_fit_gray_spread (const GstClvMoments *moments);
+
+G_END_DECLS

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The ways to make grey that the estimator names and cldesaturate applies. */
+
+#pragma once
+
+#include <glib-object.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+  GST_CLV_FORMULA_BT601,
+  GST_CLV_FORMULA_BT709,
+  GST_CLV_FORMULA_BT2020,
+  GST_CLV_FORMULA_AVERAGE,
+  GST_CLV_FORMULA_HSL_LIGHTNESS,
+  GST_CLV_FORMULA_HSV_VALUE,
+  GST_CLV_FORMULA_CUSTOM,
+} GstClvFormula;
+
+typedef enum {
+  GST_CLV_LINEARIZE_NONE,
+  GST_CLV_LINEARIZE_COLOR,
+  GST_CLV_LINEARIZE_BOTH,
+  GST_CLV_LINEARIZE_AUTO, /* For the estimator only. */
+} GstClvLinearize;
+
+GType gst_clv_formula_get_type (void);
+GType gst_clv_linearize_get_type (void);
+GType gst_clv_linearize_or_auto_get_type (void);
+
+/* The weights of red, green and blue, or NULL for a formula without fixed ones. */
+const gdouble *gst_clv_formula_get_weights (GstClvFormula formula);
+
+/* The name is for people and the nick for programs. */
+const GEnumValue *gst_clv_formula_get_names (GstClvFormula formula);
+const gchar *gst_clv_linearize_get_nick (GstClvLinearize linearize);
+
+G_END_DECLS

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Some components of a rectangle of a frame, as the statistics kernels read them. */
+
+#pragma once
+
+#include "core/frame.h"
+
+G_BEGIN_DECLS
+
+/* As short-lived as its frame. */
+typedef struct {
+  GstClvBlock *block;
+  GstClvLayout layout;
+} GstClvPicture;
+
+static inline GstClvPicture
+gst_clv_picture_of (const GstClvFrame *frame)
+{
+  return (GstClvPicture){ frame->block, frame->layout };
+}
+
+/* The rectangle must lie inside the picture, and no subsampled component may be read after. */
+static inline void
+gst_clv_picture_crop (GstClvPicture *picture, gint x, gint y, gint width, gint height)
+{
+  picture->layout.width = width;
+  picture->layout.height = height;
+  for (guint c = 0; c < GST_VIDEO_MAX_COMPONENTS; c++) {
+    GstClvComponent *component = &picture->layout.components[c];
+
+    component->offset += (gsize) y * component->stride + (gsize) x * component->step;
+    component->width = width;
+    component->height = height;
+  }
+}
+
+static inline void
+gst_clv_picture_select (GstClvPicture *picture, guint first, guint count)
+{
+  picture->layout.n_components = count;
+  for (guint c = 0; c < count; c++)
+    picture->layout.components[c] = picture->layout.components[first + c];
+}
+
+/* @what names @other in the error, such as "mask". */
+static inline gboolean
+gst_clv_picture_check_size (
+    const GstClvPicture *picture, const GstClvPicture *other, const gchar *what, GError **error)
+{
+  const GstClvLayout *a = &picture->layout, *b = &other->layout;
+
+  if (a->width == b->width && a->height == b->height)
+    return TRUE;
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The frame is %dx%d, but its %s is %dx%d. Scale or crop them to the same size.", a->width,
+      a->height, what, b->width, b->height);
+  return FALSE;
+}
+
+G_END_DECLS

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The moments of every pixel of a picture, from one launch and one wait. */
+
+#pragma once
+
+#include "moments.h"
+#include "picture.h"
+
+#include "core/kernel.h"
+
+G_BEGIN_DECLS
+
+/* Starts as zeros. */
+typedef struct {
+  /* If pictures vary in size: the largest, so that no later one needs an allocation. */
+  gsize most_samples;
+
+  /*< private >*/
+  GstClvKernel *kernel;
+  GstClvBlock *partials;
+} GstClvReducer;
+
+typedef enum {
+  GST_CLV_SECOND_MASK,     /* Only pixels where it is not zero count. */
+  GST_CLV_SECOND_VARIABLE, /* Its first component is one more variable, at most the fourth. */
+} GstClvSecondRole;
+
+/* Each component of @picture is a variable, in its own units. @second may be NULL; it has the same
+ * size. Samples that are not finite are left out. */
+GstClvMoments *gst_clv_reducer_run (GstClvReducer *reducer, GstClvEngine *engine,
+    const GstClvPicture *picture, const GstClvPicture *second, GstClvSecondRole role,
+    GError **error);
+
+void gst_clv_reducer_clear (GstClvReducer *reducer);
+
+G_END_DECLS

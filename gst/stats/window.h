@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The total of the last few items of a stream. An item costs the same however long the window is,
+ * and none is ever subtracted, so one that has left leaves no rounding error behind. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+/* Adds @from to @into and returns it. A NULL @into gives a copy. */
+typedef gpointer (*GstClvMergeFunc) (gpointer into, gconstpointer from);
+
+/* Starts as zeros but for its two functions. */
+typedef struct {
+  GstClvMergeFunc merge;
+  GDestroyNotify free;
+
+  guint64 length; /* How many items the total holds. Read-only. */
+
+  /*< private >*/
+  GQueue older; /* Each is the total of an item and the older ones that follow it. */
+  GQueue newer;
+  gpointer newer_total;
+} GstClvWindow;
+
+/* Takes @item and returns a new total of the last @limit items. With a @limit of 0 that is all of
+ * them and none is kept, so the next other limit starts afresh. */
+gpointer gst_clv_window_push (GstClvWindow *window, gpointer item, guint limit);
+
+void gst_clv_window_clear (GstClvWindow *window);
+
+G_END_DECLS

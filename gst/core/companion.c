@@ -41,9 +41,12 @@ companion_meta_info (void)
   if (g_once_init_enter (&registered)) {
     /* Without tags, converters and scalers on the way to the reader keep the meta. */
     static const gchar *tags[] = { NULL };
-    info = gst_meta_register (gst_meta_api_type_register ("GstClvCompanionMetaAPI", tags),
-        "GstClvCompanionMeta", sizeof (CompanionMeta), companion_meta_init, companion_meta_free,
-        companion_meta_transform);
+    /* A test program links this file too, and may have registered the meta before the plugin. */
+    info = gst_meta_get_info ("GstClvCompanionMeta");
+    if (!info)
+      info = gst_meta_register (gst_meta_api_type_register ("GstClvCompanionMetaAPI", tags),
+          "GstClvCompanionMeta", sizeof (CompanionMeta), companion_meta_init, companion_meta_free,
+          companion_meta_transform);
     g_once_init_leave (&registered, 1);
   }
   return info;

@@ -84,8 +84,8 @@ wait_for_result (GstElement *pipeline, GstElement *estimator, GError **error)
   GstStructure *result = NULL;
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  while (!(message =
-               gst_bus_timed_pop_filtered (bus, GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR)))
+  while (!(
+      message = gst_bus_timed_pop_filtered (bus, GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR)))
     show_progress (estimator);
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
@@ -109,7 +109,8 @@ estimate (GError **error)
     return NULL;
   }
   gst_object_ref_sink (pipeline);
-  if (!set_file (pipeline, "color", files[0], error) || !set_file (pipeline, "gray", files[1], error))
+  if (!set_file (pipeline, "color", files[0], error) ||
+      !set_file (pipeline, "gray", files[1], error))
     return NULL;
 
   g_autoptr (GstElement) pair = find (pipeline, "pair");
@@ -179,7 +180,8 @@ main (int argc, char **argv)
   g_option_context_add_group (context, gst_init_get_option_group ());
   if (!g_option_context_parse (context, &argc, &argv, &error) || !files ||
       g_strv_length (files) != 2 || interval < 1) {
-    g_printerr ("find-weights: %s\nUsage: find-weights [--json] [--interval=N] [--by-order] COLOR GRAY\n",
+    g_printerr (
+        "find-weights: %s\nUsage: find-weights [--json] [--interval=N] [--by-order] COLOR GRAY\n",
         error ? error->message : "give two files, and no interval below 1");
     return 2;
   }

@@ -31,8 +31,8 @@ fail (GError **error, const gchar *text)
 }
 
 static gboolean
-set_property (
-    GstElement *pipeline, const gchar *name, const gchar *property, const gchar *text, GError **error)
+set_property (GstElement *pipeline, const gchar *name, const gchar *property, const gchar *text,
+    GError **error)
 {
   g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
   GParamSpec *pspec = g_object_class_find_property (G_OBJECT_GET_CLASS (element), property);
@@ -154,7 +154,8 @@ level (const Job *job, GError **error)
   g_autofree gchar *transform = describe_transform (up, height);
   g_autoptr (GstElement) pipeline = build (CLOUD "plyenc ! filesink name=sink", job, error);
   if (!pipeline || !set_property (pipeline, "cloud", "transform", transform, error) ||
-      !set_property (pipeline, "sink", "location", job->cloud_file, error) || !play (pipeline, error))
+      !set_property (pipeline, "sink", "location", job->cloud_file, error) ||
+      !play (pipeline, error))
     return FALSE;
 
   g_print ("The camera is %.3f m above the floor.\ntransform=\"%s\"\n", height, transform);

@@ -52,7 +52,8 @@ typedef struct {
 INLINE void
 stage_sample (local Row *row, const Source *source, int x, int y, local const Row *centre)
 {
-  global const VALUE *sample = (global const VALUE *) (source->frame + sample_offset (source->at, x, y));
+  global const VALUE *sample =
+      (global const VALUE *) (source->frame + sample_offset (source->at, x, y));
   int left_out = LANES_SUM (load_mask (source->mask, &source->mask_at, x, y, 1)) == 0;
 
   row->columns[0] = 1;
@@ -100,9 +101,10 @@ sum_runs (Sums *sums, int count, const Source *source, Runs runs, local Row *row
     local const Row *centre)
 {
   FOR_EACH_STRIP (own, strip, STRIPS)
-    sums->first[own].all = sums->second[own].all = 0;
+  sums->first[own].all = sums->second[own].all = 0;
 
-  FOR_EACH_OWN_RUN (number, runs) {
+  FOR_EACH_OWN_RUN (number, runs)
+  {
     const Run run = locate_run (runs, number);
 
     for (int n = get_local_id (0); n < RUN; n += ITEMS) {
@@ -115,7 +117,7 @@ sum_runs (Sums *sums, int count, const Source *source, Runs runs, local Row *row
     }
     barrier (CLK_LOCAL_MEM_FENCE);
     FOR_EACH_STRIP (own, strip, count)
-      add_strip (sums, own, strip, rows, run.length);
+    add_strip (sums, own, strip, rows, run.length);
     barrier (CLK_LOCAL_MEM_FENCE);
   }
 }
@@ -126,7 +128,7 @@ find_centre (Sums *sums, const Source *source, Runs runs, local Row *rows, local
 {
   sum_runs (sums, STRIPS_PER_ROW, source, runs, rows, centre);
   FOR_EACH_STRIP (own, strip, STRIPS_PER_ROW)
-    centre->strips[strip] = sums->first[own].all;
+  centre->strips[strip] = sums->first[own].all;
   barrier (CLK_LOCAL_MEM_FENCE);
   for (int i = get_local_id (0) + 1; i < COLUMNS; i += ITEMS)
     centre->columns[i] = centre->columns[0] > 0 ? centre->columns[i] / centre->columns[0] : 0;
@@ -174,5 +176,5 @@ moments (global const uchar *frame, Components at, global const uchar *mask, Com
 #endif
   sum_runs (&sums, STRIPS, &source, runs, rows, &centre);
   FOR_EACH_STRIP (own, strip, STRIPS)
-    store_strip (partial, &sums, own, strip);
+  store_strip (partial, &sums, own, strip);
 }

@@ -38,7 +38,8 @@ add_pixels (floatn sums[PLANES], const Pictures *in, Blocks blocks, int x, int y
 
   UNROLL
   for (int c = 0; c < 3; c++) {
-    rgb[c] = LOAD_FLOATS (COLOR, in->color, in->color_at.at[c], x, y, remaining) * (1.0f / COLOR_MAX);
+    rgb[c] =
+        LOAD_FLOATS (COLOR, in->color, in->color_at.at[c], x, y, remaining) * (1.0f / COLOR_MAX);
     if (COLOR_SAMPLE == SAMPLE_F32)
       usable &= is_finite (rgb[c]);
   }
@@ -59,8 +60,8 @@ add_pixels (floatn sums[PLANES], const Pictures *in, Blocks blocks, int x, int y
 }
 
 INLINE void
-store_block (global float *means, int plane_size, local const ColumnSums *sums, int first, int width,
-    int height)
+store_block (global float *means, int plane_size, local const ColumnSums *sums, int first,
+    int width, int height)
 {
   float totals[PLANES] = { 0 };
 
@@ -111,5 +112,6 @@ block_means (global const uchar *color, Components color_at, global const uchar 
 
   means += get_group_id (1) * blocks.per_row + first_block;
   for (int b = get_local_id (0), x; (x = b * blocks.size) < width; b += ITEMS)
-    store_block (means + b, blocks.count, column_sums, x, width - x < blocks.size ? width - x : blocks.size, height);
+    store_block (means + b, blocks.count, column_sums, x,
+        width - x < blocks.size ? width - x : blocks.size, height);
 }

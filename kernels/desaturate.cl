@@ -4,7 +4,11 @@
 
 #include "srgb.cl"
 
-enum { MIX_WEIGHTS, MIX_LIGHTNESS, MIX_VALUE };
+enum {
+  MIX_WEIGHTS,
+  MIX_LIGHTNESS,
+  MIX_VALUE
+};
 
 typedef struct {
   float weights[3];
@@ -42,7 +46,8 @@ apply_look (Look look, floatn rgb[3])
 #define OUT_TYPE ushort
 #endif
 #define QUANTIZE(gray) \
-  CONVERT_LANES (OUT_TYPE, CONVERT_LANES (int, SMALLER (LARGER (gray, 0.0f), 1.0f) * OUT_MAX + 0.5f))
+  CONVERT_LANES ( \
+      OUT_TYPE, CONVERT_LANES (int, SMALLER (LARGER (gray, 0.0f), 1.0f) * OUT_MAX + 0.5f))
 #endif
 
 INLINE void
@@ -61,7 +66,8 @@ store_lanes (global OUT_TYPE *address, LANES_OF (OUT_TYPE) values, int remaining
 }
 
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-desaturate (global const uchar *in, Components in_at, global uchar *out, Component out_at, Look look)
+desaturate (
+    global const uchar *in, Components in_at, global uchar *out, Component out_at, Look look)
 {
   const int left = get_group_id (0) * SPAN, y = get_group_id (1);
   const int right = min (left + SPAN, out_at.width);
@@ -73,6 +79,7 @@ desaturate (global const uchar *in, Components in_at, global uchar *out, Compone
     UNROLL
     for (int c = 0; c < 3; c++)
       rgb[c] = LOAD_FLOATS (IN, in, in_at.at[c], x, y, out_at.width - x) * (1.0f / IN_MAX);
-    store_lanes (row + x, QUANTIZE (apply_look (look, rgb)), right - x);
+    const floatn gray = apply_look (look, rgb);
+    store_lanes (row + x, QUANTIZE (gray), right - x);
   }
 }

@@ -7,7 +7,8 @@
 #define LANES_AS(type, value) PASTE (as_, LANES_OF (type)) (value)
 
 #if SHAPE_CPU
-#define LANES_SUM(v) ((((v).s0 + (v).s1) + ((v).s2 + (v).s3)) + (((v).s4 + (v).s5) + ((v).s6 + (v).s7)))
+#define LANES_SUM(v) \
+  ((((v).s0 + (v).s1) + ((v).s2 + (v).s3)) + (((v).s4 + (v).s5) + ((v).s6 + (v).s7)))
 #else
 #define LANES_SUM(v) (v)
 #endif
@@ -61,7 +62,7 @@ samples_to_floats (intn bits, int sample)
 
 /* From pixel (x, y) of a frame that the build options with @prefix describe, in its own units. */
 #define LOAD_INTS(prefix, frame, component, x, y, remaining) \
-  load_lanes ((frame) + sample_offset (component, 0, y) + (size_t) (x) * prefix##_STEP, \
+  load_lanes ((frame) + sample_offset (component, 0, y) + (size_t) (x) *prefix##_STEP, \
       prefix##_STEP, prefix##_SAMPLE, prefix##_SHIFT, remaining)
 #define LOAD_FLOATS(prefix, frame, component, x, y, remaining) \
   samples_to_floats (LOAD_INTS (prefix, frame, component, x, y, remaining), prefix##_SAMPLE)

@@ -80,7 +80,8 @@ add_samples (Subtotals sums[SUMS], Values weight, const Values sample[VARIABLES]
     UNROLL
     for (int j = i; j <= VARIABLES; j++) {
 #if EXACT_BITS
-      sums[t++] += CONVERT_LANES (SUBTOTAL, LANES_AS (uint, j ? x[i] : weight) * LANES_AS (uint, x[j]));
+      sums[t++] +=
+          CONVERT_LANES (SUBTOTAL, LANES_AS (uint, j ? x[i] : weight) * LANES_AS (uint, x[j]));
 #else
       sums[t++] += weight * x[i] * x[j];
 #endif
@@ -120,7 +121,8 @@ sum_runs (TOTAL sums[SUMS], int count, const Source *source, Runs runs,
   Totals excess[SUMS] = { 0 };
 #endif
 
-  FOR_EACH_OWN_RUN (number, runs) {
+  FOR_EACH_OWN_RUN (number, runs)
+  {
     Subtotals subtotals[SUMS] = { 0 };
 
     add_run (subtotals, source, locate_run (runs, number), centre);

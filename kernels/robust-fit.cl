@@ -12,7 +12,16 @@
 #include "srgb.cl"
 
 /* GstClvModel, of gst/stats/evidence.h. */
-enum { ENCODED, LINEAR_COLOR, LINEAR_BOTH, LIGHTNESS, VALUE, TONE_CURVE, BY_HUE, MODELS };
+enum {
+  ENCODED,
+  LINEAR_COLOR,
+  LINEAR_BOTH,
+  LIGHTNESS,
+  VALUE,
+  TONE_CURVE,
+  BY_HUE,
+  MODELS
+};
 
 #define INPUTS (VARIABLES - 1)
 #define LEVEL (1 / 255.0f)
@@ -55,11 +64,13 @@ read_residual (const Source *source, int block, int remaining, floatn sample[VAR
   for (int i = 0; i < INPUTS; i++)
     sample[i] = 0;
   if (model == LIGHTNESS || model == VALUE) {
-    sample[0] = read_plane (source, model == VALUE ? PLANE_VALUE : PLANE_LIGHTNESS, block, remaining);
+    sample[0] =
+        read_plane (source, model == VALUE ? PLANE_VALUE : PLANE_LIGHTNESS, block, remaining);
   } else {
     UNROLL
     for (int c = 0; c < 3; c++)
-      sample[c] = read_plane (source, (linear ? PLANE_LINEAR_RED : PLANE_RED) + c, block, remaining);
+      sample[c] =
+          read_plane (source, (linear ? PLANE_LINEAR_RED : PLANE_RED) + c, block, remaining);
   }
   if (model == TONE_CURVE) {
     /* Any usual luma is near enough to show a bend. */
@@ -72,7 +83,8 @@ read_residual (const Source *source, int block, int remaining, floatn sample[VAR
   }
 
   const floatn gray = read_plane (source, PLANE_GRAY, block, remaining);
-  floatn residual = model == LINEAR_BOTH ? read_plane (source, PLANE_LINEAR_GRAY, block, remaining) : gray;
+  floatn residual =
+      model == LINEAR_BOTH ? read_plane (source, PLANE_LINEAR_GRAY, block, remaining) : gray;
   residual -= source->gate.offset;
   UNROLL
   for (int i = 0; i < INPUTS; i++)
@@ -131,7 +143,8 @@ search_weight (const Source *source, int block, int remaining)
 }
 
 #define FOR_EACH_SEARCHED(number, source) \
-  for (int number = get_local_id (0) * LANES; number < searched_count (source); number += ITEMS * LANES)
+  for (int number = get_local_id (0) * LANES; number < searched_count (source); \
+       number += ITEMS * LANES)
 
 /* Within 0.01, with no call. */
 INLINE floatn
@@ -151,7 +164,8 @@ measure_loss (Source *source, local const floatn *weights, local float *scratch)
   const float negligible = 0.04f * LEVEL;
   floatn loss = 0, weight = 0, sample[VARIABLES];
 
-  FOR_EACH_SEARCHED (number, source) {
+  FOR_EACH_SEARCHED (number, source)
+  {
     const int block = searched_block (source, number);
     const floatn distance = read_residual (source, block, source->count - block, sample);
 
@@ -216,11 +230,13 @@ refit (Source *source, float centre[VARIABLES], local const floatn *weights, loc
   floatn lanes[SUMS] = { 0 }, sample[VARIABLES];
   float sums[SUMS];
 
-  FOR_EACH_SEARCHED (number, source) {
+  FOR_EACH_SEARCHED (number, source)
+  {
     const int block = searched_block (source, number);
     const floatn distance = read_residual (source, block, source->count - block, sample);
 
-    add_samples (lanes, distance <= source->gate.limit ? weights[number / LANES] : 0, sample, centre);
+    add_samples (
+        lanes, distance <= source->gate.limit ? weights[number / LANES] : 0, sample, centre);
   }
   UNROLL
   for (int t = 0; t < SUMS; t++)
@@ -244,7 +260,8 @@ find_gates (global const float *means, int count, int reject_outliers, global Ga
   Source source = { means, count, get_group_id (0), { .limit = INFINITY } };
   float centre[VARIABLES] = { 0 };
 
-  FOR_EACH_SEARCHED (number, &source) {
+  FOR_EACH_SEARCHED (number, &source)
+  {
     const int block = searched_block (&source, number);
     weights[number / LANES] = search_weight (&source, block, count - block);
   }

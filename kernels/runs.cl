@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How a reduction shares out its samples, and what each work-group hands back (gst/stats/partial.h).
+/* How a reduction shares out its samples, and what each work-group hands back
+ * (gst/stats/partial.h).
  *
  * Rows are cut into runs of up to RUN samples, and each group takes some runs in a row. Its terms
  * are the upper triangle, row by row, of the sum of (1, x)(1, x)^T over samples x of VARIABLES. */

@@ -11,7 +11,14 @@ srgb_to_linear (floatn encoded, int sample)
   const floatn x = encoded;
   /* The polynomial is within 4e-5, a ninth of the smallest 8-bit step, and far faster. */
   const floatn curved = sample == SAMPLE_U8
-      ? 0.00089596373f + x * (0.033759985f + x * (0.50527678f + x * (0.74263698f + x * (-0.48477975f + x * (0.27276574f - x * 0.070588086f)))))
+      ? 0.00089596373f +
+          x *
+              (0.033759985f +
+                  x *
+                      (0.50527678f +
+                          x *
+                              (0.74263698f +
+                                  x * (-0.48477975f + x * (0.27276574f - x * 0.070588086f)))))
       : pow (LARGER ((x + 0.055f) * (1 / 1.055f), 0.0f), (floatn) 2.4f);
 
   return x <= 0.04045f ? x * (1 / 12.92f) : curved;

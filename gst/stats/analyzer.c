@@ -101,7 +101,8 @@ gst_clv_analyzer_process (GstClvFilter *filter, const GstClvFrame *in, const Gst
   if (!measurement)
     return FALSE;
   if (segment->format == GST_FORMAT_TIME)
-    running_time = gst_segment_to_running_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (in->buffer));
+    running_time =
+        gst_segment_to_running_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (in->buffer));
 
   gpointer total = gst_clv_window_push (&priv->window, measurement, settings->window);
   priv->has_measured = TRUE;

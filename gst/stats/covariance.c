@@ -155,9 +155,10 @@ gst_clv_covariance_measure (
     return NULL;
 
   picture.layout.n_components = self->variables;
-  g_autoptr (GstClvMoments) moments = gst_clv_reducer_run (&self->reducer,
-      gst_clv_filter_get_engine (GST_CLV_FILTER (self)), crop_to_region (&picture, settings->region),
-      companion ? crop_to_region (&mask, settings->region) : NULL, GST_CLV_SECOND_MASK, error);
+  g_autoptr (GstClvMoments) moments =
+      gst_clv_reducer_run (&self->reducer, gst_clv_filter_get_engine (GST_CLV_FILTER (self)),
+          crop_to_region (&picture, settings->region),
+          companion ? crop_to_region (&mask, settings->region) : NULL, GST_CLV_SECOND_MASK, error);
 
   if (moments && !gst_clv_moments_are_finite (moments)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
@@ -248,8 +249,8 @@ gst_clv_covariance_class_init (GstClvCovarianceClass *klass)
 
   GST_DEBUG_CATEGORY_INIT (gst_clv_covariance_debug, "clcovariance", 0, "OpenCL covariance");
   gst_element_class_set_static_metadata (element_class, "OpenCL covariance",
-      "Filter/Analyzer/Video", "Measures the mean, covariance and principal axes of pixels or points",
-      GST_CLV_AUTHOR);
+      "Filter/Analyzer/Video",
+      "Measures the mean, covariance and principal axes of pixels or points", GST_CLV_AUTHOR);
   gst_element_class_add_static_pad_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 

@@ -22,7 +22,8 @@
 GST_DEBUG_CATEGORY_STATIC (gst_clv_desaturate_debug);
 #define GST_CAT_DEFAULT gst_clv_desaturate_debug
 
-#define COLOR_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 3, 4 ]")
+#define COLOR_CAPS \
+  GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 3, 4 ]")
 #define GRAY_CAPS GST_CLV_VIDEO_CAPS ("GRAY8, GRAY16_LE") "; " GST_CLV_ARRAY_CAPS ("F32", "1")
 
 #define GPU_ITEMS 256
@@ -67,7 +68,8 @@ static gboolean
 is_deep (const GstStructure *structure)
 {
   const gchar *name = gst_structure_get_string (structure, "format");
-  const GstVideoFormat format = name ? gst_video_format_from_string (name) : GST_VIDEO_FORMAT_UNKNOWN;
+  const GstVideoFormat format =
+      name ? gst_video_format_from_string (name) : GST_VIDEO_FORMAT_UNKNOWN;
 
   return GST_VIDEO_FORMAT_INFO_DEPTH (gst_video_format_get_info (format), 0) > 8;
 }
@@ -184,8 +186,9 @@ add_settings (GstClvFilterClass *klass)
   };
 
   gst_clv_filter_class_add_setting (klass,
-      g_param_spec_enum ("formula", "Formula", "How colours are mixed; a named one sets the weights",
-          gst_clv_formula_get_type (), GST_CLV_FORMULA_BT709, GST_CLV_PARAM_SETTING),
+      g_param_spec_enum ("formula", "Formula",
+          "How colours are mixed; a named one sets the weights", gst_clv_formula_get_type (),
+          GST_CLV_FORMULA_BT709, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, formula));
   for (gsize c = 0; c < 3; c++) {
     gst_clv_filter_class_add_setting (klass,

@@ -58,7 +58,8 @@ score_model (const GstClvEvidence *evidence, GstClvModel m, gboolean fit_offset)
 {
   const GstClvModelEvidence *model = &evidence->models[m];
   const guint inputs = gst_clv_model_count_inputs (m);
-  Candidate candidate = { gst_clv_fit_least_squares (model->inliers, inputs, fit_offset), share_of_outliers (evidence, model->inliers), INFINITY };
+  Candidate candidate = { gst_clv_fit_least_squares (model->inliers, inputs, fit_offset),
+    share_of_outliers (evidence, model->inliers), INFINITY };
 
   if (model->inliers->weight > 0 && model->loss_weight > 0) {
     /* The loss is from each frame's own fit: add what it costs to fit all frames at once. */
@@ -86,10 +87,12 @@ choose_linearization (const Candidate *candidates)
 }
 
 static gboolean
-fits_poorly (const GstClvEvidence *evidence, const GstClvMoments *inliers, const GstClvFit *fit, GstClvLinearize linearize)
+fits_poorly (const GstClvEvidence *evidence, const GstClvMoments *inliers, const GstClvFit *fit,
+    GstClvLinearize linearize)
 {
   /* In the tones of most pictures, a level is half as much linear light. */
-  const gdouble noise = (linearize == GST_CLV_LINEARIZE_BOTH ? CODEC_NOISE / 2 : CODEC_NOISE) * sqrt (8.0 / MIN (evidence->block_size, 8));
+  const gdouble noise = (linearize == GST_CLV_LINEARIZE_BOTH ? CODEC_NOISE / 2 : CODEC_NOISE) *
+      sqrt (8.0 / MIN (evidence->block_size, 8));
 
   return share_of_outliers (evidence, inliers) > MAX_OUTLIERS ||
       fit->rms > fmax (UNEXPLAINED_SHARE * gst_clv_fit_gray_spread (inliers), noise);
@@ -99,7 +102,8 @@ static gboolean
 has_few_colors (const GstClvEvidence *evidence, gboolean fit_offset)
 {
   const GstClvFit fit = gst_clv_fit_least_squares (evidence->all, 3, fit_offset);
-  const gdouble needed = fmin (SQUARE (LEAST_COLOR_SPREAD), LEAST_VARIANCE_SHARE * fit.most_variance);
+  const gdouble needed =
+      fmin (SQUARE (LEAST_COLOR_SPREAD), LEAST_VARIANCE_SHARE * fit.most_variance);
 
   return fit.least_variance <= fmax (needed, SQUARE (evidence->color_step));
 }
@@ -178,7 +182,8 @@ name_other_formula (GstClvEstimate *estimate, const GstClvEvidence *evidence,
       : GST_CLV_MODEL_LIGHTNESS;
 
   if (candidates[m].score > score ||
-      fits_poorly (evidence, evidence->models[m].inliers, &candidates[m].fit, GST_CLV_LINEARIZE_NONE) ||
+      fits_poorly (
+          evidence, evidence->models[m].inliers, &candidates[m].fit, GST_CLV_LINEARIZE_NONE) ||
       !matches (&candidates[m].fit, unity, MOST_TOLERANCE, &estimate->limited_range))
     return FALSE;
   estimate->formula =
@@ -190,7 +195,8 @@ static gboolean
 is_outdone (const Candidate *linear, const Candidate *nonlinear)
 {
   return nonlinear->score + NONLINEAR_MARGIN < linear->score &&
-      (linear->fit.rms > ROUNDING_RESIDUAL || linear->outliers > nonlinear->outliers + RESCUED_SHARE);
+      (linear->fit.rms > ROUNDING_RESIDUAL ||
+          linear->outliers > nonlinear->outliers + RESCUED_SHARE);
 }
 
 static void

@@ -25,7 +25,8 @@
 GST_DEBUG_CATEGORY_STATIC (gst_clv_desat_estimator_debug);
 #define GST_CAT_DEFAULT gst_clv_desat_estimator_debug
 
-#define COLOR_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 3, 4 ]")
+#define COLOR_CAPS \
+  GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 3, 4 ]")
 #define GRAY_FORMATS GST_CLV_GRAY_FORMATS ", " GST_CLV_PLANAR_YUV_FORMATS ", " GST_CLV_RGB_FORMATS
 #define GRAY_CAPS GST_CLV_VIDEO_CAPS (GRAY_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 1, 4 ]")
 
@@ -116,7 +117,8 @@ locate_pictures (Layout layout, const GstClvFrame *in, const GstClvFrame *compan
   *color = gst_clv_picture_of (in);
   *gray = gst_clv_picture_of (layout == LAYOUT_PAIRED ? companion : in);
   gst_clv_picture_select (color, 0, 3);
-  gst_clv_picture_select (gray, layout == LAYOUT_ALPHA ? 3 : find_gray_component (&gray->layout), 1);
+  gst_clv_picture_select (
+      gray, layout == LAYOUT_ALPHA ? 3 : find_gray_component (&gray->layout), 1);
   if (layout == LAYOUT_SIDE_BY_SIDE) {
     const gint half = in->layout.width / 2;
 
@@ -205,8 +207,8 @@ add_choices (GstClvFilterClass *klass)
   const GType method_type = g_enum_register_static ("GstClvDesatEstimatorMethod", methods);
 
   gst_clv_filter_class_add_setting (klass,
-      g_param_spec_enum (
-          "layout", "Layout", "Where the grey is", layout_type, LAYOUT_PAIRED, GST_CLV_PARAM_SETTING),
+      g_param_spec_enum ("layout", "Layout", "Where the grey is", layout_type, LAYOUT_PAIRED,
+          GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, layout));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("method", "Method", "How the weights are found", method_type,

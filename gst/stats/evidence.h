@@ -19,8 +19,8 @@ typedef enum {
   GST_CLV_MODEL_LIGHTNESS,
   GST_CLV_MODEL_VALUE,
   GST_CLV_MODEL_TONE_CURVE, /* R, G and B, and the square and cube of their luma. */
-  GST_CLV_MODEL_BY_HUE, /* R, G and B, lightness and value: weights that change with the hue. */
- GST_CLV_N_MODELS,
+  GST_CLV_MODEL_BY_HUE,     /* R, G and B, lightness and value: weights that change with the hue. */
+  GST_CLV_N_MODELS,
 } GstClvModel;
 
 typedef struct {

@@ -46,7 +46,8 @@ gsize gst_clv_reduction_share (const GstClvReduction *reduction, GstClvEngine *e
     gint height, GstClvRuns *runs);
 
 /* The most groups that _share() gives for up to @samples, in any shape. */
-gsize gst_clv_reduction_room (const GstClvReduction *reduction, GstClvEngine *engine, gsize samples);
+gsize gst_clv_reduction_room (
+    const GstClvReduction *reduction, GstClvEngine *engine, gsize samples);
 
 /* The bytes that one group hands back. */
 gsize gst_clv_reduction_partial_size (const GstClvReduction *reduction);

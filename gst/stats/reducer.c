@@ -62,7 +62,8 @@ gst_clv_reducer_run (GstClvReducer *reducer, GstClvEngine *engine, const GstClvP
 
   const gsize groups =
       gst_clv_reduction_share (&reduction, engine, layout->width, layout->height, &runs);
-  const gsize room = MAX (groups, gst_clv_reduction_room (&reduction, engine, reducer->most_samples));
+  const gsize room =
+      MAX (groups, gst_clv_reduction_room (&reduction, engine, reducer->most_samples));
   if (!gst_clv_block_reserve (
           &reducer->partials, engine, room * gst_clv_reduction_partial_size (&reduction), error))
     return NULL;

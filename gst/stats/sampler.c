@@ -47,7 +47,8 @@ find_range (const GstClvLayout *gray)
 {
   const gdouble level = (gray->max_value + 1) / 256.0;
 
-  if (gray->kind == GST_CLV_KIND_YUV && gray->video.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255)
+  if (gray->kind == GST_CLV_KIND_YUV &&
+      gray->video.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255)
     return (Range){ 16 * level, 235 * level };
   return (Range){ 0, gray->max_value };
 }
@@ -204,9 +205,11 @@ read_results (
   const gsize row_size = groups * gst_clv_reduction_partial_size (reduction);
 
   for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++, partials += row_size)
-    evidence->models[m] = read_model (gst_clv_reduction_collect (reduction, partials, groups), &gates[m]);
+    evidence->models[m] =
+        read_model (gst_clv_reduction_collect (reduction, partials, groups), &gates[m]);
   evidence->all = read_model (
-      gst_clv_reduction_collect (reduction, partials, groups), &gates[GST_CLV_MODEL_ENCODED]).inliers;
+      gst_clv_reduction_collect (reduction, partials, groups), &gates[GST_CLV_MODEL_ENCODED])
+                      .inliers;
 }
 
 GstClvEvidence *

@@ -29,7 +29,7 @@ check_result (const GstStructure *result, const Picture *picture, gdouble digits
   const gint n = picture->channels;
   const gdouble *end = &AT (picture, 0, picture->height, 0);
   long double mean[64] = { 0 }, largest = 0;
-  g_autofree long double *scatter = g_new0 (long double, (gsize) n * n);
+  g_autofree long double *scatter = g_new0 (long double, (gsize) n *n);
   gsize count = 0;
 
   for (const gdouble *sample = picture->values; sample < end; sample += n) {
@@ -51,7 +51,8 @@ check_result (const GstStructure *result, const Picture *picture, gdouble digits
   assert_near (result_number (result, "count"), count, 0);
   assert_equals_int (gst_value_array_get_size (gst_structure_get_value (result, "mean")), n);
   for (gint i = 0; i < n; i++)
-    assert_near (entry (result, "mean", i), mean[i], digits * sqrtl (largest) + 1e-15 * fabsl (mean[i]));
+    assert_near (
+        entry (result, "mean", i), mean[i], digits * sqrtl (largest) + 1e-15 * fabsl (mean[i]));
   for (gint t = 0; t < n * n; t++)
     assert_near (entry (result, "covariance", t), scatter[t], digits * largest);
 }
@@ -68,9 +69,21 @@ static const struct {
   const gchar *format;
   gint channels;
 } formats[] = {
-  { "GRAY8", 1 }, { "BGR", 3 }, { "xBGR", 3 }, { "GRAY16_BE", 1 }, { "F32", 4 }, { "F32", 9 },
-  { "U32", 3 }, { "RGBA", 3 }, { "GRAY16_LE", 1 }, { "ARGB64", 3 }, { "F32", 1 }, { "F32", 64 },
-  { "U32", 64 }, { "XYZ", 3 }, { "XYZRGB", 3 },
+  { "GRAY8", 1 },
+  { "BGR", 3 },
+  { "xBGR", 3 },
+  { "GRAY16_BE", 1 },
+  { "F32", 4 },
+  { "F32", 9 },
+  { "U32", 3 },
+  { "RGBA", 3 },
+  { "GRAY16_LE", 1 },
+  { "ARGB64", 3 },
+  { "F32", 1 },
+  { "F32", 64 },
+  { "U32", 64 },
+  { "XYZ", 3 },
+  { "XYZRGB", 3 },
 };
 #define SIMULATED_FORMATS 7
 
@@ -119,7 +132,8 @@ GST_START_TEST (test_two_samples_of_seven_variables)
   for (guint s = 0; s < G_N_ELEMENTS (scales); s++) {
     const gdouble factor = s == 2 ? 1 : 2;
 
-    gst_util_set_object_arg (G_OBJECT (clv_harness_get (harness, "clcovariance")), "scale", scales[s]);
+    gst_util_set_object_arg (
+        G_OBJECT (clv_harness_get (harness, "clcovariance")), "scale", scales[s]);
     g_autoptr (GstStructure) result = result_for (harness, picture, "F32", NULL, NULL);
     for (gint m = 1; m <= 7; m++) {
       assert_near (entry (result, "mean", m - 1), 2 * m, 0);
@@ -248,7 +262,8 @@ GST_START_TEST (test_compact_clouds_of_any_count)
     g_autoptr (GstStructure) result = result_pop (harness);
     check_result (result, cloud, FLOAT_DIGITS);
   }
-  gst_util_set_object_arg (G_OBJECT (clv_harness_get (harness, "clcovariance")), "region", "<0,0,1,1>");
+  gst_util_set_object_arg (
+      G_OBJECT (clv_harness_get (harness, "clcovariance")), "region", "<0,0,1,1>");
   assert_equals_int (gst_harness_push (harness, gst_buffer_new ()), GST_FLOW_ERROR);
   clv_harness_expect_error (harness, "layout=organized");
 }

@@ -36,7 +36,8 @@ apply (const Look *look, const gdouble *color, gdouble scale)
   gdouble rgb[3], gray = 0;
 
   for (gint c = 0; c < 3; c++) {
-    rgb[c] = g_str_equal (look->linearize, "none") ? color[c] / scale : srgb_decode (color[c] / scale);
+    rgb[c] =
+        g_str_equal (look->linearize, "none") ? color[c] / scale : srgb_decode (color[c] / scale);
     gray += look->weights[c] * rgb[c];
   }
   if (look->formula && g_str_has_prefix (look->formula, "hs"))
@@ -52,14 +53,16 @@ set_look (GObject *element, const Look *look)
 {
   const gdouble *weights = look->formula ? (const gdouble[]){ 9, 9, 9 } : look->weights;
 
-  g_object_set (element, "i", weights[0], "j", weights[1], "k", weights[2], "offset", look->offset, NULL);
+  g_object_set (
+      element, "i", weights[0], "j", weights[1], "k", weights[2], "offset", look->offset, NULL);
   gst_util_set_object_arg (element, "linearize", look->linearize);
   if (look->formula)
     gst_util_set_object_arg (element, "formula", look->formula);
 }
 
 static void
-check_gray (GstBuffer *buffer, const Picture *color, gdouble in_scale, gdouble out_scale, const Look *look)
+check_gray (
+    GstBuffer *buffer, const Picture *color, gdouble in_scale, gdouble out_scale, const Look *look)
 {
   const gsize step = out_scale == 1 ? 4 : out_scale == 255 ? 1 : 2;
   const gsize stride = GST_ROUND_UP_4 (color->width * step);
@@ -75,7 +78,8 @@ check_gray (GstBuffer *buffer, const Picture *color, gdouble in_scale, gdouble o
       if (out_scale == 1)
         assert_near (GST_READ_FLOAT_LE (sample), exact, 2e-6);
       else
-        assert_near (step == 1 ? *sample : GST_READ_UINT16_LE (sample), CLAMP (exact, 0, 1) * out_scale, 0.6);
+        assert_near (step == 1 ? *sample : GST_READ_UINT16_LE (sample),
+            CLAMP (exact, 0, 1) * out_scale, 0.6);
     }
   }
   gst_buffer_unmap (buffer, &map);
@@ -85,13 +89,15 @@ GST_START_TEST (test_equals_reference_while_everything_changes)
 {
   static const gint widths[] = { 1, 8, 9, 16, 23, 7, 1031 };
   const gchar *in = conversions[__i__].in, *out = conversions[__i__].out;
-  g_autofree gchar *caps = g_str_equal (out, "F32") ? g_strdup ("video/x-array")
-                                                    : g_strconcat ("video/x-raw,format=", out, NULL);
+  g_autofree gchar *caps = g_str_equal (out, "F32")
+      ? g_strdup ("video/x-array")
+      : g_strconcat ("video/x-raw,format=", out, NULL);
   g_autoptr (GstHarness) harness = clv_harness_new ("cldesaturate", NULL);
 
   gst_harness_set_sink_caps_str (harness, caps);
   for (guint n = 0; n < G_N_ELEMENTS (looks); n++) {
-    g_autoptr (Picture) color = picture_new_random (widths[n], 1 + n % 3, 3, format_full_scale (in), n);
+    g_autoptr (Picture) color =
+        picture_new_random (widths[n], 1 + n % 3, 3, format_full_scale (in), n);
 
     set_look (G_OBJECT (clv_harness_get (harness, "cldesaturate")), &looks[n]);
     assert_equals_int (picture_push (harness, color, in, NULL, NULL), GST_FLOW_OK);

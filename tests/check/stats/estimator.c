@@ -19,7 +19,8 @@ scene_new (gint width, gint height, gdouble full_scale, guint seed)
   for (gint y = 0; y < height; y++) {
     for (gint x = 0; x < width; x++) {
       for (gint c = 0; c < 3; c++) {
-        const gdouble wave = sin (seed + c + (7.0 + 5 * c) * x / width + (13.0 - 9 * c) * y / height);
+        const gdouble wave =
+            sin (seed + c + (7.0 + 5 * c) * x / width + (13.0 - 9 * c) * y / height);
         const gdouble value = 0.45 + 0.4 * wave + 0.1 * AT (scene, x, y, c);
 
         AT (scene, x, y, c) = full_scale == 1 ? (gfloat) value : round (value * full_scale);
@@ -83,7 +84,8 @@ expect_text (const GstStructure *result, const gchar *field, const gchar *text)
   g_autofree gchar *all = gst_structure_to_string (result);
   const gchar *actual = gst_structure_get_string (result, field);
 
-  fail_unless (g_str_equal (field, "summary") ? strstr (actual, text) != NULL : g_str_equal (actual, text),
+  fail_unless (
+      g_str_equal (field, "summary") ? strstr (actual, text) != NULL : g_str_equal (actual, text),
       "%s is not '%s' in %s", field, text, all);
 }
 
@@ -128,9 +130,11 @@ rms_of (const Picture *color, const Picture *gray, const gdouble weights[4], gdo
 }
 
 static void
-check_grid (const Picture *color, const gchar *color_format, const Picture *gray, const gchar *gray_format)
+check_grid (
+    const Picture *color, const gchar *color_format, const Picture *gray, const gchar *gray_format)
 {
-  g_autoptr (GstStructure) result = estimate_as ("method=grid", color, color_format, gray, gray_format);
+  g_autoptr (GstStructure) result =
+      estimate_as ("method=grid", color, color_format, gray, gray_format);
   gdouble best[4] = { 0 }, least = INFINITY;
 
   for (gint n = 0; n < 1000; n++) {
@@ -241,7 +245,8 @@ static const struct {
 GST_START_TEST (test_looks_are_found_and_named)
 {
   g_autoptr (Picture) color = photo_new (3);
-  g_autoptr (Picture) gray = gray_new (color, 255, looks[__i__].weights, 255, looks[__i__].linearize);
+  g_autoptr (Picture) gray =
+      gray_new (color, 255, looks[__i__].weights, 255, looks[__i__].linearize);
   g_autoptr (GstStructure) result = estimate ("", color, gray);
 
   expect_weights (result, looks[__i__].weights, 0.002);
@@ -281,8 +286,10 @@ GST_START_TEST (test_formats_and_ranges)
 {
   const gdouble scale = format_full_scale (pairs[__i__].color);
   g_autoptr (Picture) color = scene_new (67, 41, scale, 4);
-  g_autoptr (Picture) luma = gray_new (color, scale, bt601, pairs[__i__].white - pairs[__i__].black, "none");
-  g_autoptr (Picture) gray = picture_new (67, 41, pairs[__i__].black > 0 || scale > 255 ? 1 : 3, NULL);
+  g_autoptr (Picture) luma =
+      gray_new (color, scale, bt601, pairs[__i__].white - pairs[__i__].black, "none");
+  g_autoptr (Picture) gray =
+      picture_new (67, 41, pairs[__i__].black > 0 || scale > 255 ? 1 : 3, NULL);
 
   for (gint n = 0; n < 67 * 41 * gray->channels; n++)
     gray->values[n] = luma->values[n / gray->channels] + pairs[__i__].black;
@@ -328,7 +335,8 @@ GST_START_TEST (test_any_block_size)
   g_autoptr (GstStructure) result = estimate (property, color, gray);
 
   expect_weights (result, bt601, 0.001);
-  assert_near (result_number (result, "samples"), ceil ((gdouble) width / size) * ceil ((gdouble) height / size), 0);
+  assert_near (result_number (result, "samples"),
+      ceil ((gdouble) width / size) * ceil ((gdouble) height / size), 0);
 }
 GST_END_TEST
 
@@ -381,7 +389,8 @@ GST_START_TEST (test_poor_fits_are_told_apart)
 
   for (gint n = 0; n < color->width * color->height; n++) {
     const gdouble *rgb = &color->values[n * 3];
-    const gdouble most = fmax (fmax (rgb[0], rgb[1]), rgb[2]), least = fmin (fmin (rgb[0], rgb[1]), rgb[2]);
+    const gdouble most = fmax (fmax (rgb[0], rgb[1]), rgb[2]),
+                  least = fmin (fmin (rgb[0], rgb[1]), rgb[2]);
     const gdouble values[] = { (most + least) / 2, most, least,
       255 * pow (luma->values[n] / 255, 0.8), gray->values[n] };
 
@@ -413,13 +422,14 @@ GST_START_TEST (test_undecidable_pictures)
 
   for (gint n = color->width * color->height * 3 - 1; n >= 0; n--) {
     const gdouble own = color->values[n], red = color->values[n - n % 3], tint = 1 - 0.23 * (n % 3);
-    const gdouble values[] = { own, round (200 * tint), red, round (red * tint), 255, NAN, own * 1e30 };
+    const gdouble values[] = { own, round (200 * tint), red, round (red * tint), 255, NAN,
+      own * 1e30 };
 
     color->values[n] = values[kind];
   }
   g_autoptr (Picture) gray = gray_new (color, 255, bt601, floats ? 1 : 255, "none");
-  g_autoptr (GstStructure) result = estimate_as (
-      __i__ % 2 ? "method=grid" : "", color, floats ? "F32" : "RGB", gray, floats ? "F32" : "GRAY8");
+  g_autoptr (GstStructure) result = estimate_as (__i__ % 2 ? "method=grid" : "", color,
+      floats ? "F32" : "RGB", gray, floats ? "F32" : "GRAY8");
 
   expect_no_weights (result, "undetermined");
   expect_text (result, "formula", "custom");
@@ -530,7 +540,8 @@ GST_START_TEST (test_everything_changes_while_playing)
     g_autoptr (Picture) gray = gray8_new (color, bt601);
 
     gst_util_set_object_arg (G_OBJECT (element), changes[n][0], changes[n][1]);
-    g_autoptr (GstStructure) result = result_for (harness, color, n % 2 ? "RGB" : "xBGR", gray, "GRAY8");
+    g_autoptr (GstStructure) result =
+        result_for (harness, color, n % 2 ? "RGB" : "xBGR", gray, "GRAY8");
     expect_weights (result, bt601, 0.003);
   }
 }

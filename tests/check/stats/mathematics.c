@@ -67,7 +67,8 @@ GST_START_TEST (test_window_holds_the_last_items_as_its_limit_changes)
     }
     length = limit > 0 ? MIN (length + 1, limit) : length + 1;
 
-    g_autofree guint64 *total = gst_clv_window_push (&window, g_memdup2 (&item, sizeof item), limit);
+    g_autofree guint64 *total =
+        gst_clv_window_push (&window, g_memdup2 (&item, sizeof item), limit);
     assert_equals_uint64 (window.length, length);
     assert_equals_uint64 (*total, 2 * item - (2 * item >> length));
   }
@@ -81,7 +82,8 @@ mathematics_suite (void)
   Suite *suite = suite_create ("statistics");
   TCase *tests = clv_test_case_new (suite, "mathematics");
 
-  tcase_add_loop_test (tests, test_eigenvectors_are_orthonormal_and_sorted, 0, 2 * GST_CLV_MAX_VARIABLES);
+  tcase_add_loop_test (
+      tests, test_eigenvectors_are_orthonormal_and_sorted, 0, 2 * GST_CLV_MAX_VARIABLES);
   tcase_add_loop_test (tests, test_window_holds_the_last_items_as_its_limit_changes, 0, 20);
   return suite;
 }

@@ -23,7 +23,8 @@ typedef struct {
 Picture *picture_new (gint width, gint height, gint channels, const gdouble *values);
 
 /* Whole numbers from 0 to @full_scale or, if that is 1, floats. */
-Picture *picture_new_random (gint width, gint height, gint channels, gdouble full_scale, guint seed);
+Picture *picture_new_random (
+    gint width, gint height, gint channels, gdouble full_scale, guint seed);
 
 /* @format is a video format, F32 or U32 for an array, or XYZ or XYZRGB for an organized cloud. */
 gchar *picture_describe (const Picture *picture, const gchar *format);

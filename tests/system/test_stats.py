@@ -1,0 +1,206 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The statistics elements and their examples, on real pictures and against NumPy."""
+import json
+import re
+import shlex
+import shutil
+
+import numpy as np
+import pytest
+
+BT601 = [0.299, 0.587, 0.114, 0]
+BT709 = [0.2126, 0.7152, 0.0722, 0]
+LOSSLESS = """ffmpeg-gray ffmpeg-709-limited ffmpeg-mixer-clipped opencv opencv-red-blue-swapped
+    magick-average magick-luma magick-luminance magick-linear-light magick-lightness
+    magick-brightness pillow-subtitled""".split()
+OTHERS = "pillow-jpeg h264 magick-tone-curve magick-mirrored tinted-monochrome".split()
+FIELD = re.compile(r'([\w-]+)=\((\w+)\)("(?:\\.|[^"])*"|<[^>]*>|[^,;]*)')
+
+
+def final_message(launched, name):
+    """The fields of the last message that `gst-launch-1.0 -m` printed."""
+    line = [line for line in launched.stdout.splitlines() if f"(element): {name}," in line][-1]
+    fields = {}
+    for field, kind, text in FIELD.findall(line):
+        if text.startswith("<"):
+            fields[field] = np.array(text.strip("<>").split(","), float)
+        else:
+            fields[field] = float(text) if kind in ("double", "guint64") else text
+    assert fields["final"] == "true"
+    return fields
+
+
+def weights(result):
+    return np.array([result[field] for field in ("i", "j", "k", "offset")])
+
+
+def decoded(path):
+    location = f"location={shlex.quote(str(path))}"
+    if path.suffix == ".mp4":
+        return f"filesrc {location} ! decodebin ! videoconvert"
+    kind = "jpeg" if path.suffix == ".jpg" else "png"
+    return f"multifilesrc {location} caps=image/{kind},framerate=1/1 ! {kind}dec ! videoconvert"
+
+
+@pytest.fixture
+def case(data, name):
+    folder = data / "desaturation"
+    expected = json.loads((folder / "expected.json").read_text())[name]
+    return {**expected, "color": folder / expected["color"], "gray": folder / expected["gray"]}
+
+
+@pytest.fixture
+def result(case, launch):
+    return final_message(launch(
+        f"-m clpair name=p ! cldesatestimator ! fakesink {decoded(case['color'])} ! p.sink "
+        f"{decoded(case['gray'])} ! p.companion"), "cldesatestimator")
+
+
+@pytest.mark.parametrize("name", LOSSLESS + OTHERS)
+def test_real_grey_copies(case, result):
+    assert result["frames"] == 4
+    for field in {"verdict", "formula", "linearize"} & case.keys():
+        assert result[field] == case[field]
+    if "weights" in case:
+        expected = [*case["weights"], case["offset"]]
+        assert weights(result) == pytest.approx(expected, abs=case["tolerance"])
+
+
+@pytest.mark.parametrize("name", LOSSLESS)
+def test_result_reproduces_the_grey_copy(name, case, result, launch, tmp_path):
+    fields = ["i", "j", "k"] if result["verdict"] == "determined" else ["formula"]
+    look = " ".join(f"{field}={result[field]}" for field in fields + ["offset", "linearize"])
+    launch(f"{decoded(case['color'])} ! cldesaturate {look} ! filesink location=ours "
+           f"{decoded(case['gray'])} ! video/x-raw,format=GRAY8 ! filesink location=theirs")
+    ours, theirs = (np.fromfile(tmp_path / file, "u1").astype(float) for file in ("ours", "theirs"))
+    errors = np.sort((ours - theirs) ** 2)
+    if name == "pillow-subtitled":
+        errors = errors[:int(len(errors) * 0.9)]
+    assert np.sqrt(errors.mean()) < 1
+
+
+def check_covariance(launch, path, samples, caps, digits):
+    height, width, channels = samples.shape
+    samples.tofile(path)
+    result = final_message(launch(
+        f"-m filesrc location={path.name} blocksize={samples.nbytes} ! {caps},width={width},"
+        f"height={height},framerate=0/1 ! clcovariance ! fakesink"), "clcovariance")
+    path.unlink()
+
+    expected = np.atleast_2d(np.cov(samples.reshape(-1, channels), rowvar=False))
+    tolerance = digits * expected.max()
+    vectors = result["eigenvectors"].reshape(channels, channels)
+    assert result["count"] == width * height
+    assert result["covariance"] == pytest.approx(expected.ravel(), rel=0, abs=tolerance)
+    assert np.all(np.diff(result["eigenvalues"]) <= 0)
+    assert vectors.T * result["eigenvalues"] @ vectors == pytest.approx(
+        expected, rel=0, abs=channels * tolerance)
+
+
+@pytest.mark.parametrize("channels", range(1, 65))
+def test_covariance_of_every_channel_count(channels, launch, tmp_path):
+    random = np.random.default_rng(channels)
+    shape = (1, 2) if channels % 5 == 0 else random.integers(2, 200, 2)
+    mixed = random.normal(size=(*shape, channels)) @ random.normal(size=(channels, channels))
+    check_covariance(launch, tmp_path / "frame", (mixed + 1e4).astype("f4"),
+                     f"video/x-array,type=F32,channels={channels}", 1e-6)
+
+
+@pytest.mark.parametrize("caps, dtype, channels, digits", [
+    ("video/x-raw,format=RGB", "u1", 3, 1e-11),
+    ("video/x-raw,format=GRAY16_LE", "u2", 1, 1e-11),
+    ("video/x-array,type=U32,channels=3", "u4", 3, 1e-11),
+    ("video/x-array,type=F32,channels=5", "f4", 5, 1e-6),
+    ("application/x-pointcloud,format=XYZ,layout=organized", "f4", 3, 1e-6),
+])
+def test_covariance_of_4k_frames(caps, dtype, channels, digits, launch, tmp_path):
+    samples = np.random.default_rng(0).random((2160, 3840, channels), "f4")
+    samples = samples + np.float32(2900) if dtype == "f4" else samples * 0.99 * np.iinfo(dtype).max
+    check_covariance(launch, tmp_path / "frame", samples.astype(dtype), caps, digits)
+
+
+@pytest.fixture
+def find_weights(run, example):
+    return lambda *arguments, **options: run(example("find-weights"), *arguments, **options)
+
+
+@pytest.fixture
+def plasma(run, need):
+    """plasma(SIZE) makes color.png, a fractal whose colours wander as a photo's do."""
+    need(programs="convert")
+    return lambda size: run("convert", "-seed", "5", "-size", size, "plasma:fractal", "-depth", "8",
+                            "-strip", "color.png")
+
+
+@pytest.mark.parametrize("size", ["16x16", "97x61", "1283x721"])
+@pytest.mark.parametrize("command, expected, linearize", [
+    ("convert color.png -grayscale Rec601Luma gray.png", BT601, "none"),
+    ("convert color.png -grayscale Rec709Luminance gray.png", BT709, "color"),
+    ("convert color.png -grayscale Rec709Luma -define png:bit-depth=16 gray.png", BT709, "none"),
+    ("ffmpeg -i color.png -vf colorchannelmixer=.6:.9:-.5:0:.6:.9:-.5:0:.6:.9:-.5 gray.png",
+     [0.6, 0.9, -0.5, 0], "none"),
+], ids=["luma", "luminance", "16-bit", "mixer"])
+def test_other_tools_and_sizes(size, command, expected, linearize, plasma, find_weights, run, need):
+    need(programs=command.split()[0])
+    plasma(size)
+    run(*command.split())
+    result = json.loads(find_weights("--json", "color.png", "gray.png").stdout)
+    assert (result["verdict"], result["linearize"]) == ("determined", linearize)
+    assert weights(result) == pytest.approx(expected, abs=0.01)
+
+
+def test_printed_line_reproduces_the_look(plasma, find_weights, run, launch, tmp_path):
+    plasma("320x200")
+    odd_name = "grey ! 'copy\" #1 %d é.jpg"
+    run("convert", "color.png", "-grayscale", "Rec709Luma", "-quality", "95", "gray.jpg")
+    shutil.copy(tmp_path / "gray.jpg", tmp_path / odd_name)
+    summary, line = find_weights("color.png", odd_name).stdout.splitlines()
+    assert "BT.709" in summary
+
+    launch(f"filesrc location=color.png ! pngdec ! {line} ! pngenc ! filesink location=again.png")
+    result = json.loads(find_weights("--json", "color.png", "again.png").stdout)
+    assert weights(result) == pytest.approx(BT709, abs=0.003)
+
+
+def test_videos_with_sound(find_weights, run, need):
+    need(programs="ffmpeg", elements="avdec_h264")
+    run(*"ffmpeg -f lavfi -i mandelbrot=size=320x240 -f lavfi -i sine -t 2 -pix_fmt yuv420p "
+        "-colorspace smpte170m color.mkv".split())
+    run(*"ffmpeg -i color.mkv -vf hue=s=0 gray.mp4".split())
+    result = json.loads(find_weights("--json", "--interval=5", "color.mkv", "gray.mp4").stdout)
+    assert (result["formula"], result["frames"]) == ("bt601", 10)
+
+
+@pytest.mark.parametrize("gray, complaint", [
+    ("missing.png", "missing.png"), ("text.png", "text.png"), ("empty.png", "empty.png"),
+    ("sound.wav", "sound.wav"), ("small.png", "64x48, but its grey copy is 32x24")])
+def test_find_weights_names_what_is_wrong(gray, complaint, plasma, find_weights, run, launch,
+                                          tmp_path):
+    plasma("64x48")
+    run("convert", "color.png", "-resize", "50%", "small.png")
+    launch("audiotestsrc num-buffers=9 ! wavenc ! filesink location=sound.wav")
+    (tmp_path / "text.png").write_text("This is not a picture.\n" * 9)
+    (tmp_path / "empty.png").touch()
+    assert complaint in find_weights("color.png", gray, fails=True, timeout=60).stderr
+
+
+def test_level_cloud_puts_the_floor_at_zero(example, run, need, tmp_path):
+    need(modules="cv2")
+    import cv2
+    up, camera_height = np.array([0.1, -0.6, -0.8]) / np.sqrt(1.01), 1.25
+    v, u = np.mgrid[:120, :160]
+    rays = np.dstack([(u - 80) / 150, (v - 60) / 150, np.ones(u.shape)])
+    heights = np.where(v < 30, 0.4, 0)
+    depth = np.rint((heights - camera_height) / (rays @ up) * 1000).astype("u2")
+    cv2.imwrite(str(tmp_path / "depth.png"), depth)
+
+    command = [example("level-cloud"), "depth.png", "20,60,120,50", "level.ply", "fx=150", "fy=150",
+               "cx=80", "cy=60"]
+    assert "1.250 m" in run(*command).stdout
+    body = (tmp_path / "level.ply").read_bytes().split(b"end_header\n", 1)[1]
+    points = np.frombuffer(body, "<f4").reshape(120, 160, 3)
+    assert points[..., 2] == pytest.approx(heights, abs=0.002)
+    assert points[60, 159, 0] > points[60, 0, 0] and points[40, 80, 1] > points[119, 80, 1]
+
+    command[2] = "20,60,1,1"
+    assert "no flat surface" in run(*command, fails=True).stderr

@@ -2,6 +2,7 @@
 
 #include <gst/gst.h>
 
+#include "convolve/convolve.h"
 #include "cumsum/cumsum.h"
 #include "depth/elements.h"
 #include "pair/pair.h"
@@ -13,6 +14,7 @@ plugin_init (GstPlugin *plugin)
   gboolean registered = TRUE;
 
   registered &= GST_ELEMENT_REGISTER (clcumsum, plugin);
+  registered &= GST_ELEMENT_REGISTER (clconvolve, plugin);
   registered &= GST_ELEMENT_REGISTER (clpair, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthtocloud, plugin);
   registered &= GST_ELEMENT_REGISTER (clcloudview, plugin);

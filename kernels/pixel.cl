@@ -12,6 +12,7 @@
 
 #define INLINE static inline __attribute__ ((always_inline))
 #define UNROLL _Pragma ("unroll")
+#define NO_UNROLL _Pragma ("nounroll")
 
 typedef struct {
   ulong offset;

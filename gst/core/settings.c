@@ -13,6 +13,15 @@ gst_clv_param_spec_doubles (const gchar *name, const gchar *nick, const gchar *b
   return gst_param_spec_array (name, nick, blurb, element, GST_CLV_PARAM_SETTING);
 }
 
+GType
+gst_clv_register_enum (const gchar *name, const GEnumValue *values)
+{
+  const GType type = g_enum_register_static (name, values);
+
+  gst_type_mark_as_plugin_api (type, 0);
+  return type;
+}
+
 static gboolean
 is_array (const GstClvSetting *setting)
 {

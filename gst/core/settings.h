@@ -23,6 +23,9 @@ typedef struct {
 /* A property that is a GstValueArray of finite doubles, empty by default. */
 GParamSpec *gst_clv_param_spec_doubles (const gchar *name, const gchar *nick, const gchar *blurb);
 
+/* The type of an enum property. Call it once for each @name, from a class_init. */
+GType gst_clv_register_enum (const gchar *name, const GEnumValue *values);
+
 void gst_clv_setting_store (const GstClvSetting *setting, gpointer settings, const GValue *value);
 void gst_clv_setting_load (const GstClvSetting *setting, gconstpointer settings, GValue *value);
 

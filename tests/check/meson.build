@@ -1,8 +1,9 @@
-support = static_library('support', 'support.c', dependencies: gst_deps + [gst_check_dep])
+support = static_library('support', 'picture.c', 'support.c',
+  dependencies: gst_deps + [gst_check_dep])
 support_dep = declare_dependency(
   link_with: support,
   include_directories: include_directories('.'),
-  dependencies: [gst_check_dep, internals_dep])
+  dependencies: [gst_check_dep, dependency('gstreamer-controller-1.0'), internals_dep])
 
 # Each family adds 'NAME': files(...), which becomes the program test-NAME. Those in
 # device_tests run once for each kernel shape and kind of transfer; those in plain_tests need no

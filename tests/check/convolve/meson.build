@@ -1,0 +1,5 @@
+device_tests += {
+  'convolve-cases': files('cases.c'),
+  'convolve-random': files('random.c', 'reference.c'),
+  'convolve-live': files('live.c', 'reference.c'),
+}

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "plan.h"
+
+#include <math.h>
+
+/* An axis's absolute gain, squared and times a weighted 16-bit sample, must fit a float. */
+#define MAX_GAIN 1e12
+#define ALPHA GST_VIDEO_COMP_A
+
+static gboolean
+check_taps (const GArray *values, const gchar *property, gboolean normalize, GError **error)
+{
+  GstClvTaps taps;
+
+  if (values->len == 0)
+    return TRUE;
+  if (values->len % 2 == 0 || values->len > GST_CLV_MAX_TAPS) {
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "%s has %u taps. Give an odd count of at most %d, so that one tap is the middle.", property,
+        values->len, GST_CLV_MAX_TAPS);
+    return FALSE;
+  }
+
+  gst_clv_taps_custom (&taps, &g_array_index (values, gdouble, 0), (gint) values->len, normalize);
+  if (!(gst_clv_taps_absolute_sum (&taps) <= MAX_GAIN)) {
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "The taps of %s are too large: their magnitudes may sum to %g at most. Scale them down.",
+        property, MAX_GAIN);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+check_settings (const GstClvConvolveSettings *settings, const GstClvLayout *layout, GError **error)
+{
+  if (settings->ignore_zero && layout->n_components != 1) {
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "ignore-zero needs input with one channel, but this has %u. Turn it off, or give GRAY8, "
+        "GRAY16 or a one-channel array.",
+        layout->n_components);
+    return FALSE;
+  }
+  return settings->kernel != GST_CLV_KERNEL_CUSTOM ||
+      (check_taps (settings->taps_x, "taps-x", settings->normalize, error) &&
+          check_taps (settings->taps_y, "taps-y", settings->normalize, error));
+}
+
+static void
+design_axis (
+    GstClvTaps *taps, const GstClvConvolveSettings *settings, const GArray *custom, guint shift)
+{
+  if (settings->amount == 0 || (settings->kernel == GST_CLV_KERNEL_CUSTOM && custom->len == 0))
+    gst_clv_taps_identity (taps);
+  else if (settings->kernel == GST_CLV_KERNEL_GAUSSIAN)
+    gst_clv_taps_gaussian (taps, settings->sigma, (gint) settings->radius, 1 << shift);
+  else if (settings->kernel == GST_CLV_KERNEL_BOX)
+    gst_clv_taps_box (taps, (gint) settings->radius, 1 << shift);
+  else
+    gst_clv_taps_custom (
+        taps, &g_array_index (custom, gdouble, 0), (gint) custom->len, settings->normalize);
+}
+
+static gboolean
+is_average (const GstClvTaps *taps)
+{
+  return !gst_clv_taps_have_negative (taps) && fabs (gst_clv_taps_sum (taps) - 1) < 1e-6;
+}
+
+static gboolean
+is_identity (const GstClvTaps *taps)
+{
+  return taps->radius == 0 && taps->weights[0] == 1;
+}
+
+/* What planning knows about the whole frame. */
+typedef struct {
+  const GstClvConvolveSettings *settings;
+  const GstClvLayout *layout;
+  GstClvAlphaMode alpha_mode;
+} Planner;
+
+static gboolean
+is_chroma (const Planner *planner, guint component)
+{
+  return planner->layout->kind == GST_CLV_KIND_YUV &&
+      (component == GST_VIDEO_COMP_U || component == GST_VIDEO_COMP_V);
+}
+
+static gboolean
+is_alpha (const Planner *planner, guint component)
+{
+  return planner->layout->has_alpha && component == ALPHA;
+}
+
+static gboolean
+is_copied (const Planner *planner, guint component)
+{
+  const GstClvConvolveSettings *settings = planner->settings;
+
+  if (is_chroma (planner, component))
+    return settings->kernel == GST_CLV_KERNEL_CUSTOM || settings->amount > 0;
+  return is_alpha (planner, component) && planner->alpha_mode == GST_CLV_ALPHA_KEEP;
+}
+
+static gdouble
+black (const Planner *planner, guint component)
+{
+  const GstClvLayout *layout = planner->layout;
+  const gdouble eight_bit_level = (layout->max_value + 1) / 256.0;
+
+  if (is_chroma (planner, component))
+    return 128 * eight_bit_level;
+  if (layout->kind == GST_CLV_KIND_YUV && component == GST_VIDEO_COMP_Y &&
+      layout->video.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255)
+    return 16 * eight_bit_level;
+  return 0;
+}
+
+static gboolean
+is_packed_422 (const GstClvLayout *layout)
+{
+  return layout->kind == GST_CLV_KIND_YUV && GST_VIDEO_INFO_N_PLANES (&layout->video) == 1 &&
+      !layout->has_alpha;
+}
+
+/* Components with the same number form a pass. */
+static guint
+pass_number (const Planner *planner, guint component)
+{
+  if (is_packed_422 (planner->layout))
+    return is_chroma (planner, component);
+  if (gst_clv_layout_is_video (planner->layout))
+    return GST_VIDEO_INFO_COMP_PLANE (&planner->layout->video, component);
+  return 0;
+}
+
+/* Bytes from the start of a pixel, or of a pair of them in packed 4:2:2, to @component. */
+static guint
+place_in_pixel (const GstClvLayout *layout, guint component)
+{
+  const gsize plane_offset = gst_clv_layout_is_video (layout)
+      ? layout->video.offset[GST_VIDEO_INFO_COMP_PLANE (&layout->video, component)]
+      : 0;
+
+  return (guint) (layout->components[component].offset - plane_offset);
+}
+
+static GstClvWeights
+choose_weights (const Planner *planner, const GstClvPass *pass)
+{
+  if (planner->settings->ignore_zero)
+    return GST_CLV_WEIGHTS_VALIDITY;
+  if (!planner->layout->has_alpha || planner->alpha_mode != GST_CLV_ALPHA_WEIGHTED ||
+      pass->component == ALPHA || is_copied (planner, pass->component))
+    return GST_CLV_WEIGHTS_NONE;
+  return pass->channels == 4 ? GST_CLV_WEIGHTS_ALPHA_CHANNEL : GST_CLV_WEIGHTS_ALPHA_PLANE;
+}
+
+/* @first is the lowest component of the pass: if it is copied, they all are. */
+static void
+plan_pass (const Planner *planner, guint first, GstClvPass *pass)
+{
+  const GstClvConvolveSettings *settings = planner->settings;
+  const GstClvLayout *layout = planner->layout;
+  const guint sample_step = is_packed_422 (layout) ? 2 : layout->sample_size;
+
+  *pass = (GstClvPass){
+    .component = first,
+    .lead = place_in_pixel (layout, first),
+    .channels = layout->components[first].step / (gint) sample_step,
+    .word_byte = is_packed_422 (layout) ? (gint) place_in_pixel (layout, first) % 2 : -1,
+    .amount = -1,
+  };
+  pass->weights = choose_weights (planner, pass);
+  if (pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL)
+    pass->alpha_channel = (gint) (place_in_pixel (layout, ALPHA) / sample_step);
+
+  if (is_copied (planner, first)) {
+    gst_clv_taps_identity (&pass->x);
+    gst_clv_taps_identity (&pass->y);
+    return;
+  }
+
+  const GstVideoFormatInfo *format = is_chroma (planner, first) ? layout->video.finfo : NULL;
+  design_axis (&pass->x, settings, settings->taps_x, format ? format->w_sub[first] : 0);
+  design_axis (&pass->y, settings, settings->taps_y, format ? format->h_sub[first] : 0);
+  pass->amount = settings->amount;
+
+  for (guint c = first; c < layout->n_components; c++) {
+    if (pass_number (planner, c) != pass_number (planner, first))
+      continue;
+    const guint channel = place_in_pixel (layout, c) / sample_step;
+    pass->fill[channel] = black (planner, c);
+    pass->is_copied[channel] = is_copied (planner, c);
+    if (!is_chroma (planner, c) && !is_alpha (planner, c))
+      pass->offset[channel] = settings->offset * layout->max_value;
+  }
+}
+
+static gboolean
+starts_pass (const Planner *planner, guint component)
+{
+  for (guint earlier = 0; earlier < component; earlier++) {
+    if (pass_number (planner, earlier) == pass_number (planner, component))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Negative taps can cancel alpha, and there the weighted pass leaves what an unweighted one wrote
+ * before it. */
+static void
+add_pass (GstClvPlan *plan, const GstClvPass *pass)
+{
+  const gboolean by_alpha = pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL ||
+      pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE;
+
+  if (by_alpha &&
+      (gst_clv_taps_have_negative (&pass->x) || gst_clv_taps_have_negative (&pass->y))) {
+    GstClvPass *unweighted = &plan->passes[plan->n_passes++];
+
+    *unweighted = *pass;
+    unweighted->weights = GST_CLV_WEIGHTS_NONE;
+    unweighted->alpha_channel = 0;
+  }
+  plan->passes[plan->n_passes++] = *pass;
+}
+
+gboolean
+gst_clv_plan_make (GstClvPlan *plan, const GstClvConvolveSettings *settings,
+    const GstClvLayout *layout, GError **error)
+{
+  Planner planner = { settings, layout, settings->alpha_mode };
+  GstClvTaps x, y;
+
+  if (!check_settings (settings, layout, error))
+    return FALSE;
+
+  design_axis (&x, settings, settings->taps_x, 0);
+  design_axis (&y, settings, settings->taps_y, 0);
+  if (planner.alpha_mode == GST_CLV_ALPHA_AUTO)
+    planner.alpha_mode =
+        is_average (&x) && is_average (&y) ? GST_CLV_ALPHA_WEIGHTED : GST_CLV_ALPHA_KEEP;
+
+  plan->border = settings->border;
+  plan->changes_nothing = settings->offset == 0 && is_identity (&x) && is_identity (&y);
+  plan->n_passes = 0;
+  for (guint component = 0; component < layout->n_components; component++) {
+    GstClvPass pass;
+
+    if (starts_pass (&planner, component)) {
+      plan_pass (&planner, component, &pass);
+      add_pass (plan, &pass);
+    }
+  }
+  return TRUE;
+}

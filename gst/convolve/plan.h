@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* From settings and a format to passes: which samples are filtered together, and how. */
+
+#pragma once
+
+#include "core/layout.h"
+#include "taps.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  GST_CLV_KERNEL_GAUSSIAN,
+  GST_CLV_KERNEL_BOX,
+  GST_CLV_KERNEL_CUSTOM,
+} GstClvKernelKind;
+
+typedef enum {
+  GST_CLV_BORDER_REPLICATE,
+  GST_CLV_BORDER_ZERO,
+  GST_CLV_BORDER_MIRROR,
+  GST_CLV_BORDER_WRAP,
+} GstClvBorder;
+
+typedef enum {
+  GST_CLV_ALPHA_AUTO,
+  GST_CLV_ALPHA_WEIGHTED,
+  GST_CLV_ALPHA_INDEPENDENT,
+  GST_CLV_ALPHA_KEEP,
+} GstClvAlphaMode;
+
+typedef struct {
+  GstClvKernelKind kernel;
+  gdouble sigma;
+  guint radius;
+  GArray *taps_x;
+  GArray *taps_y;
+  gboolean normalize;
+  GstClvBorder border;
+  gdouble amount;
+  gdouble offset;
+  GstClvAlphaMode alpha_mode;
+  gboolean ignore_zero;
+} GstClvConvolveSettings;
+
+/* What each pixel's share in a sum is multiplied by. */
+typedef enum {
+  GST_CLV_WEIGHTS_NONE,
+  GST_CLV_WEIGHTS_ALPHA_CHANNEL,
+  GST_CLV_WEIGHTS_ALPHA_PLANE,
+  GST_CLV_WEIGHTS_VALIDITY,
+} GstClvWeights;
+
+/* Up to four channels that lie evenly spaced in one plane, and take the same taps. */
+typedef struct {
+  guint component; /* One of the layout's that belongs to the pass. */
+  guint lead;      /* Bytes from the start of the pass's pixel to that component. */
+  gint channels;
+  gint word_byte; /* Which byte of each 16-bit word packed 4:2:2 has the pass in; else -1. */
+  GstClvWeights weights;
+  gint alpha_channel;
+
+  GstClvTaps x;
+  GstClvTaps y;
+  gdouble amount;
+  /* For each channel in the order of memory, in the samples' own units. */
+  gdouble fill[4];
+  gdouble offset[4];
+  gboolean is_copied[4];
+} GstClvPass;
+
+/* A444 with negative taps weighted by alpha: its luma twice, and three other planes. */
+#define GST_CLV_MAX_PASSES 5
+
+typedef struct {
+  GstClvBorder border;
+  gboolean changes_nothing;
+  guint n_passes;
+  GstClvPass passes[GST_CLV_MAX_PASSES];
+} GstClvPlan;
+
+/* Settings that cannot work are an error that names the property. */
+gboolean gst_clv_plan_make (GstClvPlan *plan, const GstClvConvolveSettings *settings,
+    const GstClvLayout *layout, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "shape.h"
+
+/* Smaller boxes are faster as ordinary taps. */
+#define MIN_BOX_RADIUS 17
+/* Radii that change more often are being animated, and not worth a build each. */
+#define STEADY_FRAMES 8
+/* What a float sum of alpha may be off by, as a share of its largest possible value. */
+#define ALPHA_ROUNDING 2e-7
+
+void
+gst_clv_scratch_clear (GstClvScratch *scratch)
+{
+  gst_clv_block_free (scratch->lines);
+  gst_clv_block_free (scratch->blocks);
+  gst_clv_block_free (scratch->tickets);
+  *scratch = (GstClvScratch){ 0 };
+}
+
+GstClvRunner *
+gst_clv_runner_new (GstClvEngine *engine, GstClvScratch *scratch)
+{
+  GstClvRunner *runner = g_new0 (GstClvRunner, 1);
+
+  runner->engine = engine;
+  runner->scratch = scratch;
+  runner->shape = engine->shape == GST_CLV_SHAPE_CPU ? &gst_clv_convolve_cpu_shape
+                                                     : &gst_clv_convolve_gpu_shape;
+  return runner;
+}
+
+void
+gst_clv_runner_free (GstClvRunner *runner)
+{
+  if (runner->order)
+    gst_clv_kernel_free (gst_clv_kernel_order_finish (runner->order));
+  for (guint step = 0; step < GST_CLV_N_STEPS; step++)
+    gst_clv_kernel_free (runner->kernels[step]);
+  gst_clv_kernel_free (runner->unrolled);
+  gst_clv_block_free (runner->taps);
+  g_free (runner->options);
+  g_free (runner->unrolled_options);
+  g_free (runner->wanted_options);
+  g_free (runner);
+}
+
+static gint
+round_up (gint count, gint multiple)
+{
+  return (gint) gst_clv_divide_up (count, multiple) * multiple;
+}
+
+static gint
+halo_for (const GstClvRunner *runner, gint radius)
+{
+  return round_up (radius * runner->pixel_lanes, runner->sizes.width);
+}
+
+/* Runs are summed whole, so a line has room for one to start at any of its lanes. */
+static gint
+pitch_for (const GstClvRunner *runner, gint width, gint radius)
+{
+  const gint run_lanes = runner->sizes.run * runner->sizes.width;
+
+  return round_up (width * runner->pixel_lanes, run_lanes) + 2 * halo_for (runner, radius) +
+      2 * run_lanes;
+}
+
+static void
+describe_channels (GstClvPassArgs *args, const GstClvPass *pass)
+{
+  for (gint lane = 0; lane < 4; lane++) {
+    /* Three channels do not repeat in four lanes, but they are always treated alike. */
+    const gint channel = lane % pass->channels;
+
+    args->fill.s[lane] = (cl_float) pass->fill[channel];
+    args->offset.s[lane] = (cl_float) pass->offset[channel];
+    args->is_copied.s[lane] = pass->is_copied[channel] ? -1 : 0;
+    if (pass->offset[channel] != 0 || pass->is_copied[channel])
+      args->is_plain = FALSE;
+  }
+}
+
+static void
+describe_pass (
+    GstClvRunner *runner, const GstClvPass *pass, GstClvBorder border, const GstClvLayout *layout)
+{
+  const GstClvComponent *plane = &layout->components[pass->component];
+  const gboolean negative =
+      gst_clv_taps_have_negative (&pass->x) || gst_clv_taps_have_negative (&pass->y);
+
+  runner->component = pass->component;
+  runner->lead = pass->lead;
+  runner->args = (GstClvPassArgs){
+    .in = *plane,
+    .radius_x = pass->x.radius,
+    .radius_y = pass->y.radius,
+    .taps_y = gst_clv_taps_count (&pass->x),
+    .is_box_x = pass->x.is_box && pass->x.radius >= MIN_BOX_RADIUS,
+    .is_box_y = pass->y.is_box && pass->y.radius >= MIN_BOX_RADIUS,
+    .border = border,
+    .is_plain = pass->amount == -1 && pass->weights != GST_CLV_WEIGHTS_VALIDITY &&
+        (pass->weights == GST_CLV_WEIGHTS_NONE || !negative),
+    .has_negative_taps = negative,
+    .amount = (cl_float) pass->amount,
+    .gain_y = (cl_float) gst_clv_taps_sum (&pass->y),
+    .gain = (cl_float) (gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y)),
+    .no_alpha = (cl_float) (ALPHA_ROUNDING * layout->max_value *
+        gst_clv_taps_absolute_sum (&pass->x) * gst_clv_taps_absolute_sum (&pass->y)),
+    .halo = halo_for (runner, pass->x.radius),
+    .pitch = pitch_for (runner, plane->width, pass->x.radius),
+  };
+  describe_channels (&runner->args, pass);
+}
+
+static gboolean
+write_taps (GstClvRunner *runner, const GstClvPass *pass, GError **error)
+{
+  cl_float table[2 * GST_CLV_MAX_TAPS];
+  gsize count = 0;
+
+  for (gint i = 0; i < gst_clv_taps_count (&pass->x); i++)
+    table[count++] = (cl_float) pass->x.weights[i];
+  for (gint i = 0; i < gst_clv_taps_count (&pass->y); i++)
+    table[count++] = (cl_float) pass->y.weights[i];
+  return gst_clv_block_reserve (&runner->taps, runner->engine, sizeof (table), error) &&
+      gst_clv_block_write (runner->taps, table, count * sizeof (cl_float), error);
+}
+
+/* For the largest radius, so that an animation never allocates. */
+static gboolean
+reserve_scratch (GstClvRunner *runner, const GstClvPass *pass, GError **error)
+{
+  GstClvScratch *scratch = runner->scratch;
+  const GstClvComponent *plane = &runner->args.in;
+  const gsize pitch = pitch_for (runner, plane->width, GST_CLV_MAX_RADIUS);
+  const guint64 line_size = pitch * sizeof (cl_float);
+  const gsize n_blocks =
+      pass->y.is_box ? (plane->height + 2 * GST_CLV_MAX_RADIUS) / GST_CLV_BOX_ROWS + 1 : 0;
+
+  return gst_clv_block_reserve (&scratch->lines, runner->engine,
+             runner->shape->count_lines (runner, pitch) * line_size, error) &&
+      gst_clv_block_reserve (&scratch->blocks, runner->engine, n_blocks * line_size, error) &&
+      gst_clv_block_reserve (&scratch->tickets, runner->engine, sizeof (cl_uint), error);
+}
+
+static gchar *
+make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *layout)
+{
+  GString *options = g_string_new (NULL);
+  const GstClvSizes sizes = runner->shape->choose_sizes (&runner->engine->device->info, options);
+  const gboolean paired =
+      pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE || pass->weights == GST_CLV_WEIGHTS_VALIDITY;
+  const gboolean rows_are_aligned = runner->engine->shape == GST_CLV_SHAPE_GPU &&
+      layout->kind == GST_CLV_KIND_ARRAY && layout->components[0].stride % 16 == 0;
+
+  runner->sizes = sizes;
+  runner->pixel_lanes = paired ? 2 : pass->channels;
+  g_string_append_printf (options,
+      " -DWIDTH=%d -DROWS=%d -DRUN=%d -DITEMS=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
+      "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_BYTE=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
+      "-DROWS_ARE_ALIGNED=%d",
+      sizes.width, sizes.rows, sizes.run, sizes.items, GST_CLV_BOX_ROWS, layout->sample,
+      layout->shift, layout->max_value, pass->channels, pass->word_byte, pass->weights,
+      pass->alpha_channel, rows_are_aligned);
+  return g_string_free (options, FALSE);
+}
+
+static gboolean
+build_kernels (GstClvRunner *runner, const gchar *options, GError **error)
+{
+  const GstClvConvolveShape *shape = runner->shape;
+
+  g_clear_pointer (&runner->options, g_free);
+  for (guint step = 0; step < GST_CLV_N_STEPS; step++) {
+    if (shape->kernel_names[step] &&
+        !gst_clv_kernel_ensure (&runner->kernels[step], runner->engine, shape->source, options,
+            shape->kernel_names[step], error))
+      return FALSE;
+  }
+  if (!shape->warm_up (runner, error))
+    return FALSE;
+  runner->options = g_strdup (options);
+  return TRUE;
+}
+
+static void
+want_unrolled (GstClvRunner *runner)
+{
+  const GstClvPassArgs *args = &runner->args;
+  gchar *options = NULL;
+
+  if (runner->shape->unrolls && runner->shape->unrolls (runner, args)) {
+    options = g_strdup_printf (
+        "%s -DRADIUS_X=%d -DRADIUS_Y=%d", runner->options, args->radius_x, args->radius_y);
+  }
+  if (g_strcmp0 (options, runner->wanted_options) != 0)
+    runner->frames_wanted = 0;
+  g_free (runner->wanted_options);
+  runner->wanted_options = options;
+}
+
+static gboolean
+lacks_unrolled (const GstClvRunner *runner)
+{
+  return runner->wanted_options && g_strcmp0 (runner->wanted_options, runner->unrolled_options);
+}
+
+/* A build that fails is not tried again: the general kernel does the work. */
+static void
+order_unrolled (GstClvRunner *runner)
+{
+  g_clear_pointer (&runner->unrolled, gst_clv_kernel_free);
+  g_free (runner->unrolled_options);
+  runner->unrolled_options = g_strdup (runner->wanted_options);
+  runner->order = gst_clv_kernel_order_new (runner->engine, runner->shape->source,
+      runner->wanted_options, runner->shape->kernel_names[GST_CLV_STEP_FUSED]);
+}
+
+static void
+collect_unrolled (GstClvRunner *runner)
+{
+  runner->unrolled = gst_clv_kernel_order_finish (g_steal_pointer (&runner->order));
+}
+
+gboolean
+gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBorder border,
+    const GstClvLayout *layout, GError **error)
+{
+  g_autofree gchar *options = make_options (runner, pass, layout);
+  const gboolean is_first = runner->options == NULL;
+
+  describe_pass (runner, pass, border, layout);
+  if (!write_taps (runner, pass, error) || !reserve_scratch (runner, pass, error) ||
+      (g_strcmp0 (options, runner->options) != 0 && !build_kernels (runner, options, error)))
+    return FALSE;
+
+  want_unrolled (runner);
+  /* Most streams keep their first radii, and then build nothing once they run. */
+  if (is_first && lacks_unrolled (runner) && !runner->order) {
+    order_unrolled (runner);
+    collect_unrolled (runner);
+  }
+  return TRUE;
+}
+
+GstClvKernel *
+gst_clv_runner_get_fused (const GstClvRunner *runner)
+{
+  return runner->unrolled && runner->wanted_options && !lacks_unrolled (runner)
+      ? runner->unrolled
+      : runner->kernels[GST_CLV_STEP_FUSED];
+}
+
+gboolean
+gst_clv_runner_sum_blocks (
+    GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, gsize groups, GError **error)
+{
+  const GstClvGrid grid = {
+    { groups, gst_clv_divide_up (args->in.height + 2 * args->radius_y, GST_CLV_BOX_ROWS) },
+    { runner->sizes.items, 1 },
+  };
+  const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_VALUE (*args),
+    GST_CLV_WRITE (runner->scratch->blocks) };
+
+  return gst_clv_kernel_run (
+      runner->kernels[GST_CLV_STEP_SUM_BLOCKS], &grid, list, G_N_ELEMENTS (list), error);
+}
+
+static GstClvComponent
+field_of (GstClvComponent plane, guint lead, gint field, gint n_fields)
+{
+  plane.offset += (gsize) field * plane.stride - lead;
+  plane.height = (plane.height - field + n_fields - 1) / n_fields;
+  plane.stride *= n_fields;
+  return plane;
+}
+
+gboolean
+gst_clv_runner_run (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
+    gint n_fields, GError **error)
+{
+  const GstClvComponent *from = in->layout.components, *to = out->layout.components;
+  GstClvPassArgs args = runner->args;
+
+  if (runner->order && gst_clv_kernel_order_is_done (runner->order))
+    collect_unrolled (runner);
+  if (!runner->order && lacks_unrolled (runner) && ++runner->frames_wanted > STEADY_FRAMES)
+    order_unrolled (runner);
+
+  for (gint field = 0; field < MIN (n_fields, runner->args.in.height); field++) {
+    args.in = field_of (from[runner->component], runner->lead, field, n_fields);
+    args.out = field_of (to[runner->component], runner->lead, field, n_fields);
+    args.alpha = field_of (from[GST_VIDEO_COMP_A], 0, field, n_fields);
+    if (!runner->shape->launch (runner, in->block, out->block, &args, error))
+      return FALSE;
+  }
+  return TRUE;
+}

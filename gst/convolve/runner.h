@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Runs one pass of a plan on the device, in the engine's shape. */
+
+#pragma once
+
+#include "core/frame.h"
+#include "core/kernel.h"
+#include "plan.h"
+
+G_BEGIN_DECLS
+
+/* A struct of zeros is an empty one. Passes run in turn, so they share it. */
+typedef struct {
+  GstClvBlock *lines;
+  GstClvBlock *blocks;
+  GstClvBlock *tickets;
+  cl_uint next_ticket;
+} GstClvScratch;
+
+void gst_clv_scratch_clear (GstClvScratch *scratch);
+
+typedef struct _GstClvRunner GstClvRunner;
+
+/* @scratch must outlive the runner. */
+GstClvRunner *gst_clv_runner_new (GstClvEngine *engine, GstClvScratch *scratch);
+void gst_clv_runner_free (GstClvRunner *runner);
+
+/* Once a pass is prepared, no change of its taps, border, amount or offset builds a program on
+ * the caller's thread. */
+gboolean gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBorder border,
+    const GstClvLayout *layout, GError **error);
+
+/* Filters each of @n_fields interleaved fields as a picture of its own. */
+gboolean gst_clv_runner_run (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
+    gint n_fields, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What a runner shares with the two shapes that it drives. */
+
+#pragma once
+
+#include "runner.h"
+
+G_BEGIN_DECLS
+
+/* Rows that a large box sums at once. */
+#define GST_CLV_BOX_ROWS 16
+
+/* The Pass of kernels/convolve-lanes.cl. */
+typedef struct {
+  /* For each lane of four. */
+  cl_float4 fill;
+  cl_float4 offset;
+  cl_int4 is_copied;
+  GstClvComponent in;
+  GstClvComponent out;
+  GstClvComponent alpha;
+  cl_int radius_x;
+  cl_int radius_y;
+  cl_int taps_x; /* Where each axis starts in the table of taps. */
+  cl_int taps_y;
+  cl_int is_box_x;
+  cl_int is_box_y;
+  cl_int border;
+  cl_int is_plain;
+  cl_int has_negative_taps;
+  cl_float amount;
+  cl_float gain_y;
+  cl_float gain;
+  cl_float no_alpha; /* A filtered alpha up to this is rounding error. */
+  cl_int halo;
+  cl_int pitch;
+} GstClvPassArgs;
+
+typedef struct {
+  gint width; /* Lanes in a vector. */
+  gint rows;  /* Rows that are summed at once. */
+  gint run;   /* Vectors of a line that are summed at once. */
+  gint items; /* Work-items in a group. */
+} GstClvSizes;
+
+typedef enum {
+  GST_CLV_STEP_FUSED,
+  GST_CLV_STEP_SUM_BLOCKS,
+  GST_CLV_STEP_MAKE_LINES,
+  GST_CLV_STEP_SUM_RUNS,
+  GST_CLV_STEP_FINISH_LINES,
+  GST_CLV_N_STEPS,
+} GstClvStep;
+
+typedef struct {
+  /* The kernel of each step; NULL where the shape has none. */
+  const gchar *kernel_names[GST_CLV_N_STEPS];
+  const gchar *source;
+  /* Also appends the shape's own build options. */
+  GstClvSizes (*choose_sizes) (const GstClvDeviceInfo *info, GString *options);
+  /* How many lines of scratch space the runner needs, each @pitch lanes at most. */
+  gsize (*count_lines) (const GstClvRunner *runner, gsize pitch);
+  /* Whether the fused kernel takes the radii of @args, and an unrolled one would pay. Optional. */
+  gboolean (*unrolls) (const GstClvRunner *runner, const GstClvPassArgs *args);
+  /* Enqueues one field. */
+  gboolean (*launch) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
+      const GstClvPassArgs *args, GError **error);
+  /* Launches every kernel once, to no effect: some drivers compile at the first launch. */
+  gboolean (*warm_up) (GstClvRunner *runner, GError **error);
+} GstClvConvolveShape;
+
+extern const GstClvConvolveShape gst_clv_convolve_cpu_shape;
+extern const GstClvConvolveShape gst_clv_convolve_gpu_shape;
+
+struct _GstClvRunner {
+  GstClvEngine *engine;
+  const GstClvConvolveShape *shape;
+  GstClvScratch *scratch;
+  GstClvSizes sizes;
+  gchar *options;
+  GstClvKernel *kernels[GST_CLV_N_STEPS];
+  GstClvBlock *taps;
+
+  guint component;
+  guint lead;
+  gint pixel_lanes;
+  /* Of the whole plane, as the caps lay it out. */
+  GstClvPassArgs args;
+
+  /* The fused kernel, unrolled for the radii that its options give. */
+  GstClvKernel *unrolled;
+  gchar *unrolled_options;
+  gchar *wanted_options; /* NULL if the present radii are not to be unrolled. */
+  guint frames_wanted;
+  GstClvKernelOrder *order;
+};
+
+/* The fused kernel to use for this frame. */
+GstClvKernel *gst_clv_runner_get_fused (const GstClvRunner *runner);
+
+/* Sums the rows of a large box into the scratch blocks, with @groups groups along a line. */
+gboolean gst_clv_runner_sum_blocks (GstClvRunner *runner, GstClvBlock *in,
+    const GstClvPassArgs *args, gsize groups, GError **error);
+
+G_END_DECLS

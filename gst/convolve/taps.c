@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "taps.h"
+
+#include <float.h>
+#include <math.h>
+
+void
+gst_clv_taps_identity (GstClvTaps *taps)
+{
+  taps->radius = 0;
+  taps->weights[0] = 1;
+  taps->is_box = FALSE;
+}
+
+gdouble
+gst_clv_taps_sum (const GstClvTaps *taps)
+{
+  gdouble sum = 0;
+
+  for (gint i = 0; i < gst_clv_taps_count (taps); i++)
+    sum += taps->weights[i];
+  return sum;
+}
+
+gdouble
+gst_clv_taps_absolute_sum (const GstClvTaps *taps)
+{
+  gdouble sum = 0;
+
+  for (gint i = 0; i < gst_clv_taps_count (taps); i++)
+    sum += fabs (taps->weights[i]);
+  return sum;
+}
+
+gboolean
+gst_clv_taps_have_negative (const GstClvTaps *taps)
+{
+  for (gint i = 0; i < gst_clv_taps_count (taps); i++) {
+    if (taps->weights[i] < 0)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+normalize_taps (GstClvTaps *taps)
+{
+  const gdouble sum = gst_clv_taps_sum (taps);
+
+  /* Taps such as 0.1, 0.2, -0.3 sum to 0 as they were written, if not in binary. */
+  if (fabs (sum) <= gst_clv_taps_absolute_sum (taps) * gst_clv_taps_count (taps) * DBL_EPSILON)
+    return;
+  for (gint i = 0; i < gst_clv_taps_count (taps); i++)
+    taps->weights[i] /= sum;
+}
+
+void
+gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling)
+{
+  gst_clv_taps_identity (taps);
+  if (sigma == 0)
+    return;
+
+  radius = radius ? radius : (gint) ceil (3 * sigma);
+  taps->radius = (radius + subsampling - 1) / subsampling;
+  for (gint i = -taps->radius; i <= taps->radius; i++) {
+    const gdouble deviations = i * subsampling / sigma;
+    taps->weights[taps->radius + i] = exp (-0.5 * deviations * deviations);
+  }
+  normalize_taps (taps);
+}
+
+void
+gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling)
+{
+  /* In samples, from the middle of the box to its edge, which may cut through a sample. */
+  const gdouble half_width = (MAX (radius, 1) + 0.5) / subsampling;
+
+  taps->radius = (gint) ceil (half_width - 0.5);
+  taps->is_box = TRUE;
+  for (gint i = -taps->radius; i <= taps->radius; i++)
+    taps->weights[taps->radius + i] = MIN (half_width + 0.5 - ABS (i), 1);
+  normalize_taps (taps);
+}
+
+void
+gst_clv_taps_custom (GstClvTaps *taps, const gdouble *values, gint count, gboolean normalize)
+{
+  taps->radius = count / 2;
+  taps->is_box = FALSE;
+  for (gint i = 0; i < count; i++)
+    taps->weights[i] = values[count - 1 - i];
+  if (normalize)
+    normalize_taps (taps);
+}

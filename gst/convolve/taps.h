@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The taps of one axis of a separable filter. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+#define GST_CLV_MAX_RADIUS 256
+#define GST_CLV_MAX_TAPS (2 * GST_CLV_MAX_RADIUS + 1)
+
+typedef struct {
+  gint radius;
+  /* In the order of the pixels that they multiply: a convolution's taps, reversed. */
+  gdouble weights[GST_CLV_MAX_TAPS];
+  /* All taps are equal, except that the outermost two may be smaller. */
+  gboolean is_box;
+} GstClvTaps;
+
+static inline gint
+gst_clv_taps_count (const GstClvTaps *taps)
+{
+  return 2 * taps->radius + 1;
+}
+
+void gst_clv_taps_identity (GstClvTaps *taps);
+
+/* @sigma and @radius are in pixels of the picture, of which @subsampling make one sample. A radius
+ * of 0 is the default one. The taps sum to 1. */
+void gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling);
+void gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling);
+
+/* @count is odd and at most GST_CLV_MAX_TAPS. */
+void gst_clv_taps_custom (GstClvTaps *taps, const gdouble *values, gint count, gboolean normalize);
+
+gdouble gst_clv_taps_sum (const GstClvTaps *taps);
+gdouble gst_clv_taps_absolute_sum (const GstClvTaps *taps);
+gboolean gst_clv_taps_have_negative (const GstClvTaps *taps);
+
+G_END_DECLS

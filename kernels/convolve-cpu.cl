@@ -1,0 +1,207 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The CPU shape: a work-item filters a few whole rows at a time, through lines that stay in its
+ * core's cache. One program takes every radius. */
+
+#include "convolve-sums.cl"
+
+#define OUT_OF_LINE static __attribute__ ((noinline))
+
+INLINE int
+smaller (int a, int b)
+{
+  return a < b ? a : b;
+}
+
+INLINE int
+row_lanes (const Pass *pass)
+{
+  return pass->in.width * PIXEL_LANES;
+}
+
+/* Where the vectors that lie wholly inside a row end. */
+INLINE int
+whole_lanes (const Pass *pass)
+{
+  return row_lanes (pass) / WIDTH * WIDTH;
+}
+
+INLINE void
+filter_whole_columns (const Pass *pass, global const uchar *in, bool may_fill, const int *rows,
+    constant float *taps, int count, bool is_first, global float *lines)
+{
+  for (int lane = 0, end = whole_lanes (pass); lane < end; lane += WIDTH) {
+    const Columns columns = inside_columns (lane);
+    filter_columns (pass, in, &columns, true, may_fill, rows, taps, count, is_first, lines + lane);
+  }
+}
+
+/* A row's last, partial vector is not worth the code of add_columns(). */
+INLINE void
+filter_last_columns (const Pass *pass, global const uchar *in, const int *rows,
+    constant float *taps, int count, bool is_first, global float *lines)
+{
+  const Columns columns = border_columns (pass, whole_lanes (pass));
+  Lanes loaded[PART_TAPS + ROWS - 1];
+
+  for (int j = 0; j < count + ROWS - 1; j++)
+    loaded[j] = load_lanes_or_fill (pass, in, rows[j], &columns, false);
+  for (int i = 0; i < ROWS; i++) {
+    global float *line = lines + (size_t) i * pass->pitch + whole_lanes (pass);
+    Lanes sum = 0.0f;
+
+    for (int k = 0; k < count; k++)
+      sum += taps[k] * loaded[i + k];
+    LINE_VECTOR (line) = is_first ? sum : LINE_VECTOR (line) + sum;
+  }
+}
+
+OUT_OF_LINE void
+make_lines (Pass pass, global const uchar *in, constant float *taps, int y, global float *lines)
+{
+  const int total = 2 * pass.radius_y + 1;
+
+  for (int done = 0; done < total; done += PART_TAPS) {
+    const int count = smaller (total - done, PART_TAPS);
+    int rows[PART_TAPS + ROWS - 1];
+    bool fills = false;
+
+    for (int j = 0; j < count + ROWS - 1; j++) {
+      rows[j] = apply_border (y - pass.radius_y + done + j, pass.in.height, pass.border);
+      fills |= rows[j] < 0;
+    }
+
+    /* Constant counts let the compiler unroll the commonest filters. */
+    if (!fills && total == 5)
+      filter_whole_columns (&pass, in, false, rows, taps, 5, true, lines);
+    else if (!fills && count >= ROWS)
+      filter_whole_columns (&pass, in, false, rows, taps + done, count, done == 0, lines);
+    else
+      filter_whole_columns (&pass, in, true, rows, taps + done, count, done == 0, lines);
+    if (whole_lanes (&pass) < row_lanes (&pass))
+      filter_last_columns (&pass, in, rows, taps + done, count, done == 0, lines);
+  }
+}
+
+OUT_OF_LINE void
+make_box_lines (Pass pass, global const uchar *in, constant float *taps, int y,
+    global const float *blocks, global float *lines)
+{
+  int lane = 0;
+
+  for (; lane < whole_lanes (&pass); lane += WIDTH) {
+    const Columns columns = inside_columns (lane);
+    box_columns (&pass, in, &columns, true, y, taps, blocks + lane, lines + lane);
+  }
+  if (lane < row_lanes (&pass)) {
+    const Columns columns = border_columns (&pass, lane);
+    box_columns (&pass, in, &columns, false, y, taps, blocks + lane, lines + lane);
+  }
+}
+
+/* Columns outside the picture repeat ones inside it, so their sums are copied. */
+INLINE void
+extend_line (const Pass *pass, global float *line)
+{
+  const union {
+    Lanes vector;
+    float at[WIDTH];
+  } fill = { fill_lanes (pass) * pass->gain_y };
+
+  for (int i = 0; i < 2 * pass->radius_x; i++) {
+    const int x = i & 1 ? pass->in.width + i / 2 : -1 - i / 2;
+    const int source = apply_border (x, pass->in.width, pass->border);
+
+    UNROLL
+    for (int c = 0; c < PIXEL_LANES; c++)
+      line[x * PIXEL_LANES + c] = source < 0 ? fill.at[c] : line[source * PIXEL_LANES + c];
+  }
+}
+
+INLINE void
+store_plain_runs (const Pass *pass, global uchar *out, constant float *taps, int count, int y,
+    global const float *line, int end)
+{
+  for (int lane = 0; lane < end; lane += RUN * WIDTH) {
+    Lanes sums[RUN];
+
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] = 0.0f;
+    add_taps (line + lane - count / 2 * PIXEL_LANES, taps, count, sums);
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      store_result (pass, 0, out, y, lane + i * WIDTH, sums[i], true, true);
+  }
+}
+
+/* @line points at its row's first lane, and @box_sums at the start of two spare lines. */
+OUT_OF_LINE void
+finish_line (Pass pass, global const uchar *in, global uchar *out, constant float *taps, int y,
+    global float *line, global float *box_sums)
+{
+  const int count = 2 * pass.radius_x + 1;
+  global float *runs = box_sums, *long_runs = box_sums + pass.pitch;
+  int lane = 0;
+
+  extend_line (&pass, line);
+  if (pass.is_box_x) {
+    for (int i = 0; i <= box_run_lanes (&pass, BOX_RUN); i += RUN * WIDTH)
+      sum_box_runs (line - pass.halo + i, 1, runs + i);
+    for (int i = 0; i <= box_run_lanes (&pass, BOX_RUN * BOX_RUN); i += RUN * WIDTH)
+      sum_box_runs (runs + i, BOX_RUN, long_runs + i);
+  } else if (pass.is_plain && count <= PART_TAPS) {
+    lane = row_lanes (&pass) / (RUN * WIDTH) * (RUN * WIDTH);
+    if (count == 5)
+      store_plain_runs (&pass, out, taps, 5, y, line, lane);
+    else
+      store_plain_runs (&pass, out, taps, count, y, line, lane);
+  }
+
+  for (; lane < row_lanes (&pass); lane += RUN * WIDTH) {
+    Lanes sums[RUN], stored[RUN];
+
+    filter_line (
+        &pass, taps, line + lane, runs + pass.halo + lane, long_runs + pass.halo + lane, sums);
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      stored[i] = sums[i];
+    NO_UNROLL
+    for (int i = 0; i < RUN && lane + i * WIDTH < row_lanes (&pass); i++)
+      store_any_result (&pass, in, out, y, lane + i * WIDTH, stored[i]);
+  }
+}
+
+/* Work-items draw tasks of TASK_ROWS rows from @tickets, which stands at @first_ticket, so that a
+ * core that is busy with other things takes fewer. Each has BOX_ROWS + 2 lines of @scratch. */
+kernel void
+convolve_rows (global const uchar *in, global uchar *out, constant float *taps, Pass pass,
+    global float *scratch, global const float *blocks, volatile global uint *tickets,
+    uint first_ticket)
+{
+  global float *box_sums = scratch + get_group_id (0) * (BOX_ROWS + 2) * pass.pitch;
+  global float *lines = box_sums + 2 * pass.pitch + pass.halo;
+  const int batch = pass.is_box_y ? BOX_ROWS : ROWS;
+
+  for (;;) {
+    const int first = (atomic_inc (tickets) - first_ticket) * TASK_ROWS;
+    const int end = smaller (first + TASK_ROWS, pass.in.height);
+
+    if (first >= end)
+      return;
+    for (int y = first; y < end; y += batch) {
+      if (pass.is_box_y)
+        make_box_lines (pass, in, taps + pass.taps_y, y, blocks + pass.halo, lines);
+      else
+        make_lines (pass, in, taps + pass.taps_y, y, lines);
+      for (int i = 0; i < batch && y + i < end; i++)
+        finish_line (pass, in, out, taps + pass.taps_x, y + i, lines + i * pass.pitch, box_sums);
+    }
+  }
+}
+
+kernel void
+sum_blocks (global const uchar *in, Pass pass, global float *blocks)
+{
+  sum_block (&pass, in, get_group_id (1), 0, row_lanes (&pass), WIDTH, blocks);
+}

@@ -1,0 +1,419 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A row of any format as a flat run of float lanes, and back. The sums see nothing else.
+ *
+ * A pixel has a lane for each of its CHANNELS. Where the weights come from elsewhere than one of
+ * those (PAIRED), it has two: its value times its weight, and its weight. */
+
+#include "pixel.cl"
+#include "vector.cl"
+
+/* GstClvBorder. */
+#define BORDER_REPLICATE 0
+#define BORDER_ZERO 1
+#define BORDER_MIRROR 2
+
+/* GstClvWeights. */
+#define WEIGHTS_NONE 0
+#define WEIGHTS_ALPHA_CHANNEL 1
+#define WEIGHTS_ALPHA_PLANE 2
+#define WEIGHTS_VALIDITY 3
+
+#define PAIRED (WEIGHTS == WEIGHTS_ALPHA_PLANE || WEIGHTS == WEIGHTS_VALIDITY)
+#define BY_ALPHA (WEIGHTS == WEIGHTS_ALPHA_CHANNEL || WEIGHTS == WEIGHTS_ALPHA_PLANE)
+#define PIXEL_LANES (PAIRED ? 2 : CHANNELS)
+
+/* A transparent pixel's colour keeps this weight. Beside any visible pixel it vanishes; where
+ * there is none, dividing by it gives the unweighted result. */
+#define HIDDEN_WEIGHT 0x1p-70f
+
+/* A vector has WIDTH lanes, made from SAMPLES samples. */
+#if !PAIRED
+#define SAMPLES WIDTH
+#elif WIDTH == 16
+#define SAMPLES 8
+#elif WIDTH == 8
+#define SAMPLES 4
+#else
+#define SAMPLES 2
+#endif
+
+typedef VECTOR (float, WIDTH) Lanes;
+typedef VECTOR (int, WIDTH) LaneMask;
+typedef VECTOR (float, SAMPLES) Samples;
+typedef VECTOR (int, SAMPLES) SampleInts;
+typedef VECTOR (ushort, SAMPLES) SampleWords;
+typedef VECTOR (uchar, SAMPLES) SampleBytes;
+
+#if WIDTH == 16
+#define REPEAT(type, quad) ((type) (quad, quad, quad, quad))
+#define EACH_QUAD(f, v) ((Lanes) (f ((v).s0123), f ((v).s4567), f ((v).s89ab), f ((v).scdef)))
+#elif WIDTH == 8
+#define REPEAT(type, quad) ((type) (quad, quad))
+#define EACH_QUAD(f, v) ((Lanes) (f ((v).lo), f ((v).hi)))
+#else
+#define REPEAT(type, quad) (quad)
+#define EACH_QUAD(f, v) (f (v))
+#endif
+
+/* A quad is four lanes. WEIGHT_OF puts the weight of each pixel in all of its lanes. */
+#if PAIRED
+#define WEIGHT_OF(quad) (quad).yyww
+#define WEIGHT_LANE_QUAD ((int4) (0, -1, 0, -1))
+#elif ALPHA_CHANNEL == 0
+#define WEIGHT_OF(quad) (quad).xxxx
+#define WEIGHT_LANE_QUAD ((int4) (-1, 0, 0, 0))
+#else
+#define WEIGHT_OF(quad) (quad).wwww
+#define WEIGHT_LANE_QUAD ((int4) (0, 0, 0, -1))
+#endif
+#define IS_WEIGHT_LANE REPEAT (LaneMask, WEIGHT_LANE_QUAD)
+
+/* In YUY2 and UYVY, a pass has one byte of each 16-bit word: number WORD_BYTE. Else that is -1. */
+#define SAMPLE_STEP (WORD_BYTE >= 0 ? 2 : SAMPLE_SIZE (SAMPLE))
+
+/* GstClvPassArgs. */
+typedef struct {
+  float4 fill;
+  float4 offset;
+  int4 is_copied;
+  Component in;
+  Component out;
+  Component alpha;
+  int radius_x;
+  int radius_y;
+  int taps_x;
+  int taps_y;
+  int is_box_x;
+  int is_box_y;
+  int border;
+  int is_plain;
+  int has_negative_taps;
+  float amount;
+  float gain_y;
+  float gain;
+  float no_alpha;
+  int halo;
+  int pitch;
+} Pass;
+
+/* The index that stands for @index on an axis of @size pixels; -1 where the fill does. */
+INLINE int
+apply_border (int index, int size, int border)
+{
+  if (index >= 0 && index < size)
+    return index;
+  if (border == BORDER_REPLICATE)
+    return index < 0 ? 0 : size - 1;
+  if (border == BORDER_ZERO)
+    return -1;
+
+  const int period = border == BORDER_MIRROR && size > 1 ? 2 * size - 2 : size;
+  const int phase = (index % period + period) % period;
+  return phase < size ? phase : period - phase;
+}
+
+/* Where in its row each sample of a vector lies, counted in samples; -1 for the fill. The
+ * functions below take @whole as a constant: the samples lie in order from at[0]. */
+typedef struct {
+  int at[SAMPLES];
+} Columns;
+
+INLINE int
+first_sample (int lane)
+{
+  return PAIRED ? lane >> 1 : lane;
+}
+
+INLINE bool
+is_inside (const Pass *pass, int lane)
+{
+  return lane >= 0 && first_sample (lane) + SAMPLES <= pass->in.width * CHANNELS;
+}
+
+INLINE Columns
+inside_columns (int lane)
+{
+  Columns columns;
+  columns.at[0] = first_sample (lane);
+  return columns;
+}
+
+INLINE Columns
+border_columns (const Pass *pass, int lane)
+{
+  /* Keeps the dividend positive. It exceeds any halo. */
+  const int bias = 1024;
+  Columns columns;
+
+  UNROLL
+  for (int i = 0; i < SAMPLES; i++) {
+    const int sample = first_sample (lane) + i + bias * CHANNELS;
+    const int x = apply_border (sample / CHANNELS - bias, pass->in.width, pass->border);
+    columns.at[i] = x < 0 ? -1 : x * CHANNELS + sample % CHANNELS;
+  }
+  return columns;
+}
+
+INLINE size_t
+row_offset (Component plane, int y)
+{
+  return plane.offset + (size_t) (uint) y * (uint) plane.stride;
+}
+
+/* A GPU reads a vector at once only if it knows it to be aligned. */
+#define BYTES_ARE_ALIGNED (!SHAPE_CPU)
+#define FLOATS_ARE_ALIGNED (!SHAPE_CPU && ROWS_ARE_ALIGNED)
+
+INLINE Samples
+load_whole (global const uchar *address)
+{
+  if (SAMPLE == SAMPLE_F32)
+    return FLOATS_ARE_ALIGNED ? *(global const Samples *) address : LOAD (float, SAMPLES, address);
+  if (SAMPLE_STEP == 1) {
+    return CONVERT (float, SAMPLES,
+        BYTES_ARE_ALIGNED ? *(global const SampleBytes *) address : LOAD (uchar, SAMPLES, address));
+  }
+
+  SampleWords words = LOAD (ushort, SAMPLES, address);
+  if (SAMPLE == SAMPLE_U16_BE)
+    words = words >> (ushort) 8 | words << (ushort) 8;
+  if (WORD_BYTE >= 0)
+    words = WORD_BYTE ? words >> (ushort) 8 : words & (ushort) 255;
+  return CONVERT (float, SAMPLES, words >> (ushort) SHIFT);
+}
+
+typedef union {
+  Samples vector;
+  float at[SAMPLES];
+} SampleArray;
+
+INLINE Samples
+load_samples (global const uchar *row, const Columns *columns, bool whole, Samples fill)
+{
+  if (whole)
+    return load_whole (row + (size_t) (uint) columns->at[0] * SAMPLE_STEP);
+
+  SampleArray samples = { fill };
+  UNROLL
+  for (int i = 0; i < SAMPLES; i++) {
+    if (columns->at[i] >= 0)
+      samples.at[i] =
+          load_float (row + columns->at[i] * SAMPLE_STEP + (WORD_BYTE > 0), SAMPLE, SHIFT);
+  }
+  return samples.vector;
+}
+
+/* One of the pass's values for each channel, laid out as the samples of a vector. */
+#if PAIRED
+#define FOR_SAMPLES(quad) ((Samples) ((quad).x))
+#else
+#define FOR_SAMPLES(quad) REPEAT (Samples, quad)
+#endif
+
+INLINE SampleInts
+is_valid (Samples samples)
+{
+  return samples < 0.0f || samples > 0.0f;
+}
+
+/* @alpha matters only for WEIGHTS_ALPHA_PLANE. */
+INLINE Lanes
+weigh (Samples samples, Samples alpha)
+{
+#if WEIGHTS == WEIGHTS_NONE
+  return samples;
+#elif WEIGHTS == WEIGHTS_ALPHA_CHANNEL
+  const Lanes weight = IS_WEIGHT_LANE ? (Lanes) 0.0f : EACH_QUAD (WEIGHT_OF, samples);
+  const Lanes least = IS_WEIGHT_LANE ? (Lanes) 1.0f : (Lanes) HIDDEN_WEIGHT;
+  return samples * (weight > least ? weight : least);
+#else
+  Lanes lanes;
+  if (WEIGHTS == WEIGHTS_VALIDITY) {
+    lanes.even = is_valid (samples) ? samples : (Samples) 0.0f;
+    lanes.odd = is_valid (samples) ? (Samples) 1.0f : (Samples) 0.0f;
+  } else {
+    lanes.even = samples * (alpha + HIDDEN_WEIGHT);
+    lanes.odd = alpha;
+  }
+  return lanes;
+#endif
+}
+
+INLINE Lanes
+fill_lanes (const Pass *pass)
+{
+  return weigh (FOR_SAMPLES (pass->fill), 0.0f);
+}
+
+/* Row @y is inside the picture. */
+INLINE Lanes
+load_lanes (const Pass *pass, global const uchar *in, int y, const Columns *columns, bool whole)
+{
+  const Samples samples =
+      load_samples (in + row_offset (pass->in, y), columns, whole, FOR_SAMPLES (pass->fill));
+  return weigh (samples,
+      WEIGHTS == WEIGHTS_ALPHA_PLANE
+          ? load_samples (in + row_offset (pass->alpha, y), columns, whole, 0.0f)
+          : 0.0f);
+}
+
+/* Row @y has been through apply_border(). */
+INLINE Lanes
+load_lanes_or_fill (
+    const Pass *pass, global const uchar *in, int y, const Columns *columns, bool whole)
+{
+  return y < 0 ? fill_lanes (pass) : load_lanes (pass, in, y, columns, whole);
+}
+
+/* To nearest, ties to even so that there is no bias, and into the samples' range. */
+INLINE SampleInts
+round_samples (Samples samples)
+{
+#if NATIVE_VECTORS
+  /* Adding 2^23 leaves the rounded value in the low bits. The second clamp at 0 lets the compiler
+   * see a saturating pack. */
+  const Samples shifted = (samples > 0.0f ? samples : (Samples) 0.0f) + 0x1p23f;
+  SampleInts whole = PASTE (as_int, SAMPLES) (shifted) - 0x4b000000;
+  whole = whole < MAX_VALUE ? whole : (SampleInts) MAX_VALUE;
+  return whole > 0 ? whole : (SampleInts) 0;
+#else
+  return CONVERT (int, SAMPLES,
+      min (PASTE (PASTE (convert_ushort, SAMPLES), _sat_rte) (samples), (ushort) MAX_VALUE));
+#endif
+}
+
+INLINE void
+store_whole (global uchar *address, Samples samples)
+{
+  if (SAMPLE == SAMPLE_F32 && FLOATS_ARE_ALIGNED) {
+    *(global Samples *) address = samples;
+  } else if (SAMPLE == SAMPLE_F32) {
+    STORE (float, SAMPLES, address, samples);
+  } else if (SAMPLE_STEP == 1 && BYTES_ARE_ALIGNED) {
+    *(global SampleBytes *) address = PASTE (PASTE (convert_uchar, SAMPLES), _sat_rte) (samples);
+  } else if (SAMPLE_STEP == 1) {
+    STORE (uchar, SAMPLES, address, CONVERT (uchar, SAMPLES, round_samples (samples)));
+  } else {
+    SampleWords words = CONVERT (ushort, SAMPLES, round_samples (samples)) << (ushort) SHIFT;
+    if (SAMPLE == SAMPLE_U16_BE)
+      words = words >> (ushort) 8 | words << (ushort) 8;
+    if (WORD_BYTE >= 0) {
+      const SampleWords old = LOAD (ushort, SAMPLES, address);
+      words =
+          WORD_BYTE ? words << (ushort) 8 | (old & (ushort) 255) : words | (old & (ushort) 0xff00);
+    }
+    STORE (ushort, SAMPLES, address, words);
+  }
+}
+
+INLINE void
+store_some (global uchar *address, Samples samples, int count)
+{
+  const SampleArray values = {
+    SAMPLE == SAMPLE_F32 ? samples : CONVERT (float, SAMPLES, round_samples (samples))
+  };
+
+  UNROLL
+  for (int i = 0; i < SAMPLES; i++) {
+    global uchar *place = address + i * SAMPLE_STEP + (WORD_BYTE > 0);
+
+    if (i < count && SAMPLE == SAMPLE_F32)
+      *(global float *) place = values.at[i];
+    else if (i < count)
+      store_integer (place, SAMPLE, SHIFT, (uint) values.at[i]);
+  }
+}
+
+INLINE Samples
+values_of (Lanes sums)
+{
+#if PAIRED
+  return sums.even;
+#else
+  return sums;
+#endif
+}
+
+INLINE Samples
+weights_of (Lanes sums)
+{
+  return values_of (EACH_QUAD (WEIGHT_OF, sums));
+}
+
+/* Divides the weights out of @sums. Only WEIGHTS_VALIDITY uses @input, the unfiltered samples. */
+INLINE Samples
+unweigh (const Pass *pass, Lanes sums, Samples input)
+{
+  const Samples values = values_of (sums), weights = weights_of (sums);
+
+#if WEIGHTS == WEIGHTS_NONE
+  return values;
+#elif WEIGHTS == WEIGHTS_VALIDITY
+  /* Weights that may cancel cannot be divided by: there, holes take the centre's value. */
+  if (pass->has_negative_taps)
+    return values + (pass->gain - weights) * input;
+  return weights > 0.0f ? values / weights * pass->gain : input;
+#else
+  const Samples colors = values / (weights != 0.0f ? weights : (Samples) HIDDEN_WEIGHT);
+#if PAIRED
+  return colors;
+#else
+  return IS_WEIGHT_LANE ? sums : colors;
+#endif
+#endif
+}
+
+/* Turns the sums of the vector at @lane of row @y into output. A @plain pass has no amount, offset
+ * or copied channel, and never looks at the input again. */
+INLINE void
+store_result (const Pass *pass, global const uchar *in, global uchar *out, int y, int lane,
+    Lanes sums, bool whole, bool plain)
+{
+  global uchar *row = out + row_offset (pass->out, y);
+  const int count = pass->in.width * CHANNELS - first_sample (lane);
+  Samples result;
+
+  if (plain) {
+    result = unweigh (pass, sums, 0.0f);
+  } else {
+    Columns columns;
+    UNROLL
+    for (int i = 0; i < SAMPLES; i++)
+      columns.at[i] = whole || i < count ? first_sample (lane) + i : -1;
+    const Samples input = load_samples (in + row_offset (pass->in, y), &columns, whole, 0.0f);
+
+    result = unweigh (pass, sums, input);
+    if (pass->amount != -1.0f)
+      result = input + pass->amount * (input - result);
+    result += FOR_SAMPLES (pass->offset);
+#if WEIGHTS == WEIGHTS_VALIDITY
+    result = is_valid (input) ? result : input;
+#elif !PAIRED
+    result = REPEAT (SampleInts, pass->is_copied) ? input : result;
+#endif
+
+    /* Where visible pixels cancel, the hidden weight is no help: an unweighted pass ran before. */
+    if (BY_ALPHA && pass->has_negative_taps) {
+      const Samples alpha = weights_of (sums), earlier = load_samples (row, &columns, whole, 0.0f);
+      result = alpha > pass->no_alpha || alpha < -pass->no_alpha ? result : earlier;
+    }
+  }
+
+  global uchar *address = row + (size_t) (uint) first_sample (lane) * SAMPLE_STEP;
+  if (whole)
+    store_whole (address, result);
+  else
+    store_some (address, result, count);
+}
+
+/* As store_result(), for any vector that starts inside the row. */
+INLINE void
+store_any_result (
+    const Pass *pass, global const uchar *in, global uchar *out, int y, int lane, Lanes sums)
+{
+  if (is_inside (pass, lane))
+    store_result (pass, in, out, y, lane, sums, true, pass->is_plain);
+  else
+    store_result (pass, in, out, y, lane, sums, false, pass->is_plain);
+}

@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The sums of a separable filter: down the columns into lines of floats, then along the lines.
+ *
+ * A line has pass->pitch lanes, and its row starts at lane pass->halo. Taps are in the order of the
+ * pixels that they multiply. */
+
+#include "convolve-lanes.cl"
+
+/* Longer filters are summed in parts of so many taps, or 513 roundings in a row could add up to a
+ * 16-bit level. */
+#define PART_TAPS 33
+
+/* A large box adds up sums of BOX_ROWS rows, and of BOX_RUN and BOX_RUN² pixels. Nothing is ever
+ * subtracted, so small values survive large ones and a NaN stays inside its box. */
+#define BOX_RUN 8
+
+#if SHAPE_CPU
+#define ROW_TABLE private
+#define LOAD_LINE(address) LOAD (float, WIDTH, address)
+#else
+#define ROW_TABLE local
+#define LOAD_LINE(address) \
+  (PIXEL_LANES == 4 ? *(global const Lanes *) (address) : LOAD (float, WIDTH, address))
+#endif
+/* The vector of a line at a lane that is a multiple of WIDTH. */
+#define LINE_VECTOR(address) (*(global Lanes *) (address))
+
+#ifdef RADIUS_X
+#define UNROLL_IF_FIXED UNROLL
+#else
+#define UNROLL_IF_FIXED NO_UNROLL
+#endif
+
+/* Adds @count taps for each of ROWS neighbouring output rows. @rows lists the count + ROWS - 1
+ * input rows, each of which is read once. */
+INLINE void
+add_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
+    bool may_fill, ROW_TABLE const int *rows, constant float *taps, int count, Lanes sums[ROWS])
+{
+#define ROW(j) \
+  (may_fill ? load_lanes_or_fill (pass, in, rows[j], columns, whole) \
+            : load_lanes (pass, in, rows[j], columns, whole))
+
+  UNROLL
+  for (int j = 0; j < ROWS - 1; j++) {
+    const Lanes row = ROW (j);
+    UNROLL
+    for (int i = 0; i < ROWS; i++) {
+      if (i <= j && j - i < count)
+        sums[i] += taps[j - i] * row;
+    }
+  }
+  UNROLL_IF_FIXED
+  for (long j = ROWS - 1; j < count; j++) {
+    const Lanes row = ROW (j);
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+      sums[i] += taps[j - i] * row;
+  }
+  UNROLL
+  for (int past = 0; past < ROWS - 1; past++) {
+    const long j = count + past;
+    if (j >= ROWS - 1) {
+      const Lanes row = ROW (j);
+      UNROLL
+      for (int i = 0; i < ROWS; i++) {
+        if (i > past)
+          sums[i] += taps[j - i] * row;
+      }
+    }
+  }
+#undef ROW
+}
+
+/* One part of a column filter, for one vector of ROWS lines. */
+INLINE void
+filter_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
+    bool may_fill, ROW_TABLE const int *rows, constant float *taps, int count, bool is_first,
+    global float *lines)
+{
+  Lanes sums[ROWS];
+
+  UNROLL
+  for (int i = 0; i < ROWS; i++)
+    sums[i] = 0.0f;
+  add_columns (pass, in, columns, whole, may_fill, rows, taps, count, sums);
+  UNROLL
+  for (int i = 0; i < ROWS; i++) {
+    global float *line = lines + (size_t) i * pass->pitch;
+    LINE_VECTOR (line) = is_first ? sums[i] : LINE_VECTOR (line) + sums[i];
+  }
+}
+
+/* Boxes count rows from the top of the first output row's window. */
+INLINE Lanes
+load_box_row (const Pass *pass, global const uchar *in, int row, const Columns *columns, bool whole)
+{
+  const int y = apply_border (row - pass->radius_y, pass->in.height, pass->border);
+  return load_lanes_or_fill (pass, in, y, columns, whole);
+}
+
+INLINE Lanes
+sum_box_rows (const Pass *pass, global const uchar *in, int first, int count,
+    const Columns *columns, bool whole)
+{
+  Lanes sum = 0.0f;
+
+  for (int row = first; row < first + count; row++)
+    sum += load_box_row (pass, in, row, columns, whole);
+  return sum;
+}
+
+/* One vector of the BOX_ROWS lines from row @y, which is a multiple of that. Their windows share a
+ * middle, mostly whole @blocks; each adds its own rows above and below. The outermost tap of a box
+ * may be smaller than the others. */
+INLINE void
+box_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole, int y,
+    constant float *taps, global const float *blocks, global float *lines)
+{
+  const float rim = taps[0], tap = taps[1];
+  const int end = y + 2 * pass->radius_y;
+  Lanes middle = sum_box_rows (pass, in, end - end % BOX_ROWS, end % BOX_ROWS, columns, whole);
+
+  for (int block = y / BOX_ROWS + 1; block < end / BOX_ROWS; block++)
+    middle += LINE_VECTOR (blocks + (size_t) block * pass->pitch);
+
+  Lanes above = 0.0f, below = 0.0f;
+  for (int i = BOX_ROWS - 1; i >= 0; i--) {
+    const Lanes row = load_box_row (pass, in, y + i, columns, whole);
+    LINE_VECTOR (lines + (size_t) i * pass->pitch) = tap * above + rim * row;
+    above += row;
+  }
+  for (int i = 0; i < BOX_ROWS; i++) {
+    const Lanes row = load_box_row (pass, in, end + i, columns, whole);
+    LINE_VECTOR (lines + (size_t) i * pass->pitch) += tap * (middle + below) + rim * row;
+    below += row;
+  }
+}
+
+/* The functions below make RUN neighbouring vectors of a line at once. */
+
+INLINE void
+add_taps (global const float *first, constant float *taps, int count, Lanes sums[RUN])
+{
+  for (long k = 0; k < count; k++) {
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] += taps[k] * LOAD_LINE (first + k * PIXEL_LANES + i * WIDTH);
+  }
+}
+
+INLINE void
+add_pixels (global const float *first, int spacing, int count, Lanes sums[RUN])
+{
+  for (long k = 0; k < count; k++) {
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] += LOAD_LINE (first + k * spacing * PIXEL_LANES + i * WIDTH);
+  }
+}
+
+/* How many lanes of a line the sums of @span pixels are needed for. */
+INLINE int
+box_run_lanes (const Pass *pass, int span)
+{
+  return pass->halo + (pass->in.width + pass->radius_x - span) * PIXEL_LANES;
+}
+
+INLINE void
+sum_box_runs (global const float *from, int spacing, global float *to)
+{
+  Lanes sums[RUN];
+
+  UNROLL
+  for (int i = 0; i < RUN; i++)
+    sums[i] = 0.0f;
+  add_pixels (from, spacing, BOX_RUN, sums);
+  UNROLL
+  for (int i = 0; i < RUN; i++)
+    LINE_VECTOR (to + i * WIDTH) = sums[i];
+}
+
+/* @line, @runs and @long_runs point at the first output lane in the line and in its box sums. */
+INLINE void
+filter_line (const Pass *pass, constant float *taps, global const float *line,
+    global const float *runs, global const float *long_runs, Lanes sums[RUN])
+{
+  const int reach = pass->radius_x * PIXEL_LANES, count = 2 * pass->radius_x + 1;
+
+  UNROLL
+  for (int i = 0; i < RUN; i++)
+    sums[i] = 0.0f;
+  if (pass->is_box_x) {
+    const int inner = count - 2, singles = inner % BOX_RUN, rest = inner % (BOX_RUN * BOX_RUN);
+    const int first = PIXEL_LANES - reach;
+
+    add_pixels (line + first, 1, singles, sums);
+    add_pixels (runs + first + singles * PIXEL_LANES, BOX_RUN, rest / BOX_RUN, sums);
+    add_pixels (long_runs + first + rest * PIXEL_LANES, BOX_RUN * BOX_RUN,
+        inner / (BOX_RUN * BOX_RUN), sums);
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] = taps[1] * sums[i] +
+          taps[0] * (LOAD_LINE (line - reach + i * WIDTH) + LOAD_LINE (line + reach + i * WIDTH));
+    return;
+  }
+
+  for (int done = 0; done < count; done += PART_TAPS) {
+    Lanes part[RUN];
+
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      part[i] = 0.0f;
+    add_taps (line - reach + done * PIXEL_LANES, taps + done,
+        count - done < PART_TAPS ? count - done : PART_TAPS, part);
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] += part[i];
+  }
+}
+
+/* Sums each BOX_ROWS rows for box_columns(), for the lanes from @first to @end in steps of @step.
+ */
+INLINE void
+sum_block (const Pass *pass, global const uchar *in, int block, int first, int end, int step,
+    global float *blocks)
+{
+  global float *line = blocks + (size_t) block * pass->pitch + pass->halo;
+
+  for (int lane = first; lane < end; lane += step) {
+    if (is_inside (pass, lane)) {
+      const Columns columns = inside_columns (lane);
+      LINE_VECTOR (line + lane) =
+          sum_box_rows (pass, in, block * BOX_ROWS, BOX_ROWS, &columns, true);
+    } else {
+      const Columns columns = border_columns (pass, lane);
+      LINE_VECTOR (line + lane) =
+          sum_box_rows (pass, in, block * BOX_ROWS, BOX_ROWS, &columns, false);
+    }
+  }
+}

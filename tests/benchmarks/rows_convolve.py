@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""clconvolve beside NPP, OpenCV and FFmpeg, and beside itself as the work grows."""
+import functools
+import itertools
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Callable, ContextManager, Iterator
+
+import numpy as np
+
+from bench import (Call, Pipeline, Program, Round, Row, SelfTimed, array, at_most, faster,
+                   find_program, random_picture, video)
+
+SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320), "3072²": (3072, 3072)}
+# As many frames as our source and our pool rotate through on a CPU.
+ROTATION = 2
+
+
+def sigma_for(taps: int) -> float:
+    return taps // 2 / 3
+
+
+def blur(taps: int, alpha_mode: str = "independent") -> str:
+    return f"clconvolve sigma={sigma_for(taps):.4f} radius={taps // 2} alpha-mode={alpha_mode}"
+
+
+def caps(format_name: str, size: str) -> str:
+    return array(1, *SIZES[size]) if format_name == "F32" else video(format_name, *SIZES[size])
+
+
+def opencv(function: str, format_name: str, size: str, taps: int) -> Call:
+    def prepare() -> Callable[[], object]:
+        import cv2
+        picture = random_picture(*SIZES[size], 4 if format_name == "RGBA" else 1,
+                                 "f4" if format_name == "F32" else "u1")
+        frames = itertools.cycle([(picture.copy(), picture.copy()) for _ in range(ROTATION)])
+        sigma = sigma_for(taps)
+        kernel = cv2.getGaussianKernel(taps, sigma).astype(np.float32)
+
+        def work() -> object:
+            source, target = next(frames)
+            if function == "GaussianBlur":
+                return cv2.GaussianBlur(source, (taps, taps), sigma, target,
+                                        borderType=cv2.BORDER_REPLICATE)
+            return cv2.sepFilter2D(source, -1, kernel, kernel, target,
+                                   borderType=cv2.BORDER_REPLICATE)
+        return work
+    return Call(f"cv::{function}", prepare)
+
+
+def gblur(format_name: str, sigma: float) -> SelfTimed:
+    """FFmpeg's bench filter times only what stands between its two instances."""
+    pixels = {"I420": "yuv420p", "NV12": "nv12"}[format_name]
+
+    def measure(frames: int) -> float:
+        # gblur takes no NV12, so FFmpeg converts around it, as it does for its users.
+        log = subprocess.run(
+            [find_program("ffmpeg"), "-nostdin", "-f", "lavfi", "-i", "testsrc2=s=1920x1080",
+             "-vf", f"format={pixels},bench=start,gblur=sigma={sigma},format={pixels},bench=stop",
+             "-frames:v", str(frames + 2), "-f", "null", "-"],
+            capture_output=True, text=True, check=True).stderr
+        return 1e3 * float(np.mean([float(t) for t in re.findall(r" t:([\d.]+)", log)[2:]]))
+    return SelfTimed("FFmpeg gblur", measure)
+
+
+@functools.cache
+def build_npp() -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory()
+    subprocess.run([find_program("nvcc"), "-O2", Path(__file__).with_name("npp-convolve.cu"),
+                    "-lnppif", "-lnppc", "-o", Path(folder.name, "npp-convolve")], check=True)
+    return folder
+
+
+class Npp:
+    name = "NPP row and column filters"
+
+    def __init__(self, format_name: str, size: str, taps: int) -> None:
+        self.arguments = [format_name, *map(str, SIZES[size]), str(taps)]
+
+    def start(self) -> ContextManager[Round]:
+        return Program(self.name, [f"{build_npp().name}/npp-convolve", *self.arguments]).start()
+
+
+def gpu_rows() -> Iterator[Row]:
+    for format_name, size, taps, times in [
+            ("RGBA", "4K", 17, 3.5), ("RGBA", "4K", 5, 1.5), ("RGBA", "4K", 65, 1.5),
+            ("GRAY8", "4K", 17, 1.5), ("NV12", "4K", 17, 1.5), ("F32", "3072²", 17, 1.5)]:
+        yield Row(f"blur {format_name} {size}, {taps} taps, resident",
+                  Pipeline(blur(taps), caps(format_name, size), resident=True),
+                  [Npp(format_name, size, taps)], faster(times), device="gpu")
+
+
+def cpu_rows() -> Iterator[Row]:
+    for size in "1080p", "4K":
+        yield Row(f"blur RGBA {size}, 17 taps", Pipeline(blur(17), caps("RGBA", size)),
+                  [opencv("GaussianBlur", "RGBA", size, 17)], faster(3), device="cpu")
+    for format_name, size, taps in [("RGBA", "1080p", 5), ("RGBA", "1080p", 65),
+                                    ("RGBA", "1080p", 257), ("GRAY8", "1080p", 17),
+                                    ("F32", "3072²", 17)]:
+        yield Row(f"blur {format_name} {size}, {taps} taps",
+                  Pipeline(blur(taps), caps(format_name, size)),
+                  [opencv(function, format_name, size, taps)
+                   for function in ("GaussianBlur", "sepFilter2D")], faster(1.5), device="cpu")
+    for format_name in "I420", "NV12":
+        yield Row(f"blur {format_name} 1080p, 17 taps",
+                  Pipeline(blur(17), caps(format_name, "1080p")),
+                  [gblur(format_name, sigma_for(17))], faster(3), device="cpu", frames=20)
+
+
+def resident(elements: str, size: str, name: str = "ours") -> Pipeline:
+    return Pipeline(elements, caps("RGBA", size), resident=True, name=name)
+
+
+def own_rows() -> Iterator[Row]:
+    for size, taps in ("4K", 5), ("4K", 17), ("4K", 65):
+        yield Row(f"default alpha-mode {size}, {taps} taps, resident",
+                  resident(blur(taps, "auto"), size),
+                  [resident(blur(taps), size, "alpha-mode=independent")], at_most(1.5))
+
+    yield Row("growth to 8K, 17 taps, resident", resident(blur(17), "8K"),
+              [resident(blur(17), "1080p", "1080p: 1/16 of the pixels")], at_most(16))
+    yield Row("growth to 513 taps, 1080p, resident", resident(blur(513), "1080p"),
+              [resident(blur(17), "1080p", "17 taps")], at_most(round(513 / 17, 1)))
+
+    box = "clconvolve kernel=box alpha-mode=independent radius="
+    yield Row("box radius 256, 1080p, resident", resident(f"{box}256", "1080p"),
+              [resident(f"{box}8", "1080p", "radius 8")], at_most(3))
+    yield Row("box radius 256, 1080p, host to host", Pipeline(f"{box}256", caps("RGBA", "1080p")),
+              [Pipeline(f"{box}8", caps("RGBA", "1080p"), name="radius 8")], at_most(3),
+              device="gpu")
+
+
+def rows() -> Iterator[Row]:
+    yield from gpu_rows()
+    yield from cpu_rows()
+    yield from own_rows()

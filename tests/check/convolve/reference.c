@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "reference.h"
+
+#include <math.h>
+
+typedef struct {
+  gint radius;
+  gdouble at[513];
+  gdouble sum, magnitude;
+} Taps;
+
+typedef struct {
+  Taps x, y;
+  const gchar *border;
+  gint fields;
+} Convolution;
+
+Filter
+filter_default (void)
+{
+  return (Filter){ .kernel = "gaussian",
+    .sigma = 1.2,
+    .normalize = TRUE,
+    .border = "replicate",
+    .amount = -1,
+    .alpha_mode = "auto" };
+}
+
+static void
+set_taps (GstElement *element, const gchar *property, const gdouble *taps, gint count)
+{
+  g_auto (GValue) array = G_VALUE_INIT;
+  g_auto (GValue) tap = G_VALUE_INIT;
+
+  g_value_init (&array, GST_TYPE_ARRAY);
+  g_value_init (&tap, G_TYPE_DOUBLE);
+  for (gint i = 0; i < count; i++) {
+    g_value_set_double (&tap, taps[i]);
+    gst_value_array_append_value (&array, &tap);
+  }
+  g_object_set_property (G_OBJECT (element), property, &array);
+}
+
+void
+filter_apply_to (const Filter *filter, GstElement *element)
+{
+  set_taps (element, "taps-x", filter->taps_x, filter->count_x);
+  set_taps (element, "taps-y", filter->taps_y, filter->count_y);
+  gst_util_set_object_arg (G_OBJECT (element), "kernel", filter->kernel);
+  gst_util_set_object_arg (G_OBJECT (element), "border", filter->border);
+  gst_util_set_object_arg (G_OBJECT (element), "alpha-mode", filter->alpha_mode);
+  g_object_set (element, "sigma", filter->sigma, "radius", filter->radius, "normalize",
+      filter->normalize, "amount", filter->amount, "offset", filter->offset, "ignore-zero",
+      filter->ignore_zero, NULL);
+}
+
+static Taps
+make_taps (const Filter *filter, const gdouble *custom, gint count, gint subsampling)
+{
+  const gboolean is_custom = g_str_equal (filter->kernel, "custom");
+  Taps taps = { .at = { 1 } };
+
+  if (is_custom && count > 0) {
+    taps.radius = count / 2;
+    memcpy (taps.at, custom, count * sizeof (gdouble));
+  } else if (g_str_equal (filter->kernel, "box")) {
+    /* Each half pixel of the box goes to the sample that it lies in. */
+    const gint radius = MAX (filter->radius, 1);
+    taps = (Taps){ .radius = (radius + subsampling - 1) / subsampling };
+    for (gint half = -2 * radius - 1; half <= 2 * radius; half++)
+      taps.at[taps.radius + lround ((half + 0.5) / 2 / subsampling)] += 1;
+  } else if (!is_custom && filter->sigma > 0) {
+    const gdouble sigma = filter->sigma / subsampling;
+    taps.radius = (gint) ceil (
+        (filter->radius ? filter->radius : ceil (3 * filter->sigma)) / (gdouble) subsampling);
+    for (gint i = -taps.radius; i <= taps.radius; i++)
+      taps.at[taps.radius + i] = exp (-i * i / (2 * sigma * sigma));
+  }
+
+  gdouble sum = 0;
+  for (gint i = 0; i <= 2 * taps.radius; i++)
+    sum += taps.at[i];
+  for (gint i = 0; i <= 2 * taps.radius; i++) {
+    if ((filter->normalize || !is_custom) && sum != 0)
+      taps.at[i] /= sum;
+    taps.sum += taps.at[i];
+    taps.magnitude += fabs (taps.at[i]);
+  }
+  return taps;
+}
+
+static gint
+source_index (gint index, gint size, const gchar *border)
+{
+  while (index < 0 || index >= size) {
+    if (border[0] == 'z')
+      return -1;
+    if (border[0] == 'r' || size == 1)
+      index = CLAMP (index, 0, size - 1);
+    else if (border[0] == 'w')
+      index += index < 0 ? size : -size;
+    else
+      index = index < 0 ? -index : 2 * (size - 1) - index;
+  }
+  return index;
+}
+
+/* Convolves @values, which have the size of @plane, into a new array. */
+static gdouble *
+convolve (const Convolution *how, const ClvPlane *plane, const gdouble *values, gdouble fill)
+{
+  const gint width = plane->width, height = plane->height;
+  g_autofree gdouble *rows = g_new0 (gdouble, (gsize) width * height);
+  gdouble *result = g_new0 (gdouble, (gsize) width * height);
+
+  for (gint i = 0; i < width * height; i++) {
+    for (gint k = -how->x.radius; k <= how->x.radius; k++) {
+      const gint x = source_index (i % width - k, width, how->border);
+      rows[i] += how->x.at[how->x.radius + k] * (x < 0 ? fill : values[i - i % width + x]);
+    }
+  }
+  for (gint i = 0; i < width * height; i++) {
+    const gint field = i / width % how->fields;
+    const gint field_height = (height - field + how->fields - 1) / how->fields;
+
+    for (gint k = -how->y.radius; k <= how->y.radius; k++) {
+      const gint y = source_index (i / width / how->fields - k, field_height, how->border);
+      result[i] += how->y.at[how->y.radius + k] *
+          (y < 0 ? fill * how->x.sum : rows[(y * how->fields + field) * width + i % width]);
+    }
+  }
+  return result;
+}
+
+static gboolean
+has_negative (const Convolution *how)
+{
+  return how->x.magnitude > how->x.sum + 1e-12 || how->y.magnitude > how->y.sum + 1e-12;
+}
+
+static gboolean
+is_hole (gdouble value)
+{
+  return value == 0 || isnan (value);
+}
+
+/* The convolution of the values times @weights, and of @weights. */
+static void
+convolve_weighted (const Convolution *how, const ClvPlane *plane, const gdouble *weights,
+    gdouble **values, gdouble **totals)
+{
+  const gsize count = (gsize) plane->width * plane->height;
+  g_autofree gdouble *products = g_new (gdouble, count);
+
+  for (gsize i = 0; i < count; i++)
+    products[i] = weights[i] == 0 ? 0 : plane->values[i] * weights[i];
+  *values = convolve (how, plane, products, 0);
+  *totals = convolve (how, plane, weights, 0);
+}
+
+static gdouble *
+convolve_around_holes (const Convolution *how, const ClvPlane *plane)
+{
+  const gsize count = (gsize) plane->width * plane->height;
+  const gdouble gain = how->x.sum * how->y.sum;
+  g_autofree gdouble *valid = g_new (gdouble, count);
+  g_autofree gdouble *totals = NULL;
+  gdouble *values;
+
+  for (gsize i = 0; i < count; i++)
+    valid[i] = !is_hole (plane->values[i]);
+  convolve_weighted (how, plane, valid, &values, &totals);
+  for (gsize i = 0; i < count; i++) {
+    if (has_negative (how))
+      values[i] += (gain - totals[i]) * plane->values[i];
+    else
+      values[i] = totals[i] > 0 ? values[i] / totals[i] * gain : plane->values[i];
+  }
+  return values;
+}
+
+static gdouble *
+convolve_by_alpha (
+    const Convolution *how, const ClvPlane *plane, const ClvPlane *alpha, gdouble fill)
+{
+  gdouble *result = convolve (how, plane, plane->values, fill);
+  g_autofree gdouble *values = NULL;
+  g_autofree gdouble *totals = NULL;
+
+  convolve_weighted (how, plane, alpha->values, &values, &totals);
+  for (gint i = 0; i < plane->width * plane->height; i++) {
+    if (has_negative (how) ? fabs (totals[i]) > 1e-9 : totals[i] > 0)
+      result[i] = values[i] / totals[i];
+  }
+  return result;
+}
+
+static Convolution
+make_convolution (const Filter *filter, const ClvPicture *picture, guint c)
+{
+  const GstVideoFormatInfo *format = picture->is_array ? NULL : picture->info.finfo;
+
+  return (Convolution){
+    make_taps (filter, filter->taps_x, filter->count_x, format ? 1 << format->w_sub[c] : 1),
+    make_taps (filter, filter->taps_y, filter->count_y, format ? 1 << format->h_sub[c] : 1),
+    filter->border,
+    format && GST_VIDEO_INFO_IS_INTERLACED (&picture->info) ? 2 : 1,
+  };
+}
+
+static const gchar *
+resolve_alpha_mode (const Filter *filter, const Convolution *how)
+{
+  if (!g_str_equal (filter->alpha_mode, "auto"))
+    return filter->alpha_mode;
+  return !has_negative (how) && fabs (how->x.sum - 1) < 1e-9 && fabs (how->y.sum - 1) < 1e-9
+      ? "weighted"
+      : "keep";
+}
+
+static void
+filter_plane (const Filter *filter, const ClvPicture *picture, guint c, ClvPlane *result)
+{
+  const ClvPlane *plane = &picture->planes[c];
+  const Convolution how = make_convolution (filter, picture, c);
+  const gboolean is_yuv = !picture->is_array && GST_VIDEO_INFO_IS_YUV (&picture->info);
+  const gboolean has_alpha = !picture->is_array && GST_VIDEO_INFO_HAS_ALPHA (&picture->info);
+  const gboolean is_chroma = is_yuv && (c == 1 || c == 2), is_alpha = has_alpha && c == 3;
+  const gchar *alpha_mode = resolve_alpha_mode (filter, &how);
+  const gboolean is_limited = picture->info.colorimetry.range != GST_VIDEO_COLOR_RANGE_0_255;
+  const gint black = is_chroma ? 128 : 16 * (is_yuv && c == 0 && is_limited);
+  const gdouble fill = black * (picture->full_scale + 1) / 256;
+  const gboolean is_copied = (is_alpha && g_str_equal (alpha_mode, "keep")) ||
+      (is_chroma && (g_str_equal (filter->kernel, "custom") || filter->amount > 0));
+  g_autofree gdouble *filtered = NULL;
+
+  if (filter->ignore_zero)
+    filtered = convolve_around_holes (&how, plane);
+  else if (has_alpha && !is_alpha && g_str_equal (alpha_mode, "weighted"))
+    filtered = convolve_by_alpha (&how, plane, &picture->planes[3], fill);
+  else
+    filtered = convolve (&how, plane, plane->values, fill);
+
+  for (gint i = 0; i < plane->width * plane->height; i++) {
+    const gdouble in = plane->values[i];
+    gdouble out = filter->amount == -1 ? filtered[i] : in + filter->amount * (in - filtered[i]);
+
+    out = filter->amount == 0 ? in : out;
+    out += is_chroma || is_alpha ? 0 : filter->offset * picture->full_scale;
+    if (is_copied || (filter->ignore_zero && is_hole (in)))
+      out = in;
+    result->values[i] = picture->is_array ? out : CLAMP (out, 0, picture->full_scale);
+  }
+}
+
+ClvPicture *
+filter_picture (const Filter *filter, const ClvPicture *picture, gdouble *gain)
+{
+  const Convolution how = make_convolution (filter, picture, 0);
+  ClvPicture *result = clv_picture_new_like (picture);
+
+  *gain = fabs (1 + filter->amount) + fabs (filter->amount) * how.x.magnitude * how.y.magnitude;
+  for (guint c = 0; c < picture->n_planes; c++)
+    filter_plane (filter, picture, c, &result->planes[c]);
+  return result;
+}
+
+void
+filter_check (GstHarness *harness, const Filter *filter, const ClvPicture *picture, gint padding)
+{
+  g_autofree gchar *caps = gst_caps_to_string (picture->caps);
+  g_autofree gchar *what = g_strdup_printf ("%s; padding %d; %s sigma=%g radius=%d, %d by %d taps, "
+                                            "normalize=%d %s amount=%g offset=%g %s ignore-zero=%d",
+      caps, padding, filter->kernel, filter->sigma, filter->radius, filter->count_x,
+      filter->count_y, filter->normalize, filter->border, filter->amount, filter->offset,
+      filter->alpha_mode, filter->ignore_zero);
+  gdouble gain;
+
+  filter_apply_to (filter, clv_harness_get (harness, "clconvolve"));
+  g_autoptr (ClvPicture) expected = filter_picture (filter, picture, &gain);
+  g_autoptr (ClvPicture) actual = clv_picture_process (harness, picture, padding);
+
+  /* Rounding accounts for half a level of an integer result. */
+  const gdouble float_error = 1e-5 * picture->full_scale * gain;
+  clv_picture_expect (
+      actual, expected, picture->is_array ? float_error : MIN (0.5 + float_error, 1), what);
+}

@@ -25,8 +25,8 @@ GST_DEBUG_CATEGORY_STATIC (pcd_enc_debug);
 #define GST_CAT_DEFAULT pcd_enc_debug
 
 #define XYZ_FIELDS "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\n"
-/* As a float, an opaque colour with a red of 128 or more would be NaN. */
-#define XYZRGB_FIELDS "FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\n"
+/* PCL takes the four bytes for a colour only if they are declared a float. */
+#define XYZRGB_FIELDS "FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F F\nCOUNT 1 1 1 1\n"
 
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("application/x-pcd"));

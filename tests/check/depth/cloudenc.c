@@ -10,7 +10,7 @@
   "# .PCD v0.7 - Point Cloud Data file format\nVERSION 0.7\n" fields "WIDTH " #width \
   "\nHEIGHT " #height "\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS " #count "\nDATA binary\n"
 #define XYZ "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\n"
-#define XYZRGB "FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F U\nCOUNT 1 1 1 1\n"
+#define XYZRGB "FIELDS x y z rgb\nSIZE 4 4 4 4\nTYPE F F F F\nCOUNT 1 1 1 1\n"
 
 static const Point POINTS[] = {
   { 1, 2, 3, 10, 20, 200, 255 },

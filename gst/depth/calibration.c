@@ -26,7 +26,7 @@ static const gchar *const NAME_KEYS[] = { "cameraname", NULL };
 static const gchar *const LABELS[] = { "l", "r", "left", "right", "depth", "ir", "rgb", "color",
   "colour", NULL };
 
-static const gchar *const PLUMB_BOB_NAMES[] = { "", "none", "plumbbob", "rationalpolynomial",
+static const gchar *const PLUMB_BOB_NAMES[] = { "none", "null", "plumbbob", "rationalpolynomial",
   "radtan", "radialtangential", "brownconrady", NULL };
 static const gchar *const EQUIDISTANT_NAMES[] = { "equidistant", "equi", "fisheye", "kannalabrandt",
   "kannalabrandt4", NULL };
@@ -271,7 +271,7 @@ read_model (const Candidate *candidate, gboolean distorts, GstClvLensModel *mode
   }
   if (g_strv_contains (EQUIDISTANT_NAMES, name) || g_strcmp0 (fisheye, "1") == 0) {
     *model = GST_CLV_LENS_EQUIDISTANT;
-  } else if (node && distorts && !g_strv_contains (PLUMB_BOB_NAMES, name)) {
+  } else if (distorts && text && *text && !g_strv_contains (PLUMB_BOB_NAMES, name)) {
     return gst_clv_node_fail (node, error,
         "'%s' is not supported. Calibrate with plumb_bob, rational_polynomial, radtan or "
         "equidistant",

@@ -9,6 +9,7 @@
 #include <yaml.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define BLANKS " \t\r\n"
 
 typedef struct {
@@ -331,7 +332,7 @@ parse_bare_numbers (GstClvNode *root, gchar *text)
 static gboolean
 is_bare_numbers (gchar *text)
 {
-  const gchar *first = text + strspn (text, BLANKS "[(");
+  const gchar *first = text + strspn (text, BLANKS "[(\"");
 
   if (!g_ascii_isdigit (first[strspn (first, "+-.")]))
     return FALSE;
@@ -342,21 +343,30 @@ is_bare_numbers (gchar *text)
   return TRUE;
 }
 
-/* Every line ends in a line feed, and tabs, which YAML forbids as indentation, are spaces. */
+/* Ends every line in a line feed, and makes spaces of the tabs and no-break spaces that editors
+ * and web pages leave. */
 static void
 normalize_blanks (gchar *text)
 {
+  gchar *kept = text;
+
   for (; *text; text++) {
+    if (g_str_has_prefix (text, NO_BREAK_SPACE))
+      *++text = ' ';
     if (*text == '\r')
-      *text = text[1] == '\n' ? ' ' : '\n';
-    else if (*text == '\t')
-      *text = ' ';
+      *kept++ = text[1] == '\n' ? ' ' : '\n';
+    else
+      *kept++ = *text == '\t' ? ' ' : *text;
   }
+  *kept = '\0';
 }
 
 static gboolean
 parse_text (GstClvDocuments *documents, gchar *text, GError **error)
 {
+  /* No width of a tab is right for every such file. */
+  const gboolean mixed_indentation = strstr (text, "\n\t") && strstr (text, "\n ");
+
   normalize_blanks (text);
   if (text[strspn (text, BLANKS)] == '<')
     return parse_xml (documents->root, text, error);
@@ -370,7 +380,12 @@ parse_text (GstClvDocuments *documents, gchar *text, GError **error)
   const gchar first = text[strspn (text, BLANKS)];
   if (first == '{' || first == '[' || first == '/')
     blank_json_comments (text);
-  return parse_yaml_stream (documents, text, error);
+  const gboolean parsed = parse_yaml_stream (documents, text, error);
+  if (mixed_indentation) {
+    g_prefix_error (
+        parsed ? &documents->skipped : error, "it is indented with both tabs and spaces; ");
+  }
+  return parsed;
 }
 
 GstClvDocuments *

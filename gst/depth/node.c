@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#define SEPARATORS " \t\r\n,;[]()"
+#define SEPARATORS " \t\r\n,;[]()\""
 #define MAX_QUOTED_BYTES 40
 
 typedef struct {

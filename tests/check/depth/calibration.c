@@ -69,6 +69,7 @@ GST_START_TEST (test_every_format_and_its_variants)
     { "blank lines", "\n", " \n\n" },
     { "wide indentation", "\n  ", "\n      " },
     { "tabs", "\n  ", "\n\t" },
+    { "no-break spaces", ": ", ":\xc2\xa0" },
     { "an exponent", "605.25", "+60525E-2" },
     { "zeros", "236.5", "236.500000000000000000000" },
   };
@@ -220,6 +221,8 @@ GST_START_TEST (test_faults_give_place_and_cause)
     { MATRIX "width: 640.5\nheight: 480", "line 2, width: it must be a whole number" },
     { "camera_model: omni\nintrinsics: [1, 2, 3, 4, 5]", "line 1, camera_model: 'omni'" },
     { "%YAML:1.0\n---\n" MATRIX "D: [1, 2 }", "line 4: this is not valid YAML or JSON" },
+    { "K:\n\trows: 3\n  cols: 3", "both tabs and spaces; line 3" },
+    { MATRIX "D: [1, 2, 3, 4]\ndistortion_model: \xe9\xad\x9a", "is not supported" },
     { MATRIX "D: *nowhere", "line 2: an alias" },
     { MATRIX "<<: {D: [1, 2, 3, 4]}", "line 2: merge keys" },
     { "<a>\n<K>1 0 2</a>", "line 2" },

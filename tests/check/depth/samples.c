@@ -138,7 +138,7 @@ const Sample SAMPLES[] = {
       TRUE, FALSE },
   { "Kalibr", KALIBR_CAM0, TRUE, TRUE },
   { "plain 3x3", "610.5 0 322.75\n0 605.25 236.5\n0 0 1\n", FALSE, FALSE },
-  { "plain CSV", "+6.105E2,0,322.75 # fx: 610.5\n\n0,605.25,236.5\n.0,-0,1.", FALSE, FALSE },
+  { "plain CSV", "\"+6.105E2\",0,322.75 # fx: 610.5\n\n0,605.25,236.5\n.0,-0,1.", FALSE, FALSE },
   { "plain 4x4", "610.5 0 322.75 0\n0 605.25 236.5 0\n0 0 1 0\n0 0 0 1\n", FALSE, FALSE },
   { NULL },
 };

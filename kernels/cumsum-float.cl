@@ -123,18 +123,19 @@ update_count (global Uints *count, Floats *value, global const Floats *ring, Ste
 
   /* A count that is full takes no more, so that its mean stays true. */
   *value = only_where (present != UINT_MAX, *value);
-  present -= AS (uint, is_present (*value));
+  present += ONE_IF (is_present (*value));
   if (step.leaving_slot >= 0)
-    present += AS (uint, is_present (ring[step.leaving_slot]));
+    present -= ONE_IF (is_present (ring[step.leaving_slot]));
   *count = present;
-  return CONVERT (float, LANES, present - AS (uint, present == 0));
+  return CONVERT (float, LANES, present + ONE_IF (present == 0));
 }
 
-/* Adds one plane of a frame. @out is null for a frame that only rebuilds the sums. */
+/* Adds a frame. @out is null for a frame that only rebuilds the sums. */
 kernel void
-add_floats (Plane plane, Step step, global const uchar *in, global uchar *out, global Floats *ring,
-    global Floats *sums, global Floats *tails, global Uints *counts)
+add_floats (Planes planes, Step step, global const uchar *in, global uchar *out,
+    global Floats *ring, global Floats *sums, global Floats *tails, global Uints *counts)
 {
+  const Plane plane = plane_of_group (planes);
   const Sum zero = sum_of (0, 0);
 
   FOR_EACH_VECTOR (plane, x, y)

@@ -60,7 +60,7 @@ divide (Uints totals, Uints counts, Floats inverses)
   const Ints guess = CONVERT (int, LANES, CONVERT (float, LANES, total) * inverses);
   const Ints rest = AS (int, totals - AS (uint, guess) * counts);
 
-  return AS (uint, guess - (2 * rest + (guess & 1) > count));
+  return AS (uint, guess) + ONE_IF (2 * rest + (guess & 1) > count);
 }
 
 /* The same for totals of 64 bits. */
@@ -70,12 +70,10 @@ divide_wide (Ulongs totals, Ulongs counts)
   const Longs total = AS (long, totals), count = AS (long, counts);
   const Longs guess =
       CONVERT (long, LANES, CONVERT (float, LANES, total) / CONVERT (float, LANES, count));
+  const Longs shortfall = count - 2 * (total - guess * count) - (guess & 1);
 
-  return CONVERT (uint, LANES, guess - (2 * (total - guess * count) + (guess & 1) > count));
+  return CONVERT (uint, LANES, guess - (shortfall >> 63));
 }
-
-/* Comparisons give -1 in each lane where they hold. */
-#define ONE_IF(condition) (-AS (uint, condition))
 
 INLINE void
 add_vector (Place place, Step step, int total_size, float inverse, global const uchar *in,
@@ -124,11 +122,13 @@ add_vector (Place place, Step step, int total_size, float inverse, global const 
     store_uints (out + place.out, place.left, result);
 }
 
-/* Adds one plane of a frame. @out is null for a frame that only rebuilds the totals. */
+/* Adds a frame. @out is null for a frame that only rebuilds the totals. */
 kernel void
-add_integers (Plane plane, Step step, global const uchar *in, global uchar *out, global Raws *ring,
-    global uint *totals, global Uints *highs, global uint *counts, global int *has_wrapped)
+add_integers (Planes planes, Step step, global const uchar *in, global uchar *out,
+    global Raws *ring, global uint *totals, global Uints *highs, global uint *counts,
+    global int *has_wrapped)
 {
+  const Plane plane = plane_of_group (planes);
   const float inverse = 1 / (float) step.frames;
   Ints wrapped = 0;
 

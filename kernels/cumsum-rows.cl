@@ -20,6 +20,13 @@ typedef VECTOR (int, LANES) Ints;
 typedef VECTOR (float, LANES) Floats;
 #define AS(type, value) PASTE (as_, VECTOR (type, LANES)) (value)
 
+/* Comparisons give -1 in each lane where they hold. Oclgrind gets the optimized negation wrong. */
+#if NATIVE_VECTORS
+#define ONE_IF(condition) (-AS (uint, condition))
+#else
+#define ONE_IF(condition) select ((Uints) 0, (Uints) 1, condition)
+#endif
+
 /* Plane of gst/cumsum/accumulator.c. The state's rows are whole vectors, and counted in them. */
 typedef struct {
   ulong in_offset;
@@ -29,7 +36,13 @@ typedef struct {
   int out_stride;
   int samples;
   int rows;
+  int first_group; /* Along y. Planes follow each other in one launch. */
+  int unused;
 } Plane;
+
+typedef struct {
+  Plane at[4];
+} Planes;
 
 /* Where one vector lies. @left is the count of samples from it to the end of its row. */
 typedef struct {
@@ -38,6 +51,19 @@ typedef struct {
   size_t state;
   int left;
 } Place;
+
+INLINE Plane
+plane_of_group (Planes planes)
+{
+  Plane plane = planes.at[0];
+
+  UNROLL
+  for (int i = 1; i < 4; i++) {
+    if (planes.at[i].rows > 0 && get_group_id (1) >= planes.at[i].first_group)
+      plane = planes.at[i];
+  }
+  return plane;
+}
 
 INLINE int
 vectors_a_row (Plane plane)
@@ -60,8 +86,8 @@ locate (Plane plane, int x, int y, int out_sample_size)
 #if SHAPE_CPU
 
 #define FOR_EACH_VECTOR(plane, x, y) \
-  for (int y = get_group_id (1) * GROUP_ROWS, end = y + GROUP_ROWS; y < end && y < plane.rows; \
-       y++) \
+  for (int y = (get_group_id (1) - plane.first_group) * GROUP_ROWS, end = y + GROUP_ROWS; \
+       y < end && y < plane.rows; y++) \
     for (int x = 0; x < vectors_a_row (plane); x++)
 #define LOAD_LANES(type, address) LOAD (type, LANES, address)
 #define STORE_LANES(type, address, value) STORE (type, LANES, address, value)
@@ -69,7 +95,7 @@ locate (Plane plane, int x, int y, int out_sample_size)
 #else
 
 #define FOR_EACH_VECTOR(plane, x, y) \
-  const int x = get_global_id (0), y = get_global_id (1); \
+  const int x = get_global_id (0), y = get_global_id (1) - plane.first_group * get_local_size (1); \
   if (x < vectors_a_row (plane) && y < plane.rows)
 /* GPUs split an access of unknown alignment into one for each lane. */
 #define IS_ALIGNED(type, address) ((size_t) (address) % (LANES * sizeof (type)) == 0)

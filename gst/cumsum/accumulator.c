@@ -18,7 +18,7 @@
 #define UNBOUNDED_RUN 65536
 #define NO_SLOT (-1)
 
-/* These three are explained in the kernels. */
+/* These are explained in the kernels. */
 typedef struct {
   cl_ulong in_offset;
   cl_ulong out_offset;
@@ -27,7 +27,13 @@ typedef struct {
   cl_int out_stride;
   cl_int samples;
   cl_int rows;
+  cl_int first_group;
+  cl_int unused;
 } Plane;
+
+typedef struct {
+  Plane at[GST_VIDEO_MAX_PLANES];
+} Planes;
 
 typedef struct {
   cl_long entering_slot;
@@ -63,8 +69,9 @@ struct _GstClvAccumulator {
   gboolean packs_rgb;
   guint lanes;
   guint n_planes;
-  Plane planes[GST_VIDEO_MAX_PLANES]; /* Read from a frame as the ring stores it. */
-  guint64 vectors;                    /* In a frame. */
+  Planes planes; /* With the input as the ring stores it. */
+  GstClvGrid grid;
+  guint64 vectors; /* In a frame. */
 
   guint window;
   gboolean ignores_zero;
@@ -100,6 +107,21 @@ frame_bytes (const GstClvAccumulator *self, guint sample_size)
   return self->vectors * self->lanes * sample_size;
 }
 
+static GstClvGrid
+cover (const GstClvAccumulator *self, const Plane *plane)
+{
+  const gsize vectors = gst_clv_divide_up (plane->samples, self->lanes);
+  const gsize most = self->engine->device->info.max_group_size;
+  const gsize width = MIN (GPU_GROUP_WIDTH, most);
+  const gsize rows = MIN (GPU_GROUP_ROWS, most / width);
+
+  if (self->engine->shape == GST_CLV_SHAPE_CPU)
+    return (GstClvGrid){ { 1, gst_clv_divide_up (plane->rows, CPU_GROUP_ROWS) }, { 1, 1 } };
+  return (GstClvGrid){
+    { gst_clv_divide_up (vectors, width), gst_clv_divide_up (plane->rows, rows) }, { width, rows }
+  };
+}
+
 GstClvAccumulator *
 gst_clv_accumulator_new (GstClvEngine *engine, const GstClvLayout *layout, gboolean makes_means)
 {
@@ -122,14 +144,20 @@ gst_clv_accumulator_new (GstClvEngine *engine, const GstClvLayout *layout, gbool
         self->packs_rgb ? 3 * (gsize) layout->width : rows.row_size / layout->sample_size;
     const gsize vectors = gst_clv_divide_up (samples, self->lanes);
 
-    self->planes[i] = (Plane){
+    self->planes.at[i] = (Plane){
       .in_offset = frame_bytes (self, layout->sample_size),
       .first_vector = self->vectors,
       .in_stride = (cl_int) (vectors * self->lanes * layout->sample_size),
       .samples = (cl_int) samples,
       .rows = rows.height,
+      .first_group = (cl_int) self->grid.groups[1],
     };
     self->vectors += vectors * rows.height;
+
+    const GstClvGrid part = cover (self, &self->planes.at[i]);
+    self->grid = (GstClvGrid){ { MAX (self->grid.groups[0], part.groups[0]),
+                                   self->grid.groups[1] + part.groups[1] },
+      { part.items[0], part.items[1] } };
   }
   return self;
 }
@@ -151,21 +179,6 @@ void
 gst_clv_accumulator_restart (GstClvAccumulator *self)
 {
   self->next_frame = self->added = 0;
-}
-
-static GstClvGrid
-cover (const GstClvAccumulator *self, const Plane *plane)
-{
-  const gsize vectors = gst_clv_divide_up (plane->samples, self->lanes);
-  const gsize most = self->engine->device->info.max_group_size;
-  const gsize width = MIN (GPU_GROUP_WIDTH, most);
-  const gsize rows = MIN (GPU_GROUP_ROWS, most / width);
-
-  if (self->engine->shape == GST_CLV_SHAPE_CPU)
-    return (GstClvGrid){ { 1, gst_clv_divide_up (plane->rows, CPU_GROUP_ROWS) }, { 1, 1 } };
-  return (GstClvGrid){
-    { gst_clv_divide_up (vectors, width), gst_clv_divide_up (plane->rows, rows) }, { width, rows }
-  };
 }
 
 /* How many frames the totals hold after @added have been added. */
@@ -254,25 +267,23 @@ plan_floats (const GstClvAccumulator *self)
 }
 
 static gboolean
-add_plane (
-    GstClvAccumulator *self, const Plane *plane, GstClvBlock *in, GstClvBlock *out, GError **error)
+launch (GstClvAccumulator *self, const Planes *planes, GstClvBlock *in, GstClvBlock *out,
+    GError **error)
 {
-  const GstClvGrid grid = cover (self, plane);
-
   if (self->is_float) {
     const FloatStep step = plan_floats (self);
-    const GstClvArg args[] = { GST_CLV_VALUE (*plane), GST_CLV_VALUE (step), GST_CLV_READ (in),
+    const GstClvArg args[] = { GST_CLV_VALUE (*planes), GST_CLV_VALUE (step), GST_CLV_READ (in),
       GST_CLV_WRITE (out), GST_CLV_UPDATE (self->ring), GST_CLV_UPDATE (self->totals),
       GST_CLV_UPDATE (self->tails), GST_CLV_UPDATE (self->counts) };
-    return gst_clv_kernel_run (self->add_kernel, &grid, args, G_N_ELEMENTS (args), error);
+    return gst_clv_kernel_run (self->add_kernel, &self->grid, args, G_N_ELEMENTS (args), error);
   }
 
   const IntegerStep step = plan_integers (self);
-  const GstClvArg args[] = { GST_CLV_VALUE (*plane), GST_CLV_VALUE (step), GST_CLV_READ (in),
+  const GstClvArg args[] = { GST_CLV_VALUE (*planes), GST_CLV_VALUE (step), GST_CLV_READ (in),
     GST_CLV_WRITE (out), GST_CLV_UPDATE (self->ring), GST_CLV_UPDATE (self->totals),
     GST_CLV_UPDATE (self->highs), GST_CLV_UPDATE (self->counts),
     GST_CLV_UPDATE (self->has_wrapped) };
-  return gst_clv_kernel_run (self->add_kernel, &grid, args, G_N_ELEMENTS (args), error);
+  return gst_clv_kernel_run (self->add_kernel, &self->grid, args, G_N_ELEMENTS (args), error);
 }
 
 static gboolean
@@ -281,7 +292,7 @@ pack_rgb (GstClvAccumulator *self, const GstClvFrame *in, GError **error)
   const GstClvPlane rows = get_rows (&in->layout, 0);
   const Plane plane = { .in_offset = rows.offset,
     .in_stride = rows.stride,
-    .out_stride = self->planes[0].in_stride,
+    .out_stride = self->planes.at[0].in_stride,
     .samples = in->layout.width,
     .rows = rows.height };
   const GstClvGrid grid = cover (self, &plane);
@@ -325,23 +336,25 @@ gboolean
 gst_clv_accumulator_add (
     GstClvAccumulator *self, const GstClvFrame *in, GstClvFrame *out, GError **error)
 {
+  Planes planes = self->planes;
+
   if (self->packs_rgb && !pack_rgb (self, in, error))
     return FALSE;
 
   for (guint i = 0; i < self->n_planes; i++) {
     const GstClvPlane in_rows = get_rows (&in->layout, i), out_rows = get_rows (&out->layout, i);
-    Plane plane = self->planes[i];
+    Plane *plane = &planes.at[i];
 
     if (!self->packs_rgb) {
-      plane.in_offset = in_rows.offset;
-      plane.in_stride = in_rows.stride;
+      plane->in_offset = in_rows.offset;
+      plane->in_stride = in_rows.stride;
     }
-    plane.out_offset = out_rows.offset;
-    plane.out_stride = out_rows.stride;
-    if (!add_plane (self, &plane, self->packs_rgb ? self->packed : in->block, out->block, error))
-      return FALSE;
+    plane->out_offset = out_rows.offset;
+    plane->out_stride = out_rows.stride;
   }
 
+  if (!launch (self, &planes, self->packs_rgb ? self->packed : in->block, out->block, error))
+    return FALSE;
   if (!self->is_float && plan_integers (self).may_wrap && !check_not_wrapped (self, error))
     return FALSE;
   self->next_frame++;
@@ -356,13 +369,13 @@ replay (
 {
   self->next_frame -= frames;
   for (self->added = 0; self->added < frames; self->added++, self->next_frame++) {
-    for (guint i = 0; i < self->n_planes; i++) {
-      Plane plane = self->planes[i];
+    Planes planes = self->planes;
 
-      plane.in_offset += self->next_frame % capacity * frame_bytes (self, self->layout.sample_size);
-      if (!add_plane (self, &plane, ring, NULL, error))
-        return FALSE;
-    }
+    for (guint i = 0; i < self->n_planes; i++)
+      planes.at[i].in_offset +=
+          self->next_frame % capacity * frame_bytes (self, self->layout.sample_size);
+    if (!launch (self, &planes, ring, NULL, error))
+      return FALSE;
   }
   return TRUE;
 }

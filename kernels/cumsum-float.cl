@@ -130,42 +130,46 @@ update_count (global Uints *count, Floats *value, global const Floats *ring, Ste
   return CONVERT (float, LANES, present + ONE_IF (present == 0));
 }
 
+INLINE void
+add_vector (Place place, Step step, global const uchar *in, global uchar *out, global Floats *ring,
+    global Floats *sums, global Floats *tails, global Uints *counts)
+{
+  const Sum zero = sum_of (0, 0);
+  global Floats *state = sums + place.state;
+  const Floats raws = load_raws (in + place.in, place.left);
+  Floats value = raws, count = step.frames;
+
+  if (IGNORE_ZERO)
+    count = update_count (counts + place.state, &value, ring + place.state, step);
+
+  Floats total = update_earlier (state, step);
+  const Sum run = add (step.starts_run ? zero : load_sum (state, RUN, step), addend (value, step));
+  store_sum (state, RUN, step, run);
+  total += run.high;
+
+  if (step.used_tail_slot >= 0)
+    total += tails[step.used_tail_slot + place.state];
+  if (step.new_tail_slot >= 0) {
+    const Sum tail = add (step.starts_run ? zero : load_sum (state, TAIL, step),
+        addend (ring[step.backward_slot + place.state], step));
+    store_sum (state, TAIL, step, tail);
+    tails[step.new_tail_slot + place.state] = tail.high;
+  }
+  if (step.entering_slot >= 0)
+    ring[step.entering_slot + place.state] = raws;
+
+  if (out)
+    store_raws (out + place.out, place.left, MEAN ? total / (count * step.scale) : total);
+}
+
 /* Adds a frame. @out is null for a frame that only rebuilds the sums. */
 kernel void
 add_floats (Planes planes, Step step, global const uchar *in, global uchar *out,
     global Floats *ring, global Floats *sums, global Floats *tails, global Uints *counts)
 {
   const Plane plane = plane_of_group (planes);
-  const Sum zero = sum_of (0, 0);
 
-  FOR_EACH_VECTOR (plane, x, y)
-  {
-    const Place place = locate (plane, x, y, sizeof (float));
-    global Floats *state = sums + place.state;
-    const Floats raws = load_raws (in + place.in, place.left);
-    Floats value = raws, count = step.frames;
-
-    if (IGNORE_ZERO)
-      count = update_count (counts + place.state, &value, ring + place.state, step);
-
-    Floats total = update_earlier (state, step);
-    const Sum run =
-        add (step.starts_run ? zero : load_sum (state, RUN, step), addend (value, step));
-    store_sum (state, RUN, step, run);
-    total += run.high;
-
-    if (step.used_tail_slot >= 0)
-      total += tails[step.used_tail_slot + place.state];
-    if (step.new_tail_slot >= 0) {
-      const Sum tail = add (step.starts_run ? zero : load_sum (state, TAIL, step),
-          addend (ring[step.backward_slot + place.state], step));
-      store_sum (state, TAIL, step, tail);
-      tails[step.new_tail_slot + place.state] = tail.high;
-    }
-    if (step.entering_slot >= 0)
-      ring[step.entering_slot + place.state] = raws;
-
-    if (out)
-      store_raws (out + place.out, place.left, MEAN ? total / (count * step.scale) : total);
-  }
+  FOR_EACH_VECTOR (plane,
+      add_vector (
+          locate (plane, x, y, left, sizeof (float)), step, in, out, ring, sums, tails, counts));
 }

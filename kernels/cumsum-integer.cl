@@ -133,14 +133,18 @@ add_integers (Planes planes, Step step, global const uchar *in, global uchar *ou
   Ints wrapped = 0;
 
 #define ADD_PLANE(total_size) \
-  FOR_EACH_VECTOR (plane, x, y) \
-  add_vector (locate (plane, x, y, MEAN ? sizeof (RAW) : 4), step, total_size, inverse, in, out, \
-      ring, totals, highs, counts, &wrapped)
+  FOR_EACH_VECTOR (plane, \
+      add_vector (locate (plane, x, y, left, MEAN ? sizeof (RAW) : 4), step, total_size, inverse, \
+          in, out, ring, totals, highs, counts, &wrapped))
 
   if (step.total_size == 2) {
     ADD_PLANE (2);
   } else if (MEAN && step.total_size == 8) {
     ADD_PLANE (8);
+  } else if (SHAPE_CPU && !ring) {
+    /* Known values let the compiler drop the window's tests from the loop. */
+    step.entering_slot = step.leaving_slot = -1;
+    ADD_PLANE (4);
   } else {
     ADD_PLANE (4);
   }

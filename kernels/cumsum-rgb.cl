@@ -2,19 +2,24 @@
 
 #include "cumsum-rows.cl"
 
-/* Copies pixels of any RGB order into rows of R, G, B. @plane.samples counts pixels here. */
-kernel void
-pack_rgb (Plane plane, global const uchar *restrict in, global uchar *restrict out)
+INLINE void
+pack_pixels (global const uchar *restrict pixels, global RAW *restrict packed, int count)
 {
-  FOR_EACH_VECTOR (plane, x, y)
-  {
-    global const uchar *pixels = in + plane.in_offset + (size_t) y * plane.in_stride;
-    global RAW *packed = (global RAW *) (out + (size_t) y * plane.out_stride);
-
-    for (int i = x * LANES; i < x * LANES + LANES && i < plane.samples; i++) {
+  UNROLL
+  for (int i = 0; i < LANES; i++) {
+    if (i < count) {
       packed[3 * i] = *(global const RAW *) (pixels + i * IN_STEP + RED_AT);
       packed[3 * i + 1] = *(global const RAW *) (pixels + i * IN_STEP + GREEN_AT);
       packed[3 * i + 2] = *(global const RAW *) (pixels + i * IN_STEP + BLUE_AT);
     }
   }
+}
+
+/* Copies pixels of any RGB order into rows of R, G, B. @plane.samples counts pixels here. */
+kernel void
+pack_rgb (Plane plane, global const uchar *restrict in, global uchar *restrict out)
+{
+  FOR_EACH_VECTOR (plane,
+      pack_pixels (in + plane.in_offset + (size_t) y * plane.in_stride + x * LANES * IN_STEP,
+          (global RAW *) (out + (size_t) y * plane.out_stride) + x * LANES * 3, left));
 }

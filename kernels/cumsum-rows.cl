@@ -44,7 +44,7 @@ typedef struct {
   Plane at[4];
 } Planes;
 
-/* Where one vector lies. @left is the count of samples from it to the end of its row. */
+/* Where one vector lies. It has @left samples, or all LANES if that is fewer. */
 typedef struct {
   size_t in;
   size_t out;
@@ -72,31 +72,42 @@ vectors_a_row (Plane plane)
 }
 
 INLINE Place
-locate (Plane plane, int x, int y, int out_sample_size)
+locate (Plane plane, size_t x, int y, int left, int out_sample_size)
 {
   const Place place = {
     plane.in_offset + (size_t) y * plane.in_stride + x * sizeof (Raws),
-    plane.out_offset + (size_t) y * plane.out_stride + (size_t) x * LANES * out_sample_size,
+    plane.out_offset + (size_t) y * plane.out_stride + x * LANES * out_sample_size,
     plane.first_vector + (size_t) y * vectors_a_row (plane) + x,
-    plane.samples - x * LANES,
+    left,
   };
   return place;
 }
 
+/* FOR_EACH_VECTOR runs a statement that sees x (in vectors), y and left. */
 #if SHAPE_CPU
 
-#define FOR_EACH_VECTOR(plane, x, y) \
+/* The short vector is apart, so that the loop over whole ones has no test for it. */
+#define FOR_EACH_VECTOR(plane, statement) \
   for (int y = (get_group_id (1) - plane.first_group) * GROUP_ROWS, end = y + GROUP_ROWS; \
-       y < end && y < plane.rows; y++) \
-    for (int x = 0; x < vectors_a_row (plane); x++)
+       y < end && y < plane.rows; y++) { \
+    size_t x = 0; \
+    for (const int left = LANES; x < plane.samples / LANES; x++) \
+      statement; \
+    const int left = (uint) plane.samples % LANES; \
+    if (left > 0) \
+      statement; \
+  }
 #define LOAD_LANES(type, address) LOAD (type, LANES, address)
 #define STORE_LANES(type, address, value) STORE (type, LANES, address, value)
 
 #else
 
-#define FOR_EACH_VECTOR(plane, x, y) \
+#define FOR_EACH_VECTOR(plane, statement) \
   const int x = get_global_id (0), y = get_global_id (1) - plane.first_group * get_local_size (1); \
-  if (x < vectors_a_row (plane) && y < plane.rows)
+  const int left = plane.samples - x * LANES; \
+  if (left > 0 && y < plane.rows) \
+  statement
+
 /* GPUs split an access of unknown alignment into one for each lane. */
 #define IS_ALIGNED(type, address) ((size_t) (address) % (LANES * sizeof (type)) == 0)
 #define LOAD_LANES(type, address) \

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Both of clpair's branches write straight into the memory of a real reader. */
+
+#include "support.h"
+
+#define SOURCE "videotestsrc num-buffers=12 ! video/x-raw,width=8,height=4,format="
+
+static GstPadProbeReturn
+count_foreign (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  *(guint *) count +=
+      gst_memory_is_type (gst_buffer_peek_memory (info->data, 0), GST_ALLOCATOR_SYSMEM);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_sources_use_the_readers_pools)
+{
+  static const gchar *const readers[] = { "clcovariance", "queue ! clcovariance",
+    "cldepthtocloud fx=5 fy=5 cx=4 cy=2" };
+  /* Until the sink's caps have come, nobody can give the companion a pool. It has then had time
+   * for the frame in the pad's queue, one that waits, and one that it was already making. */
+  static const guint most_foreign[] = { 0, 3 };
+  static const gchar *const pads[] = { "sink", "companion" };
+  g_autofree gchar *description = g_strdup_printf ("clpair name=p ! %s ! fakesink " SOURCE
+                                                   "GRAY16_LE ! p.sink " SOURCE "RGB ! p.companion",
+      readers[__i__]);
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, NULL));
+  g_autoptr (GstElement) pair = gst_bin_get_by_name (GST_BIN (pipeline), "p");
+  guint foreign[] = { 0, 0 };
+  guint64 paired;
+
+  for (guint i = 0; i < G_N_ELEMENTS (pads); i++) {
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (pair, pads[i]);
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_foreign, &foreign[i], NULL);
+  }
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+
+  g_object_get (pair, "paired", &paired, NULL);
+  assert_equals_int (GST_MESSAGE_TYPE (end), GST_MESSAGE_EOS);
+  assert_equals_uint64 (paired, 12);
+  for (guint i = 0; i < G_N_ELEMENTS (pads); i++)
+    fail_unless (foreign[i] <= most_foreign[i], "%u foreign frames on %s", foreign[i], pads[i]);
+}
+GST_END_TEST
+
+static Suite *
+readers_suite (void)
+{
+  Suite *suite = suite_create ("clpair with readers");
+
+  tcase_add_loop_test (
+      clv_test_case_new (suite, "pools"), test_sources_use_the_readers_pools, 0, 3);
+  return suite;
+}
+
+GST_CHECK_MAIN (readers)

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""clcumsum in whole pipelines, on long streams, and in its recipes."""
+import importlib
+import re
+
+import numpy as np
+import pytest
+
+# Where the device is PoCL's, its single-threaded form starts tiny kernels many times faster.
+TINY_FRAMES = {"POCL_DEVICES": "basic"}
+GRAY16 = "video/x-raw,format=GRAY16_LE,width={},height=1,framerate=0/1"
+FLOATS = "video/x-array,type=F32,channels=1,width={},height=1,framerate=0/1"
+
+
+@pytest.fixture
+def accumulate(launch, tmp_path):
+    def through_clcumsum(frames, caps, properties, result_type, **options):
+        frames.tofile(tmp_path / "in.raw")
+        result = launch(f"filesrc location=in.raw blocksize={frames[0].nbytes} ! "
+                        f"{caps.format(frames.shape[1])} ! clcumsum {properties} ! "
+                        "filesink location=out.raw", env=TINY_FRAMES, **options)
+        return np.fromfile(tmp_path / "out.raw", result_type).reshape(-1, frames.shape[1]), result
+    return through_clcumsum
+
+
+def test_65537_white_frames_sum_exactly_and_the_next_is_an_error(accumulate):
+    frames = np.full((65538, 2), 65535, "<u2")
+    sums, result = accumulate(frames, GRAY16, "", "<u4", fails=True)
+    assert np.array_equal(sums, np.cumsum(frames[:-1], axis=0, dtype="u8"))
+    assert "Frame 65537, counted from 0, would take a sum of 65538 frames" in result.stderr
+
+
+@pytest.mark.parametrize("window, ignore_zero", [(0, False), (0, True), (68000, False)])
+def test_means_outgrow_32_bits(accumulate, window, ignore_zero):
+    frames = np.random.default_rng(0).integers(64000, 65536, (72000, 4)).astype("<u2")
+    frames[::3, 1] = frames[68000:, 2] = 0
+    means, _ = accumulate(
+        frames, GRAY16, f"mode=mean window={window} ignore-zero={ignore_zero}", "<u2")
+
+    sums = np.cumsum(frames, axis=0, dtype="i8")
+    counts = np.cumsum((frames > 0) | (not ignore_zero), axis=0)
+    if window:
+        sums[window:] -= sums[:-window].copy()
+        counts = np.minimum(counts, window)
+    assert sums.max() > 2**32
+    assert np.array_equal(means, np.rint(sums / np.maximum(counts, 1)))
+
+
+@pytest.mark.parametrize("mode, count", [("sum", 1_000_000), ("mean", 140_000)])
+def test_floats_do_not_drift(accumulate, mode, count):
+    generator = np.random.default_rng(0)
+    frames = np.stack([np.full(count, 0.1), generator.random(count), generator.normal(size=count),
+                       np.r_[1e7, np.full(count - 1, 0.3)]], axis=1).astype("<f4")
+    results, _ = accumulate(frames, FLOATS, f"mode={mode}", "<f4", timeout=900)
+
+    divisors = np.arange(1, count + 1)[:, None] if mode == "mean" else 1
+    errors = results.astype("f8") * divisors - np.cumsum(frames, axis=0, dtype="f8")
+    assert np.abs(errors / np.cumsum(np.abs(frames), axis=0, dtype="f8")).max() < 1e-6
+
+
+def test_every_decoded_frame_is_summed_for_a_late_sink(launch, need, tmp_path):
+    need(elements="x264enc avdec_h264 mp4mux qtdemux")
+    launch("videotestsrc num-buffers=60 pattern=white ! "
+           "video/x-raw,format=I420,width=64,height=48,framerate=500/1 ! x264enc ! mp4mux ! "
+           "filesink location=white.mp4")
+    line = ("filesrc location=white.mp4 ! qtdemux ! avdec_h264 ! videoconvert ! "
+            "video/x-raw,format=RGB ! {} ! identity sleep-time=20000 ! "
+            "filesink location={} sync=true qos=true")
+
+    launch(line.format("identity", "plain.rgb"))
+    plain = np.fromfile(tmp_path / "plain.rgb", "u1").reshape(-1, 48 * 64 * 3)
+    assert len(plain) < 60, "the sink is not late enough for frames to be dropped"
+
+    launch(line.format("clcumsum", "sums.u32"))
+    sums = np.fromfile(tmp_path / "sums.u32", "<u4").reshape(-1, 48 * 64 * 3)
+    assert np.array_equal(sums, np.arange(1, 61)[:, None] * plain[0])
+
+
+def test_yuv_is_converted_for_a_sum_but_not_for_a_mean(launch):
+    line = ("-v videotestsrc num-buffers=1 ! video/x-raw,format=I420 ! videoconvert ! "
+            "clcumsum name=c mode={} ! fakesink")
+    assert re.search(r":c\.GstPad:src: .*U32.*channels=\(int\)3", launch(line.format("sum")).stdout)
+    assert re.search(r":c\.GstPad:src: .*I420", launch(line.format("mean")).stdout)
+
+
+@pytest.fixture
+def recipes(need, root, monkeypatch):
+    need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")
+    monkeypatch.syspath_prepend(root / "docs")
+    return importlib.import_module("pictures_over_time")
+
+
+def rms(picture, ideal):
+    return np.sqrt(np.mean((picture.astype("f8") - ideal) ** 2))
+
+
+def test_recipe_denoise(recipes, tmp_path):
+    outcome = recipes.denoise(tmp_path)
+    assert rms(outcome.after, outcome.ideal) < 0.6 * rms(outcome.before, outcome.ideal)
+
+
+def test_recipe_long_exposure(recipes, tmp_path):
+    outcome = recipes.long_exposure(tmp_path)
+    assert rms(outcome.after, outcome.ideal) < 3 < 15 < rms(outcome.before, outcome.ideal)
+
+
+def test_recipe_steadier_depth(recipes, tmp_path):
+    outcome = recipes.steadier_depth(tmp_path)
+    assert len(outcome.before) < len(outcome.after) == len(outcome.ideal)
+    # 30 mm of noise, over the eleven frames in sixteen that have no hole.
+    assert rms(outcome.after[:, 2], outcome.ideal[:, 2]) == pytest.approx(0.009, rel=0.1)
+
+
+def test_recipe_sums_into_numpy(recipes, tmp_path):
+    outcome = recipes.sums_into_numpy(tmp_path)
+    assert np.array_equal(outcome.after, outcome.ideal)

@@ -45,28 +45,47 @@ typedef struct {
   floatn x, y;
 } Pairs;
 
-INLINE int
-is_plain_run (const Depth *depth, int u, int step)
+/* Every @step-th pixel from (u, v), one a lane. Columns outside the picture repeat the edge. */
+typedef struct {
+  int u, v, step;
+  int is_contiguous;
+} Run;
+
+INLINE Run
+run_at (const Depth *depth, int u, int v, int step)
 {
-  return step == 1 && u >= 0 && u + LANES <= depth->picture.width;
+  const Run run = { u, LARGER (SMALLER (v, depth->picture.height - 1), 0), step,
+    step == 1 && u >= 0 && u + LANES <= depth->picture.width };
+  return run;
 }
 
-INLINE int
-column_of (const Depth *depth, int u, int step, int lane)
+INLINE Run
+run_beside (const Depth *depth, Run run, int right, int down)
 {
-  return LARGER (SMALLER (u + lane * step, depth->picture.width - 1), 0);
+  return run_at (depth, run.u + right, run.v + down, run.step);
 }
 
-/* Every @step-th pixel from (u, v). Columns outside the picture repeat the edge. */
 INLINE floatn
-load_raw (global const uchar *pixels, const Depth *depth, int u, int v, int step)
+columns_of (Run run)
 {
-  global const uchar *row = pixels + sample_offset (depth->picture, 0, v);
+  return CONVERT_LANES (float, run.u + LANE_NUMBERS * run.step);
+}
 
-  if (is_plain_run (depth, u, step)) {
+INLINE int
+column_of (const Depth *depth, Run run, int lane)
+{
+  return LARGER (SMALLER (run.u + lane * run.step, depth->picture.width - 1), 0);
+}
+
+INLINE floatn
+load_raw (global const uchar *pixels, const Depth *depth, Run run)
+{
+  global const uchar *row = pixels + sample_offset (depth->picture, 0, run.v);
+
+  if (run.is_contiguous) {
     if (DEPTH_SAMPLE == SAMPLE_F32)
-      return LOAD_LANES (float, row + u * DEPTH_STEP);
-    const intn words = CONVERT_LANES (int, LOAD_LANES (ushort, row + u * DEPTH_STEP));
+      return LOAD_LANES (float, row + run.u * DEPTH_STEP);
+    const intn words = CONVERT_LANES (int, LOAD_LANES (ushort, row + run.u * DEPTH_STEP));
     return CONVERT_LANES (
         float, DEPTH_SAMPLE == SAMPLE_U16_BE ? (words >> 8 | words << 8) & 0xffff : words);
   }
@@ -74,34 +93,34 @@ load_raw (global const uchar *pixels, const Depth *depth, int u, int v, int step
   FloatLanes raw;
   UNROLL
   for (int i = 0; i < LANES; i++)
-    raw.at[i] = load_float (row + column_of (depth, u, step, i) * DEPTH_STEP, DEPTH_SAMPLE, 0);
+    raw.at[i] = load_float (row + column_of (depth, run, i) * DEPTH_STEP, DEPTH_SAMPLE, 0);
   return raw.all;
 }
 
 /* @rays holds every pixel's x and then every pixel's y. A pinhole camera has no table. */
 INLINE Pairs
-load_rays (global const float *rays, const Depth *depth, int u, int v, int step)
+load_rays (global const float *rays, const Depth *depth, Run run)
 {
   if (!rays) {
     const Pairs computed = {
-      (CONVERT_LANES (float, u + LANE_NUMBERS * step) - depth->cx) * depth->inverse_fx,
-      (floatn) ((v - depth->cy) * depth->inverse_fy),
+      (columns_of (run) - depth->cx) * depth->inverse_fx,
+      (floatn) ((run.v - depth->cy) * depth->inverse_fy),
     };
     return computed;
   }
 
-  global const float *row_x = rays + (size_t) v * depth->picture.width;
+  global const float *row_x = rays + (size_t) run.v * depth->picture.width;
   global const float *row_y = row_x + (size_t) depth->picture.height * depth->picture.width;
-  if (is_plain_run (depth, u, step)) {
-    const Pairs loaded = { LOAD_LANES (float, row_x + u), LOAD_LANES (float, row_y + u) };
+  if (run.is_contiguous) {
+    const Pairs loaded = { LOAD_LANES (float, row_x + run.u), LOAD_LANES (float, row_y + run.u) };
     return loaded;
   }
 
   FloatLanes x, y;
   UNROLL
   for (int i = 0; i < LANES; i++) {
-    x.at[i] = row_x[column_of (depth, u, step, i)];
-    y.at[i] = row_y[column_of (depth, u, step, i)];
+    x.at[i] = row_x[column_of (depth, run, i)];
+    y.at[i] = row_y[column_of (depth, run, i)];
   }
   const Pairs gathered = { x.all, y.all };
   return gathered;
@@ -127,14 +146,19 @@ jumps_to (const Depth *depth, floatn raw, floatn neighbour)
 }
 
 INLINE intn
-is_flying (global const uchar *pixels, const Depth *depth, int u, int v, int step, floatn raw)
+is_flying (global const uchar *pixels, const Depth *depth, Run run, floatn raw)
 {
-  const int last_row = depth->picture.height - 1;
+  return jumps_to (depth, raw, load_raw (pixels, depth, run_beside (depth, run, -1, 0))) |
+      jumps_to (depth, raw, load_raw (pixels, depth, run_beside (depth, run, 1, 0))) |
+      jumps_to (depth, raw, load_raw (pixels, depth, run_beside (depth, run, 0, -1))) |
+      jumps_to (depth, raw, load_raw (pixels, depth, run_beside (depth, run, 0, 1)));
+}
 
-  return jumps_to (depth, raw, load_raw (pixels, depth, u - 1, v, step)) |
-      jumps_to (depth, raw, load_raw (pixels, depth, u + 1, v, step)) |
-      jumps_to (depth, raw, load_raw (pixels, depth, u, LARGER (v - 1, 0), step)) |
-      jumps_to (depth, raw, load_raw (pixels, depth, u, SMALLER (v + 1, last_row), step));
+/* In metres, and NaN where @raw is outside the closed range. */
+INLINE floatn
+depth_between (const Depth *depth, floatn raw, float lowest, float highest)
+{
+  return is_between (raw, lowest, highest) ? above_zero (depth, raw) * depth->scale : (floatn) NAN;
 }
 
 /* NaN in @z or in a ray makes all three coordinates NaN. */
@@ -181,13 +205,12 @@ is_in_picture (const Color *color, Pairs at)
 }
 
 INLINE intn
-paint_aligned (
-    global const uchar *pixels, const Color *color, int u, int v, int step, Points points)
+paint_aligned (global const uchar *pixels, const Color *color, Run run, Points points)
 {
   /* Here the intrinsics map depth pixels to colour pixels. */
   const Pairs at = {
-    CONVERT_LANES (float, u + LANE_NUMBERS * step) * color->fx + color->cx,
-    (floatn) (v * color->fy + color->cy),
+    columns_of (run) * color->fx + color->cx,
+    (floatn) (run.v * color->fy + color->cy),
   };
   return load_colors (pixels, color, at, (points.z == points.z) & is_in_picture (color, at));
 }
@@ -303,13 +326,12 @@ cast_shadows (global const uchar *pixels, global const float *rays, global uint 
 {
   FOR_EACH_RUN (u, v, depth.picture.width, depth.picture.height)
   {
-    const floatn raw = load_raw (pixels, &depth, u, v, 1);
-    const floatn z = is_between (raw, depth.lowest, depth.highest)
-        ? above_zero (&depth, raw) * depth.scale
-        : (floatn) NAN;
-    const Pairs ray = load_rays (rays, &depth, u, v, 1);
-    Pairs right = load_rays (rays, &depth, u + 1, v, 1);
-    Pairs below = load_rays (rays, &depth, u, SMALLER (v + 1, depth.picture.height - 1), 1);
+    const Run run = run_at (&depth, u, v, 1);
+    const floatn z =
+        depth_between (&depth, load_raw (pixels, &depth, run), depth.lowest, depth.highest);
+    const Pairs ray = load_rays (rays, &depth, run);
+    Pairs right = load_rays (rays, &depth, run_beside (&depth, run, 1, 0));
+    Pairs below = load_rays (rays, &depth, run_beside (&depth, run, 0, 1));
     right = ray_or (right.x > ray.x, right, ray.x + depth.inverse_fx, ray.y);
     below = ray_or (below.y > ray.y, below, ray.x, ray.y + depth.inverse_fy);
 
@@ -334,41 +356,52 @@ cast_shadows (global const uchar *pixels, global const float *rays, global uint 
 
 #define POINT_WORDS (PAINT == PAINT_NONE ? 3 : 4)
 
-/* Stores the first @count points, or all of them. Colours stay integers: some are signalling NaNs.
- */
-INLINE void
-store_points (global int *run, Points points, intn colors, int count)
-{
-  const union {
-    Points points;
-    intn words[3];
-    int at[3][LANES];
-  } bits = { points };
-  const IntLanes color = { colors };
-
 #if SHAPE_CPU
-  if (count >= LANES) {
-    const int8 x = bits.words[0], y = bits.words[1], z = bits.words[2], c = colors;
-#if POINT_WORDS == 3
-    STORE (int, 8, run, ((int8) (x.s0, y.s0, z.s0, x.s1, y.s1, z.s1, x.s2, y.s2)));
-    STORE (int, 8, run + 8, ((int8) (z.s2, x.s3, y.s3, z.s3, x.s4, y.s4, z.s4, x.s5)));
-    STORE (int, 8, run + 16, ((int8) (y.s5, z.s5, x.s6, y.s6, z.s6, x.s7, y.s7, z.s7)));
-#else
+
+/* Compilers make three times the instructions of these shuffles when they are written as one. */
+INLINE void
+store_run (global int *run, int8 x, int8 y, int8 z, int8 colors)
+{
+  if (POINT_WORDS == 3) {
+    /* Each value moves to the lane that it has in its own vector of the result. */
+    const int8 xs = x.s03614725, ys = y.s50361472, zs = z.s25036147;
+    const int8 third = LANE_NUMBERS % 3;
+
+    STORE (int, 8, run, third == 0 ? xs : third == 1 ? ys : zs);
+    STORE (int, 8, run + 8, third == 0 ? zs : third == 1 ? xs : ys);
+    STORE (int, 8, run + 16, third == 0 ? ys : third == 1 ? zs : xs);
+  } else {
+    const int8 c = colors;
+
     STORE (int, 8, run, ((int8) (x.s0, y.s0, z.s0, c.s0, x.s1, y.s1, z.s1, c.s1)));
     STORE (int, 8, run + 8, ((int8) (x.s2, y.s2, z.s2, c.s2, x.s3, y.s3, z.s3, c.s3)));
     STORE (int, 8, run + 16, ((int8) (x.s4, y.s4, z.s4, c.s4, x.s5, y.s5, z.s5, c.s5)));
     STORE (int, 8, run + 24, ((int8) (x.s6, y.s6, z.s6, c.s6, x.s7, y.s7, z.s7, c.s7)));
+  }
+}
+
 #endif
+
+/* Stores up to @count points. Colours stay integers, since some are signalling NaNs as floats. */
+INLINE void
+store_points (global int *run, Points points, intn colors, int count)
+{
+#if SHAPE_CPU
+  if (count >= LANES) {
+    store_run (run, as_int8 (points.x), as_int8 (points.y), as_int8 (points.z), colors);
     return;
   }
 #endif
+  const FloatLanes x = { points.x }, y = { points.y }, z = { points.z };
+  const IntLanes color = { colors };
 
   for (int i = 0; i < SMALLER (count, LANES); i++) {
-#if POINT_WORDS == 3
-    vstore3 ((int3) (bits.at[0][i], bits.at[1][i], bits.at[2][i]), i, run);
-#else
-    ((global int4 *) run)[i] = (int4) (bits.at[0][i], bits.at[1][i], bits.at[2][i], color.at[i]);
-#endif
+    const int4 point = (int4) (as_int (x.at[i]), as_int (y.at[i]), as_int (z.at[i]), color.at[i]);
+
+    if (POINT_WORDS == 3)
+      vstore3 (point.xyz, i, run);
+    else
+      ((global int4 *) run)[i] = point;
   }
 }
 
@@ -384,24 +417,36 @@ unproject (global const uchar *restrict pixels, global const float *restrict ray
 
   FOR_EACH_RUN (x, y, depth.cloud_width, depth.cloud_height)
   {
-    const int u = x * step, v = y * step;
-    const floatn raw = load_raw (pixels, &depth, u, v, step);
-    floatn z = is_between (raw, depth.lowest_kept, depth.highest_kept)
-        ? above_zero (&depth, raw) * depth.scale
-        : (floatn) NAN;
+    global int *row = cloud + (size_t) y * depth.cloud_width * POINT_WORDS;
+
+    /* The commonest work gets a loop without branches, for all but a row's last run. */
+    if (SHAPE_CPU && PAINT == PAINT_NONE && step == 1 && depth.edge_threshold == 0) {
+      for (; x + LANES < depth.cloud_width; x += LANES) {
+        const Run run = { x, y, 1, true };
+        const floatn z = depth_between (
+            &depth, load_raw (pixels, &depth, run), depth.lowest_kept, depth.highest_kept);
+        const Points points = along_rays (load_rays (rays, &depth, run), z);
+
+        store_points (row + x * POINT_WORDS, transform_points (&transform, points), 0, LANES);
+      }
+    }
+
+    const Run run = run_at (&depth, x * step, y * step, step);
+    const floatn raw = load_raw (pixels, &depth, run);
+    floatn z = depth_between (&depth, raw, depth.lowest_kept, depth.highest_kept);
 
     if (depth.edge_threshold > 0)
-      z = is_flying (pixels, &depth, u, v, step, raw) ? (floatn) NAN : z;
+      z = is_flying (pixels, &depth, run, raw) ? (floatn) NAN : z;
 
-    const Points points = along_rays (load_rays (rays, &depth, u, v, step), z);
+    const Points points = along_rays (load_rays (rays, &depth, run), z);
 #if PAINT == PAINT_PROJECTED
     const intn colors = paint_projected (color_pixels, nearest, &color, points);
 #elif PAINT == PAINT_ALIGNED
-    const intn colors = paint_aligned (color_pixels, &color, u, v, step, points);
+    const intn colors = paint_aligned (color_pixels, &color, run, points);
 #else
     const intn colors = (int) OPAQUE_BLACK;
 #endif
-    store_points (cloud + ((size_t) y * depth.cloud_width + x) * POINT_WORDS,
-        transform_points (&transform, points), colors, depth.cloud_width - x);
+    store_points (row + x * POINT_WORDS, transform_points (&transform, points), colors,
+        depth.cloud_width - x);
   }
 }

@@ -168,7 +168,7 @@ describe_view (const GstClvFraming *framing, const Settings *settings, const Gst
   const GstClvTransform eye =
       gst_clv_framing_get_eye (framing, &settings->orbit, out->width, out->height);
   /* A flat cloud gets the middle colour, and room for later ones to differ. */
-  const gdouble span = MAX (framing->far_z - framing->near_z, framing->radius / 10);
+  const gdouble span = MAX (framing->size[2], framing->radius / 10);
 
   return (ViewArgument){
     .centre = { (cl_float) framing->centre[0], (cl_float) framing->centre[1],
@@ -253,8 +253,9 @@ add_settings (GstClvFilterClass *klass)
           GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, orbit.pitch));
   gst_clv_filter_class_add_setting (klass,
-      g_param_spec_double ("zoom", "Zoom", "Magnification (1 = the first cloud fits from any side)",
-          0.001, 1000, 1, GST_CLV_PARAM_SETTING),
+      g_param_spec_double ("zoom", "Zoom",
+          "Magnification (1 = the first cloud fits, seen from the front)", 0.001, 1000, 1,
+          GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, orbit.zoom));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_double ("point-size", "Point size",

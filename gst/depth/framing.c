@@ -3,14 +3,19 @@
 #include "framing.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* The share of the points, at each end, that may lie outside the picture. */
+/* The share of the points, at each end of an axis, that has no say in where the centre is. */
+#define FRINGE_SHARE 0.05
+/* The share of the points that may lie outside the picture. */
 #define STRAY_SHARE 0.005
-/* Half the angle of view across the picture's shorter side. */
-#define HALF_ANGLE (G_PI / 9)
-#define MARGIN 1.03
-/* In metres, for a cloud of one point. */
+/* In radii. Far enough to stay outside the cloud, and near enough for some perspective. */
+#define EYE_DISTANCE 3
+/* The share of the picture that the cloud fills from the front, which leaves room to orbit. */
+#define FILLED_SHARE 0.8
+/* For a cloud that is one point, or looks like one from the front. */
 #define MIN_RADIUS 1e-6
+#define MIN_SPREAD 0.1
 
 typedef struct {
   gdouble value;
@@ -26,59 +31,80 @@ compare_values (gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
-/* The value below which @share of the weight of the sorted @values lies. */
-static gdouble
-quantile (const GArray *values, gdouble share)
-{
-  gdouble remaining = 0;
-  guint i = 0;
+typedef gdouble (*Measure) (const GstClvFraming *framing, const gfloat *position, guint axis);
 
-  for (guint k = 0; k < values->len; k++)
-    remaining += share * g_array_index (values, Weighted, k).weight;
-  for (; i + 1 < values->len; i++) {
-    remaining -= g_array_index (values, Weighted, i).weight;
-    if (remaining < 0)
-      break;
-  }
-  return g_array_index (values, Weighted, i).value;
+static gdouble
+coordinate (const GstClvFraming *framing, const gfloat *position, guint axis)
+{
+  return position[axis];
 }
 
-/* Sorted: the samples' coordinates along @axis or, given a @centre, their distances from it. */
-static GArray *
-measure (const GstClvSamplePoint *samples, guint count, guint axis, const gdouble *centre)
+static gdouble
+distance_from_centre (const GstClvFraming *framing, const gfloat *position, guint axis)
 {
-  GArray *values = g_array_sized_new (FALSE, FALSE, sizeof (Weighted), count);
+  const gdouble *centre = framing->centre;
 
-  for (guint i = 0; i < count; i++) {
-    const gfloat *p = samples[i].position;
-    const Weighted value = {
-      centre ? hypot (hypot (p[0] - centre[0], p[1] - centre[1]), p[2] - centre[2]) : p[axis],
-      samples[i].weight,
-    };
+  return hypot (hypot (position[0] - centre[0], position[1] - centre[1]), position[2] - centre[2]);
+}
 
-    if (value.weight > 0)
-      g_array_append_val (values, value);
+static gdouble
+spread_from_the_front (const GstClvFraming *framing, const gfloat *position, guint axis)
+{
+  const gdouble depth = EYE_DISTANCE * framing->radius + position[2] - framing->centre[2];
+
+  return fabs (position[axis] - framing->centre[axis]) / MAX (depth, framing->radius);
+}
+
+typedef struct {
+  const GstClvFraming *framing;
+  const GstClvSamplePoint *samples;
+  guint count;
+  gdouble weight;
+} Survey;
+
+/* The value of @measure that @share of the points are below. */
+static gdouble
+quantile (const Survey *survey, Measure measure, guint axis, gdouble share)
+{
+  g_autofree Weighted *values = g_new (Weighted, survey->count);
+  gdouble remaining = share * survey->weight;
+  guint i = 0;
+
+  for (guint k = 0; k < survey->count; k++) {
+    const GstClvSamplePoint *sample = &survey->samples[k];
+    values[k] = (Weighted){ measure (survey->framing, sample->position, axis), sample->weight };
   }
-  g_array_sort (values, compare_values);
-  return values;
+  qsort (values, survey->count, sizeof *values, compare_values);
+
+  for (; i + 1 < survey->count && remaining >= values[i].weight; i++)
+    remaining -= values[i].weight;
+  return values[i].value;
 }
 
 gboolean
 gst_clv_framing_find (GstClvFraming *framing, const GstClvSamplePoint *samples, guint count)
 {
-  for (guint axis = 0; axis < 3; axis++) {
-    g_autoptr (GArray) values = measure (samples, count, axis, NULL);
+  Survey survey = { framing, samples, count };
 
-    if (values->len == 0)
-      return FALSE;
-    /* The last axis is z, whose range stays. */
-    framing->near_z = quantile (values, STRAY_SHARE);
-    framing->far_z = quantile (values, 1 - STRAY_SHARE);
-    framing->centre[axis] = (gfloat) ((framing->near_z + framing->far_z) / 2);
+  for (guint i = 0; i < count; i++)
+    survey.weight += samples[i].weight;
+  if (survey.weight == 0)
+    return FALSE;
+
+  for (guint axis = 0; axis < 3; axis++) {
+    const gdouble low = quantile (&survey, coordinate, axis, FRINGE_SHARE);
+    const gdouble high = quantile (&survey, coordinate, axis, 1 - FRINGE_SHARE);
+
+    framing->centre[axis] = (gfloat) ((low + high) / 2);
+    framing->size[axis] = high - low;
   }
 
-  g_autoptr (GArray) distances = measure (samples, count, 0, framing->centre);
-  framing->radius = MAX (MARGIN * quantile (distances, 1 - STRAY_SHARE), MIN_RADIUS);
+  const gdouble radius = quantile (&survey, distance_from_centre, 0, 1 - STRAY_SHARE);
+  framing->radius = MAX (radius, MIN_RADIUS);
+  for (guint axis = 0; axis < 2; axis++) {
+    const gdouble spread = quantile (&survey, spread_from_the_front, axis, 1 - STRAY_SHARE);
+    framing->spread[axis] = MAX (spread, MIN_SPREAD);
+  }
   return TRUE;
 }
 
@@ -92,8 +118,9 @@ gst_clv_framing_get_eye (
   const gdouble right[3] = { cos (yaw), 0, sin (yaw) };
   const gdouble down[3] = { sin (yaw) * sin (pitch), cos (pitch), -cos (yaw) * sin (pitch) };
   const gdouble ahead[3] = { -sin (yaw) * cos (pitch), sin (pitch), cos (yaw) * cos (pitch) };
-  const gdouble distance = framing->radius / sin (HALF_ANGLE);
-  const gdouble focal_length = orbit->zoom * MIN (width, height) / (2 * tan (HALF_ANGLE));
+  const gdouble distance = EYE_DISTANCE * framing->radius;
+  const gdouble focal_length = orbit->zoom * FILLED_SHARE *
+      MIN (width / framing->spread[0], height / framing->spread[1]) / 2;
   const gdouble cx = (width - 1) / 2.0;
   const gdouble cy = (height - 1) / 2.0;
   GstClvTransform eye = { { { 0, 0, 0, cx }, { 0, 0, 0, cy }, { 0, 0, 0, 1 } } };

@@ -14,11 +14,11 @@ typedef struct {
   gfloat weight;
 } GstClvSamplePoint;
 
-/* A ball that holds the cloud but for its strays, and the range of z in it. */
 typedef struct {
   gdouble centre[3];
-  gdouble radius;
-  gdouble near_z, far_z;
+  gdouble size[3];   /* Of the box around the bulk of the points. */
+  gdouble radius;    /* Of the ball around all but the strays. */
+  gdouble spread[2]; /* Tangents of the angles, across and down, that those span from the front. */
 } GstClvFraming;
 
 typedef struct {

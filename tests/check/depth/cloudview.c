@@ -81,15 +81,15 @@ GST_START_TEST (test_zoom_and_point_size)
   GstHarness *harness = view_harness ("clcloudview point-size=1");
   GstElement *element = clv_harness_get (harness, "clcloudview");
 
-  /* 20.5 px * cos (20 degrees) / 1.03 = 18.7 px. Neither axis is mirrored. */
+  /* 80% of 20.5 px. Neither axis is mirrored. */
   const Picture whole = draw (harness, CROSS, G_N_ELEMENTS (CROSS), TRUE);
-  fail_unless_equals_int_hex (whole.at[CENTRE][CENTRE + 19], GREEN);
-  fail_unless_equals_int_hex (whole.at[CENTRE + 19][CENTRE], WHITE);
+  fail_unless_equals_int_hex (whole.at[CENTRE][CENTRE + 16], GREEN);
+  fail_unless_equals_int_hex (whole.at[CENTRE + 16][CENTRE], WHITE);
 
   g_object_set (element, "zoom", 0.5, "point-size", 3.0, NULL);
   const Picture half = draw (harness, CROSS, G_N_ELEMENTS (CROSS), TRUE);
   fail_unless (
-      half.at[CENTRE - 1][CENTRE + 8] == GREEN && half.at[CENTRE + 1][CENTRE + 10] == GREEN);
+      half.at[CENTRE - 1][CENTRE + 7] == GREEN && half.at[CENTRE + 1][CENTRE + 9] == GREEN);
   fail_unless_equals_int (count_color (&half, GREEN), 9);
 
   g_object_set (element, "zoom", 1.0, "point-size", 64.0, NULL);
@@ -109,7 +109,7 @@ GST_START_TEST (test_holds_the_first_framing)
     fail_unless_equals_int (count_color (&empty, BLACK), SIDE * SIDE);
   }
   draw (harness, CROSS, G_N_ELEMENTS (CROSS), TRUE);
-  fail_unless_equals_int_hex (draw (harness, &CROSS[2], 1, TRUE).at[CENTRE][CENTRE + 19], GREEN);
+  fail_unless_equals_int_hex (draw (harness, &CROSS[2], 1, TRUE).at[CENTRE][CENTRE + 16], GREEN);
 
   /* Other caps keep the view too. Without colours, near is red and far is blue. */
   gst_harness_set_src_caps_str (harness, CLOUD_CAPS ("XYZ", "organized", 1, 1));
@@ -141,9 +141,9 @@ GST_START_TEST (test_strays_do_not_shrink_the_cloud)
   const Picture picture = draw (harness, wall, 10000, TRUE);
   const guint64 created = clv_stat (element, "builds");
 
-  /* A square in a circle of 37.4 px has a side of 26.5 px. */
+  /* 80% of 41 px, and the size of a point. */
   const guint drawn = SIDE * SIDE - count_color (&picture, BLACK);
-  fail_unless (drawn > 26 * 26 && drawn < 31 * 31, "%u pixels", drawn);
+  fail_unless (drawn > 32 * 32 && drawn < 37 * 37, "%u pixels", drawn);
 
   g_object_set (element, "color-by-depth", FALSE, NULL);
   const Picture own = draw (harness, wall, 10000, TRUE);

@@ -83,6 +83,13 @@ def test_yuv_is_converted_for_a_sum_but_not_for_a_mean(launch):
     assert re.search(r":c\.GstPad:src: .*I420", launch(line.format("mean")).stdout)
 
 
+def test_a_decoders_yuv_is_refused_for_a_sum_with_the_remedy(launch, need):
+    need(elements="x264enc decodebin avdec_h264")
+    result = launch("videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! x264enc ! decodebin ! "
+                    "clcumsum ! fakesink", fails=True)
+    assert "Put videoconvert before clcumsum, or set mode=mean" in result.stderr
+
+
 @pytest.fixture
 def recipes(need, root, monkeypatch):
     need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")

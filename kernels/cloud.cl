@@ -7,25 +7,10 @@
 /* In the byte order of a cloud's colour, and of RGBA. */
 #define OPAQUE_BLACK 0xff000000u
 
-typedef struct {
-  floatn x, y, z;
-} Points;
-
 /* [M | b], row by row. */
 typedef struct {
   float at[12];
 } Affine;
-
-INLINE Points
-transform_points (const Affine *m, Points p)
-{
-  const Points moved = {
-    m->at[0] * p.x + m->at[1] * p.y + m->at[2] * p.z + m->at[3],
-    m->at[4] * p.x + m->at[5] * p.y + m->at[6] * p.z + m->at[7],
-    m->at[8] * p.x + m->at[9] * p.y + m->at[10] * p.z + m->at[11],
-  };
-  return moved;
-}
 
 /* Positive floats sort as their bits do, so atomic_min() can keep the nearest depth. */
 INLINE uint

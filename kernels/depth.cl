@@ -45,6 +45,10 @@ typedef struct {
   floatn x, y;
 } Pairs;
 
+typedef struct {
+  floatn x, y, z;
+} Points;
+
 /* Every @step-th pixel from (u, v), one a lane. Columns outside the picture repeat the edge. */
 typedef struct {
   int u, v, step;
@@ -161,11 +165,17 @@ depth_between (const Depth *depth, floatn raw, float lowest, float highest)
   return is_between (raw, lowest, highest) ? above_zero (depth, raw) * depth->scale : (floatn) NAN;
 }
 
-/* NaN in @z or in a ray makes all three coordinates NaN. */
+/* z (M ray) + b, in which the product with M need not wait for z. NaN in @z or in a ray makes all
+ * three coordinates NaN. */
 INLINE Points
-along_rays (Pairs rays, floatn z)
+place_points (const Affine *transform, Pairs rays, floatn z)
 {
-  const Points points = { z * rays.x, z * rays.y, rays.x == rays.x ? z : (floatn) NAN };
+  const float *m = transform->at;
+  const Points points = {
+    z * (m[0] * rays.x + (m[1] * rays.y + m[2])) + m[3],
+    z * (m[4] * rays.x + (m[5] * rays.y + m[6])) + m[7],
+    z * (m[8] * rays.x + (m[9] * rays.y + m[10])) + m[11],
+  };
   return points;
 }
 
@@ -245,12 +255,12 @@ distort (const Color *color, floatn x, floatn y, floatn r2)
   return tilted;
 }
 
-/* From the depth camera's frame to colour pixels in x and y, and the colour camera's depth in z.
+/* From the depth camera's rays to colour pixels in x and y, and the colour camera's depth in z.
  * Behind that camera, or past the fold of its lens, x is NaN. */
 INLINE Points
-project (const Color *color, Points points)
+project (const Color *color, Pairs rays, floatn z)
 {
-  const Points near = transform_points (&color->pose, points);
+  const Points near = place_points (&color->pose, rays, z);
   const floatn inverse_z = 1 / near.z;
   const floatn x = near.x * inverse_z, y = near.y * inverse_z;
   const floatn r2 = x * x + y * y;
@@ -265,10 +275,10 @@ project (const Color *color, Points points)
 }
 
 INLINE intn
-paint_projected (
-    global const uchar *pixels, global const float *nearest, const Color *color, Points points)
+paint_projected (global const uchar *pixels, global const float *nearest, const Color *color,
+    Pairs rays, floatn z)
 {
-  const Points projected = project (color, points);
+  const Points projected = project (color, rays, z);
   const Pairs at = { projected.x, projected.y };
   const intn inside = is_in_picture (color, at);
   const IntLanes cells = { CONVERT_LANES (
@@ -335,9 +345,9 @@ cast_shadows (global const uchar *pixels, global const float *rays, global uint 
     right = ray_or (right.x > ray.x, right, ray.x + depth.inverse_fx, ray.y);
     below = ray_or (below.y > ray.y, below, ray.x, ray.y + depth.inverse_fy);
 
-    const Points centre = project (&color, along_rays (ray, z));
-    const Points to_right = project (&color, along_rays (right, z));
-    const Points to_below = project (&color, along_rays (below, z));
+    const Points centre = project (&color, ray, z);
+    const Points to_right = project (&color, right, z);
+    const Points to_below = project (&color, below, z);
     const FloatLanes x = { (centre.x + 0.5f) * color.cells_per_pixel };
     const FloatLanes y = { (centre.y + 0.5f) * color.cells_per_pixel };
     const FloatLanes dx = { shadow_reach (&color, to_right.x - centre.x, to_below.x - centre.x) };
@@ -405,6 +415,25 @@ store_points (global int *run, Points points, intn colors, int count)
   }
 }
 
+/* The commonest work, in a loop without branches. Returns the column of the row's last run, which
+ * it leaves. */
+INLINE int
+unproject_plain_row (global const uchar *pixels, global const float *rays, global int *row,
+    const Depth *depth, const Affine *transform, int v)
+{
+  int u = 0;
+
+  for (; u + LANES < depth->cloud_width; u += LANES) {
+    const Run run = { u, v, 1, true };
+    const floatn z = depth_between (
+        depth, load_raw (pixels, depth, run), depth->lowest_kept, depth->highest_kept);
+
+    store_points (row + (size_t) u * POINT_WORDS,
+        place_points (transform, load_rays (rays, depth, run), z), 0, LANES);
+  }
+  return u;
+}
+
 kernel void
 unproject (global const uchar *restrict pixels, global const float *restrict rays,
     global const uchar *restrict color_pixels, global const float *restrict nearest,
@@ -419,16 +448,9 @@ unproject (global const uchar *restrict pixels, global const float *restrict ray
   {
     global int *row = cloud + (size_t) y * depth.cloud_width * POINT_WORDS;
 
-    /* The commonest work gets a loop without branches, for all but a row's last run. */
-    if (SHAPE_CPU && PAINT == PAINT_NONE && step == 1 && depth.edge_threshold == 0) {
-      for (; x + LANES < depth.cloud_width; x += LANES) {
-        const Run run = { x, y, 1, true };
-        const floatn z = depth_between (
-            &depth, load_raw (pixels, &depth, run), depth.lowest_kept, depth.highest_kept);
-        const Points points = along_rays (load_rays (rays, &depth, run), z);
-
-        store_points (row + x * POINT_WORDS, transform_points (&transform, points), 0, LANES);
-      }
+    if (SHAPE_CPU && PAINT == PAINT_NONE && step == 1 && depth.edge_threshold == 0 && x == 0) {
+      x = rays ? unproject_plain_row (pixels, rays, row, &depth, &transform, y)
+               : unproject_plain_row (pixels, 0, row, &depth, &transform, y);
     }
 
     const Run run = run_at (&depth, x * step, y * step, step);
@@ -438,15 +460,15 @@ unproject (global const uchar *restrict pixels, global const float *restrict ray
     if (depth.edge_threshold > 0)
       z = is_flying (pixels, &depth, run, raw) ? (floatn) NAN : z;
 
-    const Points points = along_rays (load_rays (rays, &depth, run), z);
+    const Pairs ray = load_rays (rays, &depth, run);
+    const Points points = place_points (&transform, ray, z);
 #if PAINT == PAINT_PROJECTED
-    const intn colors = paint_projected (color_pixels, nearest, &color, points);
+    const intn colors = paint_projected (color_pixels, nearest, &color, ray, z);
 #elif PAINT == PAINT_ALIGNED
     const intn colors = paint_aligned (color_pixels, &color, run, points);
 #else
     const intn colors = (int) OPAQUE_BLACK;
 #endif
-    store_points (row + x * POINT_WORDS, transform_points (&transform, points), colors,
-        depth.cloud_width - x);
+    store_points (row + x * POINT_WORDS, points, colors, depth.cloud_width - x);
   }
 }

@@ -18,6 +18,8 @@ typedef struct {
   uint kept;      /* A mask for the state: 0 on the first frame. */
   uint high_kept; /* The same for the totals' high halves. */
   int may_wrap;
+  float inverse; /* Of the frames, correctly rounded. */
+  int unused;
 } Step;
 
 INLINE Uints
@@ -51,7 +53,21 @@ store_state (global void *state, size_t index, int size, Uints values)
     ((global Uints *) state)[index] = values;
 }
 
-/* Division to the nearest, ties to even, of totals under 2^31. The float quotient is within 0.05 of
+#define SAMPLE_BITS (8 * SAMPLE_SIZE (IN_SAMPLE) - IN_SHIFT)
+#define FEW_FRAMES (1 << (20 - SAMPLE_BITS))
+
+/* Division to the nearest, ties to even, by up to FEW_FRAMES. The first addition rounds the
+ * quotient to a grid that is coarser than its error and finer than its distance from any false tie.
+ * The second rounds that to a whole number, in the float's lowest bits. */
+INLINE Uints
+divide_by_few (Uints totals, float inverse)
+{
+  const Floats snapped = CONVERT (float, LANES, AS (int, totals)) * inverse + (4 << SAMPLE_BITS);
+
+  return AS (uint, snapped + 0x1p23f) & ((1 << SAMPLE_BITS) - 1);
+}
+
+/* The same by any count, of totals under 2^31. The float quotient is within 0.05 of
  * the true one, so its whole part is the answer or one below, and the remainder says which. */
 INLINE Uints
 divide (Uints totals, Uints counts, Floats inverses)
@@ -76,7 +92,7 @@ divide_wide (Ulongs totals, Ulongs counts)
 }
 
 INLINE void
-add_vector (Place place, Step step, int total_size, float inverse, global const uchar *in,
+add_vector (Place place, Step step, int total_size, bool by_few, global const uchar *in,
     global uchar *out, global Raws *ring, global void *totals, global Uints *highs,
     global void *counts, Ints *wrapped)
 {
@@ -111,9 +127,11 @@ add_vector (Place place, Step step, int total_size, float inverse, global const 
     highs[place.state] = high;
     result = divide_wide (CONVERT (ulong, LANES, high) << 32 | CONVERT (ulong, LANES, total),
         IGNORE_ZERO ? CONVERT (ulong, LANES, count) : (Ulongs) step.frames);
+  } else if (by_few) {
+    result = divide_by_few (total, step.inverse);
   } else {
-    result = divide (
-        total, count, IGNORE_ZERO ? 1 / CONVERT (float, LANES, AS (int, count)) : (Floats) inverse);
+    result = divide (total, count,
+        IGNORE_ZERO ? 1 / CONVERT (float, LANES, AS (int, count)) : (Floats) step.inverse);
   }
 
   if (out && MEAN)
@@ -129,24 +147,24 @@ add_integers (Planes planes, Step step, global const uchar *in, global uchar *ou
     global int *has_wrapped)
 {
   const Plane plane = plane_of_group (planes);
-  const float inverse = 1 / (float) step.frames;
+  const bool by_few = !IGNORE_ZERO && step.frames <= FEW_FRAMES;
   Ints wrapped = 0;
 
-#define ADD_PLANE(total_size) \
+#define ADD_PLANE(total_size, by_few) \
   FOR_EACH_VECTOR (plane, \
-      add_vector (locate (plane, x, y, left, MEAN ? sizeof (RAW) : 4), step, total_size, inverse, \
+      add_vector (locate (plane, x, y, left, MEAN ? sizeof (RAW) : 4), step, total_size, by_few, \
           in, out, ring, totals, highs, counts, &wrapped))
 
   if (step.total_size == 2) {
-    ADD_PLANE (2);
+    ADD_PLANE (2, !IGNORE_ZERO);
   } else if (MEAN && step.total_size == 8) {
-    ADD_PLANE (8);
+    ADD_PLANE (8, false);
   } else if (SHAPE_CPU && !ring) {
     /* Known values let the compiler drop the window's tests from the loop. */
     step.entering_slot = step.leaving_slot = -1;
-    ADD_PLANE (4);
+    ADD_PLANE (4, by_few);
   } else {
-    ADD_PLANE (4);
+    ADD_PLANE (4, by_few);
   }
 
   if (!MEAN && step.may_wrap && any (wrapped))

@@ -43,6 +43,8 @@ typedef struct {
   cl_uint kept;
   cl_uint high_kept;
   cl_int may_wrap;
+  cl_float inverse;
+  cl_int unused;
 } IntegerStep;
 
 typedef struct {
@@ -222,6 +224,7 @@ plan_integers (const GstClvAccumulator *self)
     .kept = self->added ? G_MAXUINT32 : 0,
     .high_kept = self->added && total_size (self, self->added) == 8 ? G_MAXUINT32 : 0,
     .may_wrap = !self->makes_means && frames > G_MAXUINT32 / self->layout.max_value,
+    .inverse = 1 / (cl_float) frames,
   };
 }
 

@@ -46,6 +46,16 @@ def test_means_outgrow_32_bits(accumulate, window, ignore_zero):
     assert np.array_equal(means, np.rint(sums / np.maximum(counts, 1)))
 
 
+@pytest.mark.parametrize("name, dtype, count", [("GRAY8", "u1", 4300), ("GRAY16_LE", "<u2", 60)])
+def test_means_at_and_beside_a_tie(accumulate, name, dtype, count):
+    """Two neighbouring levels in turn, past the count of frames at which the division changes."""
+    levels = np.repeat(np.iinfo(dtype).max - 1 - np.arange(0, 254), 2)
+    frames = (levels + (np.arange(count)[:, None] + np.arange(len(levels))) % 2).astype(dtype)
+    means, _ = accumulate(frames, GRAY16.replace("GRAY16_LE", name), "mode=mean", dtype)
+    exact = np.cumsum(frames, axis=0, dtype="i8") / np.arange(1, count + 1)[:, None]
+    assert np.array_equal(means, np.rint(exact))
+
+
 @pytest.mark.parametrize("mode, count", [("sum", 1_000_000), ("mean", 140_000)])
 def test_floats_do_not_drift(accumulate, mode, count):
     generator = np.random.default_rng(0)

@@ -120,7 +120,7 @@ searched_block (const Source *source, int number)
   if (source->count <= STRETCHES * STRETCH)
     return number;
 
-  const uint stretch = number / STRETCH, jitter = stretch * 2654435761U >> 24;
+  const uint stretch = number / STRETCH, jitter = stretch * 157 % 256;
   const ulong position = (ulong) (stretch * 256 + jitter) * (source->count / STRETCH);
   return (int) (position / (STRETCHES * 256)) * STRETCH + number % STRETCH;
 }

@@ -3,7 +3,7 @@
 #include "cumsum-rows.cl"
 
 INLINE void
-pack_pixels (global const uchar *restrict pixels, global RAW *restrict packed, int count)
+pack_pixels (global const uchar *pixels, global RAW *packed, int count)
 {
   UNROLL
   for (int i = 0; i < LANES; i++) {

@@ -52,8 +52,10 @@ readers_suite (void)
 {
   Suite *suite = suite_create ("clpair with readers");
 
-  tcase_add_loop_test (
-      clv_test_case_new (suite, "pools"), test_sources_use_the_readers_pools, 0, 3);
+  /* Oclgrind aborts when two threads wait for its commands at once. */
+  if (!clv_test_is_simulated ())
+    tcase_add_loop_test (
+        clv_test_case_new (suite, "pools"), test_sources_use_the_readers_pools, 0, 3);
   return suite;
 }
 

@@ -181,11 +181,13 @@ place_points (const Affine *transform, Pairs rays, floatn z)
 
 #if PAINT >= PAINT_ALIGNED
 
+/* Colour formats have one plane, so all components are @place bytes past their first samples. */
 INLINE uint
-load_level (global const uchar *pixels, const Color *color, int component, int x, int y)
+load_level (global const uchar *pixels, const Color *color, int component, size_t place)
 {
-  const Component plane = color->picture.at[COLOR_COMPONENTS < 3 ? 0 : component];
-  const uint level = load_integer (pixels + sample_offset (plane, x, y), COLOR_SAMPLE, 0);
+  global const uchar *first =
+      pixels + color->picture.at[COLOR_COMPONENTS < 3 ? 0 : component].offset;
+  const uint level = load_integer (first + place, COLOR_SAMPLE, 0);
 
   return COLOR_MAX == 255 ? level : (level * 255 + COLOR_MAX / 2) / COLOR_MAX;
 }
@@ -200,9 +202,10 @@ load_colors (global const uchar *pixels, const Color *color, Pairs at, intn seen
 
   UNROLL
   for (int i = 0; i < LANES; i++) {
-    colors.at[i] = load_level (pixels, color, 0, x.at[i], y.at[i]) << 16 |
-        load_level (pixels, color, 1, x.at[i], y.at[i]) << 8 |
-        load_level (pixels, color, 2, x.at[i], y.at[i]);
+    const size_t place = (size_t) y.at[i] * color->picture.at[0].stride + x.at[i] * COLOR_STEP;
+
+    colors.at[i] = load_level (pixels, color, 0, place) << 16 |
+        load_level (pixels, color, 1, place) << 8 | load_level (pixels, color, 2, place);
   }
   return (seen ? colors.all : (intn) 0) | (int) OPAQUE_BLACK;
 }
@@ -437,10 +440,12 @@ unproject_plain_row (global const uchar *pixels, global const float *rays, globa
 kernel void
 unproject (global const uchar *restrict pixels, global const float *restrict rays,
     global const uchar *restrict color_pixels, global const float *restrict nearest,
-    global int *restrict cloud, Depth depth_argument, Color color, Affine transform_argument)
+    global int *restrict cloud, Depth depth_argument, Color color_argument,
+    Affine transform_argument)
 {
   /* Copies, which the compiler knows that no store changes. */
   const Depth depth = depth_argument;
+  const Color color = color_argument;
   const Affine transform = transform_argument;
   const int step = depth.decimation;
 

@@ -8,6 +8,7 @@
 
 #define MAX_NUMBERS 16
 #define MAX_LISTED_NAMES 8
+#define MAX_CAMERAS 4096
 
 /* Folded keys. A file with several cameras side by side adds a label to each, as in M1 and D1 or
  * left_camera_matrix. Of two keys where one contains the other, the longer is first. */
@@ -479,6 +480,10 @@ gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments 
         "no line has a camera matrix (camera_matrix, K, intrinsic_matrix, intrinsics, or 9 bare "
         "numbers). Give a file from ROS, OpenCV, Open3D or Kalibr");
     return FALSE;
+  }
+  if (candidates->len > MAX_CAMERAS) {
+    return gst_clv_node_fail (g_array_index (candidates, Candidate, MAX_CAMERAS).matrix, error,
+        "it comes after %d other camera matrices. Keep only the one to use", MAX_CAMERAS);
   }
   return read_chosen (calibration, candidates, choice, error);
 }

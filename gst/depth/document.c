@@ -75,7 +75,8 @@ xml_end (GMarkupParseContext *context, const gchar *name, gpointer data, GError 
 
   if (!builder->current->children) {
     /* OpenCV quotes strings. */
-    builder->current->text = g_strstrip (g_strdelimit (g_strdup (builder->text->str), "\"", ' '));
+    const gchar *text = g_strstrip (g_strdelimit (builder->text->str, "\"", ' '));
+    gst_clv_node_set_text (builder->current, text, strlen (text));
   }
   ascend (builder);
 }
@@ -172,7 +173,8 @@ take_event (Builder *builder, const yaml_event_t *event, GError **error)
       return TRUE;
     case YAML_SCALAR_EVENT:
       node = add_value (builder, line);
-      node->text = g_strdup ((const gchar *) event->data.scalar.value);
+      gst_clv_node_set_text (
+          node, (const gchar *) event->data.scalar.value, event->data.scalar.length);
       if (event->data.scalar.anchor)
         g_hash_table_insert (
             builder->anchors, g_strdup ((gchar *) event->data.scalar.anchor), node);
@@ -325,7 +327,7 @@ parse_bare_numbers (GstClvNode *root, gchar *text)
     const gsize length = strcspn (text, "#\n");
 
     if (strspn (text, " ,;[]") < length)
-      gst_clv_node_new (rows, NULL, line)->text = g_strndup (text, length);
+      gst_clv_node_set_text (gst_clv_node_new (rows, NULL, line), text, length);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #define SEPARATORS " \t\r\n,;[]()\""
 #define MAX_QUOTED_BYTES 40
+#define MAX_TEXT_SIZE 4096
 
 typedef struct {
   const GstClvNode *entry; /* What errors name. */
@@ -41,6 +42,14 @@ gst_clv_node_new (GstClvNode *parent, const gchar *key, guint line)
       g_hash_table_insert (parent->entries, g_steal_pointer (&folded), node);
   }
   return node;
+}
+
+/* Nothing that we read is long, and many cameras could share one value, each reading it anew. */
+void
+gst_clv_node_set_text (GstClvNode *node, const gchar *text, gsize size)
+{
+  node->text = size > MAX_TEXT_SIZE ? g_strdup ("<over-" G_STRINGIFY (MAX_TEXT_SIZE) "-bytes>")
+                                    : g_strndup (text, size);
 }
 
 void

@@ -24,6 +24,8 @@ struct _GstClvNode {
 
 /* @parent, which may be NULL, owns the node. With a @key the parent becomes a mapping. */
 GstClvNode *gst_clv_node_new (GstClvNode *parent, const gchar *key, guint line);
+/* Makes @node a scalar. */
+void gst_clv_node_set_text (GstClvNode *node, const gchar *text, gsize size);
 void gst_clv_node_free (GstClvNode *node);
 
 static inline guint

@@ -243,7 +243,8 @@ def test_panning_camera_example(depths, example, run, tmp_path):
     assert "Wrote 3 clouds" in run(example("panning-camera"), "camera.txt", 30, *pictures).stdout
     for number, depth in enumerate(depths):
         cos, sin = np.cos(np.radians(30 * number)), np.sin(np.radians(30 * number))
-        turned = unproject(depth)[depth > 0] @ np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]).T
+        rotation = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+        turned = unproject(depth)[depth > 0] @ rotation.T
         assert_same_points(read_ply(tmp_path / f"cloud-{number:05d}.ply"), turned)
     assert "absent" in run(example("panning-camera"), "absent", 30, *pictures, fails=True).stderr
 

@@ -256,6 +256,11 @@ GST_START_TEST (test_limits)
   expect_failure (brackets, NULL, "nested more than 64 deep");
   expect_failure (tags, NULL, "nested more than 64 deep");
 
+  g_autofree gchar *most = nest (ROS_MESSAGE, "", "", 4096);
+  g_autofree gchar *too_many = nest (ROS_MESSAGE, "", "", 4097);
+  fail_unless (read_text (most, NULL, FALSE).camera.fx == 610.5);
+  expect_failure (too_many, NULL, "after 4096 other camera matrices");
+
   while (largest->len < GST_CLV_MAX_FILE_SIZE)
     g_string_append_c (largest, '#');
   fail_unless (read_text (largest->str, NULL, FALSE).camera.fx == 610.5);

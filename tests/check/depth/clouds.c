@@ -151,6 +151,28 @@ reference_project (const GstClvCamera *camera, gdouble x, gdouble y, gdouble *u,
   *v = camera->fy * p[1] / p[2] + camera->cy;
 }
 
+static GstElement *device_holder;
+
+static void
+open_device (void)
+{
+  device_holder = gst_element_factory_make ("cldepthtocloud", NULL);
+  fail_unless (gst_element_set_state (device_holder, GST_STATE_READY) == GST_STATE_CHANGE_SUCCESS);
+}
+
+static void
+close_device (void)
+{
+  gst_element_set_state (device_holder, GST_STATE_NULL);
+  gst_clear_object (&device_holder);
+}
+
+void
+keep_device_open (TCase *test_case)
+{
+  tcase_add_checked_fixture (test_case, open_device, close_device);
+}
+
 TempFile *
 temp_file_new (const gchar *text)
 {

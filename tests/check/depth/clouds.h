@@ -44,6 +44,9 @@ void expect_refusal (GstHarness *harness, GstBuffer *buffer, const gchar *text);
 /* The pixel of the ray (x, y, 1), by OpenCV's formulas. */
 void reference_project (const GstClvCamera *camera, gdouble x, gdouble y, gdouble *u, gdouble *v);
 
+/* Spares each of a test's many harnesses a new OpenCL context, which is slow on GPUs. */
+void keep_device_open (TCase *test_case);
+
 /* A file that is deleted with its name. */
 typedef gchar TempFile;
 TempFile *temp_file_new (const gchar *text);

@@ -352,6 +352,7 @@ depth_points_suite (void)
   Suite *suite = suite_create ("depth-points");
   TCase *test_case = clv_test_case_new (suite, "points");
 
+  keep_device_open (test_case);
   tcase_add_test (test_case, test_one_pixel);
   tcase_add_test (test_case, test_millimetres_and_padding);
   tcase_add_test (test_case, test_holes_stay_holes_after_a_transform);

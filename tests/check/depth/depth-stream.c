@@ -263,9 +263,11 @@ static Suite *
 depth_stream_suite (void)
 {
   Suite *suite = suite_create ("depth-stream");
+  TCase *before_any_element = clv_test_case_new (suite, "meta");
   TCase *test_case = clv_test_case_new (suite, "stream");
 
-  tcase_add_test (test_case, test_meta_wins_for_its_frame);
+  tcase_add_test (before_any_element, test_meta_wins_for_its_frame);
+  keep_device_open (test_case);
   tcase_add_test (test_case, test_unusable_meta);
   tcase_add_loop_test (test_case, test_animation_creates_nothing, 0, 2);
   tcase_add_test (test_case, test_properties_change_while_playing);

@@ -5,7 +5,7 @@
 #include <CL/cl_ext.h>
 
 /* A sleep overshoots by up to this many microseconds, so so much of a wait is polled. */
-#define SLEEP_ERROR 120
+#define SLEEP_ERROR 250
 #define LONGEST_NAP 1000
 
 GST_DEBUG_CATEGORY (gst_clv_debug);

@@ -3,21 +3,7 @@
 /* The CPU shape: a work-item filters a few whole rows at a time, through lines that stay in its
  * core's cache. One program takes every radius. */
 
-#include "convolve-sums.cl"
-
-#define OUT_OF_LINE static __attribute__ ((noinline))
-
-INLINE int
-smaller (int a, int b)
-{
-  return a < b ? a : b;
-}
-
-INLINE int
-row_lanes (const Pass *pass)
-{
-  return pass->in.width * PIXEL_LANES;
-}
+#include "convolve-fixed.cl"
 
 /* Where the vectors that lie wholly inside a row end. */
 INLINE int
@@ -27,12 +13,12 @@ whole_lanes (const Pass *pass)
 }
 
 INLINE void
-filter_whole_columns (const Pass *pass, global const uchar *in, bool may_fill, const int *rows,
+filter_whole_columns (const Pass *pass, global const uchar *in, RowOrder order, const int *rows,
     constant float *taps, int count, bool is_first, global float *lines)
 {
   for (int lane = 0, end = whole_lanes (pass); lane < end; lane += WIDTH) {
     const Columns columns = inside_columns (lane);
-    filter_columns (pass, in, &columns, true, may_fill, rows, taps, count, is_first, lines + lane);
+    filter_columns (pass, in, &columns, true, order, rows, taps, count, is_first, lines + lane);
   }
 }
 
@@ -71,13 +57,11 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, int y, glob
       fills |= rows[j] < 0;
     }
 
-    /* Constant counts let the compiler unroll the commonest filters. */
-    if (!fills && total == 5)
-      filter_whole_columns (&pass, in, false, rows, taps, 5, true, lines);
-    else if (!fills && count >= ROWS)
-      filter_whole_columns (&pass, in, false, rows, taps + done, count, done == 0, lines);
+    if (!fills && count >= ROWS - 1)
+      filter_whole_columns (&pass, in, LISTED, rows, taps + done, count, done == 0, lines);
     else
-      filter_whole_columns (&pass, in, true, rows, taps + done, count, done == 0, lines);
+      filter_whole_columns (
+          &pass, in, LISTED_WITH_FILL, rows, taps + done, count, done == 0, lines);
     if (whole_lanes (&pass) < row_lanes (&pass))
       filter_last_columns (&pass, in, rows, taps + done, count, done == 0, lines);
   }
@@ -109,12 +93,44 @@ extend_line (const Pass *pass, global float *line)
   } fill = { fill_lanes (pass) * pass->gain_y };
 
   for (int i = 0; i < 2 * pass->radius_x; i++) {
-    const int x = i & 1 ? pass->in.width + i / 2 : -1 - i / 2;
+    const int x = halo_pixel (pass, i);
     const int source = apply_border (x, pass->in.width, pass->border);
 
     UNROLL
     for (int c = 0; c < PIXEL_LANES; c++)
       line[x * PIXEL_LANES + c] = source < 0 ? fill.at[c] : line[source * PIXEL_LANES + c];
+  }
+}
+
+INLINE void
+add_taps (global const float *first, constant float *taps, int count, Lanes sums[RUN])
+{
+  for (Index k = 0; k < count; k++) {
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] += taps[k] * LOAD_LINE (first + k * PIXEL_LANES + i * WIDTH);
+  }
+}
+
+INLINE void
+filter_line (const Pass *pass, constant float *taps, global const float *line, Lanes sums[RUN])
+{
+  const int count = 2 * pass->radius_x + 1;
+
+  UNROLL
+  for (int i = 0; i < RUN; i++)
+    sums[i] = 0.0f;
+  for (int done = 0; done < count; done += PART_TAPS) {
+    Lanes part[RUN];
+
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      part[i] = 0.0f;
+    add_taps (line + (done - pass->radius_x) * PIXEL_LANES, taps + done,
+        smaller (count - done, PART_TAPS), part);
+    UNROLL
+    for (int i = 0; i < RUN; i++)
+      sums[i] += part[i];
   }
 }
 
@@ -152,17 +168,17 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
       sum_box_runs (runs + i, BOX_RUN, long_runs + i);
   } else if (pass.is_plain && count <= PART_TAPS) {
     lane = row_lanes (&pass) / (RUN * WIDTH) * (RUN * WIDTH);
-    if (count == 5)
-      store_plain_runs (&pass, out, taps, 5, y, line, lane);
-    else
-      store_plain_runs (&pass, out, taps, count, y, line, lane);
+    store_plain_runs (&pass, out, taps, count, y, line, lane);
   }
 
   for (; lane < row_lanes (&pass); lane += RUN * WIDTH) {
     Lanes sums[RUN], stored[RUN];
 
-    filter_line (
-        &pass, taps, line + lane, runs + pass.halo + lane, long_runs + pass.halo + lane, sums);
+    if (pass.is_box_x)
+      box_line (
+          &pass, taps, line + lane, runs + pass.halo + lane, long_runs + pass.halo + lane, sums);
+    else
+      filter_line (&pass, taps, line + lane, sums);
     UNROLL
     for (int i = 0; i < RUN; i++)
       stored[i] = sums[i];
@@ -189,6 +205,13 @@ convolve_rows (global const uchar *in, global uchar *out, constant float *taps, 
 
     if (first >= end)
       return;
+#if HAS_FIXED_POINT
+    if (suits_fixed_point (pass, in, first, end)) {
+      filter_fixed_point (pass, in, out, (constant uint *) taps + pass.fixed_taps, first, end,
+          (global ushort *) lines);
+      continue;
+    }
+#endif
     for (int y = first; y < end; y += batch) {
       if (pass.is_box_y)
         make_box_lines (pass, in, taps + pass.taps_y, y, blocks + pass.halo, lines);

@@ -84,6 +84,7 @@ typedef struct {
   int radius_y;
   int taps_x;
   int taps_y;
+  int fixed_taps;
   int is_box_x;
   int is_box_y;
   int border;
@@ -111,6 +112,13 @@ apply_border (int index, int size, int border)
   const int period = border == BORDER_MIRROR && size > 1 ? 2 * size - 2 : size;
   const int phase = (index % period + period) % period;
   return phase < size ? phase : period - phase;
+}
+
+/* The pixels just outside a row, from both ends in turn. */
+INLINE int
+halo_pixel (const Pass *pass, int number)
+{
+  return number & 1 ? pass->in.width + number / 2 : -1 - number / 2;
 }
 
 /* Where in its row each sample of a vector lies, counted in samples; -1 for the fill. The
@@ -155,6 +163,12 @@ border_columns (const Pass *pass, int lane)
   return columns;
 }
 
+INLINE int
+row_lanes (const Pass *pass)
+{
+  return pass->in.width * PIXEL_LANES;
+}
+
 INLINE size_t
 row_offset (Component plane, int y)
 {
@@ -194,12 +208,17 @@ load_samples (global const uchar *row, const Columns *columns, bool whole, Sampl
   if (whole)
     return load_whole (row + (size_t) (uint) columns->at[0] * SAMPLE_STEP);
 
+  /* Without branches, a GPU has the loads of many rows under way at once. */
+  if (CHANNELS == SAMPLES) {
+    const Samples pixel = load_whole (row + max (columns->at[0], 0) * SAMPLE_STEP);
+    return columns->at[0] < 0 ? fill : pixel;
+  }
   SampleArray samples = { fill };
   UNROLL
   for (int i = 0; i < SAMPLES; i++) {
-    if (columns->at[i] >= 0)
-      samples.at[i] =
-          load_float (row + columns->at[i] * SAMPLE_STEP + (WORD_BYTE > 0), SAMPLE, SHIFT);
+    const int at = columns->at[i] < 0 ? 0 : columns->at[i];
+    const float sample = load_float (row + at * SAMPLE_STEP + (WORD_BYTE > 0), SAMPLE, SHIFT);
+    samples.at[i] = columns->at[i] < 0 ? samples.at[i] : sample;
   }
   return samples.vector;
 }
@@ -263,7 +282,9 @@ INLINE Lanes
 load_lanes_or_fill (
     const Pass *pass, global const uchar *in, int y, const Columns *columns, bool whole)
 {
-  return y < 0 ? fill_lanes (pass) : load_lanes (pass, in, y, columns, whole);
+  const Lanes lanes = load_lanes (pass, in, y < 0 ? 0 : y, columns, whole);
+
+  return y < 0 ? fill_lanes (pass) : lanes;
 }
 
 /* To nearest, ties to even so that there is no bias, and into the samples' range. */

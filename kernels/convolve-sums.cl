@@ -9,16 +9,18 @@
 
 /* Longer filters are summed in parts of so many taps, or 513 roundings in a row could add up to a
  * 16-bit level. */
-#define PART_TAPS 33
+#define PART_TAPS 35
 
 /* A large box adds up sums of BOX_ROWS rows, and of BOX_RUN and BOX_RUN² pixels. Nothing is ever
  * subtracted, so small values survive large ones and a NaN stays inside its box. */
 #define BOX_RUN 8
 
 #if SHAPE_CPU
+typedef long Index;
 #define ROW_TABLE private
 #define LOAD_LINE(address) LOAD (float, WIDTH, address)
 #else
+typedef int Index;
 #define ROW_TABLE local
 #define LOAD_LINE(address) \
   (PIXEL_LANES == 4 ? *(global const Lanes *) (address) : LOAD (float, WIDTH, address))
@@ -26,57 +28,95 @@
 /* The vector of a line at a lane that is a multiple of WIDTH. */
 #define LINE_VECTOR(address) (*(global Lanes *) (address))
 
+/* An unrolled kernel has its taps among its arguments, where instructions can name them. */
 #ifdef RADIUS_X
 #define UNROLL_IF_FIXED UNROLL
+#define TAP_TABLE \
+private \
+  const
 #else
+#define TAP_TABLE constant
+#if SHAPE_CPU
 #define UNROLL_IF_FIXED NO_UNROLL
+#else
+#define UNROLL_IF_FIXED _Pragma ("unroll 4")
+#endif
 #endif
 
-/* Adds @count taps for each of ROWS neighbouring output rows. @rows lists the count + ROWS - 1
- * input rows, each of which is read once. */
+/* Applies @count taps to ROWS outputs at once, reading each of their count + ROWS - 1 inputs once.
+ * READ (j) declares input j, and ADD (i, k) adds it to output i with tap k. */
+#define SLIDE(count, READ, ADD) \
+  UNROLL \
+  for (int j = 0; j < ROWS - 1; j++) { \
+    READ (j); \
+    UNROLL \
+    for (int i = 0; i < ROWS; i++) { \
+      if (i <= j && j - i < (count)) \
+        ADD (i, j - i); \
+    } \
+  } \
+  UNROLL_IF_FIXED \
+  for (Index j = ROWS - 1; j < (count); j++) { \
+    READ (j); \
+    UNROLL \
+    for (int i = 0; i < ROWS; i++) \
+      ADD (i, j - i); \
+  } \
+  UNROLL \
+  for (int past = 0; past < ROWS - 1; past++) { \
+    const Index j = (count) + past; \
+    if (j >= ROWS - 1) { \
+      READ (j); \
+      UNROLL \
+      for (int i = 0; i < ROWS; i++) { \
+        if (i > past) \
+          ADD (i, j - i); \
+      } \
+    } \
+  }
+
+/* Which rows add_columns() reads. A constant at each call. */
+typedef enum {
+  IN_ORDER, /* From the first of the plane on. */
+  LISTED,
+  LISTED_WITH_FILL,
+} RowOrder;
+
+INLINE Lanes
+read_row (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
+    RowOrder order, ROW_TABLE const int *rows, Index j)
+{
+#ifdef DENORMAL_BYTES
+  /* A byte's bits are a float already: its value times 2^-149. The taps make up for that. */
+  if (order == IN_ORDER)
+    return as_float4 (
+        convert_uint4 (*(global const uchar4 *) (in + row_offset (pass->in, j) + columns->at[0])));
+  return load_lanes_or_fill (pass, in, rows[j], columns, whole) * 0x1p-149f;
+#else
+  return order == LISTED_WITH_FILL
+      ? load_lanes_or_fill (pass, in, rows[j], columns, whole)
+      : load_lanes (pass, in, order == LISTED ? rows[j] : j, columns, whole);
+#endif
+}
+
+/* Adds @count taps for each of ROWS neighbouring output rows. */
 INLINE void
 add_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    bool may_fill, ROW_TABLE const int *rows, constant float *taps, int count, Lanes sums[ROWS])
+    RowOrder order, ROW_TABLE const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS])
 {
-#define ROW(j) \
-  (may_fill ? load_lanes_or_fill (pass, in, rows[j], columns, whole) \
-            : load_lanes (pass, in, rows[j], columns, whole))
-
-  UNROLL
-  for (int j = 0; j < ROWS - 1; j++) {
-    const Lanes row = ROW (j);
-    UNROLL
-    for (int i = 0; i < ROWS; i++) {
-      if (i <= j && j - i < count)
-        sums[i] += taps[j - i] * row;
-    }
-  }
-  UNROLL_IF_FIXED
-  for (long j = ROWS - 1; j < count; j++) {
-    const Lanes row = ROW (j);
-    UNROLL
-    for (int i = 0; i < ROWS; i++)
-      sums[i] += taps[j - i] * row;
-  }
-  UNROLL
-  for (int past = 0; past < ROWS - 1; past++) {
-    const long j = count + past;
-    if (j >= ROWS - 1) {
-      const Lanes row = ROW (j);
-      UNROLL
-      for (int i = 0; i < ROWS; i++) {
-        if (i > past)
-          sums[i] += taps[j - i] * row;
-      }
-    }
-  }
-#undef ROW
+#define READ(j) const Lanes row = read_row (pass, in, columns, whole, order, rows, j)
+#define ADD(i, k) sums[i] += taps[k] * row
+  SLIDE (count, READ, ADD)
+#undef READ
+#undef ADD
 }
+
+#ifndef RADIUS_X
 
 /* One part of a column filter, for one vector of ROWS lines. */
 INLINE void
 filter_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    bool may_fill, ROW_TABLE const int *rows, constant float *taps, int count, bool is_first,
+    RowOrder order, ROW_TABLE const int *rows, constant float *taps, int count, bool is_first,
     global float *lines)
 {
   Lanes sums[ROWS];
@@ -84,7 +124,7 @@ filter_columns (const Pass *pass, global const uchar *in, const Columns *columns
   UNROLL
   for (int i = 0; i < ROWS; i++)
     sums[i] = 0.0f;
-  add_columns (pass, in, columns, whole, may_fill, rows, taps, count, sums);
+  add_columns (pass, in, columns, whole, order, rows, taps, count, sums);
   UNROLL
   for (int i = 0; i < ROWS; i++) {
     global float *line = lines + (size_t) i * pass->pitch;
@@ -141,19 +181,9 @@ box_columns (const Pass *pass, global const uchar *in, const Columns *columns, b
 /* The functions below make RUN neighbouring vectors of a line at once. */
 
 INLINE void
-add_taps (global const float *first, constant float *taps, int count, Lanes sums[RUN])
-{
-  for (long k = 0; k < count; k++) {
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      sums[i] += taps[k] * LOAD_LINE (first + k * PIXEL_LANES + i * WIDTH);
-  }
-}
-
-INLINE void
 add_pixels (global const float *first, int spacing, int count, Lanes sums[RUN])
 {
-  for (long k = 0; k < count; k++) {
+  for (Index k = 0; k < count; k++) {
     UNROLL
     for (int i = 0; i < RUN; i++)
       sums[i] += LOAD_LINE (first + k * spacing * PIXEL_LANES + i * WIDTH);
@@ -183,40 +213,24 @@ sum_box_runs (global const float *from, int spacing, global float *to)
 
 /* @line, @runs and @long_runs point at the first output lane in the line and in its box sums. */
 INLINE void
-filter_line (const Pass *pass, constant float *taps, global const float *line,
+box_line (const Pass *pass, constant float *taps, global const float *line,
     global const float *runs, global const float *long_runs, Lanes sums[RUN])
 {
-  const int reach = pass->radius_x * PIXEL_LANES, count = 2 * pass->radius_x + 1;
+  const int reach = pass->radius_x * PIXEL_LANES, first = PIXEL_LANES - reach;
+  const int inner = 2 * pass->radius_x - 1;
+  const int singles = inner % BOX_RUN, rest = inner % (BOX_RUN * BOX_RUN);
 
   UNROLL
   for (int i = 0; i < RUN; i++)
     sums[i] = 0.0f;
-  if (pass->is_box_x) {
-    const int inner = count - 2, singles = inner % BOX_RUN, rest = inner % (BOX_RUN * BOX_RUN);
-    const int first = PIXEL_LANES - reach;
-
-    add_pixels (line + first, 1, singles, sums);
-    add_pixels (runs + first + singles * PIXEL_LANES, BOX_RUN, rest / BOX_RUN, sums);
-    add_pixels (long_runs + first + rest * PIXEL_LANES, BOX_RUN * BOX_RUN,
-        inner / (BOX_RUN * BOX_RUN), sums);
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      sums[i] = taps[1] * sums[i] +
-          taps[0] * (LOAD_LINE (line - reach + i * WIDTH) + LOAD_LINE (line + reach + i * WIDTH));
-    return;
-  }
-
-  for (int done = 0; done < count; done += PART_TAPS) {
-    Lanes part[RUN];
-
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      part[i] = 0.0f;
-    add_taps (line - reach + done * PIXEL_LANES, taps + done,
-        count - done < PART_TAPS ? count - done : PART_TAPS, part);
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      sums[i] += part[i];
+  add_pixels (line + first, 1, singles, sums);
+  add_pixels (runs + first + singles * PIXEL_LANES, BOX_RUN, rest / BOX_RUN, sums);
+  add_pixels (
+      long_runs + first + rest * PIXEL_LANES, BOX_RUN * BOX_RUN, inner / (BOX_RUN * BOX_RUN), sums);
+  UNROLL
+  for (int i = 0; i < RUN; i++) {
+    sums[i] = taps[1] * sums[i] +
+        taps[0] * (LOAD_LINE (line - reach + i * WIDTH) + LOAD_LINE (line + reach + i * WIDTH));
   }
 }
 
@@ -240,3 +254,5 @@ sum_block (const Pass *pass, global const uchar *in, int block, int first, int e
     }
   }
 }
+
+#endif

@@ -25,6 +25,7 @@ gst_clv_runner_new (GstClvEngine *engine, GstClvScratch *scratch)
 
   runner->engine = engine;
   runner->scratch = scratch;
+  runner->table = g_array_new (FALSE, FALSE, sizeof (cl_float));
   runner->shape = engine->shape == GST_CLV_SHAPE_CPU ? &gst_clv_convolve_cpu_shape
                                                      : &gst_clv_convolve_gpu_shape;
   return runner;
@@ -39,6 +40,7 @@ gst_clv_runner_free (GstClvRunner *runner)
     gst_clv_kernel_free (runner->kernels[step]);
   gst_clv_kernel_free (runner->unrolled);
   gst_clv_block_free (runner->taps);
+  g_array_unref (runner->table);
   g_free (runner->options);
   g_free (runner->unrolled_options);
   g_free (runner->wanted_options);
@@ -61,10 +63,10 @@ halo_for (const GstClvRunner *runner, gint radius)
 static gint
 pitch_for (const GstClvRunner *runner, gint width, gint radius)
 {
-  const gint run_lanes = runner->sizes.run * runner->sizes.width;
+  const gint reach = runner->sizes.reach;
 
-  return round_up (width * runner->pixel_lanes, run_lanes) + 2 * halo_for (runner, radius) +
-      2 * run_lanes;
+  return round_up (width * runner->pixel_lanes, reach) + 2 * halo_for (runner, radius) +
+      2 * runner->sizes.run * runner->sizes.width;
 }
 
 static void
@@ -92,6 +94,9 @@ describe_pass (
 
   runner->component = pass->component;
   runner->lead = pass->lead;
+  runner->lanes_are_bytes = layout->sample == GST_CLV_SAMPLE_U8 && pass->word_byte < 0 &&
+      pass->weights == GST_CLV_WEIGHTS_NONE;
+  runner->is_box = pass->x.is_box;
   runner->args = (GstClvPassArgs){
     .in = *plane,
     .radius_x = pass->x.radius,
@@ -114,30 +119,39 @@ describe_pass (
   describe_channels (&runner->args, pass);
 }
 
+static void
+append_taps (GArray *table, const GstClvTaps *taps)
+{
+  for (gint i = 0; i < gst_clv_taps_count (taps); i++) {
+    const cl_float tap = (cl_float) taps->weights[i];
+    g_array_append_val (table, tap);
+  }
+}
+
 static gboolean
 write_taps (GstClvRunner *runner, const GstClvPass *pass, GError **error)
 {
-  cl_float table[2 * GST_CLV_MAX_TAPS];
-  gsize count = 0;
+  GArray *table = g_array_set_size (runner->table, 0);
 
-  for (gint i = 0; i < gst_clv_taps_count (&pass->x); i++)
-    table[count++] = (cl_float) pass->x.weights[i];
-  for (gint i = 0; i < gst_clv_taps_count (&pass->y); i++)
-    table[count++] = (cl_float) pass->y.weights[i];
-  return gst_clv_block_reserve (&runner->taps, runner->engine, sizeof (table), error) &&
-      gst_clv_block_write (runner->taps, table, count * sizeof (cl_float), error);
+  append_taps (table, &pass->x);
+  append_taps (table, &pass->y);
+  if (runner->shape->add_taps)
+    runner->shape->add_taps (runner, pass);
+  return gst_clv_block_reserve (
+             &runner->taps, runner->engine, sizeof (cl_float[2][GST_CLV_MAX_TAPS]), error) &&
+      gst_clv_block_write (runner->taps, table->data, table->len * sizeof (cl_float), error);
 }
 
 /* For the largest radius, so that an animation never allocates. */
 static gboolean
-reserve_scratch (GstClvRunner *runner, const GstClvPass *pass, GError **error)
+reserve_scratch (GstClvRunner *runner, GError **error)
 {
   GstClvScratch *scratch = runner->scratch;
   const GstClvComponent *plane = &runner->args.in;
   const gsize pitch = pitch_for (runner, plane->width, GST_CLV_MAX_RADIUS);
   const guint64 line_size = pitch * sizeof (cl_float);
   const gsize n_blocks =
-      pass->y.is_box ? (plane->height + 2 * GST_CLV_MAX_RADIUS) / GST_CLV_BOX_ROWS + 1 : 0;
+      runner->is_box ? (plane->height + 2 * GST_CLV_MAX_RADIUS) / GST_CLV_BOX_ROWS + 1 : 0;
 
   return gst_clv_block_reserve (&scratch->lines, runner->engine,
              runner->shape->count_lines (runner, pitch) * line_size, error) &&
@@ -149,14 +163,16 @@ static gchar *
 make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *layout)
 {
   GString *options = g_string_new (NULL);
-  const GstClvSizes sizes = runner->shape->choose_sizes (&runner->engine->device->info, options);
   const gboolean paired =
       pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE || pass->weights == GST_CLV_WEIGHTS_VALIDITY;
   const gboolean rows_are_aligned = runner->engine->shape == GST_CLV_SHAPE_GPU &&
       layout->kind == GST_CLV_KIND_ARRAY && layout->components[0].stride % 16 == 0;
 
-  runner->sizes = sizes;
   runner->pixel_lanes = paired ? 2 : pass->channels;
+  runner->sizes =
+      runner->shape->choose_sizes (&runner->engine->device->info, runner->pixel_lanes, options);
+
+  const GstClvSizes sizes = runner->sizes;
   g_string_append_printf (options,
       " -DWIDTH=%d -DROWS=%d -DRUN=%d -DITEMS=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
       "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_BYTE=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
@@ -188,13 +204,8 @@ build_kernels (GstClvRunner *runner, const gchar *options, GError **error)
 static void
 want_unrolled (GstClvRunner *runner)
 {
-  const GstClvPassArgs *args = &runner->args;
-  gchar *options = NULL;
+  gchar *options = runner->shape->unroll ? runner->shape->unroll (runner) : NULL;
 
-  if (runner->shape->unrolls && runner->shape->unrolls (runner, args)) {
-    options = g_strdup_printf (
-        "%s -DRADIUS_X=%d -DRADIUS_Y=%d", runner->options, args->radius_x, args->radius_y);
-  }
   if (g_strcmp0 (options, runner->wanted_options) != 0)
     runner->frames_wanted = 0;
   g_free (runner->wanted_options);
@@ -232,7 +243,7 @@ gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBord
   const gboolean is_first = runner->options == NULL;
 
   describe_pass (runner, pass, border, layout);
-  if (!write_taps (runner, pass, error) || !reserve_scratch (runner, pass, error) ||
+  if (!write_taps (runner, pass, error) || !reserve_scratch (runner, error) ||
       (g_strcmp0 (options, runner->options) != 0 && !build_kernels (runner, options, error)))
     return FALSE;
 

@@ -2,20 +2,68 @@
 
 /* Launches kernels/convolve-cpu.cl. */
 
+#include <math.h>
+
 #include "convolve-cpu.cl.h"
 #include "shape.h"
 
 #define TASK_ROWS (2 * GST_CLV_BOX_ROWS)
+/* Up to here, fixed point's errors cannot add up to half a level. */
+#define FIXED_RADIUS 32
+#define FIXED_ONE 65536
 
 static GstClvSizes
-choose_sizes (const GstClvDeviceInfo *info, GString *options)
+choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
 {
   /* Eight registers of sums keep two multiply-add units busy, and leave room for the operands. */
   const gint width = info->float_vector_width >= 8 ? 16 : 8;
   const gint vectors = info->float_vector_width >= 16 ? 8 : 4;
 
-  g_string_append_printf (options, "-DTASK_ROWS=%d", TASK_ROWS);
-  return (GstClvSizes){ .width = width, .rows = vectors, .run = vectors, .items = 1 };
+  g_string_append_printf (options, "-DTASK_ROWS=%d -DFIXED_RADIUS=%d", TASK_ROWS, FIXED_RADIUS);
+  return (GstClvSizes){
+    .width = width, .rows = vectors, .run = vectors, .items = 1, .reach = vectors * width
+  };
+}
+
+/* Appends one axis of the table of kernels/convolve-fixed.cl, and returns how many of its taps are
+ * not 0. The middle one takes what rounding leaves, so that flat stays flat. */
+static guint
+append_fixed_axis (GArray *table, const GstClvTaps *taps, cl_uint start)
+{
+  cl_uint words[FIXED_RADIUS + 1] = { FIXED_ONE };
+  guint products = 0;
+
+  for (gint k = 1; k <= taps->radius; k++) {
+    words[k] = (cl_uint) lround (2 * taps->weights[taps->radius + k] * FIXED_ONE);
+    words[0] -= words[k];
+  }
+  words[0] = MIN (words[0], FIXED_ONE - 1);
+  for (gint k = 0; k <= taps->radius; k++) {
+    products += words[k] != 0;
+    words[k] |= words[k] << 16;
+  }
+  g_array_append_val (table, start);
+  g_array_append_vals (table, words, taps->radius + 1);
+  return products;
+}
+
+static void
+add_fixed_taps (GstClvRunner *runner, const GstClvPass *pass)
+{
+  GArray *table = runner->table;
+  /* More than a column's products can lose, so that its sum is never negative. */
+  const guint margin = pass->y.radius + 2;
+
+  if (!pass->x.is_gaussian || !runner->args.is_plain ||
+      MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
+    return;
+
+  runner->args.fixed_taps = (cl_int) table->len;
+  guint products = append_fixed_axis (table, &pass->y, margin);
+  const guint line_start = table->len;
+  products += append_fixed_axis (table, &pass->x, 0);
+  /* Half a level for rounding, and what the products lose on average. */
+  g_array_index (table, cl_uint, line_start) = (254 + products) / 2 - margin;
 }
 
 static gsize
@@ -59,7 +107,7 @@ launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPas
 static gboolean
 warm_up (GstClvRunner *runner, GError **error)
 {
-  const GstClvPassArgs no_pixels = { .is_box_y = TRUE, .radius_y = 1 };
+  const GstClvPassArgs no_pixels = { .is_box_y = runner->is_box, .radius_y = 1 };
 
   return launch (runner, NULL, NULL, &no_pixels, error);
 }
@@ -71,6 +119,7 @@ const GstClvConvolveShape gst_clv_convolve_cpu_shape = {
   },
   .source = convolve_cpu_cl,
   .choose_sizes = choose_sizes,
+  .add_taps = add_fixed_taps,
   .count_lines = count_lines,
   .launch = launch,
   .warm_up = warm_up,

@@ -24,6 +24,7 @@ typedef struct {
   cl_int radius_y;
   cl_int taps_x; /* Where each axis starts in the table of taps. */
   cl_int taps_y;
+  cl_int fixed_taps; /* And where the fixed-point ones do; 0 if there are none. */
   cl_int is_box_x;
   cl_int is_box_y;
   cl_int border;
@@ -42,6 +43,7 @@ typedef struct {
   gint rows;  /* Rows that are summed at once. */
   gint run;   /* Vectors of a line that are summed at once. */
   gint items; /* Work-items in a group. */
+  gint reach; /* Lanes of a line that one work-item's sums can span. */
 } GstClvSizes;
 
 typedef enum {
@@ -49,6 +51,7 @@ typedef enum {
   GST_CLV_STEP_SUM_BLOCKS,
   GST_CLV_STEP_MAKE_LINES,
   GST_CLV_STEP_SUM_RUNS,
+  GST_CLV_STEP_FINISH_BOX_LINES,
   GST_CLV_STEP_FINISH_LINES,
   GST_CLV_N_STEPS,
 } GstClvStep;
@@ -58,11 +61,14 @@ typedef struct {
   const gchar *kernel_names[GST_CLV_N_STEPS];
   const gchar *source;
   /* Also appends the shape's own build options. */
-  GstClvSizes (*choose_sizes) (const GstClvDeviceInfo *info, GString *options);
+  GstClvSizes (*choose_sizes) (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options);
+  /* May add taps of its own to the table, which is in runner->table. Optional. */
+  void (*add_taps) (GstClvRunner *runner, const GstClvPass *pass);
   /* How many lines of scratch space the runner needs, each @pitch lanes at most. */
   gsize (*count_lines) (const GstClvRunner *runner, gsize pitch);
-  /* Whether the fused kernel takes the radii of @args, and an unrolled one would pay. Optional. */
-  gboolean (*unrolls) (const GstClvRunner *runner, const GstClvPassArgs *args);
+  /* The options that unroll the fused kernel for the present taps; NULL if that would not pay.
+   * Optional. */
+  gchar *(*unroll) (const GstClvRunner *runner);
   /* Enqueues one field. */
   gboolean (*launch) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
       const GstClvPassArgs *args, GError **error);
@@ -81,10 +87,13 @@ struct _GstClvRunner {
   gchar *options;
   GstClvKernel *kernels[GST_CLV_N_STEPS];
   GstClvBlock *taps;
+  GArray *table; /* What @taps holds, as 32-bit words. */
+  gboolean is_box;
 
   guint component;
   guint lead;
   gint pixel_lanes;
+  gboolean lanes_are_bytes;
   /* Of the whole plane, as the caps lay it out. */
   GstClvPassArgs args;
 

@@ -10,7 +10,7 @@ gst_clv_taps_identity (GstClvTaps *taps)
 {
   taps->radius = 0;
   taps->weights[0] = 1;
-  taps->is_box = FALSE;
+  taps->is_box = taps->is_gaussian = FALSE;
 }
 
 gdouble
@@ -62,6 +62,7 @@ gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsam
   if (sigma == 0)
     return;
 
+  taps->is_gaussian = TRUE;
   radius = radius ? radius : (gint) ceil (3 * sigma);
   taps->radius = (radius + subsampling - 1) / subsampling;
   for (gint i = -taps->radius; i <= taps->radius; i++) {
@@ -77,6 +78,7 @@ gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling)
   /* In samples, from the middle of the box to its edge, which may cut through a sample. */
   const gdouble half_width = (MAX (radius, 1) + 0.5) / subsampling;
 
+  gst_clv_taps_identity (taps);
   taps->radius = (gint) ceil (half_width - 0.5);
   taps->is_box = TRUE;
   for (gint i = -taps->radius; i <= taps->radius; i++)
@@ -87,8 +89,8 @@ gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling)
 void
 gst_clv_taps_custom (GstClvTaps *taps, const gdouble *values, gint count, gboolean normalize)
 {
+  gst_clv_taps_identity (taps);
   taps->radius = count / 2;
-  taps->is_box = FALSE;
   for (gint i = 0; i < count; i++)
     taps->weights[i] = values[count - 1 - i];
   if (normalize)

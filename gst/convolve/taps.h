@@ -17,6 +17,7 @@ typedef struct {
   gdouble weights[GST_CLV_MAX_TAPS];
   /* All taps are equal, except that the outermost two may be smaller. */
   gboolean is_box;
+  gboolean is_gaussian;
 } GstClvTaps;
 
 static inline gint

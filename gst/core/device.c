@@ -33,6 +33,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   GstClvDeviceInfo info = { .platform = platform, .id = id };
   gchar name[MAX_TEXT], version[MAX_TEXT], driver[MAX_TEXT], platform_version[MAX_TEXT];
   cl_bool available, compiles, little_endian, unified;
+  cl_device_fp_config floats;
   cl_device_type type;
 
   if (!QUERY (CL_DEVICE_NAME, name) || !QUERY (CL_DEVICE_VERSION, version) ||
@@ -40,6 +41,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
       !QUERY (CL_DEVICE_AVAILABLE, available) || !QUERY (CL_DEVICE_COMPILER_AVAILABLE, compiles) ||
       !QUERY (CL_DEVICE_ENDIAN_LITTLE, little_endian) ||
       !QUERY (CL_DEVICE_HOST_UNIFIED_MEMORY, unified) ||
+      !QUERY (CL_DEVICE_SINGLE_FP_CONFIG, floats) ||
       !QUERY (CL_DEVICE_MAX_COMPUTE_UNITS, info.compute_units) ||
       !QUERY (CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info.float_vector_width) ||
       !QUERY (CL_DEVICE_MAX_WORK_GROUP_SIZE, info.max_group_size) ||
@@ -61,6 +63,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   info.is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   info.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   info.shares_host_memory = unified || info.is_cpu;
+  info.keeps_denormals = (floats & CL_FP_DENORM) != 0;
   g_array_append_val (devices, info);
   return TRUE;
 }

@@ -18,6 +18,7 @@ typedef struct {
   gboolean is_cpu;
   gboolean is_gpu;
   gboolean shares_host_memory;
+  gboolean keeps_denormals;
   guint compute_units;
   guint float_vector_width;
   gsize max_group_size;

@@ -19,7 +19,7 @@ ROTATION = 2
 
 
 def sigma_for(taps: int) -> float:
-    return taps // 2 / 3
+    return min(taps // 2 / 3, 85)
 
 
 def blur(taps: int, alpha_mode: str = "independent") -> str:

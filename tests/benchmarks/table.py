@@ -27,7 +27,7 @@ def all_rows() -> Iterator[Row]:
 def warm_up(run_round: Round, seconds: float) -> int:
     """Gets builds and allocations done, and returns how many frames fill `seconds`."""
     frames = 1
-    run_round(frames)
+    run_round(WARM_UP_FRAMES)
     while True:
         start = time.monotonic()
         ms = run_round(frames)["ms"]

@@ -115,14 +115,19 @@ static void
 write_sample (
     const Model *model, const GstVideoInfo *video, guint8 *data, Position at, gdouble value)
 {
-  if (is_array (model))
+  if (is_array (model)) {
     ((gfloat *) data)[array_index (model, model->channels, at)] = (gfloat) value;
-  else if (GST_VIDEO_INFO_COMP_DEPTH (video, 0) == 8)
-    data[video_offset (video, at)] = (guint8) value;
-  else if (GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_GRAY16_BE)
-    GST_WRITE_UINT16_BE (data + video_offset (video, at), (guint) value);
-  else
-    GST_WRITE_UINT16_LE (data + video_offset (video, at), (guint) value << shift_of (video));
+    return;
+  }
+
+  /* Byte by byte, since padding may be odd. */
+  const gboolean is_big_endian = GST_VIDEO_INFO_FORMAT (video) == GST_VIDEO_FORMAT_GRAY16_BE;
+  const guint word = (guint) value << shift_of (video);
+  guint8 *sample = data + video_offset (video, at);
+
+  sample[is_big_endian] = word & 0xff;
+  if (GST_VIDEO_INFO_COMP_DEPTH (video, 0) > 8)
+    sample[!is_big_endian] = word >> 8;
 }
 
 static gdouble

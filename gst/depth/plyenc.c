@@ -42,8 +42,12 @@ GST_ELEMENT_REGISTER_DEFINE (plyenc, "plyenc", GST_RANK_NONE, gst_clv_ply_enc_ge
 static gboolean
 is_valid (const guint8 *point)
 {
-  return isfinite (GST_READ_FLOAT_LE (point)) && isfinite (GST_READ_FLOAT_LE (point + 4)) &&
-      isfinite (GST_READ_FLOAT_LE (point + 8));
+  gfloat position[3];
+
+  /* Upstream's memory need not be aligned. */
+  memcpy (position, point, sizeof position);
+  return isfinite (GFLOAT_FROM_LE (position[0])) && isfinite (GFLOAT_FROM_LE (position[1])) &&
+      isfinite (GFLOAT_FROM_LE (position[2]));
 }
 
 static GstBuffer *

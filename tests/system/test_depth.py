@@ -3,6 +3,7 @@
 import json
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -236,6 +237,19 @@ def test_error_names_file_place_and_cause(depths, launch, tmp_path):
     result = launch("filesrc location=depth-00000.png ! pngdec ! identity sleep-time=500000 ! "
                     "cldepthtocloud calibration='my 100%s camera.yaml' ! fakesink", fails=True)
     assert "calibration=my 100%s camera.yaml: line 2, K: 'forty' is not a" in result.stderr
+
+
+def test_locale_with_decimal_comma(depths, launch, need, run, tmp_path):
+    need(programs="localedef")
+    if not Path("/usr/share/i18n/locales/de_DE").exists():
+        pytest.skip("not installed: locales")
+    run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE")
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
+    assert run("locale", "decimal_point", env=german).stdout == ",\n"
+
+    launch("filesrc location=depth-00000.png ! pngdec ! cldepthtocloud calibration=camera.txt ! "
+           "plyenc ! filesink location=cloud.ply", env=german)
+    assert_same_points(read_ply(tmp_path / "cloud.ply"), unproject(depths[0])[depths[0] > 0])
 
 
 def test_panning_camera_example(depths, example, run, tmp_path):

@@ -2,8 +2,6 @@
 
 #include "depth/calibration.h"
 
-#include <locale.h>
-
 #include "clouds.h"
 #include "depth/transform.h"
 #include "samples.h"
@@ -92,19 +90,6 @@ GST_START_TEST (test_every_format_and_its_variants)
         sample->text[0] == '<' ? "<!-- Cam\xe9ra -->" : "# Cam\xe9ra: K\n", sample->text, NULL);
     expect_sample (sample, remark, strlen (remark), "a comment in Latin-1");
   }
-}
-GST_END_TEST;
-
-GST_START_TEST (test_locale_with_decimal_comma)
-{
-  /* Where none of these is installed, the locale stays as it is. */
-  static const gchar *const locales[] = { "de_DE.UTF-8", "fr_FR.UTF-8", "ru_RU.UTF-8" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (locales) && !setlocale (LC_NUMERIC, locales[i]); i++)
-    continue;
-  for (const Sample *sample = SAMPLES; sample->name; sample++)
-    expect_sample (sample, sample->text, strlen (sample->text), "a decimal comma");
-  setlocale (LC_NUMERIC, "C");
 }
 GST_END_TEST;
 
@@ -317,7 +302,6 @@ calibration_suite (void)
   TCase *test_case = clv_test_case_new (suite, "files");
 
   tcase_add_test (test_case, test_every_format_and_its_variants);
-  tcase_add_test (test_case, test_locale_with_decimal_comma);
   tcase_add_test (test_case, test_lens_is_read_by_the_count);
   tcase_add_test (test_case, test_several_cameras);
   tcase_add_test (test_case, test_rectified);

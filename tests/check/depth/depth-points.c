@@ -92,7 +92,9 @@ GST_START_TEST (test_holes_stay_holes_after_a_transform)
   const gsize size = gst_buffer_extract (file, 0, text, sizeof text - 1);
 
   fail_unless (strstr (text, "element vertex 1\n"));
-  fail_unless (fabs (GST_READ_FLOAT_LE ((guint8 *) text + size - 4) - 2.0) < 1e-6);
+  gfloat z = 0;
+  gst_buffer_extract (file, size - sizeof z, &z, sizeof z);
+  fail_unless (fabs (z - 2.0) < 1e-6);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;

@@ -72,6 +72,31 @@ lens_model_get_type (void)
   return type;
 }
 
+static gint
+get_decimation (GstBaseTransform *transform)
+{
+  GST_OBJECT_LOCK (transform);
+  const Settings *settings = gst_clv_filter_get_caps_settings (GST_CLV_FILTER (transform));
+  const gint decimation = (gint) settings->rules.decimation;
+  GST_OBJECT_UNLOCK (transform);
+  return decimation;
+}
+
+/* A caps query maps sizes there and back, and finds none if decimation changes in between. */
+static gboolean
+handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  const GstBaseTransformClass *parent = gst_clv_depth_to_cloud_parent_class;
+  gboolean answered;
+  gint decimation;
+
+  do {
+    decimation = get_decimation (transform);
+    answered = parent->query (transform, direction, query);
+  } while (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && decimation != get_decimation (transform));
+  return answered;
+}
+
 /* Gives @to the sizes along @side that decimation makes of those in @from, or makes them from. */
 static gboolean
 transform_side (
@@ -109,11 +134,7 @@ transform_caps (
   g_autoptr (GstCaps) formats =
       gst_pad_get_pad_template_caps (down ? transform->srcpad : transform->sinkpad);
   g_autoptr (GstCaps) result = gst_caps_new_empty ();
-
-  GST_OBJECT_LOCK (transform);
-  const Settings *settings = gst_clv_filter_get_caps_settings (GST_CLV_FILTER (transform));
-  const gint decimation = (gint) settings->rules.decimation;
-  GST_OBJECT_UNLOCK (transform);
+  const gint decimation = get_decimation (transform);
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const GstStructure *from = gst_caps_get_structure (caps, i);
@@ -358,6 +379,7 @@ gst_clv_depth_to_cloud_class_init (GstClvDepthToCloudClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
+  transform_class->query = handle_query;
   transform_class->transform_caps = transform_caps;
   transform_class->fixate_caps = fixate_caps;
 

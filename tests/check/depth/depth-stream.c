@@ -131,6 +131,29 @@ GST_START_TEST (test_properties_change_while_playing)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+change_decimation (GstPad *pad, GstPadProbeInfo *info, gpointer harness)
+{
+  set (harness, "decimation", "2");
+  return GST_PAD_PROBE_REMOVE;
+}
+
+GST_START_TEST (test_decimation_changes_during_a_caps_query)
+{
+  GstHarness *harness = clv_harness_new (CAMERA, NULL);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (CAPS);
+
+  gst_pad_add_probe (
+      harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, change_decimation, harness, NULL);
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (harness->srcpad, wanted);
+  fail_unless (gst_caps_is_equal (offered, wanted));
+
+  gst_harness_set_src_caps_str (harness, CAPS);
+  expect_last_point (harness, NULL, 0.004, -0.004, 2);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_setting_a_default_takes_effect)
 {
   static const gfloat raw[8] = { [7] = 2000 };
@@ -272,6 +295,7 @@ depth_stream_suite (void)
   tcase_add_loop_test (test_case, test_animation_creates_nothing, 0, 2);
   tcase_add_test (test_case, test_properties_change_while_playing);
   clv_test_add_large (test_case, test_setting_a_default_takes_effect);
+  tcase_add_test (test_case, test_decimation_changes_during_a_caps_query);
   tcase_add_test (test_case, test_caps_change);
   tcase_add_test (test_case, test_compact_count_varies);
   tcase_add_test (test_case, test_flush_and_restart);

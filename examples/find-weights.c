@@ -8,7 +8,7 @@
 #include <locale.h>
 #include <unistd.h>
 
-#define DECODER "uridecodebin caps=video/x-raw expose-all-streams=false"
+#define DECODER "uridecodebin caps=\"video/x-raw(ANY)\" expose-all-streams=false"
 #define PIPELINE \
   "clpair name=pair ! cldesatestimator name=estimator post-messages=false ! fakesink " DECODER \
   " name=color ! videoconvert ! queue ! pair.sink " DECODER \

@@ -15,7 +15,8 @@ struct _GstClvAllocator {
   GQueue idle; /* Blocks, the longest unused first. Under the object lock. */
 };
 
-/* Only a memory without a parent has storage: a block, or else system memory. */
+/* Only a memory without a parent has storage: a block or, for an alignment that no block has,
+ * system memory. */
 typedef struct {
   GstMemory parent;
   GstClvBlock *block;
@@ -108,7 +109,7 @@ gst_clv_allocator_alloc (GstAllocator *allocator, gsize size, const GstAllocatio
   params = params ? params : &no_params;
   const gsize max_size = params->prefix + size + params->padding;
 
-  if (use == GST_CLV_MEMORY_REFERENCE || params->align >= BLOCK_ALIGNMENT) {
+  if (params->align >= BLOCK_ALIGNMENT) {
     if (!obtain_system_memory (&memory->system, max_size, params->align, error))
       return NULL;
   } else {
@@ -186,7 +187,7 @@ size_from (const GstMemory *memory, gssize offset, gssize size)
 static GstMemory *
 memory_copy (GstMemory *memory, gssize offset, gssize size)
 {
-  /* Past GstMemory's own lock: the usual reason for a copy is that a decoder holds it. */
+  /* Past GstMemory's own lock: the usual reason for a copy is that a writer holds it. */
   const guint8 *source = memory_map (memory, memory->maxsize, GST_MAP_READ);
   if (!source)
     return NULL;

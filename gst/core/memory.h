@@ -16,9 +16,6 @@ typedef enum {
   GST_CLV_MEMORY_POOLED,
   /* Lives for one frame. Successive ones rotate through a few blocks. */
   GST_CLV_MEMORY_TRANSIENT,
-  /* Has no block, but its copies do. For decoders, which keep the frames that they refer to
-   * mapped, in numbers that grow for a while, so that GStreamer pushes a copy of each. */
-  GST_CLV_MEMORY_REFERENCE,
 } GstClvMemoryUse;
 
 /* Thread-safe. It recycles the blocks of freed memory. */

@@ -16,8 +16,6 @@ struct _GstClvPool {
 
   GstClvLayout layout;
   GstAllocationParams params;
-  GstVideoAlignment alignment;
-  GstClvMemoryUse use;
   gboolean adds_video_meta;
   gboolean commits;
 };
@@ -27,28 +25,11 @@ G_DEFINE_TYPE (GstClvPool, gst_clv_pool, GST_TYPE_BUFFER_POOL)
 static const gchar **
 gst_clv_pool_get_options (GstBufferPool *pool)
 {
-  static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META,
-    GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT, NULL };
+  /* Not video alignment, without which libav's decoders keep to memory of their own. They hold
+   * each frame while others are predicted from it, so their pool grows for many frames. */
+  static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META, NULL };
 
   return options;
-}
-
-/* Decoders ask for this, to have room around the frames that they predict from. */
-static gboolean
-add_margins (GstClvPool *self, GstStructure *config)
-{
-  gst_buffer_pool_config_get_video_alignment (config, &self->alignment);
-  for (guint plane = 0; plane < GST_VIDEO_MAX_PLANES; plane++)
-    self->params.align |= self->alignment.stride_align[plane];
-  for (guint plane = 0; plane < GST_VIDEO_MAX_PLANES; plane++)
-    self->alignment.stride_align[plane] = self->params.align;
-
-  if (!gst_video_info_align (&self->layout.video, &self->alignment))
-    return FALSE;
-  gst_buffer_pool_config_set_video_alignment (config, &self->alignment);
-  self->layout.size = self->layout.video.size;
-  self->use = GST_CLV_MEMORY_REFERENCE;
-  return TRUE;
 }
 
 static gboolean
@@ -64,16 +45,9 @@ gst_clv_pool_set_config (GstBufferPool *pool, GstStructure *config)
       !gst_buffer_pool_config_get_allocator (config, NULL, &self->params))
     return FALSE;
 
-  self->use = GST_CLV_MEMORY_POOLED;
   self->commits = min > MAX_LAZY_BUFFERS;
   self->adds_video_meta = gst_clv_layout_is_video (&self->layout) &&
       gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  gst_video_alignment_reset (&self->alignment);
-  if (self->adds_video_meta &&
-      gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT) &&
-      !add_margins (self, config))
-    return FALSE;
-
   if (self->adds_video_meta)
     self->layout.size = MAX (self->layout.size, size);
   gst_buffer_pool_config_set_params (config, caps, self->layout.size, min, max);
@@ -89,7 +63,7 @@ gst_clv_pool_alloc_buffer (
   GstVideoInfo *video = &self->layout.video;
   g_autoptr (GError) error = NULL;
   g_autoptr (GstMemory) memory = gst_clv_allocator_alloc (
-      self->allocator, self->layout.size, &self->params, self->use, &error);
+      self->allocator, self->layout.size, &self->params, GST_CLV_MEMORY_POOLED, &error);
   GstClvBlock *block = memory ? gst_clv_memory_get_block (memory) : NULL;
 
   if (!memory || (block && self->commits && !gst_clv_block_commit (block, &error))) {
@@ -100,10 +74,9 @@ gst_clv_pool_alloc_buffer (
   *buffer = gst_buffer_new ();
   gst_buffer_append_memory (*buffer, g_steal_pointer (&memory));
   if (self->adds_video_meta) {
-    GstVideoMeta *meta = gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
+    gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
         GST_VIDEO_INFO_FORMAT (video), video->width, video->height, GST_VIDEO_INFO_N_PLANES (video),
         video->offset, video->stride);
-    meta->alignment = self->alignment;
   }
   return GST_FLOW_OK;
 }

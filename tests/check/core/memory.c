@@ -14,7 +14,7 @@ count_frames (void)
 
 /* The active pool that the harness's first element offers. */
 static GstBufferPool *
-offered_pool (GstHarness *harness, gboolean as_decoder)
+offered_pool (GstHarness *harness)
 {
   g_autoptr (GstCaps) caps = gst_caps_from_string (RAMP_CAPS);
   g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
@@ -22,14 +22,6 @@ offered_pool (GstHarness *harness, gboolean as_decoder)
 
   fail_unless (gst_pad_peer_query (harness->srcpad, query));
   gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
-  if (as_decoder) {
-    GstStructure *config = gst_buffer_pool_get_config (pool);
-    const GstVideoAlignment margins = { 2, 2, 16, 16, { 31 } };
-
-    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT);
-    gst_buffer_pool_config_set_video_alignment (config, &margins);
-    fail_unless (gst_buffer_pool_set_config (pool, config));
-  }
   fail_unless (gst_buffer_pool_set_active (pool, TRUE));
   return pool;
 }
@@ -49,7 +41,7 @@ GST_START_TEST (test_chain_moves_each_frame_once)
   GstHarness *harness =
       clv_harness_new (SHIFT " name=head ! identity ! " SHIFT " name=last", RAMP_CAPS);
   GstElement *head = clv_harness_get (harness, "head"), *last = clv_harness_get (harness, "last");
-  g_autoptr (GstBufferPool) pool = offered_pool (harness, FALSE);
+  g_autoptr (GstBufferPool) pool = offered_pool (harness);
   guint64 allocations = 0, builds = 0;
 
   for (guint frame = 0; frame < count_frames (); frame++) {
@@ -94,34 +86,25 @@ GST_START_TEST (test_repeated_caps_cost_nothing)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_frames_that_a_decoder_keeps_mapped)
+GST_START_TEST (test_copies_of_mapped_frames_are_recycled)
 {
   GstHarness *harness = clv_harness_new (SHIFT, RAMP_CAPS);
   GstElement *element = clv_harness_get (harness, "clconvolve");
-  g_autoptr (GstBufferPool) pool = offered_pool (harness, TRUE);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (RAMP_CAPS);
-  GstVideoFrame references[16];
-  GstVideoInfo info;
+  g_autoptr (GstBufferPool) pool = offered_pool (harness);
   guint64 allocations = 0;
 
-  gst_video_info_from_caps (&info, caps);
-  for (guint frame = 0; frame < G_N_ELEMENTS (references); frame++) {
-    g_autoptr (GstBuffer) buffer = acquire (pool);
-    GstVideoFrame *reference = &references[frame];
+  for (guint frame = 0; frame < count_frames (); frame++) {
+    g_autoptr (GstBuffer) buffer = ramp_write (acquire (pool), frame);
+    GstMapInfo map;
 
-    fail_unless (gst_video_frame_map (reference, &info, buffer, GST_MAP_READWRITE));
-    for (gsize i = 0; i < RAMP_SIZE; i++) {
-      ((guint8 *) reference->data[0])[i / RAMP_WIDTH * reference->info.stride[0] + i % RAMP_WIDTH] =
-          ramp_value (frame, i, 0);
-    }
+    /* The map keeps the copy from sharing the memory. */
+    fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READWRITE));
     ramp_process (harness, gst_buffer_copy (buffer), frame, 1);
+    gst_buffer_unmap (buffer, &map);
     if (frame + 1 == WARM_FRAMES)
       allocations = clv_stat (element, "allocations");
   }
   fail_unless_equals_uint64 (clv_stat (element, "allocations"), allocations);
-
-  for (guint frame = 0; frame < G_N_ELEMENTS (references); frame++)
-    gst_video_frame_unmap (&references[frame]);
   gst_buffer_pool_set_active (pool, FALSE);
   gst_harness_teardown (harness);
 }
@@ -130,7 +113,7 @@ GST_END_TEST;
 GST_START_TEST (test_input_that_is_still_mapped)
 {
   GstHarness *harness = clv_harness_new (SHIFT, RAMP_CAPS);
-  g_autoptr (GstBufferPool) pool = offered_pool (harness, FALSE);
+  g_autoptr (GstBufferPool) pool = offered_pool (harness);
   const GstMapFlags accesses[] = { GST_MAP_READ, GST_MAP_READWRITE };
 
   for (guint frame = 0; frame < G_N_ELEMENTS (accesses); frame++) {
@@ -243,7 +226,7 @@ core_memory_suite (void)
 
   tcase_add_loop_test (test_case, test_chain_moves_each_frame_once, 0, 4);
   tcase_add_test (test_case, test_repeated_caps_cost_nothing);
-  tcase_add_test (test_case, test_frames_that_a_decoder_keeps_mapped);
+  tcase_add_test (test_case, test_copies_of_mapped_frames_are_recycled);
   tcase_add_test (test_case, test_input_that_is_still_mapped);
   tcase_add_test (test_case, test_host_writes_between_elements);
   tcase_add_test (test_case, test_shares_and_copies_outlive_the_element);

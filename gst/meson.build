@@ -6,6 +6,7 @@ subdir('core')
 subdir('convolve')
 subdir('cumsum')
 subdir('depth')
+subdir('devices')
 subdir('pair')
 subdir('stats')
 
@@ -20,8 +21,19 @@ internals_dep = declare_dependency(
   include_directories: source_root,
   dependencies: plugin_deps)
 
+config = configuration_data()
+foreach name, text : {
+  'PACKAGE': meson.project_name(),
+  'VERSION': meson.project_version(),
+  'GST_PACKAGE_NAME': get_option('package-name'),
+  'GST_PACKAGE_ORIGIN': get_option('package-origin'),
+}
+  # set_quoted() escapes only quotes.
+  config.set_quoted(name, text.replace('\\', '\\\\').replace('\n', '\\n'))
+endforeach
+configure_file(output: 'config.h', configuration: config)
+
 plugin = shared_module('gstclvision', 'plugin.c',
-  c_args: ['-DPACKAGE="clvision"', '-DVERSION="@0@"'.format(meson.project_version())],
   dependencies: internals_dep,
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "config.h"
+
 #include <gst/gst.h>
 
 #include "convolve/convolve.h"
 #include "cumsum/cumsum.h"
 #include "depth/elements.h"
+#include "devices/provider.h"
 #include "pair/pair.h"
 #include "stats/elements.h"
 
@@ -23,9 +26,10 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (clcovariance, plugin);
   registered &= GST_ELEMENT_REGISTER (cldesatestimator, plugin);
   registered &= GST_ELEMENT_REGISTER (cldesaturate, plugin);
+  registered &= GST_DEVICE_PROVIDER_REGISTER (clvisiondeviceprovider, plugin);
   return registered;
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, clvision,
     "Convolution, point clouds and statistics on any OpenCL device", plugin_init, VERSION, "LGPL",
-    PACKAGE, "Unknown package origin")
+    GST_PACKAGE_NAME, GST_PACKAGE_ORIGIN)

@@ -1,5 +1,4 @@
-gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
-  required: get_option('tests'))
+gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version, required: tests_option)
 if gst_check_dep.found()
   subdir('check')
   subdir('benchmarks')

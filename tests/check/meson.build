@@ -14,6 +14,7 @@ subdir('core')
 subdir('convolve')
 subdir('cumsum')
 subdir('depth')
+subdir('devices')
 subdir('pair')
 subdir('stats')
 

@@ -1,0 +1,1 @@
+device_tests += {'devices-provider': files('provider.c')}

@@ -61,8 +61,7 @@ template <class T> struct Plane {
   }
 
   template <class Filter>
-  void
-  filter (Filter rows, Filter columns, long frame, const NppStreamContext &context) const
+  void filter (Filter rows, Filter columns, long frame, const NppStreamContext &context) const
   {
     CHECK (rows (in[frame % n_frames], stride, size, { 0, 0 }, between, stride, size, taps, n_taps,
         n_taps / 2, NPP_BORDER_REPLICATE, context));
@@ -99,7 +98,8 @@ serve_rounds (Work work)
     for (long frame = 0; frame < frames; frame++)
       work (frame);
     CHECK (cudaDeviceSynchronize ());
-    const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now () - start;
+    const std::chrono::duration<double, std::milli> took =
+        std::chrono::steady_clock::now () - start;
     std::printf ("{\"ms\": %f}\n", took.count () / frames);
   }
 }
@@ -115,8 +115,8 @@ main (int argc, char **argv)
   if (format == "RGBA") {
     const Plane<Npp8u> plane (width, height, 4, taps);
     serve_rounds ([&] (long frame) {
-      plane.filter (nppiFilterRowBorder32f_8u_C4R_Ctx, nppiFilterColumnBorder32f_8u_C4R_Ctx, frame,
-          context);
+      plane.filter (
+          nppiFilterRowBorder32f_8u_C4R_Ctx, nppiFilterColumnBorder32f_8u_C4R_Ctx, frame, context);
     });
   } else if (format == "F32") {
     const Plane<Npp32f> plane (width, height, 1, taps);

@@ -5,8 +5,10 @@ import importlib.util
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -30,6 +32,22 @@ def data():
     return folder.resolve()
 
 
+def finish(process, timeout):
+    """gst-launch-1.0 waits for ever after an error that came before its main loop started. An
+    interrupt ends that wait, but no hang of ours, which still runs into the timeout."""
+    deadline = time.monotonic() + timeout
+    interrupted = False
+    while time.monotonic() < deadline:
+        try:
+            return process.communicate(timeout=2)
+        except subprocess.TimeoutExpired as so_far:
+            if not interrupted and b"ERROR: from element" in (so_far.stderr or b""):
+                process.send_signal(signal.SIGINT)
+                interrupted = True
+    process.kill()
+    raise subprocess.TimeoutExpired(process.args, timeout)
+
+
 @pytest.fixture
 def run(tmp_path):
     """run(PROGRAM, ARGUMENT...) runs in tmp_path, and gives a CompletedProcess with text output.
@@ -40,10 +58,12 @@ def run(tmp_path):
         words = [str(word) for word in command]
         if words[0].endswith(".py"):
             words.insert(0, sys.executable)
-        result = subprocess.run(
-            words, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-            errors="replace", timeout=timeout,
-            env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})})
+        with subprocess.Popen(
+                words, cwd=tmp_path, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE, text=True, errors="replace",
+                env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})}) as process:
+            output = finish(process, timeout)
+        result = subprocess.CompletedProcess(words, process.returncode, *output)
         story = f"{shlex.join(words)}\n{result.stdout[-4000:]}{result.stderr[-4000:]}"
         assert result.returncode > 0 if fails else result.returncode == 0, story
         assert "CRITICAL" not in result.stderr, story

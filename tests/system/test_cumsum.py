@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clcumsum in whole pipelines, on long streams, and in its recipes."""
-import importlib
 import re
 
 import numpy as np
@@ -98,36 +97,3 @@ def test_a_decoders_yuv_is_refused_for_a_sum_with_the_remedy(launch, need):
     result = launch("videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! x264enc ! decodebin ! "
                     "clcumsum ! fakesink", fails=True)
     assert "Put videoconvert before clcumsum, or set mode=mean" in result.stderr
-
-
-@pytest.fixture
-def recipes(need, root, monkeypatch):
-    need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")
-    monkeypatch.syspath_prepend(root / "docs")
-    return importlib.import_module("pictures_over_time")
-
-
-def rms(picture, ideal):
-    return np.sqrt(np.mean((picture.astype("f8") - ideal) ** 2))
-
-
-def test_recipe_denoise(recipes, tmp_path):
-    outcome = recipes.denoise(tmp_path)
-    assert rms(outcome.after, outcome.ideal) < 0.6 * rms(outcome.before, outcome.ideal)
-
-
-def test_recipe_long_exposure(recipes, tmp_path):
-    outcome = recipes.long_exposure(tmp_path)
-    assert rms(outcome.after, outcome.ideal) < 3 < 15 < rms(outcome.before, outcome.ideal)
-
-
-def test_recipe_steadier_depth(recipes, tmp_path):
-    outcome = recipes.steadier_depth(tmp_path)
-    assert len(outcome.before) < len(outcome.after) == len(outcome.ideal)
-    # 30 mm of noise, over the eleven frames in sixteen that have no hole.
-    assert rms(outcome.after[:, 2], outcome.ideal[:, 2]) == pytest.approx(0.009, rel=0.1)
-
-
-def test_recipe_sums_into_numpy(recipes, tmp_path):
-    outcome = recipes.sums_into_numpy(tmp_path)
-    assert np.array_equal(outcome.after, outcome.ideal)

@@ -233,8 +233,7 @@ def test_writers_need_no_device(launch, tmp_path):
 
 def test_error_names_file_place_and_cause(depths, launch, tmp_path):
     (tmp_path / "my 100%s camera.yaml").write_text("width: 32\nK: [50, 0, 15.5, 0, forty]\n")
-    # gst-launch-1.0 can wait for ever if an error comes before its main loop has started.
-    result = launch("filesrc location=depth-00000.png ! pngdec ! identity sleep-time=500000 ! "
+    result = launch("filesrc location=depth-00000.png ! pngdec ! "
                     "cldepthtocloud calibration='my 100%s camera.yaml' ! fakesink", fails=True)
     assert "calibration=my 100%s camera.yaml: line 2, K: 'forty' is not a" in result.stderr
 

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""examples/demo, as a newcomer runs it."""
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def demo(root, run, need):
+    if "CLVISION_BUILD" not in os.environ:
+        pytest.skip("the demo needs a build folder")
+    need(elements="avdec_h264 x264enc")
+    # Past the wrapper, which would build while other tests run.
+    return lambda *arguments, **options: run(root / "examples" / "demo.py", *arguments, **options)
+
+
+def test_generated_input(demo, tmp_path):
+    said = demo().stdout
+    assert "640x360 frames" in said
+    assert "307200 points, 1.32 to 3.00 m away" in said
+    assert "0.500 R + 0.300 G + 0.200 B" in said
+    for name in "blurred.mp4", "cloud.ply", "cloud.png":
+        assert f"demo-output/{name}" in said
+        assert (tmp_path / "demo-output" / name).stat().st_size > 1000
+
+    before = (tmp_path / "demo-output/blurred.mp4").read_bytes()
+    assert "overwritten" in demo("--video", "demo-output/blurred.mp4", fails=True).stderr
+    assert (tmp_path / "demo-output/blurred.mp4").read_bytes() == before
+
+
+def test_named_files(demo, data, tmp_path):
+    odd = "a \"b\" ! 'c' \\d %s $(é)"
+    shutil.copy(data / "desaturation/h264.mp4", tmp_path / f"{odd}.mp4")
+    said = demo("--video", f"{odd}.mp4", "--output", odd, "--depth", data / "depth/redwood.png",
+                "--calibration", data / "calibration/open3d.json",
+                "--color", data / "desaturation/color/0.png",
+                "--gray", data / "desaturation/opencv/0.png").stdout
+    assert "320x240 frames" in said and "267129 points" in said and "BT.601" in said
+    assert sorted(os.listdir(tmp_path / odd)) == ["blurred.mp4", "cloud.ply", "cloud.png"]
+
+
+def test_says_what_is_missing(demo, tmp_path):
+    (tmp_path / "depth.png").touch()
+    assert "--calibration or --intrinsics" in demo("--depth", "depth.png", fails=True).stderr
+    assert "no file absent.mp4" in demo("--video", "absent.mp4", fails=True).stderr

@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Every pipeline and program that the README and the docs print, and their links."""
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if path.exists()]
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+def pipelines():
+    for page in PAGES:
+        lines = [line for block in blocks(page, "sh")
+                 for line in block.replace("\\\n", " ").splitlines() if "gst-launch-1.0" in line]
+        for number, line in enumerate(lines, 1):
+            yield pytest.param(line, id=f"{page.stem}-{number}")
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory, need):
+    """The files that the pages name."""
+    need(programs="ffmpeg", elements="avdec_h264 x264enc capssetter")
+    folder = tmp_path_factory.mktemp("inputs")
+    depth = np.add.outer(np.arange(480), np.arange(640)) + 1000
+    np.tile(depth, (2, 1)).astype("<u2").tofile(folder / "depth.raw")
+    (depth / 1000).astype("<f4").tofile(folder / "depth.f32")
+    for name in "camera", "color-camera", "azure":
+        (folder / f"{name}.yaml").write_text("K: [525, 0, 319.5, 0, 525, 239.5, 0, 0, 1]\n")
+    (folder / "stereo.yaml").write_text("R: [1, 0, 0, 0, 1, 0, 0, 0, 1]\nT: [0.05, 0, 0]\n")
+
+    raw = "-f rawvideo -pix_fmt gray16le -s 640x480 -i depth.raw"
+    for arguments in [
+            "-f lavfi -i testsrc2=s=320x240:d=0.5 -f lavfi -i sine=d=0.5 in.mp4",
+            "-f lavfi -i mandelbrot=s=640x480 -frames:v 1 -pix_fmt rgb24 color.png",
+            "-i color.png -pix_fmt gray gray.png",
+            f"{raw} -frames:v 1 depth.png",
+            *(f"{raw} -start_number 0 {name}.png"
+              for name in ("depth-%05d", "depth-%03d", "frame-%03d")),
+            f"{raw} -c:v ffv1 depth.mkv",
+            f"{raw} -map 0 -map 0 -s 640x576 -c:v rawvideo -pix_fmt gray16be -allow_raw_vfw 1 "
+            "azure.mkv"]:
+        subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *arguments.split()], cwd=folder,
+                       check=True)
+    return folder
+
+
+@pytest.mark.parametrize("line", pipelines())
+def test_pipeline(line, inputs, run, tmp_path):
+    shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
+    result = run("sh", "-c", line)
+
+    outputs = re.findall(r"filesink location=(\S+)", line)
+    for name in outputs:
+        assert (tmp_path / (name % 0 if "%" in name else name)).stat().st_size > 0
+    assert outputs or "final=(boolean)true" in result.stdout
+    assert "WARNING" not in result.stdout + result.stderr
+
+
+def test_embedding_in_c(run, need, tmp_path):
+    need(programs="cc pkg-config")
+    if subprocess.run(["pkg-config", "--exists", "gstreamer-1.0"]).returncode:
+        pytest.skip("no GStreamer headers")
+    (tmp_path / "covariance.c").write_text(blocks(ROOT / "docs/embedding.md", "c")[0])
+    run("sh", "-c", "cc -Wall -Werror covariance.c $(pkg-config --cflags --libs gstreamer-1.0)")
+    assert set(run("./a.out").stdout.splitlines()) == {"mean red: 255"}
+    assert "No OpenCL device matches" in run("./a.out", "absent", fails=True).stderr
+
+
+def test_embedding_in_python(run, need, tmp_path):
+    need(modules="gi")
+    (tmp_path / "cloud.py").write_text(blocks(ROOT / "docs/embedding.md", "python")[0])
+    assert run("cloud.py").stdout == "first point: [5.0, 0.0, 2.0]\n"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = Path(os.path.normpath(page.parent / path)) if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-")
+                              for text in headings]

@@ -11,7 +11,7 @@
 #define PLANES 11 /* Of kernels/block-planes.cl. */
 #define VARIABLES (GST_CLV_MAX_INPUTS + 1)
 #define BLOCK_ITEMS 256
-#define FIT_ITEMS 128
+#define FIT_ITEMS 256
 
 /* Blocks grow to a codec's own 8 pixels while this many are left, and to 16 in large frames. */
 #define ENOUGH_BLOCKS 128

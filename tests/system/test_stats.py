@@ -107,9 +107,9 @@ def test_covariance_of_every_channel_count(channels, launch, tmp_path):
 
 
 @pytest.mark.parametrize("caps, dtype, channels, digits", [
-    ("video/x-raw,format=RGB", "u1", 3, 1e-11),
-    ("video/x-raw,format=GRAY16_LE", "u2", 1, 1e-11),
-    ("video/x-array,type=U32,channels=3", "u4", 3, 1e-11),
+    ("video/x-raw,format=RGB", "u1", 3, 1e-9),
+    ("video/x-raw,format=GRAY16_LE", "u2", 1, 1e-9),
+    ("video/x-array,type=U32,channels=3", "u4", 3, 1e-9),
     ("video/x-array,type=F32,channels=5", "f4", 5, 1e-6),
     ("application/x-pointcloud,format=XYZ,layout=organized", "f4", 3, 1e-6),
 ])

@@ -44,7 +44,13 @@ read_samples (const Source *source, int x, int y, int remaining, Values sample[V
     counts &= is_finite (sample[i]);
 #endif
   }
-  return counts ? (Values) 1 : 0;
+#if SHAPE_CPU && !NATIVE_VECTORS
+  /* Hidden from the compiler, since Oclgrind widens a vector of true bits to 255. */
+  const volatile int one = 1;
+#else
+  const int one = 1;
+#endif
+  return counts ? (Values) one : 0;
 }
 
 #include "moments.cl"

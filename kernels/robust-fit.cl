@@ -283,12 +283,12 @@ find_gates (global const float *means, int count, int reject_outliers, global Ga
 /* A row of groups for each model, and one more that takes every block as ENCODED does. Their
  * partials follow the gates, so that one download brings both. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-gated_moments (global const float *means, Runs runs, global Gate *gates)
+gated_moments (global const float *means, Runs runs, global float *results)
 {
   local float scratch[SCRATCH_SIZE];
   const int row = get_group_id (1), model = row < MODELS ? row : ENCODED;
-  Source source = { means, runs.width, model, gates[model] };
-  global float *partials = (global float *) (gates + MODELS);
+  Source source = { means, runs.width, model, ((global const Gate *) results)[model] };
+  global float *partials = results + MODELS * sizeof (Gate) / sizeof (float);
 
   if (row == MODELS)
     source.gate.limit = INFINITY;

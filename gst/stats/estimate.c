@@ -34,8 +34,10 @@
 #define MAX_UNCERTAINTY 0.02
 
 /* How near a named formula the weights must be. The nearest two differ by 0.05. */
-#define LEAST_TOLERANCE 0.005
+#define LEAST_TOLERANCE 0.0075
 #define MOST_TOLERANCE 0.02
+/* videoconvert's fast path from YUV makes colours about two levels too dark. */
+#define OFFSET_TOLERANCE (3 * LEVEL)
 #define LIMITED_GAIN (219 * LEVEL)
 #define LIMITED_OFFSET (16 * LEVEL)
 
@@ -142,7 +144,7 @@ matches (const GstClvFit *fit, const gdouble gains[3], gdouble tolerance, gboole
     if (fabs (fit->gains[c] - gains[c] * (limited ? LIMITED_GAIN : 1)) > tolerance)
       return FALSE;
   }
-  if (fabs (fit->offset - (limited ? LIMITED_OFFSET : 0)) > tolerance)
+  if (fabs (fit->offset - (limited ? LIMITED_OFFSET : 0)) > fmax (tolerance, OFFSET_TOLERANCE))
     return FALSE;
   *limited_range = limited;
   return TRUE;

@@ -12,6 +12,23 @@ whole_lanes (const Pass *pass)
   return row_lanes (pass) / WIDTH * WIDTH;
 }
 
+/* One part of a column filter, for one vector of ROWS lines. */
+INLINE void
+filter_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
+    RowOrder order, ROW_TABLE const int *rows, constant float *taps, int count, bool is_first,
+    global float *lines)
+{
+  Lanes sums[ROWS];
+
+  clear (sums, ROWS);
+  add_columns (pass, in, columns, whole, order, rows, taps, count, sums);
+  UNROLL
+  for (int i = 0; i < ROWS; i++) {
+    global float *line = lines + (size_t) i * pass->pitch;
+    LINE_VECTOR (line) = is_first ? sums[i] : LINE_VECTOR (line) + sums[i];
+  }
+}
+
 INLINE void
 filter_whole_columns (const Pass *pass, global const uchar *in, RowOrder order, const int *rows,
     constant float *taps, int count, bool is_first, global float *lines)
@@ -117,15 +134,11 @@ filter_line (const Pass *pass, constant float *taps, global const float *line, L
 {
   const int count = 2 * pass->radius_x + 1;
 
-  UNROLL
-  for (int i = 0; i < RUN; i++)
-    sums[i] = 0.0f;
+  clear (sums, RUN);
   for (int done = 0; done < count; done += PART_TAPS) {
     Lanes part[RUN];
 
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      part[i] = 0.0f;
+    clear (part, RUN);
     add_taps (line + (done - pass->radius_x) * PIXEL_LANES, taps + done,
         smaller (count - done, PART_TAPS), part);
     UNROLL
@@ -141,9 +154,7 @@ store_plain_runs (const Pass *pass, global uchar *out, constant float *taps, int
   for (int lane = 0; lane < end; lane += RUN * WIDTH) {
     Lanes sums[RUN];
 
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      sums[i] = 0.0f;
+    clear (sums, RUN);
     add_taps (line + lane - count / 2 * PIXEL_LANES, taps, count, sums);
     UNROLL
     for (int i = 0; i < RUN; i++)

@@ -57,9 +57,7 @@ sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *tap
 
   if (!in_order || group_lane < 0 || !is_inside (pass, group_lane + (ITEMS - 1) * WIDTH))
     list_rows (pass, top, count + ROWS - 1, rows);
-  UNROLL
-  for (int i = 0; i < ROWS; i++)
-    sums[i] = 0.0f;
+  clear (sums, ROWS);
   if (!is_needed)
     return;
 
@@ -80,9 +78,7 @@ INLINE void
 sum_tile_run (
     local const Lanes *vectors, int skipped, TAP_TABLE float *taps, int radius, Lanes sums[ROWS])
 {
-  UNROLL
-  for (int i = 0; i < ROWS; i++)
-    sums[i] = 0.0f;
+  clear (sums, ROWS);
 #ifdef RADIUS_X
   UNROLL
 #endif
@@ -205,6 +201,27 @@ sum_blocks (global const uchar *in, Pass pass, global float *blocks)
     sum_block (&pass, in, get_group_id (1), lane, lane + 1, WIDTH, blocks);
 }
 
+INLINE void
+filter_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
+    RowOrder order, local const int *rows, constant float *taps, global float *lines)
+{
+  const int total = 2 * pass->radius_y + 1;
+  Lanes sums[ROWS], part[ROWS];
+
+  clear (sums, ROWS);
+  for (int done = 0; done < total; done += PART_TAPS) {
+    clear (part, ROWS);
+    add_columns (pass, in, columns, whole, order, rows + done, taps + done,
+        min (total - done, PART_TAPS), part);
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+      sums[i] += part[i];
+  }
+  UNROLL
+  for (int i = 0; i < ROWS; i++)
+    LINE_VECTOR (lines + (size_t) i * pass->pitch) = sums[i];
+}
+
 /* A work-group makes BOX_ROWS lines of a box, or else ROWS. */
 kernel void
 make_lines (global const uchar *in, constant float *taps, Pass pass, int first_row,
@@ -222,21 +239,14 @@ make_lines (global const uchar *in, constant float *taps, Pass pass, int first_r
   const bool whole = find_columns (&pass, own_line_lane () - pass.halo, &columns);
 
   taps += pass.taps_y;
-  if (pass.is_box_y && whole) {
+  if (pass.is_box_y && whole)
     box_columns (&pass, in, &columns, true, y, taps, blocks + own_line_lane (), lines);
-  } else if (pass.is_box_y) {
+  else if (pass.is_box_y)
     box_columns (&pass, in, &columns, false, y, taps, blocks + own_line_lane (), lines);
-  } else if (whole && rows[0] >= 0 && rows[total + ROWS - 2] >= 0) {
-    for (int done = 0; done < total; done += PART_TAPS) {
-      filter_columns (&pass, in, &columns, true, LISTED, rows + done, taps + done,
-          min (total - done, PART_TAPS), done == 0, lines);
-    }
-  } else {
-    for (int done = 0; done < total; done += PART_TAPS) {
-      filter_columns (&pass, in, &columns, whole, LISTED_WITH_FILL, rows + done, taps + done,
-          min (total - done, PART_TAPS), done == 0, lines);
-    }
-  }
+  else if (whole && rows[0] >= 0 && rows[total + ROWS - 2] >= 0)
+    filter_columns (&pass, in, &columns, true, LISTED, rows, taps, lines);
+  else
+    filter_columns (&pass, in, &columns, whole, LISTED_WITH_FILL, rows, taps, lines);
 }
 
 /* Sums BOX_RUN pixels that are @spacing apart. @from and @to count lines of @band. */
@@ -282,15 +292,11 @@ finish_lines (global const uchar *in, global uchar *out, constant float *taps, P
 
   if (lane >= row_lanes (&pass))
     return;
-  UNROLL
-  for (int i = 0; i < ROWS; i++)
-    sums[i] = 0.0f;
+  clear (sums, ROWS);
   for (int phase = 0; phase < min (COMB_PIXELS, total); phase++) {
     const int count = (total - phase + COMB_PIXELS - 1) / COMB_PIXELS;
 
-    UNROLL
-    for (int i = 0; i < ROWS; i++)
-      part[i] = 0.0f;
+    clear (part, ROWS);
 #define READ(j) const Lanes vector = LOAD_LINE (first + phase * PIXEL_LANES + (j) *COMB_LANES)
 #define ADD(i, k) part[i] += taps[pass.taps_x + phase + (k) *COMB_PIXELS] * vector
     SLIDE (count, READ, ADD)

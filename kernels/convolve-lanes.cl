@@ -189,12 +189,12 @@ load_whole (global const uchar *address)
         BYTES_ARE_ALIGNED ? *(global const SampleBytes *) address : LOAD (uchar, SAMPLES, address));
   }
 
-  SampleWords words = LOAD (ushort, SAMPLES, address);
+  SampleInts words = CONVERT (int, SAMPLES, LOAD (ushort, SAMPLES, address));
   if (SAMPLE == SAMPLE_U16_BE)
-    words = words >> (ushort) 8 | words << (ushort) 8;
+    words = SWAP_BYTES (words);
   if (WORD_BYTE >= 0)
-    words = WORD_BYTE ? words >> (ushort) 8 : words & (ushort) 255;
-  return CONVERT (float, SAMPLES, words >> (ushort) SHIFT);
+    words = WORD_BYTE ? words >> 8 : words & 255;
+  return CONVERT (float, SAMPLES, words >> SHIFT);
 }
 
 typedef union {
@@ -291,17 +291,12 @@ load_lanes_or_fill (
 INLINE SampleInts
 round_samples (Samples samples)
 {
-#if NATIVE_VECTORS
   /* Adding 2^23 leaves the rounded value in the low bits. The second clamp at 0 lets the compiler
    * see a saturating pack. */
   const Samples shifted = (samples > 0.0f ? samples : (Samples) 0.0f) + 0x1p23f;
   SampleInts whole = PASTE (as_int, SAMPLES) (shifted) - 0x4b000000;
   whole = whole < MAX_VALUE ? whole : (SampleInts) MAX_VALUE;
   return whole > 0 ? whole : (SampleInts) 0;
-#else
-  return CONVERT (int, SAMPLES,
-      min (PASTE (PASTE (convert_ushort, SAMPLES), _sat_rte) (samples), (ushort) MAX_VALUE));
-#endif
 }
 
 INLINE void
@@ -316,9 +311,9 @@ store_whole (global uchar *address, Samples samples)
   } else if (SAMPLE_STEP == 1) {
     STORE (uchar, SAMPLES, address, CONVERT (uchar, SAMPLES, round_samples (samples)));
   } else {
-    SampleWords words = CONVERT (ushort, SAMPLES, round_samples (samples)) << (ushort) SHIFT;
-    if (SAMPLE == SAMPLE_U16_BE)
-      words = words >> (ushort) 8 | words << (ushort) 8;
+    const SampleInts values = round_samples (samples);
+    SampleWords words =
+        CONVERT (ushort, SAMPLES, SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (values) : values << SHIFT);
     if (WORD_BYTE >= 0) {
       const SampleWords old = LOAD (ushort, SAMPLES, address);
       words =

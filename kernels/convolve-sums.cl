@@ -43,6 +43,14 @@ private \
 #endif
 #endif
 
+INLINE void
+clear (Lanes *sums, int count)
+{
+  UNROLL
+  for (int i = 0; i < count; i++)
+    sums[i] = 0.0f;
+}
+
 /* Applies @count taps to ROWS outputs at once, reading each of their count + ROWS - 1 inputs once.
  * READ (j) declares input j, and ADD (i, k) adds it to output i with tap k. */
 #define SLIDE(count, READ, ADD) \
@@ -112,25 +120,6 @@ add_columns (const Pass *pass, global const uchar *in, const Columns *columns, b
 }
 
 #ifndef RADIUS_X
-
-/* One part of a column filter, for one vector of ROWS lines. */
-INLINE void
-filter_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    RowOrder order, ROW_TABLE const int *rows, constant float *taps, int count, bool is_first,
-    global float *lines)
-{
-  Lanes sums[ROWS];
-
-  UNROLL
-  for (int i = 0; i < ROWS; i++)
-    sums[i] = 0.0f;
-  add_columns (pass, in, columns, whole, order, rows, taps, count, sums);
-  UNROLL
-  for (int i = 0; i < ROWS; i++) {
-    global float *line = lines + (size_t) i * pass->pitch;
-    LINE_VECTOR (line) = is_first ? sums[i] : LINE_VECTOR (line) + sums[i];
-  }
-}
 
 /* Boxes count rows from the top of the first output row's window. */
 INLINE Lanes
@@ -202,9 +191,7 @@ sum_box_runs (global const float *from, int spacing, global float *to)
 {
   Lanes sums[RUN];
 
-  UNROLL
-  for (int i = 0; i < RUN; i++)
-    sums[i] = 0.0f;
+  clear (sums, RUN);
   add_pixels (from, spacing, BOX_RUN, sums);
   UNROLL
   for (int i = 0; i < RUN; i++)
@@ -220,9 +207,7 @@ box_line (const Pass *pass, constant float *taps, global const float *line,
   const int inner = 2 * pass->radius_x - 1;
   const int singles = inner % BOX_RUN, rest = inner % (BOX_RUN * BOX_RUN);
 
-  UNROLL
-  for (int i = 0; i < RUN; i++)
-    sums[i] = 0.0f;
+  clear (sums, RUN);
   add_pixels (line + first, 1, singles, sums);
   add_pixels (runs + first + singles * PIXEL_LANES, BOX_RUN, rest / BOX_RUN, sums);
   add_pixels (

@@ -27,14 +27,14 @@ decode (Raws raws)
 {
   const Uints words = CONVERT (uint, LANES, raws);
 
-  return IN_SAMPLE == SAMPLE_U16_BE ? (words >> 8 | words << 8) & 0xffff : words >> IN_SHIFT;
+  return IN_SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (words) : words >> IN_SHIFT;
 }
 
 INLINE Raws
 encode (Uints values)
 {
   return CONVERT (
-      RAW, LANES, IN_SAMPLE == SAMPLE_U16_BE ? values >> 8 | values << 8 : values << IN_SHIFT);
+      RAW, LANES, IN_SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (values) : values << IN_SHIFT);
 }
 
 INLINE Uints

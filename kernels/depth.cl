@@ -90,8 +90,7 @@ load_raw (global const uchar *pixels, const Depth *depth, Run run)
     if (DEPTH_SAMPLE == SAMPLE_F32)
       return LOAD_LANES (float, row + run.u * DEPTH_STEP);
     const intn words = CONVERT_LANES (int, LOAD_LANES (ushort, row + run.u * DEPTH_STEP));
-    return CONVERT_LANES (
-        float, DEPTH_SAMPLE == SAMPLE_U16_BE ? (words >> 8 | words << 8) & 0xffff : words);
+    return CONVERT_LANES (float, DEPTH_SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (words) : words);
   }
 
   FloatLanes raw;

@@ -10,6 +10,9 @@
 #define SAMPLE_F32 4
 #define SAMPLE_SIZE(sample) ((sample) == SAMPLE_U8 ? 1 : (sample) >= SAMPLE_U32 ? 4 : 2)
 
+/* Of 16-bit values in 32-bit integers, one or a vector. */
+#define SWAP_BYTES(words) (((words) >> 8 | (words) << 8) & 0xffff)
+
 #define INLINE static inline __attribute__ ((always_inline))
 #define UNROLL _Pragma ("unroll")
 #define NO_UNROLL _Pragma ("nounroll")
@@ -41,7 +44,7 @@ load_integer (global const uchar *address, int sample, int shift)
   if (sample == SAMPLE_U32)
     return *(global const uint *) address;
   const uint word = *(global const ushort *) address;
-  return (sample == SAMPLE_U16_BE ? (word >> 8 | word << 8) & 0xffff : word) >> shift;
+  return (sample == SAMPLE_U16_BE ? SWAP_BYTES (word) : word) >> shift;
 }
 
 INLINE void
@@ -52,7 +55,7 @@ store_integer (global uchar *address, int sample, int shift, uint value)
   else if (sample == SAMPLE_U32)
     *(global uint *) address = value;
   else
-    *(global ushort *) address = sample == SAMPLE_U16_BE ? value >> 8 | value << 8 : value << shift;
+    *(global ushort *) address = sample == SAMPLE_U16_BE ? SWAP_BYTES (value) : value << shift;
 }
 
 /* In the sample's own units, such as 0 to 255. */

@@ -119,10 +119,17 @@ def own_rows() -> Iterator[Row]:
                   resident(blur(taps, "auto"), size),
                   [resident(blur(taps), size, "alpha-mode=independent")], at_most(1.5))
 
+    opaque = random_picture(*SIZES["1080p"], 4)
+    opaque[..., 3] = 255
+    yield Row("default alpha-mode 1080p, 17 taps, opaque",
+              Pipeline(blur(17, "auto"), caps("RGBA", "1080p"), True, opaque.tobytes()),
+              [resident(blur(17), "1080p", "alpha-mode=independent")], at_most(1.5), device="cpu")
+
     yield Row("growth to 8K, 17 taps, resident", resident(blur(17), "8K"),
               [resident(blur(17), "1080p", "1080p: 1/16 of the pixels")], at_most(16))
-    yield Row("growth to 513 taps, 1080p, resident", resident(blur(513), "1080p"),
-              [resident(blur(17), "1080p", "17 taps")], at_most(round(513 / 17, 1)))
+    for taps in 17, 129:
+        yield Row(f"growth from {taps} to 513 taps, 1080p, resident", resident(blur(513), "1080p"),
+                  [resident(blur(taps), "1080p", f"{taps} taps")], at_most(round(513 / taps, 1)))
 
     box = "clconvolve kernel=box alpha-mode=independent radius="
     yield Row("box radius 256, 1080p, resident", resident(f"{box}256", "1080p"),

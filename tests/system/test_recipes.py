@@ -56,8 +56,8 @@ def test_blur_keeps_the_sound(filters, run, tmp_path):
                     run(*f"ffmpeg -i {name} -map 0:a -c copy -f framemd5 -".split())
                     .stdout.splitlines() if not line.startswith("#")]
                    for name in ("in.mp4", "blurred.mp4"))
-    # The first packet only primes the decoder, and the edit list leaves it out.
-    assert len(given) > 250 and kept in (given, given[1:])
+    # Edit lists may leave out the encoder's priming and padding, a packet at each end.
+    assert len(given) > 250 and " ".join(given[1:-1]) in " ".join(kept)
 
 
 def test_sharpen(filters, tmp_path):

@@ -150,6 +150,47 @@ GST_START_TEST (test_long_filters)
 }
 GST_END_TEST;
 
+/* Rows long enough for the CPU's fixed point, in frames small enough for Oclgrind too. */
+GST_START_TEST (test_short_gaussians)
+{
+  static const gchar *const formats[] = { "GRAY8", "NV12", "RGB", "RGBA" };
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (4000);
+  Filter filter = filter_default ();
+
+  for (gint n = 0; n < (clv_test_is_simulated () ? 4 : 128); n++) {
+    g_autoptr (ClvPicture) picture = clv_picture_new (formats[n % 4], 129 + n, 2 + n);
+
+    clv_picture_randomize (picture, random);
+    /* Opaque but for one pixel, so that only some of the rows need weighting. */
+    if (picture->n_planes == 4) {
+      clv_plane_fill (&picture->planes[3], 255);
+      *clv_plane_at (&picture->planes[3], 128 + n, n / 2) = n < 8 ? 255 : 0;
+    }
+    filter.radius = 1 + n / 4;
+    filter.sigma = exp (g_rand_double_range (random, -1, 3));
+    filter.border = n < 4 ? "mirror" : PICK (random, borders);
+    filter_check (harness, &filter, picture, 0);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* The smallest frame for which a GPU unrolls its tile. */
+GST_START_TEST (test_unrolled_tile)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (5000);
+  g_autoptr (ClvPicture) picture = clv_picture_new ("GRAY8", 2176, 31);
+  Filter filter = filter_default ();
+
+  clv_picture_randomize (picture, random);
+  filter.radius = 1;
+  filter_check (harness, &filter, picture, 0);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_extreme_sizes)
 {
   static const gint sizes[][2] = { { 16384, 2 }, { 2, 16384 }, { 1920, 1080 } };
@@ -177,6 +218,8 @@ convolve_random_suite (void)
 
   tcase_add_loop_test (test_case, test_random_filters, 0, G_N_ELEMENTS (format_families));
   tcase_add_loop_test (test_case, test_long_filters, 0, 3);
+  tcase_add_test (test_case, test_short_gaussians);
+  tcase_add_test (test_case, test_unrolled_tile);
   clv_test_add_large (test_case, test_extreme_sizes);
   return suite;
 }

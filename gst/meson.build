@@ -33,10 +33,18 @@ foreach name, text : {
 endforeach
 configure_file(output: 'config.h', configuration: config)
 
+install_dir = get_option('libdir') / 'gstreamer-1.0'
 plugin = shared_module('gstclvision', 'plugin.c',
   dependencies: internals_dep,
   gnu_symbol_visibility: 'hidden',
   install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0')
+  install_dir: install_dir)
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')
+
+destination = get_option('prefix') / install_dir
+searched = dependency('gstreamer-1.0').get_variable(pkgconfig: 'pluginsdir', default_value: '')
+summary('Installs into', destination)
+if destination != searched
+  summary('To use it there', 'add that folder to GST_PLUGIN_PATH')
+endif

@@ -1,7 +1,7 @@
 project('clvision', 'c',
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',
-  meson_version: '>= 0.62',
+  meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
 
 cc = meson.get_compiler('c')

@@ -68,9 +68,11 @@ count_groups (GstClvEngine *engine)
 guint
 gst_clv_group_items (GstClvEngine *engine, guint gpu_items)
 {
-  const gsize most = MIN (gpu_items, engine->device->info.max_group_size);
+  guint items = engine->shape == GST_CLV_SHAPE_CPU ? 1 : gpu_items;
 
-  return engine->shape == GST_CLV_SHAPE_CPU ? 1 : 1U << g_bit_nth_msf (most, -1);
+  while (items > engine->device->info.max_group_size)
+    items /= 2;
+  return items;
 }
 
 GstClvReduction

@@ -35,7 +35,7 @@ typedef struct {
 GstClvReduction gst_clv_reduction_in_registers (
     GstClvEngine *engine, GstClvPartialKind kind, guint variables, guint gpu_items);
 
-/* How many work-items a group has: one in the CPU shape, else a power of two up to @gpu_items. */
+/* How many work-items a group has: one in the CPU shape, else @gpu_items, halved until it fits. */
 guint gst_clv_group_items (GstClvEngine *engine, guint gpu_items);
 
 /* Appends VARIABLES, ITEMS and RUN as build options. */

@@ -17,8 +17,10 @@ GST_START_TEST (test_eigenvectors_are_orthonormal_and_sorted)
   for (guint r = 0; r < rank; r++) {
     for (guint i = 0; i < n; i++)
       sample[i] = g_rand_double_range (random, -1, 1);
-    for (guint t = 0; t < n * n; t++)
-      matrix[t] += sample[t / n] * sample[t % n];
+    for (guint i = 0; i < n; i++) {
+      for (guint j = 0; j < n; j++)
+        matrix[i * n + j] += sample[i] * sample[j];
+    }
   }
   gst_clv_eigen_decompose (matrix, n, values, vectors);
 

@@ -253,10 +253,17 @@ blank_out (gchar *start, const gchar *end)
     *start = *start == '\n' ? '\n' : ' ';
 }
 
+/* From GLib 2.76 on, g_str_has_prefix() measures all of @text, which makes a scan quadratic. */
+static gboolean
+starts_with (const gchar *text, const gchar *prefix)
+{
+  return strncmp (text, prefix, strlen (prefix)) == 0;
+}
+
 static gchar *
 find_document_end (gchar *text)
 {
-  while (*text && !(g_str_has_prefix (text, "---") && strchr (BLANKS, text[3])))
+  while (*text && !(starts_with (text, "---") && strchr (BLANKS, text[3])))
     text = next_line (text);
   return text;
 }
@@ -296,9 +303,9 @@ blank_json_comments (gchar *text)
       quoted = !quoted;
     } else if (quoted) {
       text += text[0] == '\\' && text[1];
-    } else if (g_str_has_prefix (text, "//")) {
+    } else if (starts_with (text, "//")) {
       blank_out (text, next_line (text));
-    } else if (g_str_has_prefix (text, "/*")) {
+    } else if (starts_with (text, "/*")) {
       const gchar *end = strstr (text + 2, "*/");
       if (!end)
         return;
@@ -353,7 +360,7 @@ normalize_blanks (gchar *text)
   gchar *kept = text;
 
   for (; *text; text++) {
-    if (g_str_has_prefix (text, NO_BREAK_SPACE))
+    if (starts_with (text, NO_BREAK_SPACE))
       *++text = ' ';
     if (*text == '\r')
       *kept++ = text[1] == '\n' ? ' ' : '\n';
@@ -408,7 +415,7 @@ gst_clv_documents_parse (const gchar *bytes, gsize size, GError **error)
 
   g_autoptr (GstClvDocuments) documents = g_new0 (GstClvDocuments, 1);
   documents->root = gst_clv_node_new (NULL, NULL, 1);
-  gchar *start = g_str_has_prefix (text, BYTE_ORDER_MARK) ? text + strlen (BYTE_ORDER_MARK) : text;
+  gchar *start = starts_with (text, BYTE_ORDER_MARK) ? text + strlen (BYTE_ORDER_MARK) : text;
   return parse_text (documents, start, error) ? g_steal_pointer (&documents) : NULL;
 }
 

@@ -65,6 +65,19 @@ store_lanes (global OUT_TYPE *address, LANES_OF (OUT_TYPE) values, int remaining
 #endif
 }
 
+INLINE void
+desaturate_run (global const uchar *in, const Components *in_at, Look look, int x, int y,
+    int remaining, global OUT_TYPE *row)
+{
+  floatn rgb[3];
+
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    rgb[c] = LOAD_FLOATS (IN, in, in_at->at[c], x, y, remaining) * (1.0f / IN_MAX);
+  const floatn gray = apply_look (look, rgb);
+  store_lanes (row + x, QUANTIZE (gray), remaining);
+}
+
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 desaturate (
     global const uchar *in, Components in_at, global uchar *out, Component out_at, Look look)
@@ -72,14 +85,15 @@ desaturate (
   const int left = get_group_id (0) * SPAN, y = get_group_id (1);
   const int right = min (left + SPAN, out_at.width);
   global OUT_TYPE *row = (global OUT_TYPE *) (out + sample_offset (out_at, 0, y));
+  int x = left + get_local_id (0) * LANES;
 
-  for (int x = left + get_local_id (0) * LANES; x < right; x += ITEMS * LANES) {
-    floatn rgb[3];
+  /* With constants for the look and the pixels left, the commonest loop has no branch. */
+  if (SHAPE_CPU && look.mix == MIX_WEIGHTS && !look.decodes_color && !look.encodes_gray) {
+    const Look plain = { { look.weights[0], look.weights[1], look.weights[2] }, look.offset };
 
-    UNROLL
-    for (int c = 0; c < 3; c++)
-      rgb[c] = LOAD_FLOATS (IN, in, in_at.at[c], x, y, out_at.width - x) * (1.0f / IN_MAX);
-    const floatn gray = apply_look (look, rgb);
-    store_lanes (row + x, QUANTIZE (gray), right - x);
+    for (; x + LANES < right; x += LANES)
+      desaturate_run (in, &in_at, plain, x, y, LANES + 1, row);
   }
+  for (; x < right; x += ITEMS * LANES)
+    desaturate_run (in, &in_at, look, x, y, out_at.width - x, row);
 }

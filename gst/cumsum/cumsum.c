@@ -65,7 +65,7 @@ gst_clv_cumsum_mode_get_type (void)
   static gsize type;
 
   if (g_once_init_enter (&type))
-    g_once_init_leave (&type, g_enum_register_static ("GstClvCumsumMode", values));
+    g_once_init_leave (&type, gst_clv_register_enum ("GstClvCumsumMode", values));
   return type;
 }
 
@@ -311,7 +311,6 @@ gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
           "Zeros and NaN, such as holes in depth, do not count toward a mean", FALSE,
           GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, ignore_zero));
-  gst_type_mark_as_plugin_api (gst_clv_cumsum_mode_get_type (), 0);
 
   /**
    * GstClvCumsum::reset:

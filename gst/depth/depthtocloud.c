@@ -66,10 +66,8 @@ lens_model_get_type (void)
     { GST_CLV_LENS_EQUIDISTANT, "OpenCV's fisheye model", "equidistant" },
     { 0, NULL, NULL },
   };
-  const GType type = g_enum_register_static ("GstClvLensModel", values);
 
-  gst_type_mark_as_plugin_api (type, 0);
-  return type;
+  return gst_clv_register_enum ("GstClvLensModel", values);
 }
 
 static gint

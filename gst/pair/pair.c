@@ -54,7 +54,7 @@ gst_clv_pair_match_get_type (void)
   static gsize type;
 
   if (g_once_init_enter (&type))
-    g_once_init_leave (&type, g_enum_register_static ("GstClvPairMatch", values));
+    g_once_init_leave (&type, gst_clv_register_enum ("GstClvPairMatch", values));
   return type;
 }
 
@@ -498,7 +498,6 @@ install_properties (GObjectClass *klass)
       g_param_spec_uint64 ("dropped", "Dropped",
           "Frames of either pad that had no partner, until the shorter stream ended", 0,
           G_MAXUINT64, 0, readable));
-  gst_type_mark_as_plugin_api (gst_clv_pair_match_get_type (), 0);
 }
 
 static void

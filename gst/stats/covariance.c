@@ -65,7 +65,7 @@ scale_get_type (void)
     { 0 },
   };
 
-  return g_enum_register_static ("GstClvCovarianceScale", values);
+  return gst_clv_register_enum ("GstClvCovarianceScale", values);
 }
 
 static guint
@@ -272,7 +272,6 @@ gst_clv_covariance_class_init (GstClvCovarianceClass *klass)
           "The rectangle to measure, as <x,y,width,height> in pixels (empty = the whole frame)"),
       G_STRUCT_OFFSET (Settings, region));
   gst_clv_analyzer_class_add_properties (analyzer_class, 1);
-  gst_type_mark_as_plugin_api (scale_type, 0);
 }
 
 static void

@@ -204,8 +204,6 @@ add_settings (GstClvFilterClass *klass)
       g_param_spec_enum ("linearize", "Linearize", "Whether colours are mixed in linear light",
           gst_clv_linearize_get_type (), GST_CLV_LINEARIZE_NONE, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, linearize));
-  gst_type_mark_as_plugin_api (gst_clv_formula_get_type (), 0);
-  gst_type_mark_as_plugin_api (gst_clv_linearize_get_type (), 0);
 }
 
 static void

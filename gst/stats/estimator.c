@@ -203,8 +203,8 @@ add_choices (GstClvFilterClass *klass)
     { METHOD_GRID, "Pick the best of evenly spaced weights, with no refinement", "grid" },
     { 0 },
   };
-  const GType layout_type = g_enum_register_static ("GstClvDesatEstimatorLayout", layouts);
-  const GType method_type = g_enum_register_static ("GstClvDesatEstimatorMethod", methods);
+  const GType layout_type = gst_clv_register_enum ("GstClvDesatEstimatorLayout", layouts);
+  const GType method_type = gst_clv_register_enum ("GstClvDesatEstimatorMethod", methods);
 
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("layout", "Layout", "Where the grey is", layout_type, LAYOUT_PAIRED,
@@ -219,8 +219,6 @@ add_choices (GstClvFilterClass *klass)
           "How many values from 0 to 1 method=grid tries for each weight", 2, 1024, 10,
           GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, divisions));
-  gst_type_mark_as_plugin_api (layout_type, 0);
-  gst_type_mark_as_plugin_api (method_type, 0);
 }
 
 static void
@@ -250,7 +248,6 @@ add_refinements (GstClvFilterClass *klass)
       g_param_spec_enum ("linearize", "Linearize", "Which sides are sRGB-decoded before the fit",
           gst_clv_linearize_or_auto_get_type (), GST_CLV_LINEARIZE_AUTO, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, linearize));
-  gst_type_mark_as_plugin_api (gst_clv_linearize_or_auto_get_type (), 0);
 }
 
 static void

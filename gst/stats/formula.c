@@ -2,6 +2,8 @@
 
 #include "formula.h"
 
+#include "core/settings.h"
+
 static const GEnumValue formulas[] = {
   { GST_CLV_FORMULA_BT601, "BT.601", "bt601" },
   { GST_CLV_FORMULA_BT709, "BT.709", "bt709" },
@@ -26,7 +28,7 @@ static GType
 register_once (gsize *type, const gchar *name, const GEnumValue *values)
 {
   if (g_once_init_enter (type))
-    g_once_init_leave (type, g_enum_register_static (name, values));
+    g_once_init_leave (type, gst_clv_register_enum (name, values));
   return *type;
 }
 

@@ -15,6 +15,7 @@ from typing import Iterator
 from bench import Absent, Figures, Round, Row, Subject, device
 
 WARM_UP_FRAMES = 12
+POOL_BUFFERS = 3
 UNITS = {"ms": "ms", "cpu_percent": "%", "megabytes": "MB", "growth": "MB"}
 LINE = "{:46} {:>11}  {:34} {:>11} {:>7}  {}"
 
@@ -28,6 +29,9 @@ def warm_up(run_round: Round, seconds: float) -> int:
     """Gets builds and allocations done, and returns how many frames fill `seconds`."""
     frames = 1
     run_round(WARM_UP_FRAMES)
+    # A resident round maps only its last frame, and a buffer's first map allocates.
+    for _ in range(POOL_BUFFERS):
+        run_round(1)
     while True:
         start = time.monotonic()
         ms = run_round(frames)["ms"]

@@ -6,6 +6,7 @@
 
 #include "block-private.h"
 #include "call.h"
+#include "watch.h"
 
 /* So many results in a row must be mapped before the next is expected to be. */
 #define MAPS_THAT_MAKE_A_HABIT 2
@@ -56,11 +57,12 @@ wait_for (GstClvWaitList *waits, cl_event event)
 
 /* Stores the reference that an enqueue call gave us, and submits its command. */
 static gboolean
-submit (cl_command_queue queue, cl_event *slot, cl_event event, GError **error)
+submit (GstClvDevice *device, GstClvQueue *queue, cl_event *slot, cl_event event, GError **error)
 {
   gst_clv_event_set (slot, NULL);
   *slot = event;
-  return GST_CLV_CALL (error, clFlush, queue);
+  gst_clv_watch_add (device, queue, event);
+  return gst_clv_watch_flush (device, queue, error);
 }
 
 gboolean
@@ -107,7 +109,7 @@ static gboolean
 ensure_buffer (GstClvBlock *block, GError **error)
 {
   static const cl_uint zero = 0;
-  cl_command_queue queue = block->engine->device->kernel_queue;
+  GstClvDevice *device = block->engine->device;
   cl_event filled;
 
   if (block->buffer)
@@ -117,13 +119,13 @@ ensure_buffer (GstClvBlock *block, GError **error)
     return FALSE;
 
   /* Kernels skip the padding after rows, which must not show what the memory held before. */
-  if (!GST_CLV_CALL (error, clEnqueueFillBuffer, queue, block->buffer, &zero, sizeof (zero), 0,
-          GST_ROUND_UP_4 (block->size), 0, NULL, &filled)) {
+  if (!GST_CLV_CALL (error, clEnqueueFillBuffer, device->kernels.handle, block->buffer, &zero,
+          sizeof (zero), 0, GST_ROUND_UP_4 (block->size), 0, NULL, &filled)) {
     g_clear_pointer (&block->buffer, clReleaseMemObject);
     return FALSE;
   }
   gst_clv_event_set (&block->last_use, filled);
-  return submit (queue, &block->last_write, filled, error);
+  return submit (device, &device->kernels, &block->last_write, filled, error);
 }
 
 static gboolean
@@ -138,7 +140,7 @@ ensure_pinned (GstClvBlock *block, GError **error)
   if (!block->pinned)
     return FALSE;
 
-  block->host = clEnqueueMapBuffer (block->engine->device->download_queue, block->pinned, CL_TRUE,
+  block->host = clEnqueueMapBuffer (block->engine->device->downloads.handle, block->pinned, CL_TRUE,
       CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0, NULL, NULL, &status);
   return gst_clv_check (status, "clEnqueueMapBuffer", error);
 }
@@ -147,19 +149,38 @@ ensure_pinned (GstClvBlock *block, GError **error)
 static gboolean
 release_host_view (GstClvBlock *block, GError **error)
 {
-  cl_command_queue queue = block->engine->device->upload_queue;
+  GstClvDevice *device = block->engine->device;
   GstClvWaitList waits = { 0 };
   cl_event unmapped;
 
   wait_for (&waits, block->to_host);
-  if (!GST_CLV_CALL (error, clEnqueueUnmapMemObject, queue,
+  if (!GST_CLV_CALL (error, clEnqueueUnmapMemObject, device->uploads.handle,
           block->pinned ? block->pinned : block->buffer, block->host, GST_CLV_WAITING_FOR (waits),
           &unmapped))
     return FALSE;
   block->host = NULL;
   block->host_is_writable = FALSE;
   block->kernels_follow_to_device = FALSE;
-  return submit (queue, &block->to_device, unmapped, error);
+  return submit (device, &device->uploads, &block->to_device, unmapped, error);
+}
+
+static gboolean
+try_to_unmap (GstClvBlock *block)
+{
+  LOCK_UNTIL_RETURN (block);
+  return !block->host || release_host_view (block, NULL);
+}
+
+static void
+close_host_view (GstClvBlock *block)
+{
+  GstClvDevice *device = block->engine->device;
+
+  if (gst_clv_watch_is_sound (device, NULL) && try_to_unmap (block))
+    return;
+  /* Transfers know pinned memory by its address alone. Only the unmap keeps it until they end. */
+  gst_clv_device_finish (device);
+  try_to_unmap (block);
 }
 
 void
@@ -169,7 +190,7 @@ gst_clv_block_free (GstClvBlock *block)
     return;
 
   if (block->host)
-    release_host_view (block, NULL);
+    close_host_view (block);
   g_clear_pointer (&block->pinned, clReleaseMemObject);
   g_clear_pointer (&block->buffer, clReleaseMemObject);
   gst_clv_event_set (&block->last_use, NULL);
@@ -230,7 +251,7 @@ enqueue_download (GstClvBlock *block, cl_event *done, GError **error)
   GstClvWaitList waits = { 0 };
 
   wait_for (&waits, block->last_write);
-  return GST_CLV_CALL (error, clEnqueueReadBuffer, block->engine->device->download_queue,
+  return GST_CLV_CALL (error, clEnqueueReadBuffer, block->engine->device->downloads.handle,
       block->buffer, CL_FALSE, 0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits),
       done);
 }
@@ -247,9 +268,9 @@ enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **err
   /* Kernels may go on reading a buffer that is mapped for reading only. */
   wait_for (&waits, writable ? block->last_use : block->last_write);
   wait_for (&waits, block->to_device);
-  block->host = clEnqueueMapBuffer (block->engine->device->download_queue, block->buffer, CL_FALSE,
-      CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), 0, block->size, GST_CLV_WAITING_FOR (waits),
-      done, &status);
+  block->host = clEnqueueMapBuffer (block->engine->device->downloads.handle, block->buffer,
+      CL_FALSE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), 0, block->size,
+      GST_CLV_WAITING_FOR (waits), done, &status);
   block->host_is_writable = writable && block->host;
   return gst_clv_check (status, "clEnqueueMapBuffer", error);
 }
@@ -261,13 +282,14 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
   GstClvEngine *engine = block->engine;
   cl_event done;
 
-  if (!ensure_buffer (block, error) || !ensure_pinned (block, error))
+  if (!gst_clv_watch_is_sound (engine->device, error) || !ensure_buffer (block, error) ||
+      !ensure_pinned (block, error))
     return FALSE;
   if (engine->staged ? !block->host_is_stale
                      : block->host && (block->host_is_writable || !writable))
     return TRUE;
 
-  if (!GST_CLV_CALL (error, clFlush, engine->device->kernel_queue) ||
+  if (!gst_clv_watch_flush (engine->device, &engine->device->kernels, error) ||
       !(engine->staged ? enqueue_download (block, &done, error)
                        : enqueue_map (block, writable, &done, error)))
     return FALSE;
@@ -276,7 +298,7 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
     gst_clv_engine_count (engine, GST_CLV_COUNT_DOWNLOADS);
   block->host_is_stale = FALSE;
   block->kernels_follow_to_host = FALSE;
-  return submit (engine->device->download_queue, &block->to_host, done, error);
+  return submit (engine->device, &engine->device->downloads, &block->to_host, done, error);
 }
 
 gboolean
@@ -301,18 +323,16 @@ gst_clv_block_publish (GstClvBlock *block, GError **error)
 
 /* Gives references to the events that must end before the host uses the returned view. */
 static gpointer
-begin_map (GstClvBlock *block, gboolean writable, cl_event pending[3], GError **error)
+begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **error)
 {
   LOCK_UNTIL_RETURN (block);
 
   if (!bring_to_host (block, writable, error))
     return NULL;
 
-  /* Some drivers run a transfer although the kernel before it failed. */
-  gst_clv_event_set (&pending[0], block->has_result ? block->last_write : NULL);
-  gst_clv_event_set (&pending[1], block->to_host);
+  gst_clv_event_set (&pending[0], block->to_host);
   if (writable) {
-    gst_clv_event_set (&pending[2], block->to_device);
+    gst_clv_event_set (&pending[1], block->to_device);
     block->device_is_stale = block->being_written = TRUE;
   }
   block->result_was_mapped = TRUE;
@@ -320,24 +340,34 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[3], GError **
   return block->host;
 }
 
+/* Whether all commands succeeded that the block's content came from. */
+static gboolean
+check_content (GstClvBlock *block, GError **error)
+{
+  LOCK_UNTIL_RETURN (block);
+  return !block->has_result || gst_clv_watch_check (block->engine->device, error);
+}
+
 gpointer
 gst_clv_block_map (GstClvBlock *block, GstMapFlags access, GError **error)
 {
-  const GstClvDevice *device = block->engine->device;
-  cl_event pending[3] = { NULL };
+  GstClvDevice *device = block->engine->device;
+  cl_event pending[2] = { NULL };
   gpointer host = begin_map (block, (access & GST_MAP_WRITE) != 0, pending, error);
   gboolean ready = TRUE;
 
-  /* The transfers end last, so the wait is spent on them and the kernel is only checked. */
-  for (gint i = G_N_ELEMENTS (pending) - 1; i >= 0; i--) {
+  if (!host)
+    return NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (pending); i++) {
     if (pending[i]) {
-      ready = ready && gst_clv_event_wait (device, pending[i], &block->usual_wait, error);
+      ready = ready && gst_clv_watch_wait (device, pending[i], &block->usual_wait, error);
       clReleaseEvent (pending[i]);
     }
   }
-  if (!ready)
-    gst_clv_block_unmap (block);
-  return ready ? host : NULL;
+  if (ready && check_content (block, error))
+    return host;
+  gst_clv_block_unmap (block);
+  return NULL;
 }
 
 void
@@ -370,17 +400,17 @@ gst_clv_block_write (GstClvBlock *block, gconstpointer data, gsize size, GError 
 static gboolean
 upload (GstClvBlock *block, GError **error)
 {
-  const GstClvDevice *device = block->engine->device;
+  GstClvDevice *device = block->engine->device;
   GstClvWaitList waits = { 0 };
   cl_event done;
 
   wait_for (&waits, block->last_use);
-  if (!GST_CLV_CALL (error, clFlush, device->kernel_queue) ||
-      !GST_CLV_CALL (error, clEnqueueWriteBuffer, device->upload_queue, block->buffer, CL_FALSE, 0,
-          block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), &done))
+  if (!gst_clv_watch_flush (device, &device->kernels, error) ||
+      !GST_CLV_CALL (error, clEnqueueWriteBuffer, device->uploads.handle, block->buffer, CL_FALSE,
+          0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), &done))
     return FALSE;
   block->kernels_follow_to_device = FALSE;
-  return submit (device->upload_queue, &block->to_device, done, error);
+  return submit (device, &device->uploads, &block->to_device, done, error);
 }
 
 cl_mem

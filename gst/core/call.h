@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Checking OpenCL calls, and waiting for their events. For core only. */
+/* Checking OpenCL calls. For core only. */
 
 #pragma once
 
@@ -22,10 +22,5 @@ gboolean gst_clv_is_device_fault (const GError *error);
 
 /* Makes *@slot hold a reference to @event. Either may be NULL. */
 void gst_clv_event_set (cl_event *slot, cl_event event);
-
-/* Waits for @event, whose queue has been flushed, without keeping a core busy. @usual_wait, in
- * microseconds, starts at 0 and learns how long waits at the caller's place last. */
-gboolean gst_clv_event_wait (
-    const GstClvDevice *device, cl_event event, gint *usual_wait, GError **error);
 
 G_END_DECLS

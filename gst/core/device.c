@@ -172,24 +172,41 @@ choose (GArray *devices, const gchar *property, GError **error)
   return NULL;
 }
 
+void
+gst_clv_device_finish (GstClvDevice *device)
+{
+  cl_command_queue queues[] = { device->uploads.handle, device->kernels.handle,
+    device->downloads.handle };
+
+  /* All first, as each queue's commands wait for the others'. */
+  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]; i++)
+    clFlush (queues[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]; i++)
+    clFinish (queues[i]);
+}
+
+static void
+clear_queue (GstClvQueue *queue)
+{
+  g_ptr_array_unref (queue->unchecked);
+  clReleaseCommandQueue (queue->handle);
+}
+
 static void
 free_device (GstClvDevice *device)
 {
-  cl_command_queue queues[] = { device->upload_queue, device->kernel_queue,
-    device->download_queue };
+  GstClvQueue *queues[] = { &device->uploads, &device->kernels, &device->downloads };
 
   /* A driver's threads must be idle before the process may exit. */
-  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]; i++)
-    clFlush (queues[i]);
-  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]; i++) {
-    clFinish (queues[i]);
-    clReleaseCommandQueue (queues[i]);
-  }
+  gst_clv_device_finish (device);
+  for (guint i = 0; i < G_N_ELEMENTS (queues) && queues[i]->handle; i++)
+    clear_queue (queues[i]);
   g_hash_table_unref (device->programs);
   if (device->context)
     clReleaseContext (device->context);
   g_mutex_clear (&device->block_lock);
   g_mutex_clear (&device->program_lock);
+  g_clear_error (&device->loss);
   clear_info (&device->info);
   g_free (device);
 }
@@ -200,12 +217,20 @@ release_program (gpointer program)
   clReleaseProgram (program);
 }
 
+static void
+release_event (gpointer event)
+{
+  clReleaseEvent (event);
+}
+
 static gboolean
-create_queue (GstClvDevice *device, cl_command_queue *queue, GError **error)
+create_queue (GstClvDevice *device, GstClvQueue *queue, GError **error)
 {
   cl_int status;
 
-  *queue = clCreateCommandQueue (device->context, device->info.id, 0, &status);
+  queue->handle = clCreateCommandQueue (device->context, device->info.id, 0, &status);
+  if (queue->handle)
+    queue->unchecked = g_ptr_array_new_with_free_func (release_event);
   return gst_clv_check (status, "clCreateCommandQueue", error);
 }
 
@@ -226,9 +251,9 @@ create_device (GstClvDeviceInfo *info, GError **error)
   device->context = clCreateContext (properties, 1, &info->id, NULL, NULL, &status);
 
   if (!gst_clv_check (status, "clCreateContext", error) ||
-      !create_queue (device, &device->upload_queue, error) ||
-      !create_queue (device, &device->kernel_queue, error) ||
-      !create_queue (device, &device->download_queue, error)) {
+      !create_queue (device, &device->uploads, error) ||
+      !create_queue (device, &device->kernels, error) ||
+      !create_queue (device, &device->downloads, error)) {
     free_device (device);
     return NULL;
   }
@@ -248,7 +273,7 @@ gst_clv_device_open (const gchar *choice, GError **error)
 
   for (GSList *node = open_devices; node; node = node->next) {
     GstClvDevice *device = node->data;
-    if (device->info.id == info->id) {
+    if (device->info.id == info->id && !g_atomic_int_get (&device->is_retired)) {
       device->users++;
       return device;
     }
@@ -260,6 +285,12 @@ gst_clv_device_open (const gchar *choice, GError **error)
     open_devices = g_slist_prepend (open_devices, device);
   }
   return device;
+}
+
+void
+gst_clv_device_retire (GstClvDevice *device)
+{
+  g_atomic_int_set (&device->is_retired, TRUE);
 }
 
 void

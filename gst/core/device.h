@@ -27,6 +27,11 @@ typedef struct {
   guint64 max_allocation;
 } GstClvDeviceInfo;
 
+typedef struct {
+  cl_command_queue handle;
+  GPtrArray *unchecked; /* Events whose outcome is not yet known, oldest first. See watch.h. */
+} GstClvQueue;
+
 /* Refcounted and thread-safe. Elements read @info only; the rest belongs to core. */
 typedef struct {
   GstClvDeviceInfo info;
@@ -34,11 +39,13 @@ typedef struct {
   cl_context context;
   /* In-order queues that all elements share, so that kernels need no events between them while
    * the transfers of neighbouring frames overlap with them. */
-  cl_command_queue upload_queue;
-  cl_command_queue kernel_queue;
-  cl_command_queue download_queue;
-  /* Guards the state of every block on this device. Never held while waiting for a frame. */
+  GstClvQueue uploads;
+  GstClvQueue kernels;
+  GstClvQueue downloads;
+  /* Guards the state of every block and queue. Held across a wait only to pin new memory. */
   GMutex block_lock;
+  GError *loss; /* Atomic: why the context can no longer be used. */
+  gint is_retired;
 
   GMutex program_lock;
   GHashTable *programs;
@@ -51,5 +58,12 @@ GArray *gst_clv_device_list (GError **error);
 /* @choice is a value of the `device` property. */
 GstClvDevice *gst_clv_device_open (const gchar *choice, GError **error);
 void gst_clv_device_close (GstClvDevice *device);
+
+/* Waits for all commands, whatever their outcome. */
+void gst_clv_device_finish (GstClvDevice *device);
+
+/* Gives those who open the device from now on a new context: after a fault, a driver may refuse
+ * all further work in the old one. */
+void gst_clv_device_retire (GstClvDevice *device);
 
 G_END_DECLS

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "call.h"
+#include "watch.h"
 
 static const gchar *const count_names[GST_CLV_N_COUNTS] = { "frames", "uploads", "downloads",
   "allocations", "builds" };
@@ -106,7 +107,7 @@ static gboolean
 wait_until_in_flight (GstClvEngine *engine, guint limit, GError **error)
 {
   if (engine->last_launch) {
-    if (!GST_CLV_CALL (error, clFlush, engine->device->kernel_queue))
+    if (!gst_clv_watch_flush (engine->device, &engine->device->kernels, error))
       return FALSE;
     engine->in_flight[engine->n_in_flight++] = g_steal_pointer (&engine->last_launch);
   }
@@ -118,7 +119,7 @@ wait_until_in_flight (GstClvEngine *engine, guint limit, GError **error)
     for (guint i = 0; i < engine->n_in_flight; i++)
       engine->in_flight[i] = engine->in_flight[i + 1];
 
-    const gboolean done = gst_clv_event_wait (engine->device, oldest, &engine->usual_wait, error);
+    const gboolean done = gst_clv_watch_wait (engine->device, oldest, &engine->usual_wait, error);
     clReleaseEvent (oldest);
     if (!done)
       return FALSE;
@@ -137,7 +138,11 @@ gst_clv_engine_end_frame (GstClvEngine *engine, GError **error)
 gboolean
 gst_clv_engine_drain (GstClvEngine *engine, GError **error)
 {
-  return wait_until_in_flight (engine, 0, error);
+  if (!wait_until_in_flight (engine, 0, error))
+    return FALSE;
+
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->device->block_lock);
+  return gst_clv_watch_check (engine->device, error);
 }
 
 void
@@ -150,9 +155,11 @@ gst_clv_post_error (GstElement *element, const GError *error)
 void
 gst_clv_engine_fail (GstClvEngine *engine, const GError *error)
 {
-  if (gst_clv_is_device_fault (error) &&
-      !g_atomic_int_compare_and_exchange (&engine->failed, FALSE, TRUE))
-    return;
+  if (gst_clv_is_device_fault (error)) {
+    gst_clv_device_retire (engine->device);
+    if (!g_atomic_int_compare_and_exchange (&engine->failed, FALSE, TRUE))
+      return;
+  }
 
   g_autoptr (GstElement) element = g_weak_ref_get (&engine->element);
   if (element)

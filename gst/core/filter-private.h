@@ -23,10 +23,13 @@ typedef struct {
   gboolean has_caps;
   GstAllocator *input_allocator;
 
+  gint has_refused_caps; /* Atomic. */
+
   /* The streaming thread's. */
   GstAllocator *output_allocator;
   GstClvLayout in;
   GstClvLayout out;
+  gboolean knows_layouts;
   gboolean is_configured;
   gboolean skips_frame;
   gboolean downstream_reads_video_meta;

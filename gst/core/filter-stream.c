@@ -4,6 +4,7 @@
 #include "call.h"
 #include "companion.h"
 #include "filter-private.h"
+#include "pads.h"
 #include "pool.h"
 
 static GstBaseTransformClass *parent_class;
@@ -59,6 +60,8 @@ stop (GstBaseTransform *transform)
     gst_clv_engine_drain (priv->engine, NULL);
   replace_allocators (transform, NULL);
   gst_clear_caps (&priv->companion_caps);
+  g_atomic_int_set (&priv->has_refused_caps, FALSE);
+  priv->knows_layouts = FALSE;
 
   GST_OBJECT_LOCK (transform);
   priv->has_caps = priv->is_configured = FALSE;
@@ -82,6 +85,14 @@ parse_caps (const GstClvEngine *engine, const GstCaps *caps, GstClvLayout *layou
   return gst_clv_block_check_size (engine, layout->size, error);
 }
 
+/* Upstream sends refused caps again with each event and buffer, which needs no further error. */
+static void
+refuse_caps (GstBaseTransform *transform, const GError *error)
+{
+  if (g_atomic_int_compare_and_exchange (&private_of (transform)->has_refused_caps, FALSE, TRUE))
+    gst_clv_post_error (GST_ELEMENT (transform), error);
+}
+
 static gboolean
 set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
 {
@@ -91,18 +102,31 @@ set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
 
   if (!parse_caps (priv->engine, in_caps, &in, &error) ||
       !parse_caps (priv->engine, out_caps, &out, &error)) {
-    fail (transform, error);
+    refuse_caps (transform, error);
     return FALSE;
   }
 
   if (in.size != priv->in.size || out.size != priv->out.size)
     replace_allocators (transform, priv->engine);
-  priv->in = in;
-  priv->out = out;
-  priv->is_configured = FALSE;
+  priv->knows_layouts = priv->is_configured = FALSE;
+  g_atomic_int_set (&priv->has_refused_caps, FALSE);
   /* GstBaseTransform has just chosen to work in place if the caps are equal. */
   gst_base_transform_set_in_place (transform, FALSE);
   return TRUE;
+}
+
+/* Not from set_caps(): if a flush keeps its caps from the pads and the former ones come again,
+ * GstBaseTransform sees no change and does not call it. */
+static gboolean
+learn_layouts (GstBaseTransform *transform)
+{
+  GstClvFilterPrivate *priv = private_of (transform);
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (transform->sinkpad);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (transform->srcpad);
+
+  priv->knows_layouts = in && out && gst_clv_layout_from_caps (&priv->in, in, NULL) &&
+      gst_clv_layout_from_caps (&priv->out, out, NULL);
+  return priv->knows_layouts;
 }
 
 static gboolean
@@ -140,6 +164,15 @@ decide_allocation (GstBaseTransform *transform, GstQuery *query)
   return gst_clv_pool_offer (priv->output_allocator, query);
 }
 
+static void
+explain_refusal (GstBaseTransform *transform, GstQuery *query)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_clv_pads_check_upstream (transform->sinkpad, query, &error))
+    refuse_caps (transform, error);
+}
+
 static gboolean
 handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
 {
@@ -153,6 +186,10 @@ handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *
                                   : gst_clv_companion_answer_coming (query, FALSE))
       return TRUE;
   }
+  if (gst_clv_pads_answer_scheduling (query))
+    return TRUE;
+  if (direction == GST_PAD_SINK && GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
+    explain_refusal (transform, query);
   return parent_class->query (transform, direction, query);
 }
 
@@ -213,11 +250,7 @@ submit_input_buffer (GstBaseTransform *transform, gboolean is_discont, GstBuffer
 {
   const GstClockTime time = GST_BUFFER_PTS (buffer);
 
-  /* An empty GAP buffer is a gap event in another form. */
-  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0) {
-    if (GST_CLOCK_TIME_IS_VALID (time))
-      gst_pad_push_event (
-          transform->srcpad, gst_event_new_gap (time, GST_BUFFER_DURATION (buffer)));
+  if (gst_clv_pads_forward_gap (transform->srcpad, buffer)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_OK;
   }
@@ -273,8 +306,8 @@ prepare_output_buffer (GstBaseTransform *transform, GstBuffer *input, GstBuffer 
 
   if (gst_clv_engine_has_failed (priv->engine))
     return GST_FLOW_ERROR;
-  if (!gst_pad_has_current_caps (transform->sinkpad))
-    return GST_FLOW_NOT_NEGOTIATED;
+  if (!priv->knows_layouts && !learn_layouts (transform))
+    return GST_PAD_IS_FLUSHING (transform->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   if (!begin_frame (GST_CLV_FILTER (transform), input, &error))
     return fail (transform, error);
 

@@ -45,6 +45,23 @@ use_in_place (GstClvFrame *frame, const GstClvDevice *device)
   return TRUE;
 }
 
+/* Not gst_buffer_extract(), which crashes on memory that cannot be mapped. */
+static gboolean
+copy_bytes (GstBuffer *buffer, guint8 *target)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    GstMapInfo map;
+
+    if (!gst_buffer_map_range (buffer, i, 1, &map, GST_MAP_READ))
+      return FALSE;
+    if (map.size > 0)
+      memcpy (target, map.data, map.size);
+    target += map.size;
+    gst_buffer_unmap (buffer, &map);
+  }
+  return TRUE;
+}
+
 static gboolean
 copy_rows (GstBuffer *buffer, const GstClvLayout *from, guint8 *target, const GstClvLayout *to)
 {
@@ -82,7 +99,7 @@ use_copy (GstClvFrame *frame, const GstClvLayout *packed, GstAllocator *allocato
   guint8 *target = gst_clv_block_map (frame->block, GST_MAP_WRITE, error);
   if (!target)
     return FALSE;
-  const gboolean copied = whole ? gst_buffer_extract (frame->buffer, 0, target, size) == size
+  const gboolean copied = whole ? copy_bytes (frame->buffer, target)
                                 : copy_rows (frame->buffer, &frame->layout, target, packed);
   gst_clv_block_unmap (frame->block);
 

@@ -5,6 +5,7 @@
 #include "block-private.h"
 #include "call.h"
 #include "program.h"
+#include "watch.h"
 
 struct _GstClvKernel {
   GstClvEngine *engine;
@@ -111,18 +112,21 @@ gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const GstClvAr
     return TRUE;
 
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->device->block_lock);
+  if (!gst_clv_watch_is_sound (engine->device, error))
+    return FALSE;
   for (guint i = 0; i < n_args; i++) {
     if (!set_argument (kernel, i, &args[i], &waits, error))
       return FALSE;
   }
-  if (!GST_CLV_CALL (error, clEnqueueNDRangeKernel, engine->device->kernel_queue, kernel->handle, 2,
-          NULL, total, grid->items, GST_CLV_WAITING_FOR (waits), &launch))
+  if (!GST_CLV_CALL (error, clEnqueueNDRangeKernel, engine->device->kernels.handle, kernel->handle,
+          2, NULL, total, grid->items, GST_CLV_WAITING_FOR (waits), &launch))
     return FALSE;
 
   for (guint i = 0; i < n_args; i++) {
     if (args[i].block)
       gst_clv_block_after_launch (args[i].block, args[i].kind, launch);
   }
+  gst_clv_watch_add (engine->device, &engine->device->kernels, launch);
   gst_clv_event_set (&engine->last_launch, NULL);
   engine->last_launch = launch;
   return TRUE;

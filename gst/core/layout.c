@@ -109,10 +109,11 @@ parse_cloud (GstClvLayout *layout, const GstStructure *structure)
 gboolean
 gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error)
 {
-  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+  const GstStructure *structure =
+      gst_caps_is_fixed (caps) ? gst_caps_get_structure (caps, 0) : NULL;
 
   *layout = (GstClvLayout){ 0 };
-  gboolean parsed = gst_structure_get_int (structure, "width", &layout->width) &&
+  gboolean parsed = structure && gst_structure_get_int (structure, "width", &layout->width) &&
       gst_structure_get_int (structure, "height", &layout->height) &&
       MIN (layout->width, layout->height) >= 1 &&
       MAX (layout->width, layout->height) <= GST_CLV_MAX_SIDE;

@@ -15,7 +15,7 @@ struct _GstClvAllocator {
   GQueue idle; /* Blocks, the longest unused first. Under the object lock. */
 };
 
-/* Only a memory without a parent has storage: a block or, for an alignment that no block has,
+/* Only a memory without a parent has storage: a block or, for parameters that no block meets,
  * system memory. */
 typedef struct {
   GstMemory parent;
@@ -86,17 +86,28 @@ obtain_block (GstClvAllocator *self, gsize size, GstClvMemoryUse use, GError **e
 }
 
 static gboolean
-obtain_system_memory (GstMapInfo *map, gsize size, gsize align, GError **error)
+obtain_system_memory (GstMapInfo *map, gsize size, GstAllocationParams params, GError **error)
 {
-  GstAllocationParams params = { .align = align };
   GstMemory *system = gst_allocator_alloc (NULL, size, &params);
 
-  if (system && gst_memory_map (system, map, GST_MAP_READWRITE))
-    return TRUE;
+  if (system) {
+    gst_memory_resize (system, -(gssize) params.prefix, params.prefix + size + params.padding);
+    if (gst_memory_map (system, map, GST_MAP_READWRITE))
+      return TRUE;
+  }
   g_clear_pointer (&system, gst_memory_unref);
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
       "Cannot allocate %" G_GSIZE_FORMAT " bytes of host memory. Use smaller frames.", size);
   return FALSE;
+}
+
+/* Blocks are recycled with their content, and the driver chooses where they lie. */
+static gboolean
+suits_block (const GstAllocationParams *params)
+{
+  return params->align < BLOCK_ALIGNMENT &&
+      !(params->prefix && (params->flags & GST_MEMORY_FLAG_ZERO_PREFIXED)) &&
+      !(params->padding && (params->flags & GST_MEMORY_FLAG_ZERO_PADDED));
 }
 
 GstMemory *
@@ -109,8 +120,8 @@ gst_clv_allocator_alloc (GstAllocator *allocator, gsize size, const GstAllocatio
   params = params ? params : &no_params;
   const gsize max_size = params->prefix + size + params->padding;
 
-  if (params->align >= BLOCK_ALIGNMENT) {
-    if (!obtain_system_memory (&memory->system, max_size, params->align, error))
+  if (!suits_block (params)) {
+    if (!obtain_system_memory (&memory->system, size, *params, error))
       return NULL;
   } else {
     memory->block = obtain_block (GST_CLV_ALLOCATOR (allocator), max_size, use, error);

@@ -10,7 +10,9 @@ sources += files(
   'kernel.c',
   'layout.c',
   'memory.c',
+  'pads.c',
   'pool.c',
   'program.c',
   'settings.c',
+  'watch.c',
 )

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "core/pads.h"
+
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
 
@@ -51,6 +53,14 @@ set_caps (GstBaseTransform *transform, GstCaps *in, GstCaps *out)
   return gst_clv_layout_from_caps (get_layout (transform), in, NULL);
 }
 
+static gboolean
+handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  return gst_clv_pads_answer_scheduling (query) ||
+      GST_BASE_TRANSFORM_CLASS (gst_clv_cloud_enc_parent_class)
+          ->query (transform, direction, query);
+}
+
 static GstFlowReturn
 generate_output (GstBaseTransform *transform, GstBuffer **file)
 {
@@ -61,7 +71,7 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
   GstMapInfo map;
 
   *file = NULL;
-  if (!cloud)
+  if (!cloud || gst_clv_pads_forward_gap (transform->srcpad, cloud))
     return GST_FLOW_OK;
 
   if (!gst_clv_layout_fit_buffer (&layout, cloud, &error)) {
@@ -87,6 +97,7 @@ gst_clv_cloud_enc_class_init (GstClvCloudEncClass *klass)
   gst_element_class_add_static_pad_template (GST_ELEMENT_CLASS (klass), &sink_template);
   transform_class->transform_caps = transform_caps;
   transform_class->set_caps = set_caps;
+  transform_class->query = handle_query;
   transform_class->generate_output = generate_output;
   gst_type_mark_as_plugin_api (GST_TYPE_CLV_CLOUD_ENC, 0);
 }

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "pads.h"
+
+#include "layout.h"
+
+gboolean
+gst_clv_pads_answer_scheduling (GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_SCHEDULING)
+    return FALSE;
+  gst_query_set_scheduling (query, GST_SCHEDULING_FLAG_SEQUENTIAL, 1, -1, 0);
+  gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+  return TRUE;
+}
+
+gboolean
+gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer)
+{
+  if (!GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) || gst_buffer_get_size (buffer) > 0)
+    return FALSE;
+  if (GST_BUFFER_PTS_IS_VALID (buffer)) {
+    gst_pad_push_event (
+        srcpad, gst_event_new_gap (GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+  }
+  return TRUE;
+}
+
+static gboolean
+upstream_can_give (GstPad *sinkpad, GstCaps *wanted)
+{
+  g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (sinkpad, NULL);
+
+  return gst_caps_can_intersect (possible, wanted);
+}
+
+gboolean
+gst_clv_pads_check_upstream (GstPad *sinkpad, GstQuery *query, GError **error)
+{
+  g_autoptr (GstCaps) readable = gst_pad_get_pad_template_caps (sinkpad);
+  GstCaps *caps;
+
+  gst_query_parse_accept_caps (query, &caps);
+  if (!gst_caps_is_fixed (caps) || gst_caps_can_intersect (caps, readable) ||
+      upstream_can_give (sinkpad, readable))
+    return TRUE;
+
+  g_autofree gchar *given = gst_caps_to_string (caps);
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
+  gint width = 0, height = 0;
+
+  gst_structure_get_int (structure, "width", &width);
+  gst_structure_get_int (structure, "height", &height);
+  if (MAX (width, height) > GST_CLV_MAX_SIDE) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "Cannot take frames of %dx%d. Scale or crop them to at most %d pixels a side.", width,
+        height, GST_CLV_MAX_SIDE);
+  } else {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "Cannot take the caps %s. Give a format that gst-inspect-1.0 lists for this element; "
+        "videoconvert before it converts pictures.",
+        given);
+  }
+  return FALSE;
+}

@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "watch.h"
+
+#include "call.h"
+
+/* A sleep overshoots by up to this many microseconds, so so much of a wait is polled. */
+#define SLEEP_ERROR 250
+#define LONGEST_NAP 1000
+/* Where the host reads no results, commands are looked at in batches of this many. */
+#define BATCH 64
+
+/* Takes @fault. The first one stays with the device. */
+static gboolean
+lose (GstClvDevice *device, GError *fault, GError **error)
+{
+  if (!g_atomic_pointer_compare_and_exchange (&device->loss, NULL, fault))
+    g_error_free (fault);
+  gst_clv_device_retire (device);
+  return gst_clv_watch_is_sound (device, error);
+}
+
+gboolean
+gst_clv_watch_is_sound (GstClvDevice *device, GError **error)
+{
+  const GError *loss = g_atomic_pointer_get (&device->loss);
+
+  if (G_UNLIKELY (loss))
+    g_propagate_error (error, g_error_copy (loss));
+  return !loss;
+}
+
+gboolean
+gst_clv_watch_flush (GstClvDevice *device, GstClvQueue *queue, GError **error)
+{
+  GError *fault = NULL;
+
+  /* Commands that were not submitted may never end, so nobody may wait for them. */
+  return GST_CLV_CALL (&fault, clFlush, queue->handle) || lose (device, fault, error);
+}
+
+static gboolean
+query_status (cl_event event, cl_int *status, GError **error)
+{
+  return GST_CLV_CALL (error, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+      sizeof (*status), status, NULL);
+}
+
+/* Some GPU drivers spin in clWaitForEvents and deliver callbacks a frame late. This sleeps through
+ * most of the usual wait, polls around its end, and naps if the command takes longer. */
+static gboolean
+doze_until_done (cl_event event, gint *usual_wait, cl_int *status, GError **error)
+{
+  const gint64 start = g_get_monotonic_time ();
+  const gint64 usual = g_atomic_int_get (usual_wait);
+  gboolean overslept = usual > SLEEP_ERROR;
+  gint64 waited = 0;
+
+  if (overslept)
+    g_usleep (usual - SLEEP_ERROR);
+  for (;; overslept = FALSE) {
+    if (!query_status (event, status, error))
+      return FALSE;
+    waited = g_get_monotonic_time () - start;
+    if (*status <= CL_COMPLETE)
+      break;
+    if (waited < usual + SLEEP_ERROR)
+      g_thread_yield ();
+    else
+      g_usleep (MIN (waited / 16, LONGEST_NAP));
+  }
+
+  /* One long wait must not make the next ones sleep long. */
+  const gint64 learned = overslept ? usual * 3 / 4 : MIN (waited, usual * 3 / 2 + SLEEP_ERROR);
+  g_atomic_int_set (usual_wait, (gint) MIN (learned, G_USEC_PER_SEC));
+  return TRUE;
+}
+
+static const gchar *
+command_name (cl_event event)
+{
+  cl_command_type type = 0;
+
+  clGetEventInfo (event, CL_EVENT_COMMAND_TYPE, sizeof (type), &type, NULL);
+  switch (type) {
+    case CL_COMMAND_NDRANGE_KERNEL:
+      return "queued clEnqueueNDRangeKernel";
+    case CL_COMMAND_READ_BUFFER:
+      return "queued clEnqueueReadBuffer";
+    case CL_COMMAND_WRITE_BUFFER:
+      return "queued clEnqueueWriteBuffer";
+    case CL_COMMAND_MAP_BUFFER:
+      return "queued clEnqueueMapBuffer";
+    case CL_COMMAND_UNMAP_MEM_OBJECT:
+      return "queued clEnqueueUnmapMemObject";
+    case CL_COMMAND_FILL_BUFFER:
+      return "queued clEnqueueFillBuffer";
+    default:
+      return "queued command";
+  }
+}
+
+static gboolean
+check_outcome (cl_event event, cl_int status, GError **error)
+{
+  return status >= CL_COMPLETE || gst_clv_check (status, command_name (event), error);
+}
+
+static void
+forget_ended (GstClvDevice *device, GstClvQueue *queue)
+{
+  GError *fault = NULL;
+  guint ended = 0;
+
+  for (; ended < queue->unchecked->len && !fault; ended++) {
+    cl_event command = g_ptr_array_index (queue->unchecked, ended);
+    cl_int status;
+
+    if (query_status (command, &status, &fault) && check_outcome (command, status, &fault) &&
+        status > CL_COMPLETE)
+      break;
+  }
+  g_ptr_array_remove_range (queue->unchecked, 0, ended);
+  if (fault)
+    lose (device, fault, NULL);
+}
+
+void
+gst_clv_watch_add (GstClvDevice *device, GstClvQueue *queue, cl_event command)
+{
+  if (queue->unchecked->len >= BATCH)
+    forget_ended (device, queue);
+  clRetainEvent (command);
+  g_ptr_array_add (queue->unchecked, command);
+}
+
+gboolean
+gst_clv_watch_check (GstClvDevice *device, GError **error)
+{
+  forget_ended (device, &device->uploads);
+  forget_ended (device, &device->kernels);
+  forget_ended (device, &device->downloads);
+  return gst_clv_watch_is_sound (device, error);
+}
+
+static gboolean
+wait_until_done (const GstClvDevice *device, cl_event event, gint *usual_wait, GError **error)
+{
+  cl_int status = CL_COMPLETE;
+
+  if (!query_status (event, &status, error))
+    return FALSE;
+  if (status > CL_COMPLETE && !device->info.is_cpu &&
+      !doze_until_done (event, usual_wait, &status, error))
+    return FALSE;
+  if (!check_outcome (event, status, error))
+    return FALSE;
+
+  /* Also after polling: only this call makes a command's writes visible to the host. */
+  const cl_int waited = clWaitForEvents (1, &event);
+  if (waited != CL_SUCCESS && query_status (event, &status, NULL) &&
+      !check_outcome (event, status, error))
+    return FALSE;
+  return gst_clv_check (waited, "clWaitForEvents", error);
+}
+
+gboolean
+gst_clv_watch_wait (GstClvDevice *device, cl_event command, gint *usual_wait, GError **error)
+{
+  GError *fault = NULL;
+
+  return gst_clv_watch_is_sound (device, error) &&
+      (wait_until_done (device, command, usual_wait, &fault) || lose (device, fault, error));
+}

@@ -211,7 +211,9 @@ convolve_rows (global const uchar *in, global uchar *out, constant float *taps, 
   const int batch = pass.is_box_y ? BOX_ROWS : ROWS;
 
   for (;;) {
-    const int first = (atomic_inc (tickets) - first_ticket) * TASK_ROWS;
+    /* After a launch that failed, the tickets are out of step and may name any row. */
+    const uint task = atomic_inc (tickets) - first_ticket;
+    const int first = task < pass.in.height ? task * TASK_ROWS : pass.in.height;
     const int end = smaller (first + TASK_ROWS, pass.in.height);
 
     if (first >= end)

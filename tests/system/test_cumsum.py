@@ -17,7 +17,8 @@ def accumulate(launch, tmp_path):
         frames.tofile(tmp_path / "in.raw")
         result = launch(f"filesrc location=in.raw blocksize={frames[0].nbytes} ! "
                         f"{caps.format(frames.shape[1])} ! clcumsum {properties} ! "
-                        "filesink location=out.raw", env=TINY_FRAMES, **options)
+                        "filesink location=out.raw buffer-mode=unbuffered",
+                        env=TINY_FRAMES, **options)
         return np.fromfile(tmp_path / "out.raw", result_type).reshape(-1, frames.shape[1]), result
     return through_clcumsum
 

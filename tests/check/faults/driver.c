@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A driver that fails, or is not there. */
+
+#include <glib/gstdio.h>
+
+#include "shim.h"
+#include "subjects.h"
+
+/* The last of them reuse the blocks of the first, where a stale frame could come from. */
+#define N_FRAMES 5
+#define N_FRAMES_FOR_CALLS 2
+
+/* The errors on the bus, but for those by which GStreamer's own elements say that they stopped. */
+static GPtrArray *
+pop_errors (GstBus *bus)
+{
+  GPtrArray *errors = g_ptr_array_new_with_free_func (g_free);
+  GstMessage *message;
+
+  while ((message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR))) {
+    g_autoptr (GError) error = NULL;
+
+    gst_message_parse_error (message, &error, NULL);
+    if (g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GstClv"))
+      g_ptr_array_add (errors, g_strdup (error->message));
+    gst_message_unref (message);
+  }
+  return errors;
+}
+
+/* Streams as far as it goes, and returns how many frames came out, all of which must be right. */
+static guint
+stream_until_failure (GstElement *bin, const gchar *caps, gchar **expected)
+{
+  guint done = 0;
+
+  if (gst_element_set_state (bin, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE) {
+    gst_element_set_state (bin, GST_STATE_NULL);
+    return 0;
+  }
+
+  GstHarness *harness = gst_harness_new_with_element (bin, "sink", "src");
+  gst_harness_set_src_caps_str (harness, caps);
+  for (; expected[done]; done++) {
+    if (gst_harness_push (harness, clv_frame_new (caps, done, done)) != GST_FLOW_OK)
+      break;
+
+    g_autoptr (GstBuffer) output = gst_harness_pull (harness);
+    g_autofree gchar *digest = clv_digest (output);
+    if (!digest)
+      break;
+    fail_unless (g_str_equal (digest, expected[done]), "frame %u is wrong after a fault in %s",
+        done, clv_shim_disarm ());
+  }
+  gst_harness_push_event (harness, gst_event_new_eos ());
+  gst_harness_teardown (harness);
+  return done;
+}
+
+static guint
+count_devices_users (const ClvSubject *subject)
+{
+  return strstr (subject->description, "! clconvolve") ? 2 : 1;
+}
+
+/* One element serves for all the faults, so each stream also shows that the last one left no harm.
+ */
+static void
+fail_each_in_turn (const ClvSubject *subject, ClvFaultKind kind, guint n_frames)
+{
+  g_auto (GStrv) expected = clv_undisturbed (subject, 0, 0, n_frames);
+  g_autoptr (GstElement) bin =
+      gst_object_ref_sink (gst_parse_bin_from_description (subject->description, TRUE, NULL));
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  const gchar *victim = "";
+  guint n_faults = 0;
+
+  gst_element_set_bus (bin, bus);
+  clv_tag_with_results (bin);
+  for (; victim; n_faults++) {
+    clv_shim_arm (kind, n_faults);
+    const guint done = stream_until_failure (bin, subject->caps[0], expected);
+    g_autoptr (GPtrArray) errors = pop_errors (bus);
+    victim = clv_shim_disarm ();
+
+    fail_unless (errors->len > 0 || done == n_frames, "no error for %s", victim);
+    fail_unless (errors->len <= (victim ? count_devices_users (subject) : 0), "%u errors for %s",
+        errors->len, victim);
+    for (guint i = 0; i < errors->len; i++)
+      fail_unless (strstr (errors->pdata[i], victim), "%s: %s", victim, (gchar *) errors->pdata[i]);
+    fail_unless (clv_shim_count_references () == 0, "a leak after %s", victim);
+  }
+  GST_INFO ("%u faults", n_faults);
+  fail_unless (n_faults > n_frames);
+}
+
+CLV_SUBJECT_TEST (test_each_call_fails)
+{
+  if (clv_subject_calls_opencl_in_push (subject))
+    fail_each_in_turn (subject, CLV_FAULT_CALL, N_FRAMES_FOR_CALLS);
+}
+
+CLV_SUBJECT_TEST (test_each_command_fails)
+{
+  if (clv_subject_calls_opencl_in_push (subject))
+    fail_each_in_turn (subject, CLV_FAULT_COMMAND, N_FRAMES);
+}
+
+/* On a GPU the plugin polls, so a command that was never submitted would hang it. */
+GST_START_TEST (test_each_fault_on_a_gpu)
+{
+  clv_shim_pose_as_gpu (TRUE);
+  fail_each_in_turn (&clv_subjects[0], __i__, N_FRAMES);
+}
+GST_END_TEST;
+
+CLV_SUBJECT_TEST (test_failed_command_is_reported_though_nobody_reads)
+{
+  if (!clv_subject_calls_opencl_in_push (subject))
+    return;
+
+  for (guint skipped = 0; skipped < 4; skipped++) {
+    GstHarness *harness = clv_stream_new (subject, 0);
+
+    gst_buffer_unref (clv_stream_process (harness, 0));
+    clv_shim_arm (CLV_FAULT_COMMAND, skipped);
+    for (guint i = 1; i < 4; i++)
+      gst_harness_push (harness, clv_frame_new (subject->caps[0], i, i));
+    gst_harness_push_event (harness, gst_event_new_eos ());
+    clv_harness_expect_error (harness, clv_shim_disarm ());
+    gst_harness_teardown (harness);
+  }
+}
+
+/* A buffer from before the fault keeps the lost context alive. */
+GST_START_TEST (test_next_stream_gets_a_new_context)
+{
+  const ClvSubject *subject = &clv_subjects[0];
+  g_auto (GStrv) expected = clv_undisturbed (subject, 0, 0, 2);
+  GstHarness *failing = clv_stream_new (subject, 0);
+  g_autoptr (GstBuffer) unread = clv_stream_process (failing, 0);
+
+  clv_shim_arm (CLV_FAULT_COMMAND, 0);
+  gst_harness_push (failing, clv_frame_new (subject->caps[0], 1, 1));
+  gst_harness_push_event (failing, gst_event_new_eos ());
+  clv_harness_expect_error (failing, "queued");
+  gst_harness_teardown (failing);
+
+  GstHarness *harness = clv_stream_new (subject, 0);
+  clv_stream_expect (harness, 0, expected);
+  fail_unless_equals_int (gst_harness_push (harness, g_steal_pointer (&unread)), GST_FLOW_ERROR);
+  clv_harness_expect_error (harness, "Cannot map an input buffer");
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+static void
+fail_builds (const gchar *function)
+{
+  if (g_str_equal (function, "clBuildProgram"))
+    clv_shim_arm (CLV_FAULT_CALL, 0);
+}
+
+GST_START_TEST (test_failed_build_gives_its_log)
+{
+  GstHarness *harness = clv_stream_new (&clv_subjects[0], 0);
+
+  clv_shim_observe (fail_builds);
+  fail_unless_equals_int (
+      gst_harness_push (harness, clv_frame_new (clv_subjects[0].caps[0], 0, 0)), GST_FLOW_ERROR);
+  g_autoptr (GPtrArray) errors = pop_errors (GST_ELEMENT_BUS (harness->element));
+  fail_unless_equals_int (errors->len, 1);
+  fail_unless (g_pattern_match_simple ("*clBuildProgram*The build log:*", errors->pdata[0]));
+  gst_harness_teardown (harness);
+  fail_unless_equals_int (clv_shim_count_references (), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_no_platform)
+{
+  const ClvSubject *subject = &clv_subjects[__i__];
+  g_autofree gchar *no_drivers = g_dir_make_tmp ("clvision-XXXXXX", NULL);
+  g_autoptr (GstElement) pipeline =
+      gst_object_ref_sink (gst_parse_bin_from_description (subject->description, TRUE, NULL));
+  g_autoptr (GstBus) bus = gst_bus_new ();
+
+  g_setenv ("OCL_ICD_VENDORS", no_drivers, TRUE);
+  g_unsetenv ("OCL_ICD_FILENAMES");
+  fail_unless_equals_int (clv_shim_count_calls ("clGetPlatformIDs"), 0);
+  gst_element_set_bus (pipeline, bus);
+  fail_unless_equals_int (gst_element_set_state (pipeline, GST_STATE_READY),
+      subject->needs_no_device ? GST_STATE_CHANGE_SUCCESS : GST_STATE_CHANGE_FAILURE);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  g_rmdir (no_drivers);
+
+  g_autoptr (GPtrArray) errors = pop_errors (bus);
+  fail_unless_equals_int (errors->len, !subject->needs_no_device);
+  fail_unless (subject->needs_no_device || strstr (errors->pdata[0], "No OpenCL device"));
+}
+GST_END_TEST;
+
+static Suite *
+faults_driver_suite (void)
+{
+  Suite *suite = suite_create ("faults-driver");
+  TCase *test_case = clv_test_case_new (suite, "driver");
+
+  clv_add_subject_test (test_case, test_each_call_fails);
+  clv_add_subject_test (test_case, test_each_command_fails);
+  tcase_add_loop_test (test_case, test_each_fault_on_a_gpu, CLV_FAULT_CALL, CLV_FAULT_COMMAND + 1);
+  clv_add_subject_test (test_case, test_failed_command_is_reported_though_nobody_reads);
+  tcase_add_test (test_case, test_next_stream_gets_a_new_context);
+  tcase_add_test (test_case, test_failed_build_gives_its_log);
+  clv_add_subject_test (test_case, test_no_platform);
+  return suite;
+}
+
+GST_CHECK_MAIN (faults_driver)

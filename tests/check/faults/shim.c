@@ -1,0 +1,400 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "shim.h"
+
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#define FAULT CL_OUT_OF_RESOURCES
+
+typedef struct {
+  guint references;
+  /* Only for events. */
+  cl_command_queue unflushed_in;
+  cl_command_type failed_as;
+} Object;
+
+static GMutex lock;
+static GHashTable *objects;
+static GHashTable *calls;
+static guint created;
+static guint references;
+static ClvFaultKind armed_kind;
+static guint countdown;
+static const gchar *victim;
+static gboolean poses_as_gpu;
+static guint64 largest_buffer;
+static void (*observe) (const gchar *function);
+
+#define LOCK_UNTIL_RETURN G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock)
+#define REAL(function) ((__typeof__ (&(function))) find_real (#function))
+
+__attribute__ ((constructor)) static void
+make_tables (void)
+{
+  objects = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  calls = g_hash_table_new (g_str_hash, g_str_equal);
+}
+
+static gpointer
+find_real (const gchar *function)
+{
+  static gpointer loader;
+
+  if (g_once_init_enter (&loader))
+    g_once_init_leave (&loader, dlopen ("libOpenCL.so.1", RTLD_NOW));
+  return dlsym (loader, function);
+}
+
+void
+clv_shim_arm (ClvFaultKind kind, guint skipped)
+{
+  LOCK_UNTIL_RETURN;
+  armed_kind = kind;
+  countdown = skipped + 1;
+  victim = NULL;
+}
+
+const gchar *
+clv_shim_disarm (void)
+{
+  LOCK_UNTIL_RETURN;
+  countdown = 0;
+  return victim;
+}
+
+guint
+clv_shim_count_calls (const gchar *function)
+{
+  LOCK_UNTIL_RETURN;
+  return GPOINTER_TO_UINT (g_hash_table_lookup (calls, function));
+}
+
+guint
+clv_shim_count_created (void)
+{
+  LOCK_UNTIL_RETURN;
+  return created;
+}
+
+guint
+clv_shim_count_references (void)
+{
+  LOCK_UNTIL_RETURN;
+  return references;
+}
+
+void
+clv_shim_pose_as_gpu (gboolean poses)
+{
+  poses_as_gpu = poses;
+}
+
+void
+clv_shim_limit_buffers (guint64 size)
+{
+  largest_buffer = size;
+}
+
+void
+clv_shim_observe (void (*observer) (const gchar *function))
+{
+  observe = observer;
+}
+
+static gboolean
+is_due (ClvFaultKind kind, const gchar *function)
+{
+  LOCK_UNTIL_RETURN;
+  if (kind != armed_kind || countdown == 0 || --countdown > 0)
+    return FALSE;
+  victim = function;
+  return TRUE;
+}
+
+static gboolean
+call_fails (const gchar *function)
+{
+  if (observe)
+    observe (function);
+  g_mutex_lock (&lock);
+  const guint count = GPOINTER_TO_UINT (g_hash_table_lookup (calls, function));
+  g_hash_table_insert (calls, (gpointer) function, GUINT_TO_POINTER (count + 1));
+  g_mutex_unlock (&lock);
+  return is_due (CLV_FAULT_CALL, function);
+}
+
+static gpointer
+no_object (cl_int *status)
+{
+  if (status)
+    *status = FAULT;
+  return NULL;
+}
+
+static void
+adopt (gpointer handle, Object object)
+{
+  LOCK_UNTIL_RETURN;
+  object.references = 1;
+  references++;
+  g_assert_true (g_hash_table_insert (objects, handle, g_memdup2 (&object, sizeof (object))));
+}
+
+static gpointer
+adopt_created (gpointer handle)
+{
+  if (handle) {
+    adopt (handle, (Object){ 0 });
+    LOCK_UNTIL_RETURN;
+    created++;
+  }
+  return handle;
+}
+
+static Object
+change_references (gpointer handle, gint change)
+{
+  LOCK_UNTIL_RETURN;
+  Object *object = g_hash_table_lookup (objects, handle);
+
+  if (!object)
+    g_error ("The plugin uses an OpenCL object to which it holds no reference");
+  object->references += change;
+  references += change;
+
+  const Object state = *object;
+  if (state.references == 0)
+    g_hash_table_remove (objects, handle);
+  return state;
+}
+
+static Object
+look_up (gpointer handle)
+{
+  return change_references (handle, 0);
+}
+
+static void
+mark_flushed (cl_command_queue queue)
+{
+  LOCK_UNTIL_RETURN;
+  GHashTableIter iterator;
+  Object *object;
+
+  g_hash_table_iter_init (&iterator, objects);
+  while (g_hash_table_iter_next (&iterator, NULL, (gpointer *) &object)) {
+    if (object->unflushed_in == queue)
+      object->unflushed_in = NULL;
+  }
+}
+
+static void
+check_wait_list (cl_command_queue queue, cl_uint count, const cl_event *events)
+{
+  for (cl_uint i = 0; i < count; i++) {
+    cl_command_queue other = look_up (events[i]).unflushed_in;
+
+    if (other && other != queue)
+      g_error ("A command waits for one in another queue, which was not flushed");
+  }
+}
+
+static cl_int
+adopt_command (cl_int status, cl_command_queue queue, cl_event *event, cl_command_type failed_as)
+{
+  if (status == CL_SUCCESS && event)
+    adopt (*event, (Object){ .unflushed_in = queue, .failed_as = failed_as });
+  return status;
+}
+
+#define PLAIN(function, parameters, ...) \
+  cl_int function parameters \
+  { \
+    return call_fails (#function) ? FAULT : REAL (function) (__VA_ARGS__); \
+  }
+
+#define CREATE(type, function, parameters, ...) \
+  type function parameters \
+  { \
+    return call_fails (#function) ? no_object (status) \
+                                  : adopt_created (REAL (function) (__VA_ARGS__, status)); \
+  }
+
+/* These fail only for handles that are not valid, which change_references() rules out. */
+#define COUNT(type, function, change) \
+  cl_int function (type handle) \
+  { \
+    change_references (handle, change); \
+    return REAL (function) (handle); \
+  }
+
+/* A marker takes the place of a command that fails, so its work stays undone. */
+#define ENQUEUE(function, type, parameters, ...) \
+  cl_int function parameters \
+  { \
+    if (call_fails (#function)) \
+      return FAULT; \
+    check_wait_list (queue, n_waits, waits); \
+    if (is_due (CLV_FAULT_COMMAND, #function)) { \
+      return adopt_command ( \
+          REAL (clEnqueueMarkerWithWaitList) (queue, n_waits, waits, event), queue, event, type); \
+    } \
+    return adopt_command ( \
+        REAL (function) (queue, __VA_ARGS__, n_waits, waits, event), queue, event, 0); \
+  }
+
+#define WAITS cl_uint n_waits, const cl_event *waits, cl_event *event
+#define ANSWER size_t size, void *value, size_t *needed
+
+/* clang-format off */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+PLAIN (clGetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *count), room, ids, count)
+PLAIN (clGetPlatformInfo, (cl_platform_id id, cl_platform_info what, ANSWER),
+    id, what, size, value, needed)
+PLAIN (clGetDeviceIDs,
+    (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count),
+    platform, type, room, ids, count)
+PLAIN (clGetProgramInfo, (cl_program program, cl_program_info what, ANSWER),
+    program, what, size, value, needed)
+PLAIN (clGetProgramBuildInfo,
+    (cl_program program, cl_device_id id, cl_program_build_info what, ANSWER),
+    program, id, what, size, value, needed)
+PLAIN (clBuildProgram,
+    (cl_program program, cl_uint count, const cl_device_id *ids, const char *options,
+        void (*notify) (cl_program, void *), void *data),
+    program, count, ids, options, notify, data)
+PLAIN (clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
+    kernel, index, size, value)
+
+CREATE (cl_context, clCreateContext,
+    (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
+        void (*notify) (const char *, const void *, size_t, void *), void *data, cl_int *status),
+    properties, count, ids, notify, data)
+CREATE (cl_command_queue, clCreateCommandQueue,
+    (cl_context context, cl_device_id id, cl_command_queue_properties properties, cl_int *status),
+    context, id, properties)
+CREATE (cl_mem, clCreateBuffer,
+    (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status),
+    context, flags, size, host)
+CREATE (cl_program, clCreateProgramWithSource,
+    (cl_context context, cl_uint count, const char **texts, const size_t *sizes, cl_int *status),
+    context, count, texts, sizes)
+CREATE (cl_program, clCreateProgramWithBinary,
+    (cl_context context, cl_uint count, const cl_device_id *ids, const size_t *sizes,
+        const unsigned char **binaries, cl_int *statuses, cl_int *status),
+    context, count, ids, sizes, binaries, statuses)
+CREATE (cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int *status),
+    program, name)
+
+COUNT (cl_event, clRetainEvent, 1)
+COUNT (cl_event, clReleaseEvent, -1)
+COUNT (cl_context, clReleaseContext, -1)
+COUNT (cl_command_queue, clReleaseCommandQueue, -1)
+COUNT (cl_mem, clReleaseMemObject, -1)
+COUNT (cl_program, clReleaseProgram, -1)
+COUNT (cl_kernel, clReleaseKernel, -1)
+
+ENQUEUE (clEnqueueReadBuffer, CL_COMMAND_READ_BUFFER,
+    (cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size, void *host,
+        WAITS),
+    buffer, blocks, offset, size, host)
+ENQUEUE (clEnqueueWriteBuffer, CL_COMMAND_WRITE_BUFFER,
+    (cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+        const void *host, WAITS),
+    buffer, blocks, offset, size, host)
+ENQUEUE (clEnqueueFillBuffer, CL_COMMAND_FILL_BUFFER,
+    (cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset,
+        size_t size, WAITS),
+    buffer, pattern, pattern_size, offset, size)
+ENQUEUE (clEnqueueUnmapMemObject, CL_COMMAND_UNMAP_MEM_OBJECT,
+    (cl_command_queue queue, cl_mem buffer, void *host, WAITS), buffer, host)
+ENQUEUE (clEnqueueNDRangeKernel, CL_COMMAND_NDRANGE_KERNEL,
+    (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offsets,
+        const size_t *total, const size_t *items, WAITS),
+    kernel, dimensions, offsets, total, items)
+/* clang-format on */
+
+void *
+clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
+    size_t offset, size_t size, WAITS, cl_int *status)
+{
+  if (call_fails (__func__))
+    return no_object (status);
+  check_wait_list (queue, n_waits, waits);
+
+  const gboolean fails = !blocks && is_due (CLV_FAULT_COMMAND, __func__);
+  void *host = REAL (clEnqueueMapBuffer) (
+      queue, buffer, blocks, flags, offset, size, n_waits, waits, event, status);
+  adopt_command (*status, queue, event, fails ? CL_COMMAND_MAP_BUFFER : 0);
+  return host;
+}
+
+cl_int
+clGetDeviceInfo (cl_device_id id, cl_device_info what, ANSWER)
+{
+  if (call_fails (__func__))
+    return FAULT;
+
+  const cl_int status = REAL (clGetDeviceInfo) (id, what, size, value, needed);
+  if (poses_as_gpu && what == CL_DEVICE_TYPE)
+    *(cl_device_type *) value = CL_DEVICE_TYPE_GPU;
+  if (poses_as_gpu && what == CL_DEVICE_HOST_UNIFIED_MEMORY)
+    *(cl_bool *) value = CL_FALSE;
+  if (largest_buffer && what == CL_DEVICE_MAX_MEM_ALLOC_SIZE)
+    *(cl_ulong *) value = largest_buffer;
+  return status;
+}
+
+cl_int
+clGetEventInfo (cl_event event, cl_event_info what, ANSWER)
+{
+  if (call_fails (__func__))
+    return FAULT;
+
+  const Object object = look_up (event);
+  const cl_int status = REAL (clGetEventInfo) (event, what, size, value, needed);
+  if (what == CL_EVENT_COMMAND_TYPE && object.failed_as)
+    *(cl_command_type *) value = object.failed_as;
+  /* A driver need not start a command before its queue is flushed. */
+  if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && object.unflushed_in)
+    *(cl_int *) value = CL_QUEUED;
+  else if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && object.failed_as &&
+      *(cl_int *) value == CL_COMPLETE)
+    *(cl_int *) value = FAULT;
+  return status;
+}
+
+cl_int
+clWaitForEvents (cl_uint count, const cl_event *events)
+{
+  if (call_fails (__func__))
+    return FAULT;
+  check_wait_list (NULL, count, events);
+
+  cl_int status = REAL (clWaitForEvents) (count, events);
+  for (cl_uint i = 0; i < count; i++) {
+    if (look_up (events[i]).failed_as)
+      status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  }
+  return status;
+}
+
+cl_int
+clFlush (cl_command_queue queue)
+{
+  if (call_fails (__func__))
+    return FAULT;
+  mark_flushed (queue);
+  return REAL (clFlush) (queue);
+}
+
+cl_int
+clFinish (cl_command_queue queue)
+{
+  const cl_int status = REAL (clFinish) (queue);
+
+  mark_flushed (queue);
+  return call_fails (__func__) ? FAULT : status;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

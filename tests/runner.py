@@ -25,6 +25,9 @@ OCLGRIND = [
 ]
 # Oclgrind writes these past its log.
 OCLGRIND_COMPLAINT = re.compile(r"Oclgrind - |Oclgrind: |OCLGRIND FATAL")
+# The leak tracer, and a sanitizer in a child process, report without changing the exit status.
+SANITIZER_COMPLAINT = re.compile(
+    r":0:: object-alive|Leaks detected|(?:ERROR|WARNING): \w+Sanitizer|runtime error: ")
 CHECK_MODES: dict[str, dict[str, str]] = {
     "default": {},
     "staged-gpu": {"GST_CLVISION_TRANSFER": "staged", "GST_CLVISION_KERNELS": "gpu"},
@@ -90,7 +93,8 @@ def run_check_program(program: Path, mode: str, keyword: str | None) -> Outcome:
     if not summary:
         return Outcome(failed=1, output=f"{output}\nEnded with status {status} and no summary.")
     checks, failures, errors = map(int, summary.groups())
-    return Outcome(checks - failures - errors, failures + errors or int(status != 0), [], output)
+    complained = status != 0 or SANITIZER_COMPLAINT.search(output) is not None
+    return Outcome(checks - failures - errors, failures + errors or int(complained), [], output)
 
 
 def run_system_tests(path: Path, keyword: str | None) -> Outcome:
@@ -117,9 +121,10 @@ def run_system_tests(path: Path, keyword: str | None) -> Outcome:
 
 
 def find_programs(folder: Path | None) -> dict[Path, bool]:
-    """Each gst-check program, and whether it uses a device."""
+    """Each gst-check program, and whether it runs in every mode."""
     if folder:
-        return {path: True for path in sorted(folder.glob("test-*")) if path.is_file()}
+        return {path: not path.name.startswith("test-faults-")
+                for path in sorted(folder.glob("test-*")) if path.is_file()}
     listing = Path(os.environ["CLVISION_BUILD"], "meson-info", "intro-tests.json")
     return {Path(test["cmd"][0]): "clvision:device" in test["suite"]
             for test in json.loads(listing.read_text())}
@@ -139,8 +144,8 @@ def list_jobs(options: argparse.Namespace) -> Iterator[Job]:
     check_modes = [mode for mode in modes if mode in CHECK_MODES]
     programs = find_programs(options.programs)
     for mode in check_modes:
-        for program, uses_device in programs.items():
-            if uses_device or mode == check_modes[0]:
+        for program, in_every_mode in programs.items():
+            if in_every_mode or (mode == check_modes[0] and not mode.startswith("oclgrind")):
                 yield Job(program.name, mode, partial(run_check_program, program, mode, options.k))
     if "system" in modes:
         for path in sorted(SYSTEM_TESTS.glob("test_*.py")):
@@ -195,10 +200,11 @@ def main() -> int:
     if options.programs:
         os.environ["CLVISION_PROGRAMS"] = str(options.programs)
     # This also fills the registry, which the jobs would otherwise all scan for at once.
-    status, output = capture(["gst-inspect-1.0", "clvision"], dict(os.environ))
-    if status:
-        print(f"{output}GStreamer cannot load the plugin.\n{Outcome(failed=1)}")
-        return 1
+    if "CLV_TEST_SANITIZED" not in os.environ:
+        status, output = capture(["gst-inspect-1.0", "clvision"], dict(os.environ))
+        if status:
+            print(f"{output}GStreamer cannot load the plugin.\n{Outcome(failed=1)}")
+            return 1
 
     jobs = [job for job in list_jobs(options)
             if not options.names or any(name in job.name for name in options.names)]

@@ -4,11 +4,32 @@
 
 #define TIMEOUT_SECONDS 600
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* GLib and GStreamer never free some of what they allocate at the start, before any code of ours
+ * has run. Leaks count from the first test case on. */
+__attribute__ ((used, section (".preinit_array"))) static void (*start) (void) = __lsan_disable;
+
+static void
+count_leaks (void)
+{
+  static gboolean counts;
+
+  if (!counts)
+    __lsan_enable ();
+  counts = TRUE;
+}
+#else
+#define count_leaks()
+#endif
+
 TCase *
 clv_test_case_new (Suite *suite, const gchar *name)
 {
   TCase *test_case = tcase_create (name);
 
+  count_leaks ();
   tcase_set_timeout (test_case, TIMEOUT_SECONDS);
   suite_add_tcase (suite, test_case);
   return test_case;

@@ -53,7 +53,7 @@ def inputs(tmp_path_factory, need):
     return folder
 
 
-@pytest.mark.parametrize("line", pipelines())
+@pytest.mark.parametrize("line", list(pipelines()))
 def test_pipeline(line, inputs, run, tmp_path):
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     result = run("sh", "-c", line)

@@ -73,7 +73,7 @@ expect_flat (const gchar *properties, const gchar *format, gint width, gint heig
 
 GST_START_TEST (test_padding_stays_out)
 {
-  expect_flat ("", "RGB", 3, 2, 8, (gdouble[]){ 40, 40, 40 });
+  expect_flat ("", "RGB", 3, 2, 8, (gdouble[4]){ 40, 40, 40 });
 }
 GST_END_TEST;
 
@@ -81,15 +81,15 @@ GST_START_TEST (test_last_chroma_row_and_column)
 {
   const gboolean small = clv_test_is_simulated ();
 
-  expect_flat ("", "I420", small ? 21 : 321, small ? 11 : 241, 0, (gdouble[]){ 81, 90, 240 });
+  expect_flat ("", "I420", small ? 21 : 321, small ? 11 : 241, 0, (gdouble[4]){ 81, 90, 240 });
 }
 GST_END_TEST;
 
 GST_START_TEST (test_zero_border_is_black)
 {
-  expect_flat ("border=zero", "I420", 9, 7, 0, (gdouble[]){ 16, 128, 128 });
-  expect_flat ("border=zero", "P010_10LE", 9, 7, 0, (gdouble[]){ 64, 512, 512 });
-  expect_flat ("border=zero", "I420, colorimetry=1:4:0:0", 9, 7, 0, (gdouble[]){ 0, 128, 128 });
+  expect_flat ("border=zero", "I420", 9, 7, 0, (gdouble[4]){ 16, 128, 128 });
+  expect_flat ("border=zero", "P010_10LE", 9, 7, 0, (gdouble[4]){ 64, 512, 512 });
+  expect_flat ("border=zero", "I420, colorimetry=1:4:0:0", 9, 7, 0, (gdouble[4]){ 0, 128, 128 });
 }
 GST_END_TEST;
 

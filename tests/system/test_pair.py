@@ -14,13 +14,15 @@ def counts_of(output):
 @pytest.mark.parametrize("given, expected", [("GRAY16_BE", "GRAY16_BE"), ("BGRx", "BGRx"),
                                              ("I420", "(RGB|BGR|x|A)")])
 def test_videoconvert_gives_the_companion_a_readable_format(launch, given, expected):
-    output = launch(
-        "-v -m clpair name=p ! queue ! clcovariance ! fakesink "
+    # Not -v, which loses a pad's caps when another thread announces some at that moment.
+    result = launch(
+        "-m clpair name=p ! queue ! clcovariance ! fakesink "
         f"videotestsrc num-buffers=2 ! video/x-raw,format=RGB,{SIZE} ! p.sink "
         f"videotestsrc num-buffers=2 pattern=white ! video/x-raw,format={given},{SIZE} ! "
-        "videoconvert ! p.companion").stdout
-    assert re.search(rf":companion: caps = .*format=\(string\){expected}", output)
-    assert counts_of(output)[:2] == [64 * 48] * 2
+        "videoconvert ! p.companion", env={"GST_DEBUG": "GST_EVENT:5"})
+    log = result.stderr.replace("\\", "")
+    assert re.search(rf"<p:companion>.* caps event.* format=\(string\){expected}", log)
+    assert counts_of(result.stdout)[:2] == [64 * 48] * 2
 
 
 @pytest.mark.parametrize(

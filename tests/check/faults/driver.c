@@ -18,11 +18,14 @@ pop_errors (GstBus *bus)
   GPtrArray *errors = g_ptr_array_new_with_free_func (g_free);
   GstMessage *message;
 
-  while ((message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR))) {
+  /* A filtered pop frees other messages under the bus's lock. One may hold the last reference to a
+   * linked pad, whose unlinking posts on the bus. */
+  while ((message = gst_bus_pop (bus))) {
     g_autoptr (GError) error = NULL;
 
-    gst_message_parse_error (message, &error, NULL);
-    if (g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GstClv"))
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+      gst_message_parse_error (message, &error, NULL);
+    if (error && g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GstClv"))
       g_ptr_array_add (errors, g_strdup (error->message));
     gst_message_unref (message);
   }

@@ -26,12 +26,23 @@ gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer)
   return TRUE;
 }
 
+/* Whether upstream is sending @caps, and not only asking about them. A pad holds its caps event
+ * before it pushes it; queues and ghost pads ask us before they take it. */
 static gboolean
-upstream_can_give (GstPad *sinkpad, GstCaps *wanted)
+is_being_sent (GstPad *sinkpad, GstCaps *caps)
 {
-  g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (sinkpad, NULL);
+  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
+  g_autoptr (GstCaps) current = peer ? gst_pad_get_current_caps (peer) : NULL;
 
-  return gst_caps_can_intersect (possible, wanted);
+  if (current && gst_caps_is_equal (current, caps))
+    return TRUE;
+  if (!peer || !(GST_IS_PROXY_PAD (peer) || GST_PAD_IS_PROXY_CAPS (peer)))
+    return FALSE;
+
+  g_autoptr (GstIterator) links = gst_pad_iterate_internal_links (peer);
+  g_auto (GValue) link = G_VALUE_INIT;
+  return links && gst_iterator_next (links, &link) == GST_ITERATOR_OK &&
+      is_being_sent (g_value_get_object (&link), caps);
 }
 
 gboolean
@@ -42,7 +53,7 @@ gst_clv_pads_check_upstream (GstPad *sinkpad, GstQuery *query, GError **error)
 
   gst_query_parse_accept_caps (query, &caps);
   if (!gst_caps_is_fixed (caps) || gst_caps_can_intersect (caps, readable) ||
-      upstream_can_give (sinkpad, readable))
+      !is_being_sent (sinkpad, caps))
     return TRUE;
 
   g_autofree gchar *given = gst_caps_to_string (caps);

@@ -16,8 +16,8 @@ gboolean gst_clv_pads_answer_scheduling (GstQuery *query);
  * returns TRUE. */
 gboolean gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer);
 
-/* Fails if @sinkpad can never take the caps of the accept-caps @query, and upstream has nothing
- * else to give. A refusal alone is no error: upstream may be trying what is possible. */
+/* Fails if @sinkpad can never take the caps of the accept-caps @query, and upstream has already
+ * chosen them. A refusal alone is no error: upstream may be trying what is possible. */
 gboolean gst_clv_pads_check_upstream (GstPad *sinkpad, GstQuery *query, GError **error);
 
 G_END_DECLS

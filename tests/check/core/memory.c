@@ -218,6 +218,29 @@ GST_START_TEST (test_passing_through_repacks_for_a_plain_sink)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_padding_that_must_be_zero)
+{
+  GstHarness *harness = clv_harness_new (SHIFT, RAMP_CAPS);
+  g_autoptr (GstBuffer) output = clv_harness_process (harness, ramp_new (0));
+  GstAllocator *allocator = gst_buffer_peek_memory (output, 0)->allocator;
+  GstAllocationParams params = { GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED,
+    .prefix = 4, .padding = 4 };
+
+  /* Each leaves ones behind for whichever gets its storage next. */
+  for (guint i = 0; i < 8; i++) {
+    g_autoptr (GstMemory) memory = gst_allocator_alloc (allocator, 4, &params);
+    GstMapInfo map;
+
+    gst_memory_resize (memory, -4, 12);
+    fail_unless (gst_memory_map (memory, &map, GST_MAP_READWRITE));
+    fail_unless (GST_READ_UINT32_LE (map.data) == 0 && GST_READ_UINT32_LE (map.data + 8) == 0);
+    memset (map.data, 0xff, map.size);
+    gst_memory_unmap (memory, &map);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 static Suite *
 core_memory_suite (void)
 {
@@ -233,6 +256,7 @@ core_memory_suite (void)
   tcase_add_test (test_case, test_part_of_a_frame_stays_on_the_device);
   tcase_add_test (test_case, test_negative_stride);
   tcase_add_test (test_case, test_passing_through_repacks_for_a_plain_sink);
+  tcase_add_test (test_case, test_padding_that_must_be_zero);
   return suite;
 }
 

@@ -7,12 +7,8 @@
 #include <dlfcn.h>
 #include <gst/gst.h>
 
-#if __has_include(<sanitizer/tsan_interface.h>)
-#include <sanitizer/tsan_interface.h>
-#else
 void __tsan_acquire (void *address);
 void __tsan_release (void *address);
-#endif
 
 #define REAL(function) \
   ({ \
@@ -61,11 +57,46 @@ g_async_queue_push (GAsyncQueue *queue, gpointer item)
   REAL (g_async_queue_push) (queue, item);
 }
 
+static gpointer
+popped (GAsyncQueue *queue, gpointer item)
+{
+  __tsan_acquire (queue);
+  return item;
+}
+
 gpointer
 g_async_queue_pop (GAsyncQueue *queue)
 {
-  gpointer item = REAL (g_async_queue_pop) (queue);
+  return popped (queue, REAL (g_async_queue_pop) (queue));
+}
 
-  __tsan_acquire (queue);
-  return item;
+gpointer
+g_async_queue_try_pop (GAsyncQueue *queue)
+{
+  return popped (queue, REAL (g_async_queue_try_pop) (queue));
+}
+
+gpointer
+g_async_queue_timeout_pop (GAsyncQueue *queue, guint64 timeout)
+{
+  return popped (queue, REAL (g_async_queue_timeout_pop) (queue, timeout));
+}
+
+#undef g_once_init_enter
+#undef g_once_init_leave
+
+gboolean
+g_once_init_enter (volatile void *location)
+{
+  const gboolean is_first = REAL (g_once_init_enter) (location);
+
+  __tsan_acquire ((void *) location);
+  return is_first;
+}
+
+void
+g_once_init_leave (volatile void *location, gsize result)
+{
+  __tsan_release ((void *) location);
+  REAL (g_once_init_leave) (location, result);
 }

@@ -167,6 +167,32 @@ GST_START_TEST (test_read_only_or_full)
 }
 GST_END_TEST;
 
+/* The elements' tests find their programs in the cache, and so do not come to these calls. */
+GST_START_TEST (test_each_call_of_a_build_fails)
+{
+  const gboolean compiles = __i__;
+  const gchar *victim = "";
+
+  for (guint skipped = 0; victim; skipped++) {
+    g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", NULL);
+    g_autoptr (GError) error = NULL;
+
+    remove_cache ();
+    clv_shim_arm (CLV_FAULT_CALL, skipped);
+    g_autoptr (GstClvKernel) kernel =
+        gst_clv_kernel_new (engine, compiles ? source : "no C", NULL, "answer", &error);
+    victim = clv_shim_disarm ();
+
+    /* These two only serve the cache and the text of an error. */
+    if (victim && !g_str_has_prefix (victim, "clGetProgram"))
+      fail_unless (!kernel && strstr (error->message, victim));
+    else
+      fail_unless (compiles ? kernel && !error : !kernel && strstr (error->message, "clBuild"));
+  }
+  fail_unless_equals_int (clv_shim_count_references (), 0);
+}
+GST_END_TEST;
+
 static gint arrivals[2], departures[2];
 
 /* Holds each process back until all have a binary to save. */
@@ -216,6 +242,7 @@ faults_cache_suite (void)
   tcase_add_test (test_case, test_file_or_folder_in_the_way);
   tcase_add_loop_test (test_case, test_read_only_or_full, 0, 2);
   tcase_add_test (test_case, test_filled_by_several_processes_at_once);
+  tcase_add_loop_test (test_case, test_each_call_of_a_build_fails, FALSE, TRUE + 1);
   return suite;
 }
 

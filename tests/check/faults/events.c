@@ -7,7 +7,8 @@
 
 #define N_FRAMES 12
 #define N_SEEKS 40
-#define N_CYCLES 1000
+/* A sanitizer needs no more cycles to see a leak or a race. */
+#define N_CYCLES (g_getenv ("CLV_TEST_SANITIZED") ? 50U : 1000U)
 
 /* A seekable stream of N_FRAMES frames through a subject, in a whole pipeline. */
 typedef struct {

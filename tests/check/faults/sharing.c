@@ -2,6 +2,7 @@
 
 /* What an element shares with others: its buffers, its device and its properties. */
 
+#include "core/device.h"
 #include "shim.h"
 #include "subjects.h"
 
@@ -181,11 +182,15 @@ CLV_SUBJECT_TEST (test_two_streams_on_one_device)
   run_two_streams (subject, (const gchar *const[]){ "0", "0" });
 }
 
-/* Needs PoCL, or two devices. */
 CLV_SUBJECT_TEST (test_two_streams_on_two_devices)
 {
   g_setenv ("POCL_DEVICES", "pthread pthread", TRUE);
-  run_two_streams (subject, (const gchar *const[]){ "0", "1" });
+  g_autoptr (GArray) devices = gst_clv_device_list (NULL);
+
+  if (devices->len > 1)
+    run_two_streams (subject, (const gchar *const[]){ "0", "1" });
+  else
+    g_print ("Skipped: this needs PoCL or a second device\n");
 }
 
 typedef struct {

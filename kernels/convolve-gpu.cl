@@ -95,8 +95,13 @@ sum_tile_run (
   }
 }
 
-/* A run of bytes is short enough for its own work-item to store, 16 at a time. */
+/* A run of bytes is short enough for its own work-item to store, 16 at a time. That way returns
+ * ahead of two barriers, after which PoCL takes the first work-item's branches for all. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define RUNS_ARE_BYTES 0
+#else
 #define RUNS_ARE_BYTES (SAMPLE_STEP == 1 && !PAIRED)
+#endif
 
 INLINE void
 store_byte_run (const Pass *pass, global uchar *address, const Lanes sums[ROWS])

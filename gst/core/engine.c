@@ -84,13 +84,19 @@ gst_clv_engine_count (GstClvEngine *engine, GstClvCount count)
   atomic_fetch_add (&engine->counts[count], 1);
 }
 
+guint64
+gst_clv_engine_get_count (GstClvEngine *engine, GstClvCount count)
+{
+  return atomic_load (&engine->counts[count]);
+}
+
 GstStructure *
 gst_clv_engine_get_stats (GstClvEngine *engine)
 {
   GstStructure *stats = gst_structure_new_empty ("application/x-clvision-stats");
 
   for (guint i = 0; i < GST_CLV_N_COUNTS; i++) {
-    const guint64 count = engine ? atomic_load (&engine->counts[i]) : 0;
+    const guint64 count = engine ? gst_clv_engine_get_count (engine, i) : 0;
     gst_structure_set (stats, count_names[i], G_TYPE_UINT64, count, NULL);
   }
   return stats;

@@ -47,6 +47,7 @@ GstClvEngine *gst_clv_engine_ref (GstClvEngine *engine);
 void gst_clv_engine_unref (GstClvEngine *engine);
 
 void gst_clv_engine_count (GstClvEngine *engine, GstClvCount count);
+guint64 gst_clv_engine_get_count (GstClvEngine *engine, GstClvCount count);
 /* Fills the fields of the `stats` property. A NULL @engine gives zeros. */
 GstStructure *gst_clv_engine_get_stats (GstClvEngine *engine);
 

@@ -151,7 +151,7 @@ propose_allocation (GstBaseTransform *transform, GstQuery *decide_query, GstQuer
 
   return allocator &&
       (gst_clv_pool_is_offered (query, gst_clv_allocator_get_engine (allocator)->device) ||
-          gst_clv_pool_offer (allocator, query));
+          gst_clv_pool_offer (allocator, query, GST_PAD_SINK));
 }
 
 static gboolean
@@ -161,7 +161,7 @@ decide_allocation (GstBaseTransform *transform, GstQuery *query)
 
   priv->downstream_reads_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return gst_clv_pool_offer (priv->output_allocator, query);
+  return gst_clv_pool_offer (priv->output_allocator, query, GST_PAD_SRC);
 }
 
 static void

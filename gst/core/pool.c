@@ -9,6 +9,11 @@
 /* A stream touches so many buffers within its first frames. A pool that must hold more, as an
  * encoder's look-ahead asks, makes its storage at the start, to spare later frames the delay. */
 #define MAX_LAZY_BUFFERS 8
+/* A decoder holds each frame that others are predicted from, so its pool grows far into a stream.
+ * After so many frames, the pool of an upstream that holds buffers grows by system memory, whose
+ * frames are copied. A sink's last sample does not count as holding. */
+#define SETTLING_FRAMES 8
+#define HELD_BUFFERS 2
 
 struct _GstClvPool {
   GstBufferPool parent;
@@ -18,6 +23,13 @@ struct _GstClvPool {
   GstAllocationParams params;
   gboolean adds_video_meta;
   gboolean commits;
+
+  gboolean is_for_input;
+  guint64 first_frame;
+  /* Atomic. */
+  gint lent;
+  gint is_held;
+  gint overflows;
 };
 
 G_DEFINE_TYPE (GstClvPool, gst_clv_pool, GST_TYPE_BUFFER_POOL)
@@ -25,8 +37,8 @@ G_DEFINE_TYPE (GstClvPool, gst_clv_pool, GST_TYPE_BUFFER_POOL)
 static const gchar **
 gst_clv_pool_get_options (GstBufferPool *pool)
 {
-  /* Not video alignment, without which libav's decoders keep to memory of their own. They hold
-   * each frame while others are predicted from it, so their pool grows for many frames. */
+  /* Not video alignment, with which libav would predict from frames in our memory, and keep them
+   * mapped. */
   static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META, NULL };
 
   return options;
@@ -55,24 +67,88 @@ gst_clv_pool_set_config (GstBufferPool *pool, GstStructure *config)
       GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->set_config (pool, config);
 }
 
+static GstClvEngine *
+engine_of (GstClvPool *self)
+{
+  return gst_clv_allocator_get_engine (self->allocator);
+}
+
+static GstMemory *
+make_memory (GstClvPool *self, gboolean commits)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstMemory) memory = gst_clv_allocator_alloc (
+      self->allocator, self->layout.size, &self->params, GST_CLV_MEMORY_POOLED, &error);
+  GstClvBlock *block = memory ? gst_clv_memory_get_block (memory) : NULL;
+
+  if (!memory || (block && commits && !gst_clv_block_commit (block, &error))) {
+    gst_clv_engine_fail (engine_of (self), error);
+    return NULL;
+  }
+  return g_steal_pointer (&memory);
+}
+
+/* Leaves the allocator with the idle blocks that copies rotate through. */
+static gboolean
+prepare_for_copies (GstClvPool *self)
+{
+  g_autoptr (GstBuffer) holder = gst_buffer_new ();
+
+  for (guint i = 0; i < gst_clv_engine_get_rotation (engine_of (self)); i++) {
+    GstMemory *memory = make_memory (self, TRUE);
+
+    if (!memory)
+      return FALSE;
+    gst_buffer_append_memory (holder, memory);
+  }
+  return TRUE;
+}
+
+static GstFlowReturn
+gst_clv_pool_acquire_buffer (
+    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  GstClvPool *self = GST_CLV_POOL (pool);
+  const guint64 frames = gst_clv_engine_get_count (engine_of (self), GST_CLV_COUNT_FRAMES);
+
+  if (self->is_for_input && frames - self->first_frame < SETTLING_FRAMES) {
+    if (g_atomic_int_get (&self->lent) >= HELD_BUFFERS)
+      g_atomic_int_set (&self->is_held, TRUE);
+  } else if (g_atomic_int_compare_and_exchange (&self->is_held, TRUE, FALSE)) {
+    if (!prepare_for_copies (self))
+      return GST_FLOW_ERROR;
+    g_atomic_int_set (&self->overflows, TRUE);
+  }
+
+  const GstFlowReturn flow =
+      GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->acquire_buffer (pool, buffer, params);
+  if (flow == GST_FLOW_OK)
+    g_atomic_int_inc (&self->lent);
+  return flow;
+}
+
+/* Unlike release_buffer(), this is called only for a buffer that comes back. */
+static void
+gst_clv_pool_reset_buffer (GstBufferPool *pool, GstBuffer *buffer)
+{
+  g_atomic_int_add (&GST_CLV_POOL (pool)->lent, -1);
+  GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->reset_buffer (pool, buffer);
+}
+
 static GstFlowReturn
 gst_clv_pool_alloc_buffer (
     GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   GstClvPool *self = GST_CLV_POOL (pool);
   GstVideoInfo *video = &self->layout.video;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstMemory) memory = gst_clv_allocator_alloc (
-      self->allocator, self->layout.size, &self->params, GST_CLV_MEMORY_POOLED, &error);
-  GstClvBlock *block = memory ? gst_clv_memory_get_block (memory) : NULL;
+  GstMemory *memory = g_atomic_int_get (&self->overflows)
+      ? gst_allocator_alloc (NULL, self->layout.size, &self->params)
+      : make_memory (self, self->commits);
 
-  if (!memory || (block && self->commits && !gst_clv_block_commit (block, &error))) {
-    gst_clv_engine_fail (gst_clv_allocator_get_engine (self->allocator), error);
+  if (!memory)
     return GST_FLOW_ERROR;
-  }
-
   *buffer = gst_buffer_new ();
-  gst_buffer_append_memory (*buffer, g_steal_pointer (&memory));
+  gst_buffer_append_memory (*buffer, memory);
   if (self->adds_video_meta) {
     gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
         GST_VIDEO_INFO_FORMAT (video), video->width, video->height, GST_VIDEO_INFO_N_PLANES (video),
@@ -96,6 +172,8 @@ gst_clv_pool_class_init (GstClvPoolClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_clv_pool_finalize;
   pool_class->get_options = gst_clv_pool_get_options;
   pool_class->set_config = gst_clv_pool_set_config;
+  pool_class->acquire_buffer = gst_clv_pool_acquire_buffer;
+  pool_class->reset_buffer = gst_clv_pool_reset_buffer;
   pool_class->alloc_buffer = gst_clv_pool_alloc_buffer;
 }
 
@@ -126,9 +204,9 @@ gst_clv_pool_is_offered (GstQuery *query, const GstClvDevice *device)
 }
 
 gboolean
-gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query)
+gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query, GstPadDirection pad)
 {
-  const GstClvEngine *engine = gst_clv_allocator_get_engine (allocator);
+  GstClvEngine *engine = gst_clv_allocator_get_engine (allocator);
   GstClvLayout layout;
   GstCaps *caps;
   guint min;
@@ -144,6 +222,8 @@ gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query)
 
   g_autoptr (GstBufferPool) pool = gst_object_ref_sink (g_object_new (GST_TYPE_CLV_POOL, NULL));
   GST_CLV_POOL (pool)->allocator = gst_object_ref (allocator);
+  GST_CLV_POOL (pool)->is_for_input = pad == GST_PAD_SINK;
+  GST_CLV_POOL (pool)->first_frame = gst_clv_engine_get_count (engine, GST_CLV_COUNT_FRAMES);
 
   GstStructure *config = gst_buffer_pool_get_config (pool);
   gst_buffer_pool_config_set_params (config, caps, layout.size, min, 0);

@@ -12,8 +12,9 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE (GstClvPool, gst_clv_pool, GST_CLV, POOL, GstBufferPool)
 
 /* Makes a new pool of @allocator's memory, for the caps of the allocation @query, its first pool.
- * It has as many buffers as downstream asked for, and those that our transfers need. */
-gboolean gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query);
+ * It has as many buffers as downstream asked for, and those that our transfers need. Upstream of
+ * a sink @pad, not all of them need be ours. */
+gboolean gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query, GstPadDirection pad);
 
 /* Whether the first pool of @query is one of ours, on @device. */
 gboolean gst_clv_pool_is_offered (GstQuery *query, const GstClvDevice *device);

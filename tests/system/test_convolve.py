@@ -80,19 +80,19 @@ def test_chain_between_codecs(size, pixels, codec, encoder, gst, run, tmp_path):
     assert probe(run, "out.mov") == probe(run, "in.mov")
 
 
+# libav takes our pool only for sizes that are not whole macroblocks.
+@pytest.mark.parametrize("size", ["320x240", "320x180"])
 @pytest.mark.parametrize("threads", [1, 16])
-def test_nothing_is_created_behind_a_decoder(threads, gst, run, tmp_path):
-    run(*"ffmpeg -f lavfi -i testsrc2=s=320x240 -frames:v 90 -refs 16 -bf 5 in.mp4".split())
+@pytest.mark.parametrize("references", [3, 16])
+def test_nothing_is_created_behind_a_decoder(size, threads, references, gst, run, tmp_path):
+    run(*f"ffmpeg -f lavfi -i testsrc2=s={size} -frames:v 90 -refs {references} in.mp4".split())
     seen, stats = play(
         gst, f"filesrc location={tmp_path}/in.mp4 ! qtdemux ! avdec_h264 max-threads={threads} ! "
         "videoconvert name=v ! video/x-raw,format=I420 ! clconvolve name=a ! clconvolve name=b ! "
         f"filesink location={tmp_path}/out.yuv", ["b.src"])
 
     tenth = seen["b.src"][9]["stats"]
-    # Later decoders hold the output of each frame that they predict from, so our pool must grow.
-    held = 0 if gst.version() < (1, 23) else 16
-    assert stats["allocations"] - tenth["allocations"] <= held
-    assert (stats["uploads"], stats["downloads"], stats["builds"]) == (90, 90, tenth["builds"])
+    assert stats == {**tenth, "uploads": 90, "downloads": 90}
 
 
 def test_chain_into_the_estimator_downloads_nothing(gst):

@@ -110,6 +110,28 @@ GST_START_TEST (test_copies_of_mapped_frames_are_recycled)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_upstream_that_holds_every_frame)
+{
+  GstHarness *harness = clv_harness_new (SHIFT, RAMP_CAPS);
+  GstElement *element = clv_harness_get (harness, "clconvolve");
+  g_autoptr (GstBufferPool) pool = offered_pool (harness);
+  g_autoptr (GstBufferList) held = gst_buffer_list_new ();
+  guint64 allocations = 0;
+
+  for (guint frame = 0; frame < count_frames (); frame++) {
+    GstBuffer *buffer = ramp_write (acquire (pool), frame);
+
+    gst_buffer_list_add (held, buffer);
+    ramp_process (harness, gst_buffer_ref (buffer), frame, 1);
+    if (frame + 1 == WARM_FRAMES)
+      allocations = clv_stat (element, "allocations");
+  }
+  fail_unless_equals_uint64 (clv_stat (element, "allocations"), allocations);
+  gst_buffer_pool_set_active (pool, FALSE);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_input_that_is_still_mapped)
 {
   GstHarness *harness = clv_harness_new (SHIFT, RAMP_CAPS);
@@ -250,6 +272,7 @@ core_memory_suite (void)
   tcase_add_loop_test (test_case, test_chain_moves_each_frame_once, 0, 4);
   tcase_add_test (test_case, test_repeated_caps_cost_nothing);
   tcase_add_test (test_case, test_copies_of_mapped_frames_are_recycled);
+  tcase_add_test (test_case, test_upstream_that_holds_every_frame);
   tcase_add_test (test_case, test_input_that_is_still_mapped);
   tcase_add_test (test_case, test_host_writes_between_elements);
   tcase_add_test (test_case, test_shares_and_copies_outlive_the_element);

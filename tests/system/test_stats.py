@@ -50,7 +50,9 @@ def case(data, name):
 
 
 @pytest.fixture
-def result(case, launch):
+def result(case, launch, need):
+    if case["gray"].suffix == ".mp4":
+        need(elements="avdec_h264")
     return final_message(launch(
         f"-m clpair name=p ! cldesatestimator ! fakesink {decoded(case['color'])} ! p.sink "
         f"{decoded(case['gray'])} ! p.companion"), "cldesatestimator")

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Iterator
 
 PICTURES = Path(__file__).resolve().parent
-WIDTH, ROW, EVEN, DOUBLING = 900, 20, 560, 56
+WIDTH, ROW, EVEN, DOUBLING = 900, 20, 520, 56
 COLORS = {True: "#2b7bba", False: "#d1622b"}
 
 
 def ratios(section: str) -> Iterator[tuple[str, float, bool]]:
-    """Each row's work and peer, the ratio, and whether it is a win that meets its target."""
+    """Each row's work and peer, the ratio, and whether no target is missed."""
     for line in section.splitlines():
         cells = [cell.strip() for cell in line.strip("|").split("|")]
         if len(cells) == 6 and (ratio := re.fullmatch(r"([\d.]+)×", cells[4])):
             times = float(ratio[1])
-            yield f"{cells[0]} / {cells[2]}", times, times >= 1 and "missed" not in cells[5]
+            yield f"{cells[0]} / {cells[2]}", times, "missed" not in cells[5]
 
 
 def text(x: float, y: int, words: str, style: str = "") -> str:

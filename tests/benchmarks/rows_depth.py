@@ -59,7 +59,7 @@ def rows() -> Iterator[Row]:
     yield Row(f"{name}, lens", ours(f"{CAMERA} {LENS}"), opencv, device="cpu")
     yield Row(f"{name}, queue", ours(f"{CAMERA} ! queue"), download, at_most(1.5), device="gpu")
     yield Row(f"{name}, lens, queue", ours(f"{CAMERA} {LENS} ! queue"), download, device="gpu")
-    yield Row(f"{name}, no queue", ours(CAMERA), download, device="gpu")
+    yield Row(f"{name}, no queue", ours(CAMERA), download, at_most(1.5), device="gpu")
 
     compact = "application/x-pointcloud,layout=compact"
     yield Row(f"{name}, edges, compact", ours(f"{CAMERA} edge-threshold=0.05 ! {compact}"))

@@ -302,13 +302,6 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
 }
 
 gboolean
-gst_clv_block_prefetch (GstClvBlock *block, GError **error)
-{
-  LOCK_UNTIL_RETURN (block);
-  return bring_to_host (block, FALSE, error);
-}
-
-gboolean
 gst_clv_block_publish (GstClvBlock *block, GError **error)
 {
   LOCK_UNTIL_RETURN (block);

@@ -31,9 +31,6 @@ void gst_clv_block_unmap (GstClvBlock *block);
 /* Copies @size bytes to the start of the block. */
 gboolean gst_clv_block_write (GstClvBlock *block, gconstpointer data, gsize size, GError **error);
 
-/* Starts the download without waiting, so that a later map finds the bytes there. */
-gboolean gst_clv_block_prefetch (GstClvBlock *block, GError **error);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvBlock, gst_clv_block_free)
 
 G_END_DECLS

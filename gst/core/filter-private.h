@@ -27,6 +27,8 @@ typedef struct {
 
   /* The streaming thread's. */
   GstAllocator *output_allocator;
+  GError *format_fault;         /* Why the caps on the sink pad cannot work. */
+  gboolean has_withheld_events; /* They came after such caps, and wait on the sink pad. */
   GstClvLayout in;
   GstClvLayout out;
   gboolean knows_layouts;

@@ -18,7 +18,7 @@ private_of (GstBaseTransform *transform)
 static GstFlowReturn
 fail (GstBaseTransform *transform, const GError *error)
 {
-  gst_clv_filter_fail (GST_CLV_FILTER (transform), error);
+  gst_clv_engine_fail (private_of (transform)->engine, error);
   return GST_FLOW_ERROR;
 }
 
@@ -60,8 +60,9 @@ stop (GstBaseTransform *transform)
     gst_clv_engine_drain (priv->engine, NULL);
   replace_allocators (transform, NULL);
   gst_clear_caps (&priv->companion_caps);
+  g_clear_error (&priv->format_fault);
   g_atomic_int_set (&priv->has_refused_caps, FALSE);
-  priv->knows_layouts = FALSE;
+  priv->knows_layouts = priv->has_withheld_events = FALSE;
 
   GST_OBJECT_LOCK (transform);
   priv->has_caps = priv->is_configured = FALSE;
@@ -164,13 +165,32 @@ decide_allocation (GstBaseTransform *transform, GstQuery *query)
   return gst_clv_pool_offer (priv->output_allocator, query, GST_PAD_SRC);
 }
 
-static void
-explain_refusal (GstBaseTransform *transform, GstQuery *query)
+static gboolean
+check_format (GstBaseTransform *transform, GstCaps *caps, GError **error)
+{
+  const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (transform);
+
+  return gst_clv_pads_check_format (transform->sinkpad, caps, error) &&
+      (!klass->check_format || klass->check_format (GST_CLV_FILTER (transform), caps, error));
+}
+
+/* Accepts a wrong format that upstream has settled on, so that its first frame gets the error. An
+ * error during negotiation would stop the pipeline while upstream allocates, which can crash
+ * gst-libav 1.22. Too large a size is refused here, before upstream makes such a frame. */
+static gboolean
+admit_wrong_format (GstBaseTransform *transform, GstQuery *query)
 {
   g_autoptr (GError) error = NULL;
+  GstCaps *caps;
 
-  if (!gst_clv_pads_check_upstream (transform->sinkpad, query, &error))
+  gst_query_parse_accept_caps (query, &caps);
+  if (!gst_caps_is_fixed (caps) || check_format (transform, caps, NULL) ||
+      !gst_clv_pads_is_being_sent (transform->sinkpad, caps))
+    return FALSE;
+  if (!gst_clv_pads_check_size (caps, &error))
     refuse_caps (transform, error);
+  gst_query_set_accept_caps_result (query, !error);
+  return TRUE;
 }
 
 static gboolean
@@ -188,37 +208,85 @@ handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *
   }
   if (gst_clv_pads_answer_scheduling (query))
     return TRUE;
-  if (direction == GST_PAD_SINK && GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS)
-    explain_refusal (transform, query);
+  if (direction == GST_PAD_SINK && GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS &&
+      admit_wrong_format (transform, query))
+    return TRUE;
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && private_of (transform)->format_fault)
+    return FALSE;
   return parent_class->query (transform, direction, query);
 }
 
 /* Negotiating again would make a new pool. A change downstream is seen at the next frame. */
 static gboolean
-repeats_caps (GstBaseTransform *transform, GstEvent *event)
+repeats_caps (GstBaseTransform *transform, GstCaps *caps)
 {
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (transform->sinkpad);
-  GstCaps *caps;
 
-  gst_event_parse_caps (event, &caps);
   return private_of (transform)->is_configured && current && gst_caps_is_equal (caps, current) &&
       gst_pad_has_current_caps (transform->srcpad);
 }
 
 static gboolean
+must_follow_caps (GstEvent *event)
+{
+  return GST_EVENT_IS_STICKY (event) && GST_EVENT_TYPE (event) > GST_EVENT_CAPS &&
+      GST_EVENT_TYPE (event) != GST_EVENT_EOS;
+}
+
+static gboolean
+send_withheld_event (GstPad *sinkpad, GstEvent **event, gpointer transform)
+{
+  if (must_follow_caps (*event))
+    parent_class->sink_event (transform, gst_event_ref (*event));
+  return TRUE;
+}
+
+static gboolean
+handle_caps_event (GstBaseTransform *transform, GstEvent *event)
+{
+  GstClvFilterPrivate *priv = private_of (transform);
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (repeats_caps (transform, caps)) {
+    gst_event_unref (event);
+    return TRUE;
+  }
+
+  gst_clv_filter_adopt_settings (GST_CLV_FILTER (transform));
+  g_clear_error (&priv->format_fault);
+  if (!check_format (transform, caps, &priv->format_fault)) {
+    priv->is_configured = FALSE;
+    gst_event_unref (event);
+    return TRUE;
+  }
+
+  if (!parent_class->sink_event (transform, event))
+    return FALSE;
+  if (priv->has_withheld_events)
+    gst_pad_sticky_events_foreach (transform->sinkpad, send_withheld_event, transform);
+  priv->has_withheld_events = FALSE;
+  return TRUE;
+}
+
+static gboolean
 sink_event (GstBaseTransform *transform, GstEvent *event)
 {
-  GstClvEngine *engine = private_of (transform)->engine;
+  GstClvFilterPrivate *priv = private_of (transform);
   g_autoptr (GError) error = NULL;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
-    if (repeats_caps (transform, event)) {
-      gst_event_unref (event);
-      return TRUE;
-    }
-    gst_clv_filter_adopt_settings (GST_CLV_FILTER (transform));
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && !gst_clv_engine_drain (engine, &error)) {
-    fail (transform, error);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    return handle_caps_event (transform, event);
+  if (must_follow_caps (event) && priv->format_fault) {
+    priv->has_withheld_events = TRUE;
+    gst_event_unref (event);
+    return TRUE;
+  }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    if (priv->format_fault)
+      refuse_caps (transform, priv->format_fault);
+    if (!gst_clv_engine_drain (priv->engine, &error))
+      fail (transform, error);
   }
   return parent_class->sink_event (transform, event);
 }
@@ -248,8 +316,14 @@ transform_meta (GstBaseTransform *transform, GstBuffer *output, GstMeta *meta, G
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *transform, gboolean is_discont, GstBuffer *buffer)
 {
+  const GError *format_fault = private_of (transform)->format_fault;
   const GstClockTime time = GST_BUFFER_PTS (buffer);
 
+  if (format_fault) {
+    refuse_caps (transform, format_fault);
+    gst_buffer_unref (buffer);
+    return GST_FLOW_NOT_NEGOTIATED;
+  }
   if (gst_clv_pads_forward_gap (transform->srcpad, buffer)) {
     gst_buffer_unref (buffer);
     return GST_FLOW_OK;

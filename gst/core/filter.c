@@ -113,17 +113,6 @@ gst_clv_filter_get_engine (GstClvFilter *self)
   return gst_clv_filter_get_private (self)->engine;
 }
 
-void
-gst_clv_filter_fail (GstClvFilter *self, const GError *error)
-{
-  GstClvEngine *engine = gst_clv_filter_get_engine (self);
-
-  if (engine)
-    gst_clv_engine_fail (engine, error);
-  else
-    gst_clv_post_error (GST_ELEMENT (self), error);
-}
-
 static void
 gst_clv_filter_set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {

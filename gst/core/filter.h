@@ -37,6 +37,9 @@ struct _GstClvFilterClass {
    * after @pspec was stored in @settings. */
   void (*setting_stored) (GstClvFilter *self, gpointer settings, const GParamSpec *pspec);
 
+  /* Refuses input @caps that the pad template allows and the settings do not. Any thread. */
+  gboolean (*check_format) (GstClvFilter *self, GstCaps *caps, GError **error);
+
   /* Checks the settings, and builds kernels and tables. Called before the first frame, and before
    * a frame whose caps or settings differ from the last one's, so it may run for every frame of an
    * animation: redo only what changed. */
@@ -78,8 +81,5 @@ gconstpointer gst_clv_filter_get_caps_settings (GstClvFilter *self);
 
 /* The filter keeps the reference, from before the first @configure until after @release. */
 GstClvEngine *gst_clv_filter_get_engine (GstClvFilter *self);
-
-/* Posts an error that arose outside the class's methods, such as at EOS. */
-void gst_clv_filter_fail (GstClvFilter *self, const GError *error);
 
 G_END_DECLS

@@ -26,10 +26,10 @@ gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer)
   return TRUE;
 }
 
-/* Whether upstream is sending @caps, and not only asking about them. A pad holds its caps event
- * before it pushes it; queues and ghost pads ask us before they take it. */
-static gboolean
-is_being_sent (GstPad *sinkpad, GstCaps *caps)
+/* A pad holds its caps event before it pushes it; queues and ghost pads ask us before they take
+ * it. */
+gboolean
+gst_clv_pads_is_being_sent (GstPad *sinkpad, GstCaps *caps)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
   g_autoptr (GstCaps) current = peer ? gst_pad_get_current_caps (peer) : NULL;
@@ -42,35 +42,37 @@ is_being_sent (GstPad *sinkpad, GstCaps *caps)
   g_autoptr (GstIterator) links = gst_pad_iterate_internal_links (peer);
   g_auto (GValue) link = G_VALUE_INIT;
   return links && gst_iterator_next (links, &link) == GST_ITERATOR_OK &&
-      is_being_sent (g_value_get_object (&link), caps);
+      gst_clv_pads_is_being_sent (g_value_get_object (&link), caps);
 }
 
 gboolean
-gst_clv_pads_check_upstream (GstPad *sinkpad, GstQuery *query, GError **error)
+gst_clv_pads_check_size (GstCaps *caps, GError **error)
 {
-  g_autoptr (GstCaps) readable = gst_pad_get_pad_template_caps (sinkpad);
-  GstCaps *caps;
-
-  gst_query_parse_accept_caps (query, &caps);
-  if (!gst_caps_is_fixed (caps) || gst_caps_can_intersect (caps, readable) ||
-      !is_being_sent (sinkpad, caps))
-    return TRUE;
-
-  g_autofree gchar *given = gst_caps_to_string (caps);
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
   gint width = 0, height = 0;
 
   gst_structure_get_int (structure, "width", &width);
   gst_structure_get_int (structure, "height", &height);
-  if (MAX (width, height) > GST_CLV_MAX_SIDE) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "Cannot take frames of %dx%d. Scale or crop them to at most %d pixels a side.", width,
-        height, GST_CLV_MAX_SIDE);
-  } else {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "Cannot take the caps %s. Give a format that gst-inspect-1.0 lists for this element; "
-        "videoconvert before it converts pictures.",
-        given);
-  }
+  if (MAX (width, height) <= GST_CLV_MAX_SIDE)
+    return TRUE;
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "Cannot take frames of %dx%d. Scale or crop them to at most %d pixels a side.", width, height,
+      GST_CLV_MAX_SIDE);
+  return FALSE;
+}
+
+gboolean
+gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, GError **error)
+{
+  g_autoptr (GstCaps) readable = gst_pad_get_pad_template_caps (sinkpad);
+
+  if (gst_caps_can_intersect (caps, readable))
+    return TRUE;
+
+  g_autofree gchar *given = gst_caps_to_string (caps);
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "Cannot take the caps %s. Give a format that gst-inspect-1.0 lists for this element; "
+      "videoconvert before it converts pictures.",
+      given);
   return FALSE;
 }

@@ -16,8 +16,11 @@ gboolean gst_clv_pads_answer_scheduling (GstQuery *query);
  * returns TRUE. */
 gboolean gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer);
 
-/* Fails if @sinkpad can never take the caps of the accept-caps @query, and upstream has already
- * chosen them. A refusal alone is no error: upstream may be trying what is possible. */
-gboolean gst_clv_pads_check_upstream (GstPad *sinkpad, GstQuery *query, GError **error);
+/* Whether upstream is sending @caps to @sinkpad, and not only trying what is possible. */
+gboolean gst_clv_pads_is_being_sent (GstPad *sinkpad, GstCaps *caps);
+
+/* Fail if the frames of the fixed @caps are too large, or outside @sinkpad's template. */
+gboolean gst_clv_pads_check_size (GstCaps *caps, GError **error);
+gboolean gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, GError **error);
 
 G_END_DECLS

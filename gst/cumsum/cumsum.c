@@ -207,53 +207,20 @@ gst_clv_cumsum_submit_input_buffer (
 }
 
 static gboolean
-is_yuv (GstCaps *caps)
+gst_clv_cumsum_check_format (GstClvFilter *filter, GstCaps *caps, GError **error)
 {
   g_autoptr (GstCaps) yuv = keep_only (caps, YUV_CAPS);
 
-  return !gst_caps_is_empty (yuv);
-}
-
-/* Sums do not offer YUV, so a converter upstream leaves it. But a decoder that has nothing else
- * gets as far as its caps event, where the error can name the remedy. */
-static gboolean
-gst_clv_cumsum_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
-{
-  GstCaps *caps;
-
-  if (direction == GST_PAD_SINK && GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS &&
-      get_caps_mode (transform) == MODE_SUM) {
-    gst_query_parse_accept_caps (query, &caps);
-    if (is_yuv (caps)) {
-      gst_query_set_accept_caps_result (query, TRUE);
-      return TRUE;
-    }
-  }
-  return PARENT_CLASS->query (transform, direction, query);
-}
-
-static gboolean
-handle_caps_event (GstBaseTransform *transform, GstEvent *event)
-{
-  GstCaps *caps;
-
-  gst_event_parse_caps (event, &caps);
-  const gboolean of_yuv = is_yuv (caps);
-  const gboolean handled = PARENT_CLASS->sink_event (transform, event);
-
-  if (!handled && of_yuv && get_caps_mode (transform) == MODE_SUM) {
-    g_autoptr (GError) error = g_error_new_literal (GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "mode=sum does not take YUV frames. Put videoconvert before clcumsum, or set mode=mean.");
-    gst_clv_filter_fail (GST_CLV_FILTER (transform), error);
-  }
-  return handled;
+  if (gst_caps_is_empty (yuv) || get_caps_mode (GST_BASE_TRANSFORM (filter)) == MODE_MEAN)
+    return TRUE;
+  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "mode=sum does not take YUV frames. Put videoconvert before clcumsum, or set mode=mean.");
+  return FALSE;
 }
 
 static gboolean
 gst_clv_cumsum_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
-    return handle_caps_event (transform, event);
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
     gst_clv_cumsum_reset (GST_CLV_CUMSUM (transform));
   return PARENT_CLASS->sink_event (transform, event);
@@ -288,10 +255,10 @@ gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
 
   transform_class->transform_caps = gst_clv_cumsum_transform_caps;
   transform_class->submit_input_buffer = gst_clv_cumsum_submit_input_buffer;
-  transform_class->query = gst_clv_cumsum_query;
   transform_class->sink_event = gst_clv_cumsum_sink_event;
   transform_class->src_event = gst_clv_cumsum_src_event;
   filter_class->settings_size = sizeof (Settings);
+  filter_class->check_format = gst_clv_cumsum_check_format;
   filter_class->configure = gst_clv_cumsum_configure;
   filter_class->process = gst_clv_cumsum_process;
   filter_class->release = gst_clv_cumsum_release;

@@ -97,4 +97,4 @@ def test_a_decoders_yuv_is_refused_for_a_sum_with_the_remedy(launch, need):
     need(elements="x264enc decodebin avdec_h264")
     result = launch("videotestsrc num-buffers=2 ! video/x-raw,format=I420 ! x264enc ! decodebin ! "
                     "clcumsum ! fakesink", fails=True)
-    assert "Put videoconvert before clcumsum, or set mode=mean" in result.stderr
+    assert result.stderr.count("Put videoconvert before clcumsum, or set mode=mean") == 1

@@ -66,6 +66,50 @@ GST_START_TEST (test_meta_that_points_outside_the_buffer)
 }
 GST_END_TEST;
 
+#define SQUARE_CAPS(format) "video/x-raw,format=" format ",width=4,height=4,framerate=30/1"
+
+static void
+expect_no_error (GstHarness *harness)
+{
+  fail_unless (clv_harness_pop_message (harness, GST_MESSAGE_ERROR) == NULL);
+}
+
+/* An error during negotiation lets the application stop a decoder that is still allocating. */
+GST_START_TEST (test_wrong_format_is_one_error_at_its_first_frame)
+{
+  static const struct {
+    const gchar *element;
+    const gchar *remedy;
+  } cases[] = {
+    { "cldesaturate", "videoconvert before it" },
+    { "clcovariance", "videoconvert before it" },
+    { "clcumsum", "or set mode=mean" },
+  };
+  GstHarness *harness = clv_harness_new (cases[__i__].element, SQUARE_CAPS ("I420"));
+
+  for (gint round = 0; round < 2; round++) {
+    expect_no_error (harness);
+    for (gint frame = 0; frame < 3; frame++) {
+      fail_unless_equals_int (
+          gst_harness_push (harness, gst_buffer_new_and_alloc (32)), GST_FLOW_NOT_NEGOTIATED);
+    }
+    clv_harness_expect_error (harness, cases[__i__].remedy);
+    expect_no_error (harness);
+
+    gst_harness_set_src_caps_str (harness, SQUARE_CAPS ("RGBA"));
+    gst_buffer_unref (clv_harness_process (harness, gst_buffer_new_and_alloc (64)));
+    g_autoptr (GstEvent) segment =
+        gst_pad_get_sticky_event (harness->sinkpad, GST_EVENT_SEGMENT, 0);
+    fail_unless (segment != NULL);
+    gst_harness_set_src_caps_str (harness, SQUARE_CAPS ("I420"));
+  }
+
+  gst_harness_push_event (harness, gst_event_new_eos ());
+  clv_harness_expect_error (harness, cases[__i__].remedy);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 static Suite *
 core_stream_suite (void)
 {
@@ -75,6 +119,7 @@ core_stream_suite (void)
   tcase_add_test (test_case, test_keeps_times_flags_and_metas);
   tcase_add_loop_test (test_case, test_wrong_size_gives_both_sizes, 0, 2);
   tcase_add_test (test_case, test_meta_that_points_outside_the_buffer);
+  tcase_add_loop_test (test_case, test_wrong_format_is_one_error_at_its_first_frame, 0, 3);
   return suite;
 }
 

@@ -199,40 +199,54 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
   }
 }
 
-/* Work-items draw tasks of TASK_ROWS rows from @tickets, which stands at @first_ticket, so that a
- * core that is busy with other things takes fewer. Each has BOX_ROWS + 2 lines of @scratch. */
+/* At most TASK_ROWS rows, through BOX_ROWS + 2 lines of @scratch. */
+INLINE void
+filter_rows (const Pass *pass, global const uchar *in, global uchar *out, constant float *taps,
+    int first, int end, global const float *blocks, global float *scratch)
+{
+  global float *box_sums = scratch, *lines = scratch + 2 * pass->pitch + pass->halo;
+  const int batch = pass->is_box_y ? BOX_ROWS : ROWS;
+
+#if HAS_FIXED_POINT
+  if (suits_fixed_point (*pass, in, first, end)) {
+    filter_fixed_point (*pass, in, out, (constant uint *) taps + pass->fixed_taps, first, end,
+        (global ushort *) lines);
+    return;
+  }
+#endif
+  for (int y = first; y < end; y += batch) {
+    if (pass->is_box_y)
+      make_box_lines (*pass, in, taps + pass->taps_y, y, blocks + pass->halo, lines);
+    else
+      make_lines (*pass, in, taps + pass->taps_y, y, lines);
+    for (int i = 0; i < batch && y + i < end; i++)
+      finish_line (*pass, in, out, taps + pass->taps_x, y + i, lines + i * pass->pitch, box_sums);
+  }
+}
+
+/* Work-items claim rows by raising @claimed, so that a core that is busy with other things takes
+ * fewer. Claims start long, as neighbouring rows share their input, and end short, so that all
+ * finish together. @claimed[1] counts those that have finished; the last one clears both. */
 kernel void
 convolve_rows (global const uchar *in, global uchar *out, constant float *taps, Pass pass,
-    global float *scratch, global const float *blocks, volatile global uint *tickets,
-    uint first_ticket)
+    global float *scratch, global const float *blocks, volatile global int *claimed)
 {
-  global float *box_sums = scratch + get_group_id (0) * (BOX_ROWS + 2) * pass.pitch;
-  global float *lines = box_sums + 2 * pass.pitch + pass.halo;
-  const int batch = pass.is_box_y ? BOX_ROWS : ROWS;
+  const int workers = get_num_groups (0), height = pass.in.height;
 
+  scratch += get_group_id (0) * (BOX_ROWS + 2) * pass.pitch;
   for (;;) {
-    /* After a launch that failed, the tickets are out of step and may name any row. */
-    const uint task = atomic_inc (tickets) - first_ticket;
-    const int first = task < pass.in.height ? task * TASK_ROWS : pass.in.height;
-    const int end = smaller (first + TASK_ROWS, pass.in.height);
+    const int share = (height - atomic_add (claimed, 0)) / (2 * workers);
+    const int count = share < BOX_ROWS ? BOX_ROWS : share / BOX_ROWS * BOX_ROWS;
+    const int first = atomic_add (claimed, count), end = smaller (first + count, height);
 
-    if (first >= end)
-      return;
-#if HAS_FIXED_POINT
-    if (suits_fixed_point (pass, in, first, end)) {
-      filter_fixed_point (pass, in, out, (constant uint *) taps + pass.fixed_taps, first, end,
-          (global ushort *) lines);
-      continue;
-    }
-#endif
-    for (int y = first; y < end; y += batch) {
-      if (pass.is_box_y)
-        make_box_lines (pass, in, taps + pass.taps_y, y, blocks + pass.halo, lines);
-      else
-        make_lines (pass, in, taps + pass.taps_y, y, lines);
-      for (int i = 0; i < batch && y + i < end; i++)
-        finish_line (pass, in, out, taps + pass.taps_x, y + i, lines + i * pass.pitch, box_sums);
-    }
+    if (first >= height)
+      break;
+    for (int y = first; y < end; y += TASK_ROWS)
+      filter_rows (&pass, in, out, taps, y, smaller (y + TASK_ROWS, end), blocks, scratch);
+  }
+  if (atomic_inc (claimed + 1) == workers - 1) {
+    atomic_xchg (claimed, 0);
+    atomic_xchg (claimed + 1, 0);
   }
 }
 

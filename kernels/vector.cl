@@ -19,6 +19,9 @@
 /* From and to global memory, at an address aligned to TYPE. */
 #define LOAD(type, n, address) (((global const UNALIGNED (type, n) *) (address))->lanes)
 #define STORE(type, n, address, value) (((global UNALIGNED (type, n) *) (address))->lanes = (value))
+/* Hints for the cache, which may name any address. */
+#define FETCH_FOR_LATER(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
+#define FETCH_FOR_WRITING(address) __builtin_prefetch ((const void *) (size_t) (address), 1, 3)
 
 #else
 
@@ -26,5 +29,7 @@
 #define CONVERT(type, n, value) PASTE (convert_, VECTOR (type, n)) (value)
 #define LOAD(type, n, address) PASTE (vload, n) (0, (global const type *) (address))
 #define STORE(type, n, address, value) PASTE (vstore, n) (value, 0, (global type *) (address))
+#define FETCH_FOR_LATER(address)
+#define FETCH_FOR_WRITING(address)
 
 #endif

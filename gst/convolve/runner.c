@@ -14,7 +14,7 @@ gst_clv_scratch_clear (GstClvScratch *scratch)
 {
   gst_clv_block_free (scratch->lines);
   gst_clv_block_free (scratch->blocks);
-  gst_clv_block_free (scratch->tickets);
+  gst_clv_block_free (scratch->claims);
   *scratch = (GstClvScratch){ 0 };
 }
 
@@ -156,7 +156,7 @@ reserve_scratch (GstClvRunner *runner, GError **error)
   return gst_clv_block_reserve (&scratch->lines, runner->engine,
              runner->shape->count_lines (runner, pitch) * line_size, error) &&
       gst_clv_block_reserve (&scratch->blocks, runner->engine, n_blocks * line_size, error) &&
-      gst_clv_block_reserve (&scratch->tickets, runner->engine, sizeof (cl_uint), error);
+      gst_clv_block_reserve (&scratch->claims, runner->engine, sizeof (cl_int[2]), error);
 }
 
 static gchar *

@@ -14,8 +14,7 @@ G_BEGIN_DECLS
 typedef struct {
   GstClvBlock *lines;
   GstClvBlock *blocks;
-  GstClvBlock *tickets;
-  cl_uint next_ticket;
+  GstClvBlock *claims; /* Two counters by which a CPU's cores share out rows. */
 } GstClvScratch;
 
 void gst_clv_scratch_clear (GstClvScratch *scratch);

@@ -28,7 +28,7 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
 /* Appends one axis of the table of kernels/convolve-fixed.cl, and returns how many of its taps are
  * not 0. The middle one takes what rounding leaves, so that flat stays flat. */
 static guint
-append_fixed_axis (GArray *table, const GstClvTaps *taps, cl_uint start)
+append_fixed_axis (GArray *table, const GstClvTaps *taps)
 {
   cl_uint words[FIXED_RADIUS + 1] = { FIXED_ONE };
   guint products = 0;
@@ -42,7 +42,6 @@ append_fixed_axis (GArray *table, const GstClvTaps *taps, cl_uint start)
     products += words[k] != 0;
     words[k] |= words[k] << 16;
   }
-  g_array_append_val (table, start);
   g_array_append_vals (table, words, taps->radius + 1);
   return products;
 }
@@ -51,19 +50,18 @@ static void
 add_fixed_taps (GstClvRunner *runner, const GstClvPass *pass)
 {
   GArray *table = runner->table;
-  /* More than a column's products can lose, so that its sum is never negative. */
-  const guint margin = pass->y.radius + 2;
+  const guint first = table->len;
 
   if (!pass->x.is_gaussian || !runner->args.is_plain ||
       MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
     return;
 
-  runner->args.fixed_taps = (cl_int) table->len;
-  guint products = append_fixed_axis (table, &pass->y, margin);
-  const guint line_start = table->len;
-  products += append_fixed_axis (table, &pass->x, 0);
-  /* Half a level for rounding, and what the products lose on average. */
-  g_array_index (table, cl_uint, line_start) = (254 + products) / 2 - margin;
+  runner->args.fixed_taps = (cl_int) first;
+  g_array_set_size (table, first + 1);
+  guint products = append_fixed_axis (table, &pass->y);
+  products += append_fixed_axis (table, &pass->x);
+  /* Sums start from half a level for rounding, and what the products lose on average. */
+  g_array_index (table, cl_uint, first) = (255 + products) / 2;
 }
 
 static gsize
@@ -92,16 +90,11 @@ launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPas
   const GstClvGrid grid = { { count_workers (runner, args->in.height), 1 }, { 1, 1 } };
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
     GST_CLV_VALUE (*args), GST_CLV_WRITE (scratch->lines), GST_CLV_READ (scratch->blocks),
-    GST_CLV_UPDATE (scratch->tickets), GST_CLV_VALUE (scratch->next_ticket) };
+    GST_CLV_UPDATE (scratch->claims) };
 
-  if ((args->is_box_y && !gst_clv_runner_sum_blocks (runner, in, args, 1, error)) ||
-      !gst_clv_kernel_run (
-          gst_clv_runner_get_fused (runner), &grid, list, G_N_ELEMENTS (list), error))
-    return FALSE;
-
-  /* Each worker draws one ticket too many, which tells it to stop. */
-  scratch->next_ticket += count_tasks (args->in.height) + grid.groups[0];
-  return TRUE;
+  return (!args->is_box_y || gst_clv_runner_sum_blocks (runner, in, args, 1, error)) &&
+      gst_clv_kernel_run (
+          gst_clv_runner_get_fused (runner), &grid, list, G_N_ELEMENTS (list), error);
 }
 
 static gboolean

@@ -154,6 +154,7 @@ GST_END_TEST;
 GST_START_TEST (test_short_gaussians)
 {
   static const gchar *const formats[] = { "GRAY8", "NV12", "RGB", "RGBA" };
+  static const gint alphas[] = { 255, 0, 3 };
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (4000);
   Filter filter = filter_default ();
@@ -162,10 +163,12 @@ GST_START_TEST (test_short_gaussians)
     g_autoptr (ClvPicture) picture = clv_picture_new (formats[n % 4], 129 + n, 2 + n);
 
     clv_picture_randomize (picture, random);
-    /* Opaque but for one pixel, so that only some of the rows need weighting. */
+    /* One alpha but for one pixel, so that only some of the rows need weighting. */
     if (picture->n_planes == 4) {
-      clv_plane_fill (&picture->planes[3], 255);
-      *clv_plane_at (&picture->planes[3], 128 + n, n / 2) = n < 8 ? 255 : 0;
+      const gint alpha = alphas[n / 4 % 3];
+
+      clv_plane_fill (&picture->planes[3], alpha);
+      *clv_plane_at (&picture->planes[3], 128 + n, n / 2) = n < 8 ? alpha : 255 - alpha;
     }
     filter.radius = 1 + n / 4;
     filter.sigma = exp (g_rand_double_range (random, -1, 3));

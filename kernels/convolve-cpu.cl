@@ -3,14 +3,8 @@
 /* The CPU shape: a work-item filters a few whole rows at a time, through lines that stay in its
  * core's cache. One program takes every radius. */
 
+#include "convolve-cpu-box.cl"
 #include "convolve-fixed.cl"
-
-/* Where the vectors that lie wholly inside a row end. */
-INLINE int
-whole_lanes (const Pass *pass)
-{
-  return row_lanes (pass) / WIDTH * WIDTH;
-}
 
 /* One part of a column filter, for one vector of ROWS lines. */
 INLINE void
@@ -84,49 +78,37 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, int y, glob
   }
 }
 
-OUT_OF_LINE void
-make_box_lines (Pass pass, global const uchar *in, constant float *taps, int y,
-    global const float *blocks, global float *lines)
-{
-  int lane = 0;
+#define COMB_PIXELS (WIDTH / PIXEL_LANES)
+#define TEETH 4
 
-  for (; lane < whole_lanes (&pass); lane += WIDTH) {
-    const Columns columns = inside_columns (lane);
-    box_columns (&pass, in, &columns, true, y, taps, blocks + lane, lines + lane);
-  }
-  if (lane < row_lanes (&pass)) {
-    const Columns columns = border_columns (&pass, lane);
-    box_columns (&pass, in, &columns, false, y, taps, blocks + lane, lines + lane);
-  }
-}
-
-/* Columns outside the picture repeat ones inside it, so their sums are copied. */
+/* Adds @count taps that lie a vector apart, and so share their loads. */
 INLINE void
-extend_line (const Pass *pass, global float *line)
+add_comb (global const float *first, constant float *taps, int count, Lanes sums[RUN])
 {
-  const union {
-    Lanes vector;
-    float at[WIDTH];
-  } fill = { fill_lanes (pass) * pass->gain_y };
-
-  for (int i = 0; i < 2 * pass->radius_x; i++) {
-    const int x = halo_pixel (pass, i);
-    const int source = apply_border (x, pass->in.width, pass->border);
+  UNROLL
+  for (int j = 0; j < RUN + count - 1; j++) {
+    const Lanes vector = LOAD_LINE (first + j * WIDTH);
 
     UNROLL
-    for (int c = 0; c < PIXEL_LANES; c++)
-      line[x * PIXEL_LANES + c] = source < 0 ? fill.at[c] : line[source * PIXEL_LANES + c];
+    for (int i = 0; i < RUN; i++) {
+      if (i <= j && j - i < count)
+        sums[i] += taps[(j - i) * COMB_PIXELS] * vector;
+    }
   }
 }
 
 INLINE void
 add_taps (global const float *first, constant float *taps, int count, Lanes sums[RUN])
 {
-  for (Index k = 0; k < count; k++) {
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      sums[i] += taps[k] * LOAD_LINE (first + k * PIXEL_LANES + i * WIDTH);
+  Index k = 0;
+
+  for (; PIXEL_LANES == 4 && k + TEETH * COMB_PIXELS <= count; k += TEETH * COMB_PIXELS) {
+    NO_UNROLL
+    for (Index phase = k; phase < k + COMB_PIXELS; phase++)
+      add_comb (first + phase * PIXEL_LANES, taps + phase, TEETH, sums);
   }
+  for (; k < count; k++)
+    add_comb (first + k * PIXEL_LANES, taps + k, 1, sums);
 }
 
 INLINE void
@@ -171,7 +153,8 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
   global float *runs = box_sums, *long_runs = box_sums + pass.pitch;
   int lane = 0;
 
-  extend_line (&pass, line);
+  for (int i = 0; i < 2 * pass.radius_x; i++)
+    copy_halo_pixel (&pass, line, i);
   if (pass.is_box_x) {
     for (int i = 0; i <= box_run_lanes (&pass, BOX_RUN); i += RUN * WIDTH)
       sum_box_runs (line - pass.halo + i, 1, runs + i);
@@ -248,10 +231,4 @@ convolve_rows (global const uchar *in, global uchar *out, constant float *taps, 
     atomic_xchg (claimed, 0);
     atomic_xchg (claimed + 1, 0);
   }
-}
-
-kernel void
-sum_blocks (global const uchar *in, Pass pass, global float *blocks)
-{
-  sum_block (&pass, in, get_group_id (1), 0, row_lanes (&pass), WIDTH, blocks);
 }

@@ -9,8 +9,6 @@
 #include "convolve-sums.cl"
 #include "words.cl"
 
-#define OUT_OF_LINE static __attribute__ ((noinline))
-
 INLINE int
 smaller (int a, int b)
 {

@@ -169,6 +169,13 @@ row_lanes (const Pass *pass)
   return pass->in.width * PIXEL_LANES;
 }
 
+/* Where the vectors that lie wholly inside a row end. */
+INLINE int
+whole_lanes (const Pass *pass)
+{
+  return row_lanes (pass) / WIDTH * WIDTH;
+}
+
 INLINE size_t
 row_offset (Component plane, int y)
 {
@@ -371,7 +378,9 @@ unweigh (const Pass *pass, Lanes sums, Samples input)
     return values + (pass->gain - weights) * input;
   return weights > 0.0f ? values / weights * pass->gain : input;
 #else
-  const Samples colors = values / (weights != 0.0f ? weights : (Samples) HIDDEN_WEIGHT);
+  /* A GPU divides once for all of a pixel's channels. */
+  const Samples total = weights + HIDDEN_WEIGHT;
+  const Samples colors = SHAPE_CPU ? values / total : values * (1.0f / total);
 #if PAIRED
   return colors;
 #else

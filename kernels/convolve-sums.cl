@@ -11,10 +11,6 @@
  * 16-bit level. */
 #define PART_TAPS 35
 
-/* A large box adds up sums of BOX_ROWS rows, and of BOX_RUN and BOX_RUN² pixels. Nothing is ever
- * subtracted, so small values survive large ones and a NaN stays inside its box. */
-#define BOX_RUN 8
-
 #if SHAPE_CPU
 typedef long Index;
 #define ROW_TABLE private
@@ -30,16 +26,16 @@ typedef int Index;
 
 /* An unrolled kernel has its taps among its arguments, where instructions can name them. */
 #ifdef RADIUS_X
-#define UNROLL_IF_FIXED UNROLL
+#define UNROLL_TO_SUIT UNROLL
 #define TAP_TABLE \
 private \
   const
 #else
 #define TAP_TABLE constant
 #if SHAPE_CPU
-#define UNROLL_IF_FIXED NO_UNROLL
+#define UNROLL_TO_SUIT NO_UNROLL
 #else
-#define UNROLL_IF_FIXED _Pragma ("unroll 4")
+#define UNROLL_TO_SUIT _Pragma ("unroll 4")
 #endif
 #endif
 
@@ -63,7 +59,7 @@ clear (Lanes *sums, int count)
         ADD (i, j - i); \
     } \
   } \
-  UNROLL_IF_FIXED \
+  UNROLL_TO_SUIT \
   for (Index j = ROWS - 1; j < (count); j++) { \
     READ (j); \
     UNROLL \
@@ -110,8 +106,7 @@ read_row (const Pass *pass, global const uchar *in, const Columns *columns, bool
 /* Adds @count taps for each of ROWS neighbouring output rows. */
 INLINE void
 add_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    RowOrder order, ROW_TABLE const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS])
-{
+    RowOrder order, ROW_TABLE const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS]){
 #define READ(j) const Lanes row = read_row (pass, in, columns, whole, order, rows, j)
 #define ADD(i, k) sums[i] += taps[k] * row
   SLIDE (count, READ, ADD)
@@ -119,125 +114,24 @@ add_columns (const Pass *pass, global const uchar *in, const Columns *columns, b
 #undef ADD
 }
 
-#ifndef RADIUS_X
-
-/* Boxes count rows from the top of the first output row's window. */
-INLINE Lanes
-load_box_row (const Pass *pass, global const uchar *in, int row, const Columns *columns, bool whole)
+/* The sum of a column of the fill. */
+INLINE float fill_sum (const Pass *pass, int channel)
 {
-  const int y = apply_border (row - pass->radius_y, pass->in.height, pass->border);
-  return load_lanes_or_fill (pass, in, y, columns, whole);
+  const union {
+    Lanes vector;
+    float at[WIDTH];
+  } fill = { fill_lanes (pass) };
+
+  return fill.at[channel] * pass->gain_y;
 }
 
-INLINE Lanes
-sum_box_rows (const Pass *pass, global const uchar *in, int first, int count,
-    const Columns *columns, bool whole)
-{
-  Lanes sum = 0.0f;
-
-  for (int row = first; row < first + count; row++)
-    sum += load_box_row (pass, in, row, columns, whole);
-  return sum;
-}
-
-/* One vector of the BOX_ROWS lines from row @y, which is a multiple of that. Their windows share a
- * middle, mostly whole @blocks; each adds its own rows above and below. The outermost tap of a box
- * may be smaller than the others. */
+/* Columns outside the picture repeat ones inside it, so their sums are copied. */
 INLINE void
-box_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole, int y,
-    constant float *taps, global const float *blocks, global float *lines)
+copy_halo_pixel (const Pass *pass, global float *line, int number)
 {
-  const float rim = taps[0], tap = taps[1];
-  const int end = y + 2 * pass->radius_y;
-  Lanes middle = sum_box_rows (pass, in, end - end % BOX_ROWS, end % BOX_ROWS, columns, whole);
+  const int x = halo_pixel (pass, number), source = apply_border (x, pass->in.width, pass->border);
 
-  for (int block = y / BOX_ROWS + 1; block < end / BOX_ROWS; block++)
-    middle += LINE_VECTOR (blocks + (size_t) block * pass->pitch);
-
-  Lanes above = 0.0f, below = 0.0f;
-  for (int i = BOX_ROWS - 1; i >= 0; i--) {
-    const Lanes row = load_box_row (pass, in, y + i, columns, whole);
-    LINE_VECTOR (lines + (size_t) i * pass->pitch) = tap * above + rim * row;
-    above += row;
-  }
-  for (int i = 0; i < BOX_ROWS; i++) {
-    const Lanes row = load_box_row (pass, in, end + i, columns, whole);
-    LINE_VECTOR (lines + (size_t) i * pass->pitch) += tap * (middle + below) + rim * row;
-    below += row;
-  }
-}
-
-/* The functions below make RUN neighbouring vectors of a line at once. */
-
-INLINE void
-add_pixels (global const float *first, int spacing, int count, Lanes sums[RUN])
-{
-  for (Index k = 0; k < count; k++) {
-    UNROLL
-    for (int i = 0; i < RUN; i++)
-      sums[i] += LOAD_LINE (first + k * spacing * PIXEL_LANES + i * WIDTH);
-  }
-}
-
-/* How many lanes of a line the sums of @span pixels are needed for. */
-INLINE int
-box_run_lanes (const Pass *pass, int span)
-{
-  return pass->halo + (pass->in.width + pass->radius_x - span) * PIXEL_LANES;
-}
-
-INLINE void
-sum_box_runs (global const float *from, int spacing, global float *to)
-{
-  Lanes sums[RUN];
-
-  clear (sums, RUN);
-  add_pixels (from, spacing, BOX_RUN, sums);
   UNROLL
-  for (int i = 0; i < RUN; i++)
-    LINE_VECTOR (to + i * WIDTH) = sums[i];
+  for (int c = 0; c < PIXEL_LANES; c++)
+    line[x * PIXEL_LANES + c] = source < 0 ? fill_sum (pass, c) : line[source * PIXEL_LANES + c];
 }
-
-/* @line, @runs and @long_runs point at the first output lane in the line and in its box sums. */
-INLINE void
-box_line (const Pass *pass, constant float *taps, global const float *line,
-    global const float *runs, global const float *long_runs, Lanes sums[RUN])
-{
-  const int reach = pass->radius_x * PIXEL_LANES, first = PIXEL_LANES - reach;
-  const int inner = 2 * pass->radius_x - 1;
-  const int singles = inner % BOX_RUN, rest = inner % (BOX_RUN * BOX_RUN);
-
-  clear (sums, RUN);
-  add_pixels (line + first, 1, singles, sums);
-  add_pixels (runs + first + singles * PIXEL_LANES, BOX_RUN, rest / BOX_RUN, sums);
-  add_pixels (
-      long_runs + first + rest * PIXEL_LANES, BOX_RUN * BOX_RUN, inner / (BOX_RUN * BOX_RUN), sums);
-  UNROLL
-  for (int i = 0; i < RUN; i++) {
-    sums[i] = taps[1] * sums[i] +
-        taps[0] * (LOAD_LINE (line - reach + i * WIDTH) + LOAD_LINE (line + reach + i * WIDTH));
-  }
-}
-
-/* Sums each BOX_ROWS rows for box_columns(), for the lanes from @first to @end in steps of @step.
- */
-INLINE void
-sum_block (const Pass *pass, global const uchar *in, int block, int first, int end, int step,
-    global float *blocks)
-{
-  global float *line = blocks + (size_t) block * pass->pitch + pass->halo;
-
-  for (int lane = first; lane < end; lane += step) {
-    if (is_inside (pass, lane)) {
-      const Columns columns = inside_columns (lane);
-      LINE_VECTOR (line + lane) =
-          sum_box_rows (pass, in, block * BOX_ROWS, BOX_ROWS, &columns, true);
-    } else {
-      const Columns columns = border_columns (pass, lane);
-      LINE_VECTOR (line + lane) =
-          sum_box_rows (pass, in, block * BOX_ROWS, BOX_ROWS, &columns, false);
-    }
-  }
-}
-
-#endif

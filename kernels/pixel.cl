@@ -14,6 +14,7 @@
 #define SWAP_BYTES(words) (((words) >> 8 | (words) << 8) & 0xffff)
 
 #define INLINE static inline __attribute__ ((always_inline))
+#define OUT_OF_LINE static __attribute__ ((noinline))
 #define UNROLL _Pragma ("unroll")
 #define NO_UNROLL _Pragma ("nounroll")
 

@@ -117,6 +117,7 @@ describe_pass (
     .pitch = pitch_for (runner, plane->width, pass->x.radius),
   };
   describe_channels (&runner->args, pass);
+  runner->is_plain_gaussian = pass->x.is_gaussian && runner->args.is_plain;
 }
 
 static void
@@ -135,8 +136,8 @@ write_taps (GstClvRunner *runner, const GstClvPass *pass, GError **error)
 
   append_taps (table, &pass->x);
   append_taps (table, &pass->y);
-  if (runner->shape->add_taps)
-    runner->shape->add_taps (runner, pass);
+  if (runner->shape->adapt_taps)
+    runner->shape->adapt_taps (runner, pass);
   return gst_clv_block_reserve (
              &runner->taps, runner->engine, sizeof (cl_float[2][GST_CLV_MAX_TAPS]), error) &&
       gst_clv_block_write (runner->taps, table->data, table->len * sizeof (cl_float), error);
@@ -176,10 +177,10 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
   g_string_append_printf (options,
       " -DWIDTH=%d -DROWS=%d -DRUN=%d -DITEMS=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
       "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_BYTE=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
-      "-DROWS_ARE_ALIGNED=%d",
+      "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d",
       sizes.width, sizes.rows, sizes.run, sizes.items, GST_CLV_BOX_ROWS, layout->sample,
       layout->shift, layout->max_value, pass->channels, pass->word_byte, pass->weights,
-      pass->alpha_channel, rows_are_aligned);
+      pass->alpha_channel, rows_are_aligned, GST_CLV_MAX_RADIUS);
   return g_string_free (options, FALSE);
 }
 

@@ -52,8 +52,7 @@ add_fixed_taps (GstClvRunner *runner, const GstClvPass *pass)
   GArray *table = runner->table;
   const guint first = table->len;
 
-  if (!pass->x.is_gaussian || !runner->args.is_plain ||
-      MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
+  if (!runner->is_plain_gaussian || MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
     return;
 
   runner->args.fixed_taps = (cl_int) first;
@@ -112,7 +111,7 @@ const GstClvConvolveShape gst_clv_convolve_cpu_shape = {
   },
   .source = convolve_cpu_cl,
   .choose_sizes = choose_sizes,
-  .add_taps = add_fixed_taps,
+  .adapt_taps = add_fixed_taps,
   .count_lines = count_lines,
   .launch = launch,
   .warm_up = warm_up,

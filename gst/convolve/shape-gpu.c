@@ -2,6 +2,8 @@
 
 /* Launches kernels/convolve-gpu.cl. */
 
+#include <math.h>
+
 #include "convolve-gpu.cl.h"
 #include "shape.h"
 
@@ -9,9 +11,10 @@
 #define ROWS 8
 #define MAX_ITEMS 256
 #define MAX_TILE_RADIUS 32
-#define BOX_RUN 8
-/* A box keeps two kinds of sum beside its lines. */
-#define BOX_LINE_KINDS 3
+/* Whole taps take a register each, so more would leave room for fewer work-items. */
+#define MAX_WHOLE_RADIUS 16
+#define WHOLE_ONE 65536
+#define BOX_RUN 16
 /* Enough lines to fill a large GPU, and few enough to stay in its cache. */
 #define BAND_BYTES (48 << 20)
 /* In a smaller picture, launching takes longer than filtering. */
@@ -20,13 +23,16 @@
 typedef struct {
   cl_float x[2 * MAX_TILE_RADIUS + 1];
   cl_float y[2 * MAX_TILE_RADIUS + 1];
+  cl_uint pairs[2 * MAX_WHOLE_RADIUS + 2];
 } GstClvTileTaps;
 
 static gsize
 local_bytes (gsize items)
 {
-  return ROWS * (items + 1) * WIDTH * sizeof (cl_float) +
-      (2 * MAX_TILE_RADIUS + ROWS) * sizeof (cl_int);
+  const gsize tile = ROWS * (items + 1) * WIDTH + 2 * MAX_TILE_RADIUS + ROWS;
+  const gsize box_stretch = (items + 2 * GST_CLV_MAX_RADIUS / BOX_RUN * WIDTH) * (BOX_RUN + 1);
+
+  return MAX (tile, box_stretch) * sizeof (cl_float);
 }
 
 static GstClvSizes
@@ -39,8 +45,9 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
   while (items > ROWS && (items > info->max_group_size || local_bytes (items) > info->local_memory))
     items /= 2;
 
-  g_string_append_printf (options, "-DMAX_TILE_RADIUS=%d -DMAX_RADIUS=%d -DCOMB_PIXELS=%d",
-      MAX_TILE_RADIUS, GST_CLV_MAX_RADIUS, comb_pixels);
+  g_string_append_printf (options,
+      "-DMAX_TILE_RADIUS=%d -DMAX_WHOLE_RADIUS=%d -DBOX_RUN=%d -DCOMB_PIXELS=%d", MAX_TILE_RADIUS,
+      MAX_WHOLE_RADIUS, BOX_RUN, comb_pixels);
   return (GstClvSizes){ .width = WIDTH,
     .rows = ROWS,
     .run = 1,
@@ -54,7 +61,7 @@ count_lines (const GstClvRunner *runner, gsize pitch)
   const gsize batches = MIN (gst_clv_divide_up (runner->args.in.height, GST_CLV_BOX_ROWS),
       gst_clv_divide_up (BAND_BYTES, GST_CLV_BOX_ROWS * pitch * sizeof (cl_float)));
 
-  return batches * GST_CLV_BOX_ROWS * (runner->is_box ? BOX_LINE_KINDS : 1);
+  return batches * GST_CLV_BOX_ROWS;
 }
 
 /* A tile must make at least half as many lanes as it loads. */
@@ -67,11 +74,44 @@ fits_tile (const GstClvRunner *runner, const GstClvPassArgs *args)
 
 /* CPUs, which may run this shape too, are slow with denormals. */
 static gboolean
-reads_denormals (const GstClvRunner *runner)
+likes_denormals (const GstClvRunner *runner)
 {
   const GstClvDeviceInfo *info = &runner->engine->device->info;
 
-  return runner->lanes_are_bytes && info->keeps_denormals && info->is_gpu;
+  return info->keeps_denormals && info->is_gpu;
+}
+
+static gboolean
+reads_denormals (const GstClvRunner *runner)
+{
+  return runner->lanes_are_bytes && likes_denormals (runner);
+}
+
+/* A tap of 1 has no room in 16 bits. */
+static gboolean
+has_whole_taps (const GstClvRunner *runner)
+{
+  const GstClvPassArgs *args = &runner->args;
+
+  return reads_denormals (runner) && runner->engine->device->info.has_dp2a &&
+      runner->is_plain_gaussian && args->radius_y <= MAX_WHOLE_RADIUS &&
+      g_array_index (runner->table, cl_float, args->taps_y + args->radius_y) < 1;
+}
+
+/* Multiples of 2^-16 that sum to 1. Floats add their products with bytes exactly, so the general
+ * kernel agrees with the one in integers. The result moves by less than 0.07 levels. */
+static void
+round_column_taps (GstClvRunner *runner, const GstClvPass *pass)
+{
+  cl_float *middle = &g_array_index (runner->table, cl_float, runner->args.taps_y + pass->y.radius);
+
+  if (!has_whole_taps (runner))
+    return;
+  middle[0] = 1;
+  for (gint k = 1; k <= pass->y.radius; k++) {
+    middle[-k] = middle[k] = roundf (middle[k] * WHOLE_ONE) / WHOLE_ONE;
+    middle[0] -= 2 * middle[k];
+  }
 }
 
 static gchar *
@@ -81,22 +121,35 @@ unroll (const GstClvRunner *runner)
 
   if (!fits_tile (runner, args) || args->in.width * args->in.height < MIN_UNROLLED_PIXELS)
     return NULL;
-  return g_strdup_printf ("%s -DRADIUS_X=%d -DRADIUS_Y=%d%s", runner->options, args->radius_x,
-      args->radius_y, reads_denormals (runner) ? " -DDENORMAL_BYTES" : "");
+  return g_strdup_printf ("%s -DRADIUS_X=%d -DRADIUS_Y=%d%s%s%s", runner->options, args->radius_x,
+      args->radius_y, reads_denormals (runner) ? " -DDENORMAL_BYTES" : "",
+      runner->is_plain_gaussian && likes_denormals (runner) ? " -DBOUNDED" : "",
+      has_whole_taps (runner) ? " -DWHOLE_TAPS" : "");
 }
 
-/* The factors undo the denormals' 2^-149 between them, and leave room for the largest taps. */
+/* The factors undo the denormals' 2^-149 between them, and leave room for the largest taps. With
+ * whole taps, the kernel's SUMS_SCALE is a third factor. */
 static GstClvTileTaps
 make_tile_taps (const GstClvRunner *runner, const GstClvPassArgs *args)
 {
   const cl_float *table = &g_array_index (runner->table, cl_float, 0);
-  const gboolean scales = reads_denormals (runner);
+  const gboolean are_whole = has_whole_taps (runner);
+  cl_float factor_x = 1, factor_y = 1;
   GstClvTileTaps taps = { 0 };
 
+  if (reads_denormals (runner)) {
+    factor_x = are_whole ? 0x1p126F : 0x1p63F;
+    factor_y = are_whole ? WHOLE_ONE : 0x1p86F;
+  }
   for (gint k = 0; k <= 2 * args->radius_x; k++)
-    taps.x[k] = table[args->taps_x + k] * (scales ? 0x1p63F : 1);
-  for (gint k = 0; k <= 2 * args->radius_y; k++)
-    taps.y[k] = table[args->taps_y + k] * (scales ? 0x1p86F : 1);
+    taps.x[k] = table[args->taps_x + k] * factor_x;
+  for (gint k = 0; k <= 2 * args->radius_y; k++) {
+    taps.y[k] = table[args->taps_y + k] * factor_y;
+    if (are_whole) {
+      taps.pairs[k] |= (cl_uint) taps.y[k] << 16;
+      taps.pairs[k + 1] = (cl_uint) taps.y[k];
+    }
+  }
   return taps;
 }
 
@@ -109,10 +162,10 @@ make_grid (const GstClvRunner *runner, gint lanes, gint group_lanes, gsize rows)
 }
 
 static GstClvGrid
-make_line_grid (const GstClvRunner *runner, const GstClvPassArgs *args, gint halos, gsize rows)
+make_line_grid (const GstClvRunner *runner, const GstClvPassArgs *args, gsize rows)
 {
-  return make_grid (runner, args->in.width * runner->pixel_lanes + halos * args->halo,
-      runner->sizes.items * WIDTH, rows);
+  return make_grid (
+      runner, args->in.width * runner->pixel_lanes, runner->sizes.items * WIDTH, rows);
 }
 
 static gboolean
@@ -131,49 +184,44 @@ launch_tiles (GstClvRunner *runner, GstClvKernel *kernel, GstClvBlock *in, GstCl
 }
 
 static gboolean
-sum_runs (
-    GstClvRunner *runner, const GstClvPassArgs *args, gint rows, gint band_rows, GError **error)
+extend_lines (GstClvRunner *runner, const GstClvPassArgs *args, gint rows, GError **error)
 {
-  const GstClvGrid grid = make_line_grid (runner, args, 2, rows);
+  const GstClvGrid grid = make_grid (runner, 2 * args->radius_x, runner->sizes.items, rows);
+  const GstClvArg list[] = { GST_CLV_VALUE (*args), GST_CLV_UPDATE (runner->scratch->lines) };
 
-  for (cl_int from = 0, spacing = 1; spacing <= BOX_RUN; from += band_rows, spacing *= BOX_RUN) {
-    const cl_int to = from + band_rows;
-    const GstClvArg list[] = { GST_CLV_VALUE (*args), GST_CLV_UPDATE (runner->scratch->lines),
-      GST_CLV_VALUE (from), GST_CLV_VALUE (to), GST_CLV_VALUE (spacing) };
-
-    if (!gst_clv_kernel_run (
-            runner->kernels[GST_CLV_STEP_SUM_RUNS], &grid, list, G_N_ELEMENTS (list), error))
-      return FALSE;
-  }
-  return TRUE;
+  return gst_clv_kernel_run (
+      runner->kernels[GST_CLV_STEP_EXTEND_LINES], &grid, list, G_N_ELEMENTS (list), error);
 }
 
 static gboolean
 launch_band (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    cl_int first_row, cl_int band_rows, GError **error)
+    cl_int first_row, gint band_rows, GError **error)
 {
   const GstClvScratch *scratch = runner->scratch;
   const gint rows = MIN (band_rows, args->in.height - first_row);
   const GstClvGrid make = make_line_grid (
-      runner, args, 2, gst_clv_divide_up (rows, args->is_box_y ? GST_CLV_BOX_ROWS : ROWS));
+      runner, args, gst_clv_divide_up (rows, args->is_box_y ? GST_CLV_BOX_ROWS : ROWS));
+  const GstClvStep first_step =
+      args->is_box_y ? GST_CLV_STEP_MAKE_BOX_LINES : GST_CLV_STEP_MAKE_LINES;
   const GstClvStep last_step =
       args->is_box_x ? GST_CLV_STEP_FINISH_BOX_LINES : GST_CLV_STEP_FINISH_LINES;
   const gint reach = runner->sizes.reach;
   const gint combed_lanes =
       (gint) gst_clv_divide_up ((gsize) args->in.width * runner->pixel_lanes, reach) * reach / ROWS;
   const GstClvGrid finish = args->is_box_x
-      ? make_line_grid (runner, args, 0, rows)
+      ? make_grid (
+            runner, args->in.width, runner->sizes.items / runner->pixel_lanes * BOX_RUN, rows)
       : make_grid (runner, combed_lanes, runner->sizes.items * WIDTH, rows);
   const GstClvArg make_list[] = { GST_CLV_READ (in), GST_CLV_READ (runner->taps),
     GST_CLV_VALUE (*args), GST_CLV_VALUE (first_row), GST_CLV_READ (scratch->blocks),
     GST_CLV_WRITE (scratch->lines) };
   const GstClvArg finish_list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out),
     GST_CLV_READ (runner->taps), GST_CLV_VALUE (*args), GST_CLV_VALUE (first_row),
-    GST_CLV_VALUE (band_rows), GST_CLV_READ (scratch->lines) };
+    GST_CLV_READ (scratch->lines) };
 
-  return gst_clv_kernel_run (runner->kernels[GST_CLV_STEP_MAKE_LINES], &make, make_list,
-             G_N_ELEMENTS (make_list), error) &&
-      (!args->is_box_x || sum_runs (runner, args, rows, band_rows, error)) &&
+  return gst_clv_kernel_run (
+             runner->kernels[first_step], &make, make_list, G_N_ELEMENTS (make_list), error) &&
+      (args->is_box_x || extend_lines (runner, args, rows, error)) &&
       gst_clv_kernel_run (
           runner->kernels[last_step], &finish, finish_list, G_N_ELEMENTS (finish_list), error);
 }
@@ -185,13 +233,13 @@ launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPas
   if (fits_tile (runner, args))
     return launch_tiles (runner, gst_clv_runner_get_fused (runner), in, out, args, error);
 
-  const gsize lines = gst_clv_block_get_size (runner->scratch->lines) / sizeof (cl_float) /
-      args->pitch / (args->is_box_x ? BOX_LINE_KINDS : 1);
+  const gsize lines =
+      gst_clv_block_get_size (runner->scratch->lines) / sizeof (cl_float) / args->pitch;
   const gint band_rows = (gint) (lines - lines % GST_CLV_BOX_ROWS);
 
   if (args->is_box_y &&
       !gst_clv_runner_sum_blocks (
-          runner, in, args, make_line_grid (runner, args, 2, 1).groups[0], error))
+          runner, in, args, make_line_grid (runner, args, 1).groups[0], error))
     return FALSE;
   for (gint row = 0; row < args->in.height; row += band_rows) {
     if (!launch_band (runner, in, out, args, row, band_rows, error))
@@ -204,7 +252,7 @@ static gboolean
 warm_up (GstClvRunner *runner, GError **error)
 {
   const GstClvPassArgs no_pixels = { .in.height = 1 },
-                       no_box = { .in.height = 1, .is_box_x = TRUE };
+                       no_box = { .in.height = 1, .is_box_x = TRUE, .is_box_y = TRUE };
 
   return launch_tiles (
              runner, runner->kernels[GST_CLV_STEP_FUSED], NULL, NULL, &no_pixels, error) &&
@@ -219,12 +267,14 @@ const GstClvConvolveShape gst_clv_convolve_gpu_shape = {
     [GST_CLV_STEP_FUSED] = "convolve_tiles",
     [GST_CLV_STEP_SUM_BLOCKS] = "sum_blocks",
     [GST_CLV_STEP_MAKE_LINES] = "make_lines",
-    [GST_CLV_STEP_SUM_RUNS] = "sum_runs",
+    [GST_CLV_STEP_MAKE_BOX_LINES] = "make_box_lines",
+    [GST_CLV_STEP_EXTEND_LINES] = "extend_lines",
     [GST_CLV_STEP_FINISH_BOX_LINES] = "finish_box_lines",
     [GST_CLV_STEP_FINISH_LINES] = "finish_lines",
   },
   .source = convolve_gpu_cl,
   .choose_sizes = choose_sizes,
+  .adapt_taps = round_column_taps,
   .count_lines = count_lines,
   .unroll = unroll,
   .launch = launch,

@@ -50,7 +50,8 @@ typedef enum {
   GST_CLV_STEP_FUSED,
   GST_CLV_STEP_SUM_BLOCKS,
   GST_CLV_STEP_MAKE_LINES,
-  GST_CLV_STEP_SUM_RUNS,
+  GST_CLV_STEP_MAKE_BOX_LINES,
+  GST_CLV_STEP_EXTEND_LINES,
   GST_CLV_STEP_FINISH_BOX_LINES,
   GST_CLV_STEP_FINISH_LINES,
   GST_CLV_N_STEPS,
@@ -62,8 +63,8 @@ typedef struct {
   const gchar *source;
   /* Also appends the shape's own build options. */
   GstClvSizes (*choose_sizes) (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options);
-  /* May add taps of its own to the table, which is in runner->table. Optional. */
-  void (*add_taps) (GstClvRunner *runner, const GstClvPass *pass);
+  /* May round the taps in runner->table, or add its own. Optional. */
+  void (*adapt_taps) (GstClvRunner *runner, const GstClvPass *pass);
   /* How many lines of scratch space the runner needs, each @pitch lanes at most. */
   gsize (*count_lines) (const GstClvRunner *runner, gsize pitch);
   /* The options that unroll the fused kernel for the present taps; NULL if that would not pay.
@@ -89,6 +90,7 @@ struct _GstClvRunner {
   GstClvBlock *taps;
   GArray *table; /* What @taps holds, as 32-bit words. */
   gboolean is_box;
+  gboolean is_plain_gaussian;
 
   guint component;
   guint lead;

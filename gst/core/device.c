@@ -9,6 +9,7 @@
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 100 /* Of one platform. An index has two digits. */
 #define MAX_TEXT 1024
+#define VENDOR_NVIDIA 0x10de
 
 /* Also serializes listing, which some drivers do not survive on two threads at once. */
 static GRecMutex devices_lock;
@@ -26,6 +27,16 @@ clear_info (gpointer data)
 #define QUERY(parameter, variable) \
   GST_CLV_CALL (error, clGetDeviceInfo, id, parameter, sizeof (variable), &(variable), NULL)
 
+static gboolean
+has_dp2a (cl_device_id id)
+{
+  cl_uint generation = 0;
+
+  clGetDeviceInfo (
+      id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof (generation), &generation, NULL);
+  return generation >= 7;
+}
+
 /* Appends the device to @devices if it can run our kernels. */
 static gboolean
 describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GError **error)
@@ -35,13 +46,14 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   cl_bool available, compiles, little_endian, unified;
   cl_device_fp_config floats;
   cl_device_type type;
+  cl_uint vendor;
 
   if (!QUERY (CL_DEVICE_NAME, name) || !QUERY (CL_DEVICE_VERSION, version) ||
       !QUERY (CL_DRIVER_VERSION, driver) || !QUERY (CL_DEVICE_TYPE, type) ||
       !QUERY (CL_DEVICE_AVAILABLE, available) || !QUERY (CL_DEVICE_COMPILER_AVAILABLE, compiles) ||
       !QUERY (CL_DEVICE_ENDIAN_LITTLE, little_endian) ||
       !QUERY (CL_DEVICE_HOST_UNIFIED_MEMORY, unified) ||
-      !QUERY (CL_DEVICE_SINGLE_FP_CONFIG, floats) ||
+      !QUERY (CL_DEVICE_SINGLE_FP_CONFIG, floats) || !QUERY (CL_DEVICE_VENDOR_ID, vendor) ||
       !QUERY (CL_DEVICE_MAX_COMPUTE_UNITS, info.compute_units) ||
       !QUERY (CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info.float_vector_width) ||
       !QUERY (CL_DEVICE_MAX_WORK_GROUP_SIZE, info.max_group_size) ||
@@ -64,6 +76,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   info.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   info.shares_host_memory = unified || info.is_cpu;
   info.keeps_denormals = (floats & CL_FP_DENORM) != 0;
+  info.has_dp2a = vendor == VENDOR_NVIDIA && has_dp2a (id);
   g_array_append_val (devices, info);
   return TRUE;
 }

@@ -19,6 +19,7 @@ typedef struct {
   gboolean is_gpu;
   gboolean shares_host_memory;
   gboolean keeps_denormals;
+  gboolean has_dp2a; /* NVIDIA's instruction for sums of 16-bit times 8-bit products. */
   guint compute_units;
   guint float_vector_width;
   gsize max_group_size;

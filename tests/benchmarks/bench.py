@@ -151,8 +151,11 @@ def device() -> Figures:
 
 @dataclass
 class Limit:
-    """Pinned transfers of so many bytes a frame. "in-turn" has a trivial kernel between them."""
-    kind: Literal["upload", "download", "both-ways", "in-turn"]
+    """Pinned transfers of so many bytes a frame.
+
+    "round-trip" is a trivial kernel and then a download; "in-turn" has an upload before those.
+    """
+    kind: Literal["upload", "download", "both-ways", "round-trip", "in-turn"]
     upload_bytes: int = 0
     download_bytes: int = 0
 

@@ -3,7 +3,7 @@
 /* What a device can do with nothing of ours in the way, by plain OpenCL calls.
  *
  *   device-limits DEVICE_NAME context
- *   device-limits DEVICE_NAME upload|download|both-ways|in-turn UPLOAD_BYTES DOWNLOAD_BYTES
+ *   device-limits DEVICE_NAME upload|download|both-ways|round-trip|in-turn BYTES_UP BYTES_DOWN
  *
  * The first line of output has the cost of the context. Rounds follow: see rounds.h. */
 
@@ -121,15 +121,21 @@ both_ways (const Work *work)
 }
 
 static void
-in_turn (const Work *work)
+round_trip (const Work *work)
 {
   const Transfer *down = &work->down;
   const gsize one = 1;
 
-  upload (work);
   CHECK (clEnqueueNDRangeKernel (work->up.queue, work->kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
   CHECK (clEnqueueReadBuffer (
       work->up.queue, down->on_device, CL_TRUE, 0, down->size, down->pinned, 0, NULL, NULL));
+}
+
+static void
+in_turn (const Work *work)
+{
+  upload (work);
+  round_trip (work);
 }
 
 static void
@@ -139,12 +145,12 @@ run_rounds (const Work *work, const gchar *name)
     const gchar *name;
     void (*enqueue) (const Work *work);
   } kinds[] = { { "upload", upload }, { "download", download }, { "both-ways", both_ways },
-    { "in-turn", in_turn } };
+    { "round-trip", round_trip }, { "in-turn", in_turn } };
   guint kind = 0;
 
   while (!g_str_equal (kinds[kind].name, name)) {
     if (++kind == G_N_ELEMENTS (kinds))
-      give_up (name, "not upload, download, both-ways or in-turn");
+      give_up (name, "not upload, download, both-ways, round-trip or in-turn");
   }
 
   for (guint64 frames; (frames = read_round ());) {
@@ -161,7 +167,7 @@ int
 main (int argc, char **argv)
 {
   if (argc != 3 && argc != 5)
-    give_up ("usage", "device-limits DEVICE_NAME KIND [UPLOAD_BYTES DOWNLOAD_BYTES]");
+    give_up ("usage", "device-limits DEVICE_NAME KIND [BYTES_UP BYTES_DOWN]");
 
   const gint64 start = g_get_monotonic_time ();
   cl_device_id device = find_device (argv[1]);

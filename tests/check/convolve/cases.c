@@ -115,6 +115,13 @@ GST_START_TEST (test_flat_stays_flat_at_any_radius)
 }
 GST_END_TEST;
 
+/* The longest sums, with their rounding errors magnified the most. */
+GST_START_TEST (test_flat_stays_flat_under_the_strongest_sharpening)
+{
+  expect_flat ("sigma=85 radius=256 amount=100", "BGRx", 9, 3, 0, (gdouble[4]){ 253, 239, 131 });
+}
+GST_END_TEST;
+
 GST_START_TEST (test_rounding_is_unbiased)
 {
   /* The second filter's exact results are ties half of the time. */
@@ -311,6 +318,7 @@ convolve_cases_suite (void)
   clv_test_add_large (test_case, test_large_box_keeps_small_floats);
   tcase_add_test (test_case, test_unusable_settings);
   tcase_add_test (test_case, test_refused_values_change_nothing);
+  tcase_add_test (test_case, test_flat_stays_flat_under_the_strongest_sharpening);
   return suite;
 }
 

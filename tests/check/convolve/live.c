@@ -46,6 +46,7 @@ static const struct {
   const gchar *border;
 } unrolled_cases[] = {
   { "RGBA", 8, "zero" },
+  { "BGRx", 8, "replicate" },
   { "GRAY8", 3, "mirror" },
   { "RGB", 2, "wrap" },
   { "F32x2", 1, "replicate" },

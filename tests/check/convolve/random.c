@@ -172,6 +172,9 @@ GST_START_TEST (test_short_gaussians)
     }
     filter.radius = 1 + n / 4;
     filter.sigma = exp (g_rand_double_range (random, -1, 3));
+    /* Else the last taps are too small for floats to tell a visible pixel from none. */
+    if (picture->n_planes == 4 && alphas[n / 4 % 3] == 0)
+      filter.sigma = fmax (filter.sigma, filter.radius / 5.0);
     filter.border = n < 4 ? "mirror" : PICK (random, borders);
     filter_check (harness, &filter, picture, 0);
   }
@@ -184,7 +187,7 @@ GST_START_TEST (test_unrolled_tile)
 {
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (5000);
-  g_autoptr (ClvPicture) picture = clv_picture_new ("GRAY8", 2176, 31);
+  g_autoptr (ClvPicture) picture = clv_picture_new (__i__ ? "RGBA" : "GRAY8", 2176, 31);
   Filter filter = filter_default ();
 
   clv_picture_randomize (picture, random);
@@ -196,13 +199,19 @@ GST_END_TEST;
 
 GST_START_TEST (test_extreme_sizes)
 {
-  static const gint sizes[][2] = { { 16384, 2 }, { 2, 16384 }, { 1920, 1080 } };
+  static const struct {
+    const gchar *format;
+    gint width;
+    gint height;
+  } sizes[] = { { "BGRx", 16384, 2 }, { "RGB", 16383, 2 }, { "NV12", 16384, 2 },
+    { "BGRx", 2, 16384 }, { "BGRx", 1920, 1080 } };
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (3000);
   Filter filter = filter_default ();
 
   for (guint n = 0; n < 2 * G_N_ELEMENTS (sizes); n++) {
-    g_autoptr (ClvPicture) picture = clv_picture_new ("BGRx", sizes[n / 2][0], sizes[n / 2][1]);
+    g_autoptr (ClvPicture) picture =
+        clv_picture_new (sizes[n / 2].format, sizes[n / 2].width, sizes[n / 2].height);
 
     clv_picture_randomize (picture, random);
     filter.kernel = n % 2 ? "box" : "gaussian";
@@ -222,7 +231,7 @@ convolve_random_suite (void)
   tcase_add_loop_test (test_case, test_random_filters, 0, G_N_ELEMENTS (format_families));
   tcase_add_loop_test (test_case, test_long_filters, 0, 3);
   tcase_add_test (test_case, test_short_gaussians);
-  tcase_add_test (test_case, test_unrolled_tile);
+  tcase_add_loop_test (test_case, test_unrolled_tile, 0, 2);
   clv_test_add_large (test_case, test_extreme_sizes);
   return suite;
 }

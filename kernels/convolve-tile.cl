@@ -1,0 +1,241 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Short filters in the GPU shape: both passes in one tile of local memory.
+ *
+ * With RADIUS_X and RADIUS_Y defined, the tile is unrolled for those radii. It adds in the same
+ * order, or exactly, so it gives the same bits. These options then save instructions:
+ *
+ *   DENORMAL_BYTES  Bytes are read as denormals, with no conversion.
+ *   BOUNDED         Results cannot leave the range of a byte, and denormals round them.
+ *   WHOLE_TAPS      The columns' taps are 16-bit integers, and NVIDIA's dp2a applies two at once.
+ */
+
+#include "convolve-sums.cl"
+
+/* Lanes that one work-item sums along a row of the tile. */
+#define TILE_RUN (ROWS * WIDTH)
+/* The odd vector puts the rows of a tile on different banks. */
+#define TILE_PITCH (ITEMS + 1)
+
+/* GstClvTileTaps. */
+typedef struct {
+  float x[2 * MAX_TILE_RADIUS + 1];
+  float y[2 * MAX_TILE_RADIUS + 1];
+  uint pairs[2 * MAX_WHOLE_RADIUS + 2];
+} TileTaps;
+
+INLINE void
+list_rows (const Pass *pass, int first, int count, local int *rows)
+{
+  for (int j = get_local_id (0); j < count; j += ITEMS)
+    rows[j] = apply_border (first + j, pass->in.height, pass->border);
+  barrier (CLK_LOCAL_MEM_FENCE);
+}
+
+/* Four channels fill a vector, so beyond the edge too a vector is one whole pixel. */
+INLINE bool
+find_columns (const Pass *pass, int lane, Columns *columns)
+{
+  if (is_inside (pass, lane)) {
+    *columns = inside_columns (lane);
+    return true;
+  }
+  *columns = border_columns (pass, lane);
+  return CHANNELS == WIDTH && columns->at[0] >= 0;
+}
+
+INLINE float
+tile_lane (local const Lanes *vectors, int lane)
+{
+#ifdef RADIUS_X
+  /* Once unrolled, neighbouring lanes share one load. */
+  const Lanes vector = vectors[lane / 4];
+  return lane % 4 == 0 ? vector.x : lane % 4 == 1 ? vector.y : lane % 4 == 2 ? vector.z : vector.w;
+#else
+  return ((local const float *) vectors)[lane];
+#endif
+}
+
+#ifdef WHOLE_TAPS
+/* Adds two bytes, from the low or high @half of @bytes, times the two halves of @taps. */
+#define ADD_PRODUCTS(sum, half, taps, bytes) \
+  __asm__("dp2a." half ".u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(bytes))
+
+/* As add_columns(), two rows at a time. @pairs[k] has the taps k - 1 and k. */
+INLINE void
+sum_paired_rows (global const uchar *top, uint stride, const uint *pairs, Lanes sums[ROWS])
+{
+  uint totals[ROWS][WIDTH] = { 0 };
+
+  UNROLL
+  for (int j = 0; j < 2 * RADIUS_Y + ROWS; j += 2) {
+    const uint upper = *(global const uint *) (top + (size_t) j * stride);
+    const uint lower = *(global const uint *) (top + (size_t) (j + 1) * stride);
+    uint first, second;
+
+    __asm__("prmt.b32 %0, %1, %2, 0x5140;" : "=r"(first) : "r"(upper), "r"(lower));
+    __asm__("prmt.b32 %0, %1, %2, 0x7362;" : "=r"(second) : "r"(upper), "r"(lower));
+    UNROLL
+    for (int i = 0; i < ROWS; i++) {
+      const int k = j + 1 - i;
+
+      if (k >= 0 && k <= 2 * RADIUS_Y + 1) {
+        ADD_PRODUCTS (totals[i][0], "lo", pairs[k], first);
+        ADD_PRODUCTS (totals[i][1], "hi", pairs[k], first);
+        ADD_PRODUCTS (totals[i][2], "lo", pairs[k], second);
+        ADD_PRODUCTS (totals[i][3], "hi", pairs[k], second);
+      }
+    }
+  }
+
+  /* Below 2^24, an integer's bits are a float already: its value times 2^-149. */
+  UNROLL
+  for (int i = 0; i < ROWS; i++)
+    sums[i] = as_float4 ((uint4) (totals[i][0], totals[i][1], totals[i][2], totals[i][3]));
+}
+
+/* What the lines' taps, which cannot be larger, leave to be made up for. */
+#define SUMS_SCALE 0x1p7f
+#else
+#define SUMS_SCALE 1.0f
+#endif
+
+/* The vector at @lane of the ROWS rows from @y. All work-items call this together. */
+INLINE void
+sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *taps,
+    const uint *pairs, int radius, int lane, bool is_needed, int y, local int *rows,
+    Lanes sums[ROWS])
+{
+  const int count = 2 * radius + 1, top = y - radius;
+  const bool in_order = top >= 0 && y + ROWS + radius <= pass->in.height;
+  const int group_lane = lane - get_local_id (0) * WIDTH;
+  Columns columns;
+
+  if (!in_order || group_lane < 0 || !is_inside (pass, group_lane + (ITEMS - 1) * WIDTH))
+    list_rows (pass, top, count + ROWS - 1, rows);
+  clear (sums, ROWS);
+  if (!is_needed)
+    return;
+
+  if (find_columns (pass, lane, &columns) && in_order) {
+#ifdef WHOLE_TAPS
+    sum_paired_rows (in + row_offset (pass->in, top) + columns.at[0], pass->in.stride, pairs, sums);
+#else
+    Pass from_top = *pass;
+
+    from_top.in.offset = row_offset (pass->in, top);
+    from_top.alpha.offset = row_offset (pass->alpha, top);
+    add_columns (&from_top, in, &columns, true, IN_ORDER, rows, taps, count, sums);
+#endif
+  } else {
+    columns = border_columns (pass, lane);
+    add_columns (pass, in, &columns, false, LISTED_WITH_FILL, rows, taps, count, sums);
+  }
+}
+
+/* TILE_RUN lanes of a row, for which @vectors starts @skipped lanes before the first tap. */
+INLINE void
+sum_tile_run (
+    local const Lanes *vectors, int skipped, TAP_TABLE float *taps, int radius, Lanes sums[ROWS])
+{
+  clear (sums, ROWS);
+#ifdef RADIUS_X
+  UNROLL
+#endif
+  for (int k = 0; k <= 2 * radius; k++) {
+    UNROLL
+    for (int i = 0; i < ROWS; i++) {
+      const int lane = skipped + k * PIXEL_LANES + i * WIDTH;
+      sums[i] += taps[k] *
+          (PIXEL_LANES == WIDTH
+                  ? vectors[lane / WIDTH]
+                  : (Lanes) (tile_lane (vectors, lane), tile_lane (vectors, lane + 1),
+                        tile_lane (vectors, lane + 2), tile_lane (vectors, lane + 3)));
+    }
+  }
+}
+
+/* A run of bytes is short enough for its own work-item to store, 16 at a time. That way returns
+ * ahead of two barriers, after which PoCL takes the first work-item's branches for all. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define RUNS_ARE_BYTES 0
+#else
+#define RUNS_ARE_BYTES (SAMPLE_STEP == 1 && !PAIRED)
+#endif
+
+INLINE void
+store_byte_run (const Pass *pass, global uchar *address, const Lanes sums[ROWS])
+{
+#if RUNS_ARE_BYTES
+#ifdef BOUNDED
+#define BYTES(i) \
+  as_uint (convert_uchar4 (as_uint4 (unweigh (pass, sums[i], 0.0f) * (SUMS_SCALE * 0x1p-149f))))
+#else
+#define BYTES(i) as_uint (convert_uchar4_sat_rte (unweigh (pass, sums[i], 0.0f) * SUMS_SCALE))
+#endif
+  UNROLL
+  for (int i = 0; i < ROWS; i += 4)
+    ((global uint4 *) address)[i / 4] =
+        (uint4) (BYTES (i), BYTES (i + 1), BYTES (i + 2), BYTES (i + 3));
+#undef BYTES
+#endif
+}
+
+kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
+convolve_tiles (global const uchar *restrict in, global uchar *restrict out, constant float *taps,
+    Pass pass, TileTaps tile_taps)
+{
+#ifdef RADIUS_X
+  const int radius_x = RADIUS_X, radius_y = RADIUS_Y;
+  TAP_TABLE float *taps_x = tile_taps.x, *taps_y = tile_taps.y;
+#else
+  const int radius_x = pass.radius_x, radius_y = pass.radius_y;
+  TAP_TABLE float *taps_x = taps + pass.taps_x, *taps_y = taps + pass.taps_y;
+#endif
+  local Lanes tile[ROWS][TILE_PITCH];
+  local int rows[2 * MAX_TILE_RADIUS + ROWS];
+  const int reach = radius_x * PIXEL_LANES, halo = (reach + WIDTH - 1) / WIDTH * WIDTH;
+  const int tile_lanes = (ITEMS * WIDTH - 2 * halo) / TILE_RUN * TILE_RUN;
+  const int item = get_local_id (0), y = get_group_id (1) * ROWS;
+  const int first_lane = get_group_id (0) * tile_lanes, lane = first_lane + item * WIDTH;
+  const int lanes = min (tile_lanes, row_lanes (&pass) - first_lane);
+  Lanes sums[ROWS];
+
+  /* Down the columns: each work-item has one vector of every row. */
+  sum_tile_columns (&pass, in, taps_y, tile_taps.pairs, radius_y, lane - halo,
+      item * WIDTH < lanes + 2 * halo, y, rows, sums);
+  UNROLL
+  for (int i = 0; i < ROWS; i++)
+    tile[i][item] = sums[i];
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  /* Along the rows: each has a run of one row, and uses every lane that it loads many times. */
+  const int run = item / ROWS * TILE_RUN, run_y = y + item % ROWS;
+  local Lanes *vectors = &tile[item % ROWS][run / WIDTH];
+
+  if (run < lanes)
+    sum_tile_run (vectors, halo - reach, taps_x, radius_x, sums);
+  if (RUNS_ARE_BYTES && pass.is_plain && lanes % TILE_RUN == 0 &&
+      ((pass.out.offset | pass.out.stride) & 15) == 0) {
+    if (run < lanes && run_y < pass.in.height)
+      store_byte_run (&pass, out + row_offset (pass.out, run_y) + first_lane + run, sums);
+    return;
+  }
+
+  /* By columns again, so that neighbouring work-items write neighbouring bytes. */
+  barrier (CLK_LOCAL_MEM_FENCE);
+  UNROLL
+  for (int i = 0; i < ROWS; i++)
+    vectors[i] = sums[i] * SUMS_SCALE;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (item * WIDTH >= lanes)
+    return;
+  if (pass.is_plain && is_inside (&pass, lane) && y + ROWS <= pass.in.height) {
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+      store_result (&pass, in, out, y + i, lane, tile[i][item], true, true);
+  } else {
+    for (int i = 0; i < min (ROWS, pass.in.height - y); i++)
+      store_any_result (&pass, in, out, y + i, lane, tile[i][item]);
+  }
+}

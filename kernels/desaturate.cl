@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Colour (IN_ options) to grey (OUT_ options). A group takes SPAN pixels of one row. */
+/* Colour (IN_ options) to grey (OUT_ options). A group takes SPAN pixels of one row, which on a
+ * CPU is all of it. */
 
 #include "srgb.cl"
 
@@ -78,6 +79,69 @@ desaturate_run (global const uchar *in, const Components *in_at, Look look, int 
   store_lanes (row + x, QUANTIZE (gray), remaining);
 }
 
+#if SHAPE_CPU
+#define READ_AHEAD 2048
+/* Up to here, a mix fits an int, which is cheaper to limit than a float. */
+#define LARGEST_PLAIN_FACTOR 1000.0f
+
+#if OUT_SAMPLE == SAMPLE_F32
+#define ROUNDING 0.0f
+#define TO_SAMPLES(n, levels) (levels)
+#else
+#define ROUNDING 0.5f
+#define TO_SAMPLES(n, levels) \
+  CONVERT (OUT_TYPE, n, LARGER (SMALLER (CONVERT (int, n, levels), OUT_MAX), 0))
+#endif
+
+INLINE bool
+is_plain (Look look)
+{
+  bool plain = look.mix == MIX_WEIGHTS && !look.decodes_color && !look.encodes_gray;
+
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    plain &= MAGNITUDE (look.weights[c]) <= LARGEST_PLAIN_FACTOR;
+  return plain && MAGNITUDE (look.offset) <= LARGEST_PLAIN_FACTOR;
+}
+
+/* Here the weights and the offset lead from the input's units to the output's. */
+INLINE floatn
+mix_run (global const uchar *in, const Components *in_at, Look look, int x, int y, int remaining)
+{
+  floatn levels = look.offset;
+
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    levels += look.weights[c] * LOAD_FLOATS (IN, in, in_at->at[c], x, y, remaining);
+  return levels;
+}
+
+/* The commonest look, in a loop with no branch and no scaling. */
+INLINE void
+mix_plain_row (global const uchar *in, const Components *in_at, Look look, int width, int y,
+    global OUT_TYPE *row)
+{
+  int x = 0;
+
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    look.weights[c] *= (float) OUT_MAX / IN_MAX;
+  look.offset = look.offset * OUT_MAX + ROUNDING;
+
+  for (; x + 2 * LANES < width; x += 2 * LANES) {
+    const float16 levels = (float16) (mix_run (in, in_at, look, x, y, LANES + 1),
+        mix_run (in, in_at, look, x + LANES, y, LANES + 1));
+
+    FETCH_FOR_LATER (in + sample_offset (in_at->at[0], 0, y) + (size_t) x * IN_STEP + READ_AHEAD);
+    STORE (OUT_TYPE, 16, row + x, TO_SAMPLES (16, levels));
+  }
+  for (; x < width; x += LANES) {
+    const floatn levels = mix_run (in, in_at, look, x, y, width - x);
+    store_lanes (row + x, TO_SAMPLES (LANES, levels), width - x);
+  }
+}
+#endif
+
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 desaturate (
     global const uchar *in, Components in_at, global uchar *out, Component out_at, Look look)
@@ -85,15 +149,13 @@ desaturate (
   const int left = get_group_id (0) * SPAN, y = get_group_id (1);
   const int right = min (left + SPAN, out_at.width);
   global OUT_TYPE *row = (global OUT_TYPE *) (out + sample_offset (out_at, 0, y));
-  int x = left + get_local_id (0) * LANES;
 
-  /* With constants for the look and the pixels left, the commonest loop has no branch. */
-  if (SHAPE_CPU && look.mix == MIX_WEIGHTS && !look.decodes_color && !look.encodes_gray) {
-    const Look plain = { { look.weights[0], look.weights[1], look.weights[2] }, look.offset };
-
-    for (; x + LANES < right; x += LANES)
-      desaturate_run (in, &in_at, plain, x, y, LANES + 1, row);
+#if SHAPE_CPU
+  if (is_plain (look)) {
+    mix_plain_row (in, &in_at, look, out_at.width, y, row);
+    return;
   }
-  for (; x < right; x += ITEMS * LANES)
+#endif
+  for (int x = left + get_local_id (0) * LANES; x < right; x += ITEMS * LANES)
     desaturate_run (in, &in_at, look, x, y, out_at.width - x, row);
 }

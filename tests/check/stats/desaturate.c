@@ -11,6 +11,7 @@ typedef struct {
 
 static const Look looks[] = {
   { NULL, { 0.6, 0.9, -0.5 }, 0.1, "none" },
+  { NULL, { 4e9, 0, 0 }, 0, "none" },
   { "bt601", { 0.299, 0.587, 0.114 }, 0, "none" },
   { "bt709", { 0.2126, 0.7152, 0.0722 }, 0, "color" },
   { "bt2020", { 0.2627, 0.678, 0.0593 }, 0.01, "both" },
@@ -76,7 +77,7 @@ check_gray (
       const gdouble exact = apply (look, &AT (color, x, y, 0), in_scale);
 
       if (out_scale == 1)
-        assert_near (GST_READ_FLOAT_LE (sample), exact, 2e-6);
+        assert_near (GST_READ_FLOAT_LE (sample), exact, 2e-6 * fmax (1, fabs (exact)));
       else
         assert_near (step == 1 ? *sample : GST_READ_UINT16_LE (sample),
             CLAMP (exact, 0, 1) * out_scale, 0.6);
@@ -95,14 +96,15 @@ GST_START_TEST (test_equals_reference_while_everything_changes)
   g_autoptr (GstHarness) harness = clv_harness_new ("cldesaturate", NULL);
 
   gst_harness_set_sink_caps_str (harness, caps);
-  for (guint n = 0; n < G_N_ELEMENTS (looks); n++) {
-    g_autoptr (Picture) color =
-        picture_new_random (widths[n], 1 + n % 3, 3, format_full_scale (in), n);
+  for (guint n = 0; n < G_N_ELEMENTS (looks) * G_N_ELEMENTS (widths); n++) {
+    const Look *look = &looks[n / G_N_ELEMENTS (widths)];
+    g_autoptr (Picture) color = picture_new_random (
+        widths[n % G_N_ELEMENTS (widths)], 1 + n % 3, 3, format_full_scale (in), n);
 
-    set_look (G_OBJECT (clv_harness_get (harness, "cldesaturate")), &looks[n]);
+    set_look (G_OBJECT (clv_harness_get (harness, "cldesaturate")), look);
     assert_equals_int (picture_push (harness, color, in, NULL, NULL), GST_FLOW_OK);
     g_autoptr (GstBuffer) gray = gst_harness_pull (harness);
-    check_gray (gray, color, format_full_scale (in), format_full_scale (out), &looks[n]);
+    check_gray (gray, color, format_full_scale (in), format_full_scale (out), look);
   }
 }
 GST_END_TEST

@@ -106,7 +106,8 @@ read_row (const Pass *pass, global const uchar *in, const Columns *columns, bool
 /* Adds @count taps for each of ROWS neighbouring output rows. */
 INLINE void
 add_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    RowOrder order, ROW_TABLE const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS]){
+    RowOrder order, ROW_TABLE const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS])
+{
 #define READ(j) const Lanes row = read_row (pass, in, columns, whole, order, rows, j)
 #define ADD(i, k) sums[i] += taps[k] * row
   SLIDE (count, READ, ADD)
@@ -115,7 +116,8 @@ add_columns (const Pass *pass, global const uchar *in, const Columns *columns, b
 }
 
 /* The sum of a column of the fill. */
-INLINE float fill_sum (const Pass *pass, int channel)
+INLINE float
+fill_sum (const Pass *pass, int channel)
 {
   const union {
     Lanes vector;

@@ -66,19 +66,6 @@ store_lanes (global OUT_TYPE *address, LANES_OF (OUT_TYPE) values, int remaining
 #endif
 }
 
-INLINE void
-desaturate_run (global const uchar *in, const Components *in_at, Look look, int x, int y,
-    int remaining, global OUT_TYPE *row)
-{
-  floatn rgb[3];
-
-  UNROLL
-  for (int c = 0; c < 3; c++)
-    rgb[c] = LOAD_FLOATS (IN, in, in_at->at[c], x, y, remaining) * (1.0f / IN_MAX);
-  const floatn gray = apply_look (look, rgb);
-  store_lanes (row + x, QUANTIZE (gray), remaining);
-}
-
 #if SHAPE_CPU
 #define READ_AHEAD 2048
 /* Up to here, a mix fits an int, which is cheaper to limit than a float. */
@@ -156,6 +143,13 @@ desaturate (
     return;
   }
 #endif
-  for (int x = left + get_local_id (0) * LANES; x < right; x += ITEMS * LANES)
-    desaturate_run (in, &in_at, look, x, y, out_at.width - x, row);
+  for (int x = left + get_local_id (0) * LANES; x < right; x += ITEMS * LANES) {
+    floatn rgb[3];
+
+    UNROLL
+    for (int c = 0; c < 3; c++)
+      rgb[c] = LOAD_FLOATS (IN, in, in_at.at[c], x, y, out_at.width - x) * (1.0f / IN_MAX);
+    const floatn gray = apply_look (look, rgb);
+    store_lanes (row + x, QUANTIZE (gray), out_at.width - x);
+  }
 }

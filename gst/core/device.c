@@ -135,6 +135,14 @@ gst_clv_device_list (GError **error)
   return NULL;
 }
 
+const gchar *
+gst_clv_device_info_get_kind (const GstClvDeviceInfo *info)
+{
+  if (info->is_gpu)
+    return "gpu";
+  return info->is_cpu ? "cpu" : "accelerator";
+}
+
 /* @choice is in folded case, and is not "auto". */
 static gboolean
 is_chosen (const GstClvDeviceInfo *info, guint index, const gchar *choice)
@@ -167,12 +175,11 @@ choose (GArray *devices, const gchar *property, GError **error)
 
   for (guint i = 0; i < devices->len; i++) {
     GstClvDeviceInfo *info = &g_array_index (devices, GstClvDeviceInfo, i);
-    const gchar *kind = info->is_cpu ? "cpu" : "accelerator";
 
     if (is_chosen (info, i, folded))
       return info;
     g_string_append_printf (
-        known, "%s%u: %s (%s)", i ? "; " : "", i, info->name, info->is_gpu ? "gpu" : kind);
+        known, "%s%u: %s (%s)", i ? "; " : "", i, info->name, gst_clv_device_info_get_kind (info));
   }
   if (means_auto (choice))
     return &g_array_index (devices, GstClvDeviceInfo, 0);

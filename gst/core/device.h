@@ -53,6 +53,9 @@ typedef struct {
   guint users;
 } GstClvDevice;
 
+/* "gpu", "cpu" or "accelerator". */
+const gchar *gst_clv_device_info_get_kind (const GstClvDeviceInfo *info);
+
 /* Every usable device, as GstClvDeviceInfo, in the order of their indices. None is an error. */
 GArray *gst_clv_device_list (GError **error);
 

@@ -62,11 +62,8 @@ gst_clv_cumsum_mode_get_type (void)
     { MODE_MEAN, "The mean, in the input's format", "mean" },
     { 0, NULL, NULL },
   };
-  static gsize type;
 
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type, gst_clv_register_enum ("GstClvCumsumMode", values));
-  return type;
+  return gst_clv_register_enum ("GstClvCumsumMode", values);
 }
 
 static GstCaps *

@@ -59,12 +59,11 @@ gst_clv_listed_device_init (GstClvListedDevice *self)
 static GstDevice *
 listed_device_new (const GstClvDeviceInfo *info, guint index)
 {
-  const gchar *other_type = info->is_cpu ? "cpu" : "accelerator";
   g_autoptr (GstCaps) caps = gst_caps_new_any ();
   g_autoptr (GstStructure) properties = gst_structure_new_empty ("clvision-device");
 
   gst_structure_set (properties, "index", G_TYPE_UINT, index, NULL);
-  gst_structure_set (properties, "type", G_TYPE_STRING, info->is_gpu ? "gpu" : other_type, NULL);
+  gst_structure_set (properties, "type", G_TYPE_STRING, gst_clv_device_info_get_kind (info), NULL);
   gst_structure_set (properties, "driver", G_TYPE_STRING, info->driver, NULL);
   gst_structure_set (properties, "compute-units", G_TYPE_UINT, info->compute_units, NULL);
   gst_structure_set (properties, "memory", G_TYPE_UINT64, info->global_memory, NULL);

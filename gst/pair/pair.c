@@ -51,11 +51,8 @@ gst_clv_pair_match_get_type (void)
     { GST_CLV_PAIR_MATCH_LATEST, "Every frame with the newest companion so far", "latest" },
     { 0, NULL, NULL },
   };
-  static gsize type;
 
-  if (g_once_init_enter (&type))
-    g_once_init_leave (&type, gst_clv_register_enum ("GstClvPairMatch", values));
-  return type;
+  return gst_clv_register_enum ("GstClvPairMatch", values);
 }
 
 static GstClvPairMatch

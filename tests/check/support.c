@@ -108,6 +108,27 @@ clv_harness_expect_error (GstHarness *harness, const gchar *text)
   fail_unless (strstr (posted, text) != NULL, "expected '%s' in: %s", text, posted);
 }
 
+void
+clv_harness_expect_no_error (GstHarness *harness)
+{
+  GstMessage *message = clv_harness_pop_message (harness, GST_MESSAGE_ERROR);
+
+  fail_if (message, "%s", gst_structure_to_string (gst_message_get_structure (message)));
+}
+
+GstBufferPool *
+clv_harness_ask_for_pool (GstHarness *harness, const gchar *caps)
+{
+  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (parsed, TRUE);
+  GstBufferPool *pool = NULL;
+
+  if (gst_pad_peer_query (harness->srcpad, query) && gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  fail_unless (!pool || gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
 GstBuffer *
 clv_harness_process (GstHarness *harness, GstBuffer *buffer)
 {

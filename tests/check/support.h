@@ -36,6 +36,10 @@ GstMessage *clv_harness_pop_message (GstHarness *harness, GstMessageType types);
 
 /* Fails the test unless the next error on the bus contains @text. */
 void clv_harness_expect_error (GstHarness *harness, const gchar *text);
+void clv_harness_expect_no_error (GstHarness *harness);
+
+/* The active pool that the first element of @harness proposes for @caps, or NULL. */
+GstBufferPool *clv_harness_ask_for_pool (GstHarness *harness, const gchar *caps);
 
 /* Pushes @buffer and returns the result, or fails the test with the error on the bus. */
 GstBuffer *clv_harness_process (GstHarness *harness, GstBuffer *buffer);

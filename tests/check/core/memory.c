@@ -12,17 +12,12 @@ count_frames (void)
   return clv_test_is_simulated () ? WARM_FRAMES + 2 : 100;
 }
 
-/* The active pool that the harness's first element offers. */
 static GstBufferPool *
 offered_pool (GstHarness *harness)
 {
-  g_autoptr (GstCaps) caps = gst_caps_from_string (RAMP_CAPS);
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
-  GstBufferPool *pool;
+  GstBufferPool *pool = clv_harness_ask_for_pool (harness, RAMP_CAPS);
 
-  fail_unless (gst_pad_peer_query (harness->srcpad, query));
-  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
-  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+  fail_unless (pool != NULL);
   return pool;
 }
 

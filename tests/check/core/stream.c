@@ -68,12 +68,6 @@ GST_END_TEST;
 
 #define SQUARE_CAPS(format) "video/x-raw,format=" format ",width=4,height=4,framerate=30/1"
 
-static void
-expect_no_error (GstHarness *harness)
-{
-  fail_unless (clv_harness_pop_message (harness, GST_MESSAGE_ERROR) == NULL);
-}
-
 /* An error during negotiation lets the application stop a decoder that is still allocating. */
 GST_START_TEST (test_wrong_format_is_one_error_at_its_first_frame)
 {
@@ -88,13 +82,13 @@ GST_START_TEST (test_wrong_format_is_one_error_at_its_first_frame)
   GstHarness *harness = clv_harness_new (cases[__i__].element, SQUARE_CAPS ("I420"));
 
   for (gint round = 0; round < 2; round++) {
-    expect_no_error (harness);
+    clv_harness_expect_no_error (harness);
     for (gint frame = 0; frame < 3; frame++) {
       fail_unless_equals_int (
           gst_harness_push (harness, gst_buffer_new_and_alloc (32)), GST_FLOW_NOT_NEGOTIATED);
     }
     clv_harness_expect_error (harness, cases[__i__].remedy);
-    expect_no_error (harness);
+    clv_harness_expect_no_error (harness);
 
     gst_harness_set_src_caps_str (harness, SQUARE_CAPS ("RGBA"));
     gst_buffer_unref (clv_harness_process (harness, gst_buffer_new_and_alloc (64)));

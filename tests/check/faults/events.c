@@ -224,7 +224,7 @@ CLV_SUBJECT_TEST (test_flush_in_mid_frame)
       gst_harness_push (harness, clv_frame_new (subject->caps[0], 1, 1)), GST_FLOW_FLUSHING);
   stop_flushing (harness);
   clv_stream_expect (harness, 3, expected);
-  clv_stream_expect_no_error (harness);
+  clv_harness_expect_no_error (harness);
   gst_harness_teardown (harness);
 }
 
@@ -295,7 +295,7 @@ CLV_SUBJECT_TEST (test_gaps)
 
   GST_BUFFER_FLAG_SET (flagged, GST_BUFFER_FLAG_GAP);
   clv_expect_digest (clv_harness_process (harness, flagged), expected[2]);
-  clv_stream_expect_no_error (harness);
+  clv_harness_expect_no_error (harness);
   gst_harness_teardown (harness);
 }
 

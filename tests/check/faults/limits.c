@@ -45,7 +45,7 @@ expect_refusal (GstHarness *harness, const gchar *caps, const gchar *text)
   fail_if (gst_harness_push (harness, gst_buffer_new_allocate (NULL, 1, NULL)) == GST_FLOW_OK);
   lift_cap ();
   clv_harness_expect_error (harness, text);
-  clv_stream_expect_no_error (harness);
+  clv_harness_expect_no_error (harness);
   fail_unless_equals_int (clv_shim_count_calls ("clCreateBuffer"), created);
   gst_harness_teardown (harness);
 }
@@ -87,7 +87,7 @@ CLV_SUBJECT_TEST (test_asking_about_caps_is_no_error)
 
   fail_if (gst_pad_peer_query_accept_caps (harness->srcpad, other));
   clv_stream_expect (harness, 0, expected);
-  clv_stream_expect_no_error (harness);
+  clv_harness_expect_no_error (harness);
   gst_harness_teardown (harness);
 }
 

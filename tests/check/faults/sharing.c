@@ -68,20 +68,6 @@ move_into_pool (GstBufferPool *pool, GstBuffer *frame)
   return buffer;
 }
 
-/* The active pool that the first element of @harness proposes, or NULL. */
-static GstBufferPool *
-ask_for_pool (GstHarness *harness, const gchar *caps)
-{
-  g_autoptr (GstCaps) parsed = gst_caps_from_string (caps);
-  g_autoptr (GstQuery) query = gst_query_new_allocation (parsed, TRUE);
-  GstBufferPool *pool = NULL;
-
-  if (gst_pad_peer_query (harness->srcpad, query) && gst_query_get_n_allocation_pools (query) > 0)
-    gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
-  fail_unless (!pool || gst_buffer_pool_set_active (pool, TRUE));
-  return pool;
-}
-
 static void
 drop_pool (GstBufferPool *pool)
 {
@@ -97,7 +83,7 @@ CLV_SUBJECT_TEST (test_branches_that_read_and_write)
 {
   g_auto (GStrv) expected = clv_undisturbed (subject, 0, 0, N_FRAMES);
   GstHarness *lender = clv_stream_new (subject, 0);
-  GstBufferPool *pool = ask_for_pool (lender, subject->caps[0]);
+  GstBufferPool *pool = clv_harness_ask_for_pool (lender, subject->caps[0]);
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_bin_new (NULL));
   GstElement *middle = gst_parse_bin_from_description (subject->description, TRUE, NULL);
   gint written = 0;
@@ -161,7 +147,7 @@ run_two_streams (const ClvSubject *subject, const gchar *const devices[2])
   for (guint i = 0; i < 2; i++) {
     g_setenv ("GST_CLVISION_DEVICE", devices[i], TRUE);
     streams[i].harness = clv_stream_new (subject, 0);
-    streams[1 - i].pool = ask_for_pool (streams[i].harness, subject->caps[0]);
+    streams[1 - i].pool = clv_harness_ask_for_pool (streams[i].harness, subject->caps[0]);
   }
   fail_unless_equals_int (clv_shim_count_calls ("clCreateContext") - contexts,
       subject->needs_no_device ? 0 : 2 - g_str_equal (devices[0], devices[1]));
@@ -266,7 +252,7 @@ CLV_SUBJECT_TEST (test_nothing_is_created_after_the_tenth_frame)
 {
   for (guint way = 0; way < 4; way++) {
     GstHarness *harness = clv_stream_new (subject, 0);
-    GstBufferPool *pool = way / 2 ? ask_for_pool (harness, subject->caps[0]) : NULL;
+    GstBufferPool *pool = way / 2 ? clv_harness_ask_for_pool (harness, subject->caps[0]) : NULL;
     guint created = 0;
 
     for (guint i = 0; i < 100; i++) {

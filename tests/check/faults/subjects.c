@@ -183,14 +183,6 @@ clv_stream_expect (GstHarness *harness, guint first, gchar **expected)
     clv_expect_digest (clv_stream_process (harness, first + i), expected[i]);
 }
 
-void
-clv_stream_expect_no_error (GstHarness *harness)
-{
-  GstMessage *message = clv_harness_pop_message (harness, GST_MESSAGE_ERROR);
-
-  fail_if (message, "%s", gst_structure_to_string (gst_message_get_structure (message)));
-}
-
 gchar **
 clv_undisturbed (const ClvSubject *subject, guint which, guint first, guint count)
 {

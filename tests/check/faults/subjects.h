@@ -58,7 +58,6 @@ void clv_stream_set_caps (GstHarness *harness, const gchar *caps);
 GstBuffer *clv_stream_process (GstHarness *harness, guint number);
 /* Processes frames from @first on, and compares them with the digests in @expected. */
 void clv_stream_expect (GstHarness *harness, guint first, gchar **expected);
-void clv_stream_expect_no_error (GstHarness *harness);
 
 /* The digests that a new element makes of @count frames from @first on. */
 gchar **clv_undisturbed (const ClvSubject *subject, guint which, guint first, guint count);

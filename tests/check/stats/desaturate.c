@@ -77,7 +77,7 @@ check_gray (
       const gdouble exact = apply (look, &AT (color, x, y, 0), in_scale);
 
       if (out_scale == 1)
-        assert_near (GST_READ_FLOAT_LE (sample), exact, 2e-6 * fmax (1, fabs (exact)));
+        assert_near (GST_READ_FLOAT_LE (sample), exact, 2e-6 * (exact > 2 ? exact : 1));
       else
         assert_near (step == 1 ? *sample : GST_READ_UINT16_LE (sample),
             CLAMP (exact, 0, 1) * out_scale, 0.6);

@@ -32,7 +32,7 @@ struct _GstClvBlock {
   cl_event last_use;   /* The last command of the kernel queue that read or wrote the buffer. */
   cl_event last_write; /* The last that wrote it. */
   cl_event to_device;  /* The last upload or unmap. */
-  cl_event to_host;    /* The last download or map. */
+  cl_event to_host;    /* The last download or map, until the host has waited for it. */
   /* Whether a kernel has waited for those two, which makes all later kernels do so. */
   gboolean kernels_follow_to_device;
   gboolean kernels_follow_to_host;
@@ -246,14 +246,14 @@ gst_clv_block_is_being_written (GstClvBlock *block)
 }
 
 static gboolean
-enqueue_download (GstClvBlock *block, cl_event *done, GError **error)
+enqueue_download (GstClvBlock *block, GstClvQueue *queue, cl_event *done, GError **error)
 {
   GstClvWaitList waits = { 0 };
 
-  wait_for (&waits, block->last_write);
-  return GST_CLV_CALL (error, clEnqueueReadBuffer, block->engine->device->downloads.handle,
-      block->buffer, CL_FALSE, 0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits),
-      done);
+  if (queue != &block->engine->device->kernels)
+    wait_for (&waits, block->last_write);
+  return GST_CLV_CALL (error, clEnqueueReadBuffer, queue->handle, block->buffer, CL_FALSE, 0,
+      block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), done);
 }
 
 static gboolean
@@ -280,17 +280,19 @@ static gboolean
 bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
 {
   GstClvEngine *engine = block->engine;
+  GstClvDevice *device = engine->device;
+  GstClvQueue *queue = engine->staged && !block->is_frame ? &device->kernels : &device->downloads;
   cl_event done;
 
-  if (!gst_clv_watch_is_sound (engine->device, error) || !ensure_buffer (block, error) ||
+  if (!gst_clv_watch_is_sound (device, error) || !ensure_buffer (block, error) ||
       !ensure_pinned (block, error))
     return FALSE;
   if (engine->staged ? !block->host_is_stale
                      : block->host && (block->host_is_writable || !writable))
     return TRUE;
 
-  if (!gst_clv_watch_flush (engine->device, &engine->device->kernels, error) ||
-      !(engine->staged ? enqueue_download (block, &done, error)
+  if ((queue != &device->kernels && !gst_clv_watch_flush (device, &device->kernels, error)) ||
+      !(engine->staged ? enqueue_download (block, queue, &done, error)
                        : enqueue_map (block, writable, &done, error)))
     return FALSE;
 
@@ -298,7 +300,7 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
     gst_clv_engine_count (engine, GST_CLV_COUNT_DOWNLOADS);
   block->host_is_stale = FALSE;
   block->kernels_follow_to_host = FALSE;
-  return submit (engine->device, &engine->device->downloads, &block->to_host, done, error);
+  return submit (device, queue, &block->to_host, done, error);
 }
 
 gboolean
@@ -325,7 +327,8 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
 
   gst_clv_event_set (&pending[0], block->to_host);
   if (writable) {
-    gst_clv_event_set (&pending[1], block->to_device);
+    gst_clv_event_set (
+        &pending[1], gst_clv_watch_if_pending (&block->engine->device->uploads, block->to_device));
     block->device_is_stale = block->being_written = TRUE;
   }
   block->result_was_mapped = TRUE;
@@ -333,11 +336,14 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
   return block->host;
 }
 
-/* Whether all commands succeeded that the block's content came from. */
+/* Fails unless all commands succeeded that the block's content came from. */
 static gboolean
-check_content (GstClvBlock *block, GError **error)
+finish_map (GstClvBlock *block, cl_event awaited, GError **error)
 {
   LOCK_UNTIL_RETURN (block);
+
+  if (block->to_host == awaited)
+    gst_clv_event_set (&block->to_host, NULL);
   return !block->has_result || gst_clv_watch_check (block->engine->device, error);
 }
 
@@ -351,13 +357,12 @@ gst_clv_block_map (GstClvBlock *block, GstMapFlags access, GError **error)
 
   if (!host)
     return NULL;
-  for (guint i = 0; i < G_N_ELEMENTS (pending); i++) {
-    if (pending[i]) {
-      ready = ready && gst_clv_watch_wait (device, pending[i], &block->usual_wait, error);
-      clReleaseEvent (pending[i]);
-    }
-  }
-  if (ready && check_content (block, error))
+  for (guint i = 0; i < G_N_ELEMENTS (pending) && ready; i++)
+    ready = !pending[i] || gst_clv_watch_wait (device, pending[i], &block->usual_wait, error);
+  ready = ready && finish_map (block, pending[0], error);
+  for (guint i = 0; i < G_N_ELEMENTS (pending); i++)
+    gst_clv_event_set (&pending[i], NULL);
+  if (ready)
     return host;
   gst_clv_block_unmap (block);
   return NULL;
@@ -397,7 +402,7 @@ upload (GstClvBlock *block, GError **error)
   GstClvWaitList waits = { 0 };
   cl_event done;
 
-  wait_for (&waits, block->last_use);
+  wait_for (&waits, gst_clv_watch_if_pending (&device->kernels, block->last_use));
   if (!gst_clv_watch_flush (device, &device->kernels, error) ||
       !GST_CLV_CALL (error, clEnqueueWriteBuffer, device->uploads.handle, block->buffer, CL_FALSE,
           0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), &done))

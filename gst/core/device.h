@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
   cl_command_queue handle;
   GPtrArray *unchecked; /* Events whose outcome is not yet known, oldest first. See watch.h. */
+  gboolean is_flushed;
 } GstClvQueue;
 
 /* Refcounted and thread-safe. Elements read @info only; the rest belongs to core. */
@@ -39,7 +40,8 @@ typedef struct {
 
   cl_context context;
   /* In-order queues that all elements share, so that kernels need no events between them while
-   * the transfers of neighbouring frames overlap with them. */
+   * the transfers of neighbouring frames overlap with them. Results that are not frames come
+   * back through @kernels, where they wait for no frame's download. */
   GstClvQueue uploads;
   GstClvQueue kernels;
   GstClvQueue downloads;

@@ -109,22 +109,41 @@ gst_clv_engine_get_rotation (const GstClvEngine *engine)
   return engine->staged ? 3 : 2;
 }
 
+static cl_event
+take_oldest (GstClvEngine *engine)
+{
+  cl_event oldest = engine->in_flight[0];
+
+  engine->n_in_flight--;
+  for (guint i = 0; i < engine->n_in_flight; i++)
+    engine->in_flight[i] = engine->in_flight[i + 1];
+  return oldest;
+}
+
+/* Puts the frame that was just enqueued in flight, in place of those that are known to be done. */
+static gboolean
+submit_frame (GstClvEngine *engine, GError **error)
+{
+  GstClvDevice *device = engine->device;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->block_lock);
+
+  if (!gst_clv_watch_flush (device, &device->kernels, error))
+    return FALSE;
+  engine->in_flight[engine->n_in_flight++] = g_steal_pointer (&engine->last_launch);
+  while (
+      engine->n_in_flight > 0 && !gst_clv_watch_if_pending (&device->kernels, engine->in_flight[0]))
+    clReleaseEvent (take_oldest (engine));
+  return gst_clv_watch_is_sound (device, error);
+}
+
 static gboolean
 wait_until_in_flight (GstClvEngine *engine, guint limit, GError **error)
 {
-  if (engine->last_launch) {
-    if (!gst_clv_watch_flush (engine->device, &engine->device->kernels, error))
-      return FALSE;
-    engine->in_flight[engine->n_in_flight++] = g_steal_pointer (&engine->last_launch);
-  }
+  if (engine->last_launch && !submit_frame (engine, error))
+    return FALSE;
 
   while (engine->n_in_flight > limit) {
-    cl_event oldest = engine->in_flight[0];
-
-    engine->n_in_flight--;
-    for (guint i = 0; i < engine->n_in_flight; i++)
-      engine->in_flight[i] = engine->in_flight[i + 1];
-
+    cl_event oldest = take_oldest (engine);
     const gboolean done = gst_clv_watch_wait (engine->device, oldest, &engine->usual_wait, error);
     clReleaseEvent (oldest);
     if (!done)

@@ -36,7 +36,8 @@ gst_clv_watch_flush (GstClvDevice *device, GstClvQueue *queue, GError **error)
   GError *fault = NULL;
 
   /* Commands that were not submitted may never end, so nobody may wait for them. */
-  return GST_CLV_CALL (&fault, clFlush, queue->handle) || lose (device, fault, error);
+  queue->is_flushed = queue->is_flushed || GST_CLV_CALL (&fault, clFlush, queue->handle);
+  return queue->is_flushed || lose (device, fault, error);
 }
 
 static gboolean
@@ -132,6 +133,13 @@ gst_clv_watch_add (GstClvDevice *device, GstClvQueue *queue, cl_event command)
     forget_ended (device, queue);
   clRetainEvent (command);
   g_ptr_array_add (queue->unchecked, command);
+  queue->is_flushed = FALSE;
+}
+
+cl_event
+gst_clv_watch_if_pending (const GstClvQueue *queue, cl_event command)
+{
+  return g_ptr_array_find (queue->unchecked, command, NULL) ? command : NULL;
 }
 
 gboolean

@@ -12,15 +12,20 @@
 
 G_BEGIN_DECLS
 
-/* These two need the device's block_lock. The first takes a reference of its own. The second fails
- * if any command that has ended so far did. */
+/* These four need the device's block_lock. */
+
+/* Takes a reference of its own. */
 void gst_clv_watch_add (GstClvDevice *device, GstClvQueue *queue, cl_event command);
+/* Submits the commands that were added since the last flush, if any. */
+gboolean gst_clv_watch_flush (GstClvDevice *device, GstClvQueue *queue, GError **error);
+/* Fails if any command that has ended so far did. */
 gboolean gst_clv_watch_check (GstClvDevice *device, GError **error);
+/* @command, or NULL if it was seen to end. Makes no OpenCL call, each of which takes a GPU's driver
+ * a microsecond or more. It does not make the command's writes visible: only a wait does. */
+cl_event gst_clv_watch_if_pending (const GstClvQueue *queue, cl_event command);
 
 /* Fails if the context is known to be lost. Makes no OpenCL call. */
 gboolean gst_clv_watch_is_sound (GstClvDevice *device, GError **error);
-
-gboolean gst_clv_watch_flush (GstClvDevice *device, GstClvQueue *queue, GError **error);
 
 /* Waits for @command, whose queue has been flushed, without keeping a core busy. @usual_wait, in
  * microseconds, starts at 0 and learns how long waits at the caller's place last. */

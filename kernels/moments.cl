@@ -29,7 +29,10 @@
 typedef LANES_OF (SUBTOTAL) Subtotals;
 typedef LANES_OF (TOTAL) Totals;
 
+#define HALF_GROUP (ITEMS / 2)
 #define SCRATCH_SIZE (SUMS * (ITEMS + 1) / 2)
+/* How many numbers a work-item adds between two barriers. */
+#define FOLD 16
 
 /* Gives every work-item the group's sum of the first @count @sums. */
 INLINE void
@@ -38,23 +41,33 @@ sum_over_group (TOTAL sums[], int count, local TOTAL *scratch)
 #if ITEMS > 1
   const int item = get_local_id (0);
 
-  for (int kept = ITEMS / 2; kept > 0; kept /= 2) {
-    if (item >= kept && item < 2 * kept) {
+  UNROLL
+  for (int t = 0; t < count && item >= HALF_GROUP; t++)
+    scratch[t * HALF_GROUP + item - HALF_GROUP] = sums[t];
+  barrier (CLK_LOCAL_MEM_FENCE);
+  UNROLL
+  for (int t = 0; t < count && item < HALF_GROUP; t++)
+    scratch[t * HALF_GROUP + item] += sums[t];
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  UNROLL
+  for (int left = HALF_GROUP; left > 1; left /= FOLD) {
+    const int kept = left > FOLD ? left / FOLD : 1;
+
+    for (int job = item; job < count * kept; job += ITEMS) {
+      local TOTAL *first = scratch + job / kept * HALF_GROUP + job % kept;
+      TOTAL sum = 0;
+
       UNROLL
-      for (int t = 0; t < count; t++)
-        scratch[t * (ITEMS / 2) + item - kept] = sums[t];
-    }
-    barrier (CLK_LOCAL_MEM_FENCE);
-    if (item < kept) {
-      UNROLL
-      for (int t = 0; t < count; t++)
-        scratch[t * (ITEMS / 2) + item] = sums[t] += scratch[t * (ITEMS / 2) + item];
+      for (int i = 0; i < left; i += kept)
+        sum += first[i];
+      *first = sum;
     }
     barrier (CLK_LOCAL_MEM_FENCE);
   }
   UNROLL
   for (int t = 0; t < count; t++)
-    sums[t] = scratch[t * (ITEMS / 2)];
+    sums[t] = scratch[t * HALF_GROUP];
   barrier (CLK_LOCAL_MEM_FENCE);
 #endif
 }
@@ -92,23 +105,38 @@ add_samples (Subtotals sums[SUMS], Values weight, const Values sample[VARIABLES]
 #endif
 }
 
+/* Samples that a GPU's work-item asks for before it needs the first. Waiting for each in turn would
+ * take longer than all the arithmetic. */
+#define BATCH (EXACT_BITS ? 8 : 4)
+
 INLINE void
 add_run (Subtotals sums[SUMS], const Source *source, Run run, const float centre[VARIABLES])
 {
+  int x = get_local_id (0);
+
+#if SHAPE_CPU
   Values sample[VARIABLES];
-  int x = get_local_id (0) * LANES;
 
   /* A constant count of remaining pixels lets the compiler drop the checks at the row's end. */
-#if !SHAPE_CPU
-#pragma unroll 4
-#endif
-  for (; x + (LANES > 1 ? LANES : 0) < run.length; x += ITEMS * LANES)
+  for (; x + LANES < run.length; x += LANES)
     add_samples (sums, read_samples (source, run.x + x, run.y, LANES + 1, sample), sample, centre);
 
-  if (LANES > 1) {
-    const Values weight = read_samples (source, run.x + x, run.y, run.length - x, sample);
-    add_samples (sums, LANE_NUMBERS < run.length - x ? weight : 0, sample, centre);
+  const Values weight = read_samples (source, run.x + x, run.y, run.length - x, sample);
+  add_samples (sums, LANE_NUMBERS < run.length - x ? weight : 0, sample, centre);
+#else
+  for (; x < run.length; x += BATCH * ITEMS) {
+    Values weights[BATCH], samples[BATCH][VARIABLES];
+
+    UNROLL
+    for (int i = 0; i < BATCH; i++) {
+      weights[i] =
+          read_samples (source, run.x + min (x + i * ITEMS, run.length - 1), run.y, 1, samples[i]);
+    }
+    UNROLL
+    for (int i = 0; i < BATCH; i++)
+      add_samples (sums, x + i * ITEMS < run.length ? weights[i] : 0, samples[i], centre);
   }
+#endif
 }
 
 /* The first @count sums over this group's runs. The compiler drops the work for the others. */

@@ -29,7 +29,16 @@ read_variable (const Source *source, int i, int x, int y, int remaining)
   if (i == VARIABLES - 1)
     return LOAD_VALUES (LAST, source->second, source->second_at.at[0], x, y, remaining);
 #endif
+#if !SHAPE_CPU && IN_SAMPLE == SAMPLE_U8 && IN_STEP == 4
+  /* Pixels are aligned words, and one load serves all of their bytes. */
+  const Component *at = source->at.at;
+  global const uint *row =
+      (global const uint *) (source->frame + (at->offset & ~3UL) + (size_t) y * at->stride);
+
+  return row[(uint) x] >> 8 * ((uint) at[i].offset & 3) & 255;
+#else
   return LOAD_VALUES (IN, source->frame, source->at.at[i], x, y, remaining);
+#endif
 }
 
 INLINE Values

@@ -9,7 +9,9 @@ typedef struct {
   guint64 frames_passed; /* Since the last sampled one; 0 before the first. */
   gboolean has_measured; /* In this stream. */
 
-  GstStructure *result; /* Under the object lock. */
+  /* Under the object lock. Keeping the message spares each frame a copy of its fields. It refers to
+   * the element only until streaming stops. */
+  GstMessage *latest;
 } GstClvAnalyzerPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstClvAnalyzer, gst_clv_analyzer, GST_TYPE_CLV_FILTER)
@@ -42,27 +44,33 @@ copy_result (GstClvAnalyzer *self)
   const GstClvAnalyzerPrivate *priv = private_of (self);
 
   GST_OBJECT_LOCK (self);
-  GstStructure *result = priv->result ? gst_structure_copy (priv->result) : NULL;
+  GstStructure *result =
+      priv->latest ? gst_structure_copy (gst_message_get_structure (priv->latest)) : NULL;
   GST_OBJECT_UNLOCK (self);
   return result;
+}
+
+/* Takes @message. */
+static void
+keep_message (GstClvAnalyzer *self, GstMessage *message)
+{
+  GST_OBJECT_LOCK (self);
+  GstMessage *former = private_of (self)->latest;
+  private_of (self)->latest = message;
+  GST_OBJECT_UNLOCK (self);
+  gst_clear_message (&former);
 }
 
 /* Takes @result. */
 static void
 publish (GstClvAnalyzer *self, GstStructure *result, gboolean final, gboolean posts)
 {
-  GstClvAnalyzerPrivate *priv = private_of (self);
-
   gst_structure_set (result, "final", G_TYPE_BOOLEAN, final, NULL);
-  GST_OBJECT_LOCK (self);
-  gst_clear_structure (&priv->result);
-  priv->result = result;
-  GST_OBJECT_UNLOCK (self);
 
-  if (posts) {
-    gst_element_post_message (
-        GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), copy_result (self)));
-  }
+  GstMessage *message = gst_message_new_element (GST_OBJECT (self), result);
+  keep_message (self, message);
+  if (posts)
+    gst_element_post_message (GST_ELEMENT (self), gst_message_ref (message));
 }
 
 static GstStructure *
@@ -134,7 +142,12 @@ gst_clv_analyzer_sink_event (GstBaseTransform *transform, GstEvent *event)
 static void
 gst_clv_analyzer_release (GstClvFilter *filter)
 {
-  forget_stream (GST_CLV_ANALYZER (filter));
+  GstClvAnalyzer *self = GST_CLV_ANALYZER (filter);
+  GstStructure *result = copy_result (self);
+
+  if (result)
+    keep_message (self, gst_message_new_element (NULL, result));
+  forget_stream (self);
 }
 
 static void
@@ -158,7 +171,7 @@ gst_clv_analyzer_constructed (GObject *object)
 static void
 gst_clv_analyzer_finalize (GObject *object)
 {
-  gst_clear_structure (&private_of (object)->result);
+  gst_clear_message (&private_of (object)->latest);
   G_OBJECT_CLASS (gst_clv_analyzer_parent_class)->finalize (object);
 }
 

@@ -172,13 +172,14 @@ gst_clv_covariance_measure (
 static void
 set_doubles (GstStructure *structure, const gchar *field, const gdouble *numbers, guint count)
 {
-  GValue array = G_VALUE_INIT;
+  GValue array = G_VALUE_INIT, zero = G_VALUE_INIT;
 
+  g_value_init (&zero, G_TYPE_DOUBLE);
   gst_value_array_init (&array, count);
   for (guint i = 0; i < count; i++) {
-    GValue number = G_VALUE_INIT;
+    GValue number = zero;
 
-    g_value_set_double (g_value_init (&number, G_TYPE_DOUBLE), numbers[i]);
+    g_value_set_double (&number, numbers[i]);
     gst_value_array_append_and_take_value (&array, &number);
   }
   gst_structure_take_value (structure, field, &array);

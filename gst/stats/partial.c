@@ -10,7 +10,6 @@
 #define MAX_FLOAT_SAMPLES 16384
 /* A group with less to do costs more to collect than it saves. */
 #define MIN_SAMPLES 1024
-#define GROUPS_PER_UNIT 4
 
 /* A 128-bit integer, since sums of products pass 64 bits. Arithmetic wraps. */
 typedef struct {
@@ -58,11 +57,15 @@ count_terms (gsize variables)
   return (variables + 1) * (variables + 2) / 2;
 }
 
-/* Enough to keep the device busy. */
+/* Enough to keep the device busy. Integers are summed so fast that on a GPU, further groups would
+ * save less time than collecting them takes. */
 static gsize
-count_groups (GstClvEngine *engine)
+count_groups (const GstClvReduction *reduction, const GstClvEngine *engine)
 {
-  return (gsize) engine->device->info.compute_units * GROUPS_PER_UNIT;
+  const gboolean is_quick =
+      reduction->kind == GST_CLV_PARTIAL_INTEGER && engine->shape == GST_CLV_SHAPE_GPU;
+
+  return (gsize) engine->device->info.compute_units * (is_quick ? 2 : 4);
 }
 
 guint
@@ -99,7 +102,8 @@ gst_clv_reduction_share (const GstClvReduction *reduction, GstClvEngine *engine,
 {
   const gsize run = MIN ((guint) width, reduction->run);
   const gsize per_row = gst_clv_divide_up (width, run), count = per_row * height;
-  gsize per_group = MAX (gst_clv_divide_up (count, count_groups (engine)), MIN_SAMPLES / run);
+  gsize per_group =
+      MAX (gst_clv_divide_up (count, count_groups (reduction, engine)), MIN_SAMPLES / run);
 
   if (reduction->kind == GST_CLV_PARTIAL_FLOAT)
     per_group = MIN (per_group, MAX_FLOAT_SAMPLES / run);
@@ -113,7 +117,8 @@ gst_clv_reduction_room (const GstClvReduction *reduction, GstClvEngine *engine, 
   /* The runs of a row are more than half full on average, and so are groups. */
   const gsize at_most_full = 4 * samples / MAX_FLOAT_SAMPLES + 1;
 
-  return MAX (count_groups (engine), reduction->kind == GST_CLV_PARTIAL_FLOAT ? at_most_full : 0);
+  return MAX (count_groups (reduction, engine),
+      reduction->kind == GST_CLV_PARTIAL_FLOAT ? at_most_full : 0);
 }
 
 gsize
@@ -182,18 +187,20 @@ read_integers (GstClvMoments *moments, const Wide *terms)
   }
 }
 
+/* A frame has at most 2²⁸ samples, so its sums of 32-bit products, or of halves, fit 64 bits. */
 static void
 collect_integers (GstClvMoments *moments, const cl_ulong *partials, gsize groups, gsize step)
 {
   const gsize count = count_terms (moments->n);
+  g_autofree guint64 *halves = g_new0 (guint64, 2 * count);
   g_autofree Wide *terms = g_new0 (Wide, count);
 
   for (gsize g = 0; g < groups; g++, partials += step) {
-    for (gsize t = 0; t < count; t++) {
-      const guint64 high = step > count ? partials[count + t] : 0;
-      terms[t] = wide_add (terms[t], wide_from_halves (partials[t], high));
-    }
+    for (gsize t = 0; t < step; t++)
+      halves[t] += partials[t];
   }
+  for (gsize t = 0; t < count; t++)
+    terms[t] = wide_from_halves (halves[t], halves[count + t]);
   read_integers (moments, terms);
 }
 

@@ -3,15 +3,9 @@
 /* Large boxes in the CPU shape. Along a line, they add up sums of BOX_RUN and BOX_RUN² pixels. */
 
 #include "convolve-box.cl"
+#include "convolve-strip.cl"
 
 #define BOX_RUN 8
-
-INLINE void
-list_rows (const Pass *pass, int first, int count, int *rows)
-{
-  for (int j = 0; j < count; j++)
-    rows[j] = apply_border (first + j, pass->in.height, pass->border);
-}
 
 kernel void
 sum_blocks (global const uchar *in, Pass pass, global float *blocks)

@@ -6,17 +6,8 @@
  * Each product loses under 1/256 of a level, and half of that is added back, so there is no bias.
  * With FIXED_RADIUS, all errors together stay under 0.4 levels. */
 
-#include "convolve-sums.cl"
+#include "convolve-strip.cl"
 #include "words.cl"
-
-INLINE int
-smaller (int a, int b)
-{
-  return a < b ? a : b;
-}
-
-#define HAS_FIXED_POINT (SAMPLE == SAMPLE_U8 && WORD_BYTE < 0 && !PAIRED)
-#if HAS_FIXED_POINT
 
 /* Vectors that are summed at once. A row's last run overlaps the one before, so none is partial. */
 #define RUN_VECTORS 8
@@ -24,45 +15,42 @@ smaller (int a, int b)
 #define FIXED_ROWS 4
 #define VECTOR_PIXELS (16 / CHANNELS)
 #define SHARES_LOADS (CHANNELS != 3)
-#define CACHE_LINE 64
-#define WRITE_AHEAD 1024
+#define MAX_FIXED_ROWS (2 * FIXED_RADIUS + TASK_ROWS + FIXED_ROWS)
+
+#define FOR_EACH_FIXED_RUN(lane, strip) \
+  for (Index next = (strip).first, lane = next; next < (strip).end; \
+       next += RUN_LANES, lane = smaller (next, (strip).end - RUN_LANES))
+
+typedef struct {
+  uint start;                      /* Of the columns' sums. */
+  uint least_alpha;                /* For weighting; 0 if not to be tried. */
+  uint taps[2 * FIXED_RADIUS + 2]; /* The columns', and right after them the lines'. */
+} FixedTable;
 
 /* An axis's taps are the middle one, and then each pair's two added up. The table has each in both
  * halves of a word, which one load spreads over a vector. */
 #define TAP(word) as_ushort16 ((uint8) (word))
 
-/* The bits in which any pixel of @row differs from @pixel. */
-INLINE uint
-find_differences (const Pass *pass, global const uchar *row, uint pixel)
+/* Fixed point has no fill for rows, nor for weights. */
+INLINE bool
+suits_fixed_point (const Pass *pass, Strip strip)
 {
-  const int last = pass->in.width - 8;
-  uint8 any = LOAD (uint, 8, row + last * 4) ^ pixel;
+  const bool is_inner =
+      strip.y >= pass->radius_y && strip.y + strip.rows + pass->radius_y <= pass->in.height;
 
-  for (int x = 0; x < last; x += 8)
-    any |= LOAD (uint, 8, row + x * 4) ^ pixel;
-  const uint4 half_of_any = any.lo | any.hi;
-  return half_of_any.x | half_of_any.y | half_of_any.z | half_of_any.w;
+  return pass->fixed_taps && row_lanes (pass) >= RUN_LANES &&
+      (pass->border != BORDER_ZERO || (is_inner && !BY_ALPHA));
 }
 
-/* Whether the output rows from @first to @end can take the short cut. Weighting by alpha changes
- * nothing where all pixels in reach have the same one. */
-OUT_OF_LINE bool
-suits_fixed_point (Pass pass, global const uchar *in, int first, int end)
+/* Rows that only serve lines past the strip's end are read for nothing, so any will do for the
+ * fill. */
+INLINE void
+point_at_rows (const Pass *pass, global const uchar *in, Strip strip, global const uchar **rows)
 {
-  if (!pass.fixed_taps || row_lanes (&pass) < RUN_LANES || (BY_ALPHA && pass.border == BORDER_ZERO))
-    return false;
-
-  const uint pixel = BY_ALPHA ? *(global const uint *) (in + row_offset (pass.in, first)) : 0;
-  for (int y = first - pass.radius_y; y < end + pass.radius_y; y++) {
-    const int row = apply_border (y, pass.in.height, pass.border);
-
-    if (row < 0)
-      return false;
-    if (BY_ALPHA &&
-        find_differences (&pass, in + row_offset (pass.in, row), pixel) & 255u << 8 * ALPHA_CHANNEL)
-      return false;
+  for (int j = 0; j < 2 * pass->radius_y + TASK_ROWS + FIXED_ROWS; j++) {
+    const int y = apply_border (strip.y - pass->radius_y + j, pass->in.height, pass->border);
+    rows[j] = in + row_offset (pass->in, y < 0 ? 0 : y);
   }
-  return true;
 }
 
 /* Sums the words at @lane for the FIXED_ROWS rows from @rows[0]. Each further pair of taps needs
@@ -115,11 +103,12 @@ fixed_columns (global const uchar *const *rows, Index lane, constant uint *taps,
 }
 
 INLINE void
-extend_fixed_line (const Pass *pass, ushort start, global ushort *line)
+extend_fixed_line (const Pass *pass, Strip strip, ushort start, global ushort *line)
 {
   const float fill[] = { pass->fill.x, pass->fill.y, pass->fill.z, pass->fill.w };
 
-  for (int i = 0; i < 2 * pass->radius_x; i++) {
+  FOR_EACH_HALO_PIXEL (i, pass, strip)
+  {
     const int x = halo_pixel (pass, i), source = apply_border (x, pass->in.width, pass->border);
 
     UNROLL
@@ -129,8 +118,7 @@ extend_fixed_line (const Pass *pass, ushort start, global ushort *line)
   }
 }
 
-/* Adds @count pairs of taps from number @k on, which lie a vector apart and so share their loads.
- */
+/* Adds @count pairs of taps from number @k on, which lie a vector apart and share loads. */
 INLINE void
 add_pairs (global const ushort *middle, constant uint *taps, Index k, int count,
     ushort16 sums[RUN_VECTORS])
@@ -147,68 +135,88 @@ add_pairs (global const ushort *middle, constant uint *taps, Index k, int count,
   }
 }
 
-/* @coming is an input row that will be needed soon. Fetching it now hides the wait for it. */
 INLINE void
-fixed_line (const Pass *pass, global const ushort *line, constant uint *taps, global uchar *row,
-    global const uchar *coming)
+sum_fixed_run (
+    const Pass *pass, global const ushort *middle, constant uint *taps, ushort16 sums[RUN_VECTORS])
 {
-  const int last = row_lanes (pass) - RUN_LANES;
+  UNROLL
+  for (int i = 0; i < RUN_VECTORS; i++)
+    sums[i] = scale_words (LOAD (ushort, 16, middle + i * 16), TAP (taps[0]));
+  for (Index k = 1; k <= pass->radius_x; k++) {
+    if (SHARES_LOADS && k + VECTOR_PIXELS <= pass->radius_x)
+      add_pairs (middle, taps, k, 2, sums);
+    else
+      add_pairs (middle, taps, k, 1, sums);
+    if (SHARES_LOADS && k % VECTOR_PIXELS == 0)
+      k += VECTOR_PIXELS;
+  }
+}
 
-  for (int next = 0; next < last + RUN_LANES; next += RUN_LANES) {
-    const Index lane = smaller (next, last);
-    global const ushort *middle = line + lane;
+/* Rows that will be needed soon. Fetching them while another is filtered hides the wait. */
+typedef struct {
+  size_t in;
+  size_t out;
+} Coming;
+
+/* For row @i of @strip. With weighting, the next strip's alpha is all looked at before any of it is
+ * filtered, so its input is fetched a whole strip ahead. */
+INLINE Coming
+find_coming (const Pass *pass, global const uchar *in, global uchar *out, Strip strip, int i)
+{
+  const bool ends_row = strip.end == row_lanes (pass);
+  const long lanes = !BY_ALPHA ? 0 : ends_row ? -strip.first : strip.end - strip.first;
+  const int rows = !BY_ALPHA ? FIXED_ROWS : ends_row ? strip.rows : 0;
+
+  return (Coming){ (size_t) in + row_offset (pass->in, strip.y + i + pass->radius_y + rows) + lanes,
+    (size_t) out + row_offset (pass->out, strip.y + i + 1) };
+}
+
+INLINE void
+fetch_run (Coming coming, Index lane)
+{
+  UNROLL
+  for (int i = 0; i < RUN_LANES; i += CACHE_LINE) {
+    FETCH_FOR_LATER (coming.in + lane + i);
+    FETCH_FOR_WRITING (coming.out + lane + i);
+  }
+}
+
+INLINE void
+fixed_line (const Pass *pass, Strip strip, global const ushort *line, constant uint *taps,
+    global uchar *row, Coming coming)
+{
+  FOR_EACH_FIXED_RUN (lane, strip)
+  {
     ushort16 sums[RUN_VECTORS];
 
-    UNROLL
-    for (int i = 0; i < RUN_LANES; i += CACHE_LINE) {
-      FETCH_FOR_LATER (coming + lane + i);
-      FETCH_FOR_WRITING (row + lane + i + WRITE_AHEAD);
-    }
-    UNROLL
-    for (int i = 0; i < RUN_VECTORS; i++)
-      sums[i] = scale_words (LOAD (ushort, 16, middle + i * 16), TAP (taps[0]));
-    for (Index k = 1; k <= pass->radius_x; k++) {
-      if (SHARES_LOADS && k + VECTOR_PIXELS <= pass->radius_x)
-        add_pairs (middle, taps, k, 2, sums);
-      else
-        add_pairs (middle, taps, k, 1, sums);
-      if (SHARES_LOADS && k % VECTOR_PIXELS == 0)
-        k += VECTOR_PIXELS;
-    }
+    fetch_run (coming, lane);
+    sum_fixed_run (pass, line + lane, taps, sums);
     UNROLL
     for (int i = 0; i < RUN_VECTORS; i += 2)
       store_high_bytes (row + lane + i * 16, sums[i], sums[i + 1]);
   }
 }
 
-/* @table has what the columns' sums start from, the columns' taps and the lines' taps. */
 OUT_OF_LINE void
-filter_fixed_point (Pass pass, global const uchar *in, global uchar *out, constant uint *table,
-    int first, int end, global ushort *lines)
+filter_fixed_point (Pass pass, global const uchar *in, global uchar *out,
+    constant FixedTable *table, Strip strip, global ushort *lines)
 {
-  const ushort start = table[0];
-  constant uint *taps_y = table + 1, *taps_x = taps_y + pass.radius_y + 1;
+  const Strip reach = widen (&pass, strip);
   /* Even, as words must be aligned. An odd row has a byte of padding. */
-  const int last = (row_lanes (&pass) + 1) / 2 * 2 - 32;
-  global const uchar *rows[2 * FIXED_RADIUS + TASK_ROWS + FIXED_ROWS];
+  const int last = (reach.end + 1) / 2 * 2 - 32;
+  global const uchar *rows[MAX_FIXED_ROWS];
 
-  /* Rows that only serve lines past @end are read for nothing, so any will do for the fill. */
-  for (int j = 0; j < 2 * pass.radius_y + TASK_ROWS + FIXED_ROWS; j++) {
-    const int y = apply_border (first - pass.radius_y + j, pass.in.height, pass.border);
-    rows[j] = in + row_offset (pass.in, y < 0 ? 0 : y);
-  }
+  point_at_rows (&pass, in, strip, rows);
+  for (int y = 0; y < strip.rows; y += FIXED_ROWS) {
+    global const uchar *const *middle = rows + y + pass.radius_y;
 
-  for (int y = first; y < end; y += FIXED_ROWS) {
-    global const uchar *const *middle = rows + y - first + pass.radius_y;
-
-    for (int next = 0; next < last + 32; next += 32)
-      fixed_columns (middle, smaller (next, last), taps_y, pass.radius_y, start, lines, pass.pitch);
-    for (int i = 0; i < smaller (FIXED_ROWS, end - y); i++) {
-      extend_fixed_line (&pass, start, lines + i * pass.pitch);
-      fixed_line (&pass, lines + i * pass.pitch, taps_x, out + row_offset (pass.out, y + i),
-          middle[FIXED_ROWS + pass.radius_y + i]);
+    for (int next = reach.first; next < last + 32; next += 32)
+      fixed_columns (middle, smaller (next, last), table->taps, pass.radius_y, table->start, lines,
+          pass.pitch);
+    for (int i = 0; i < smaller (FIXED_ROWS, strip.rows - y); i++) {
+      extend_fixed_line (&pass, strip, table->start, lines + i * pass.pitch);
+      fixed_line (&pass, strip, lines + i * pass.pitch, table->taps + pass.radius_y + 1,
+          out + row_offset (pass.out, strip.y + y + i), find_coming (&pass, in, out, strip, y + i));
     }
   }
 }
-
-#endif

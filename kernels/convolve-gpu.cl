@@ -11,9 +11,6 @@
 
 /* In the kernels below a work-item has one vector. */
 
-/* Bytes have digits to spare, and one set of sums leaves registers for more work-items. */
-#define SUMS_IN_PARTS (SAMPLE != SAMPLE_U8)
-
 INLINE int
 own_line_lane (void)
 {

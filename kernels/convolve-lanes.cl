@@ -12,6 +12,7 @@
 #define BORDER_REPLICATE 0
 #define BORDER_ZERO 1
 #define BORDER_MIRROR 2
+#define BORDER_WRAP 3
 
 /* GstClvWeights. */
 #define WEIGHTS_NONE 0
@@ -68,6 +69,8 @@ typedef VECTOR (uchar, SAMPLES) SampleBytes;
 #define WEIGHT_LANE_QUAD ((int4) (0, 0, 0, -1))
 #endif
 #define IS_WEIGHT_LANE REPEAT (LaneMask, WEIGHT_LANE_QUAD)
+/* Alpha itself is not weighted. */
+#define LEAST_WEIGHTS (IS_WEIGHT_LANE ? (Lanes) 1.0f : (Lanes) HIDDEN_WEIGHT)
 
 /* In YUY2 and UYVY, a pass has one byte of each 16-bit word: number WORD_BYTE. Else that is -1. */
 #define SAMPLE_STEP (WORD_BYTE >= 0 ? 2 : SAMPLE_SIZE (SAMPLE))
@@ -90,6 +93,7 @@ typedef struct {
   int border;
   int is_plain;
   int has_negative_taps;
+  int is_symmetric;
   float amount;
   float gain_y;
   float gain;
@@ -251,8 +255,7 @@ weigh (Samples samples, Samples alpha)
   return samples;
 #elif WEIGHTS == WEIGHTS_ALPHA_CHANNEL
   const Lanes weight = IS_WEIGHT_LANE ? (Lanes) 0.0f : EACH_QUAD (WEIGHT_OF, samples);
-  const Lanes least = IS_WEIGHT_LANE ? (Lanes) 1.0f : (Lanes) HIDDEN_WEIGHT;
-  return samples * (weight > least ? weight : least);
+  return samples * (weight + LEAST_WEIGHTS);
 #else
   Lanes lanes;
   if (WEIGHTS == WEIGHTS_VALIDITY) {
@@ -306,6 +309,20 @@ round_samples (Samples samples)
   return whole > 0 ? whole : (SampleInts) 0;
 }
 
+INLINE SampleBytes
+round_to_bytes (Samples samples)
+{
+#if NATIVE_VECTORS && defined(__AVX2__) && SAMPLES == 16
+  /* The packs saturate, but a float beyond the integers would turn negative. */
+  samples = samples < 255.0f ? samples : (Samples) 255.0f;
+  const short16 words = __builtin_ia32_packssdw256 (
+      __builtin_ia32_cvtps2dq256 (samples.lo), __builtin_ia32_cvtps2dq256 (samples.hi));
+  return as_uchar16 (as_uint4 (__builtin_ia32_packuswb128 (words.lo, words.hi)).xzyw);
+#else
+  return CONVERT (uchar, SAMPLES, round_samples (samples));
+#endif
+}
+
 INLINE void
 store_whole (global uchar *address, Samples samples)
 {
@@ -316,7 +333,7 @@ store_whole (global uchar *address, Samples samples)
   } else if (SAMPLE_STEP == 1 && BYTES_ARE_ALIGNED) {
     *(global SampleBytes *) address = PASTE (PASTE (convert_uchar, SAMPLES), _sat_rte) (samples);
   } else if (SAMPLE_STEP == 1) {
-    STORE (uchar, SAMPLES, address, CONVERT (uchar, SAMPLES, round_samples (samples)));
+    STORE (uchar, SAMPLES, address, round_to_bytes (samples));
   } else {
     const SampleInts values = round_samples (samples);
     SampleWords words =
@@ -378,13 +395,13 @@ unweigh (const Pass *pass, Lanes sums, Samples input)
     return values + (pass->gain - weights) * input;
   return weights > 0.0f ? values / weights * pass->gain : input;
 #else
-  /* A GPU divides once for all of a pixel's channels. */
-  const Samples total = weights + HIDDEN_WEIGHT;
-  const Samples colors = SHAPE_CPU ? values / total : values * (1.0f / total);
 #if PAIRED
-  return colors;
+  return values / (weights + HIDDEN_WEIGHT);
+#elif SHAPE_CPU
+  return values / ((IS_WEIGHT_LANE ? (Lanes) 0.0f : weights) + LEAST_WEIGHTS);
 #else
-  return IS_WEIGHT_LANE ? sums : colors;
+  /* A GPU divides once for all of a pixel's channels. */
+  return IS_WEIGHT_LANE ? sums : values * (1.0f / (weights + HIDDEN_WEIGHT));
 #endif
 #endif
 }

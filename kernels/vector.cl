@@ -22,6 +22,8 @@
 /* Hints for the cache, which may name any address. */
 #define FETCH_FOR_LATER(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
 #define FETCH_FOR_WRITING(address) __builtin_prefetch ((const void *) (size_t) (address), 1, 3)
+/* The compiler moves no instruction past this, where that would take more registers than exist. */
+#define KEEP_ORDER() __asm__ volatile("")
 
 #else
 
@@ -31,5 +33,6 @@
 #define STORE(type, n, address, value) PASTE (vstore, n) (value, 0, (global type *) (address))
 #define FETCH_FOR_LATER(address)
 #define FETCH_FOR_WRITING(address)
+#define KEEP_ORDER()
 
 #endif

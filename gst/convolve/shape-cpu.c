@@ -8,30 +8,46 @@
 #include "shape.h"
 
 #define TASK_ROWS (2 * GST_CLV_BOX_ROWS)
-/* Up to here, fixed point's errors cannot add up to half a level. */
-#define FIXED_RADIUS 32
+/* Eight registers of sums keep two multiply-add units busy, and leave room for the operands. */
+#define REGISTERS 8
+#define MAX_WIDTH 16
+/* A tile is as wide as a cache line of bytes. */
+#define TILE_VECTORS 4
+#define TILE_LANES (TILE_VECTORS * MAX_WIDTH * (2 * GST_CLV_MAX_RADIUS + TASK_ROWS))
+
 #define FIXED_ONE 65536
+/* In levels. Up to FIXED_RADIUS, fixed point's errors cannot add up to this. */
+#define FIXED_ERROR 0.4
+#define FIXED_RADIUS 32
+/* Beyond this, weighting in fixed point would serve only pixels that are mostly opaque. */
+#define WEIGHTED_RADIUS 16
 
 static GstClvSizes
 choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
 {
-  /* Eight registers of sums keep two multiply-add units busy, and leave room for the operands. */
-  const gint width = info->float_vector_width >= 8 ? 16 : 8;
-  const gint vectors = info->float_vector_width >= 16 ? 8 : 4;
+  const gint register_width = info->float_vector_width >= 16 ? 16
+      : info->float_vector_width >= 8                        ? 8
+                                                             : 4;
+  const gint width = MIN (2 * register_width, MAX_WIDTH), reach = REGISTERS * register_width;
 
-  g_string_append_printf (options, "-DTASK_ROWS=%d -DFIXED_RADIUS=%d", TASK_ROWS, FIXED_RADIUS);
-  return (GstClvSizes){
-    .width = width, .rows = vectors, .run = vectors, .items = 1, .reach = vectors * width
-  };
+  g_string_append_printf (options,
+      "-DREGISTER_WIDTH=%d -DTASK_ROWS=%d -DTILE_VECTORS=%d -DTILE_LANES=%d -DFIXED_RADIUS=%d",
+      register_width, TASK_ROWS, TILE_VECTORS, TILE_LANES, FIXED_RADIUS);
+  return (GstClvSizes){ .width = width, .run = reach / width, .items = 1, .reach = reach };
 }
 
-/* Appends one axis of the table of kernels/convolve-fixed.cl, and returns how many of its taps are
- * not 0. The middle one takes what rounding leaves, so that flat stays flat. */
-static guint
-append_fixed_axis (GArray *table, const GstClvTaps *taps)
+/* What one axis or both can cost a sum, in units of its last place. */
+typedef struct {
+  guint products;   /* Each loses up to one. */
+  gdouble rounding; /* How far the taps were moved, all together. */
+} Losses;
+
+/* Appends one axis of the FixedTable of kernels/convolve-fixed.cl. The middle tap takes what
+ * rounding leaves, so that flat stays flat. */
+static void
+append_fixed_axis (GArray *table, const GstClvTaps *taps, Losses *losses)
 {
   cl_uint words[FIXED_RADIUS + 1] = { FIXED_ONE };
-  guint products = 0;
 
   for (gint k = 1; k <= taps->radius; k++) {
     words[k] = (cl_uint) lround (2 * taps->weights[taps->radius + k] * FIXED_ONE);
@@ -39,11 +55,21 @@ append_fixed_axis (GArray *table, const GstClvTaps *taps)
   }
   words[0] = MIN (words[0], FIXED_ONE - 1);
   for (gint k = 0; k <= taps->radius; k++) {
-    products += words[k] != 0;
+    losses->products += words[k] != 0;
+    losses->rounding += fabs (words[k] - (k ? 2 : 1) * taps->weights[taps->radius + k] * FIXED_ONE);
     words[k] |= words[k] << 16;
   }
   g_array_append_vals (table, words, taps->radius + 1);
-  return products;
+}
+
+/* A colour is 256 times its sum over alpha's. Each sum starts half its products high, and its means
+ * round up by less than one in all. Rounded taps shift half as much weight as they were moved. */
+static cl_uint
+find_least_alpha (const Losses *losses)
+{
+  const guint spread = (losses->products + 1) / 2 * 2 + 1;
+
+  return (cl_uint) ceil (256 * (spread + losses->rounding / 2) / FIXED_ERROR);
 }
 
 static void
@@ -51,16 +77,19 @@ add_fixed_taps (GstClvRunner *runner, const GstClvPass *pass)
 {
   GArray *table = runner->table;
   const guint first = table->len;
+  Losses losses = { 0 };
 
   if (!runner->is_plain_gaussian || MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
     return;
 
   runner->args.fixed_taps = (cl_int) first;
-  g_array_set_size (table, first + 1);
-  guint products = append_fixed_axis (table, &pass->y);
-  products += append_fixed_axis (table, &pass->x);
+  g_array_set_size (table, first + 2);
+  append_fixed_axis (table, &pass->y, &losses);
+  append_fixed_axis (table, &pass->x, &losses);
   /* Sums start from half a level for rounding, and what the products lose on average. */
-  g_array_index (table, cl_uint, first) = (255 + products) / 2;
+  g_array_index (table, cl_uint, first) = (255 + losses.products) / 2;
+  g_array_index (table, cl_uint, first + 1) =
+      pass->y.radius <= WEIGHTED_RADIUS ? find_least_alpha (&losses) : 0;
 }
 
 static gsize
@@ -78,7 +107,8 @@ count_workers (const GstClvRunner *runner, gint height)
 static gsize
 count_lines (const GstClvRunner *runner, gsize pitch)
 {
-  return count_workers (runner, runner->args.in.height) * (GST_CLV_BOX_ROWS + 2);
+  return count_workers (runner, runner->args.in.height) *
+      (gst_clv_divide_up (TILE_LANES, pitch) + TASK_ROWS + 2);
 }
 
 static gboolean

@@ -30,6 +30,7 @@ typedef struct {
   cl_int border;
   cl_int is_plain;
   cl_int has_negative_taps;
+  cl_int is_symmetric; /* On both axes. */
   cl_float amount;
   cl_float gain_y;
   cl_float gain;
@@ -40,7 +41,6 @@ typedef struct {
 
 typedef struct {
   gint width; /* Lanes in a vector. */
-  gint rows;  /* Rows that are summed at once. */
   gint run;   /* Vectors of a line that are summed at once. */
   gint items; /* Work-items in a group. */
   gint reach; /* Lanes of a line that one work-item's sums can span. */

@@ -43,6 +43,16 @@ gst_clv_taps_have_negative (const GstClvTaps *taps)
   return FALSE;
 }
 
+gboolean
+gst_clv_taps_are_symmetric (const GstClvTaps *taps)
+{
+  for (gint k = 1; k <= taps->radius; k++) {
+    if (taps->weights[taps->radius - k] != taps->weights[taps->radius + k])
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static void
 normalize_taps (GstClvTaps *taps)
 {

@@ -39,5 +39,6 @@ void gst_clv_taps_custom (GstClvTaps *taps, const gdouble *values, gint count, g
 gdouble gst_clv_taps_sum (const GstClvTaps *taps);
 gdouble gst_clv_taps_absolute_sum (const GstClvTaps *taps);
 gboolean gst_clv_taps_have_negative (const GstClvTaps *taps);
+gboolean gst_clv_taps_are_symmetric (const GstClvTaps *taps);
 
 G_END_DECLS

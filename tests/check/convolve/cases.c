@@ -122,6 +122,22 @@ GST_START_TEST (test_flat_stays_flat_under_the_strongest_sharpening)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_huge_floats_do_not_overflow)
+{
+  g_autoptr (ClvPicture) picture = clv_picture_new ("F32x1", 70, 3);
+
+  clv_plane_fill (&picture->planes[0], 0x1.8p127);
+  g_autoptr (ClvPicture) actual = run ("taps-x=<1,2,1> taps-y=<1,2,1>", picture, 0);
+  clv_picture_expect (actual, picture, 0, "huge floats");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_huge_gains_saturate)
+{
+  expect_flat ("taps-x=<1e9> normalize=false", "BGRx", 40, 1, 0, (gdouble[4]){ 255, 0, 255 });
+}
+GST_END_TEST;
+
 GST_START_TEST (test_rounding_is_unbiased)
 {
   /* The second filter's exact results are ties half of the time. */
@@ -311,6 +327,8 @@ convolve_cases_suite (void)
   tcase_add_test (test_case, test_zero_border_is_black);
   clv_test_add_large (test_case, test_flat_stays_flat_at_any_radius);
   clv_test_add_large (test_case, test_rounding_is_unbiased);
+  tcase_add_test (test_case, test_huge_floats_do_not_overflow);
+  tcase_add_test (test_case, test_huge_gains_saturate);
   tcase_add_test (test_case, test_alpha_modes);
   tcase_add_test (test_case, test_sobel_on_a_ramp);
   tcase_add_test (test_case, test_luma_and_chroma_edges_agree);

@@ -266,6 +266,16 @@ filter_picture (const Filter *filter, const ClvPicture *picture, gdouble *gain)
   return result;
 }
 
+/* No plane has a shorter filter than the last. */
+static gboolean
+may_use_fixed_point (const Filter *filter, const ClvPicture *picture)
+{
+  const Convolution how = make_convolution (filter, picture, picture->n_planes - 1);
+
+  return picture->full_scale == 255 && g_str_equal (filter->kernel, "gaussian") &&
+      filter->amount == -1 && how.x.radius <= 32;
+}
+
 void
 filter_check (GstHarness *harness, const Filter *filter, const ClvPicture *picture, gint padding)
 {
@@ -281,11 +291,9 @@ filter_check (GstHarness *harness, const Filter *filter, const ClvPicture *pictu
   g_autoptr (ClvPicture) expected = filter_picture (filter, picture, &gain);
   g_autoptr (ClvPicture) actual = clv_picture_process (harness, picture, padding);
 
-  /* Rounding accounts for half a level of an integer result. 8-bit Gaussians may use fixed point.
-   */
-  const gboolean is_short_cut =
-      picture->full_scale == 255 && g_str_equal (filter->kernel, "gaussian");
-  const gdouble sum_error = is_short_cut ? 0.4 : 1e-5 * picture->full_scale * gain;
+  /* Rounding accounts for half a level of an integer result. */
+  const gdouble sum_error =
+      may_use_fixed_point (filter, picture) ? 0.4 : 1e-5 * picture->full_scale * gain;
   clv_picture_expect (
       actual, expected, picture->is_array ? sum_error : MIN (0.5 + sum_error, 1), what);
 }

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The CPU shape cuts a frame into strips, and each strip's alpha decides how it is summed. No seam
+ * may show. Other shapes must give the same results. */
+
+#include <math.h>
+
+#include "reference.h"
+
+static const gchar *const borders[] = { "replicate", "mirror", "zero", "wrap" };
+static const gchar *const alpha_formats[] = { "RGBA", "ARGB" };
+
+static void
+check_blur (GstHarness *harness, const ClvPicture *picture, gint radius, const gchar *border)
+{
+  Filter filter = filter_default ();
+
+  filter.radius = radius;
+  filter.sigma = radius / 3.0;
+  filter.border = border;
+  filter_check (harness, &filter, picture, 0);
+}
+
+GST_START_TEST (test_wide_frames)
+{
+  static const struct {
+    const gchar *format;
+    gint width;
+  } frames[] = { { "BGRx", 10243 }, { "RGB", 8195 }, { "GRAY16_LE", 10243 }, { "F32x2", 5123 } };
+  static const gint radii[] = { 1, 7, 33, 100 };
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6000);
+  g_autoptr (ClvPicture) picture = clv_picture_new (frames[__i__].format, frames[__i__].width, 5);
+
+  clv_picture_randomize (picture, random);
+  for (guint n = 0; n < G_N_ELEMENTS (radii) * G_N_ELEMENTS (borders); n++)
+    check_blur (
+        harness, picture, radii[n / G_N_ELEMENTS (borders)], borders[n % G_N_ELEMENTS (borders)]);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* One odd pixel, at each place from which it reaches just into the next strip or just not. */
+GST_START_TEST (test_alpha_across_a_seam)
+{
+  const gint seam_x = 1024, seam_y = 16, radius = 2;
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6001);
+  g_autoptr (ClvPicture) picture = clv_picture_new (alpha_formats[__i__], 1600, 24);
+
+  clv_picture_randomize (picture, random);
+  for (gint step = -radius - 1; step <= radius; step++) {
+    clv_plane_fill (&picture->planes[3], 0);
+    *clv_plane_at (&picture->planes[3], seam_x + step, seam_y + step) = 255;
+    check_blur (harness, picture, radius, "replicate");
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* Alpha fades from row to row, through the least that fixed point can divide by. Colours at the
+ * ends of their range make the most of its errors. */
+GST_START_TEST (test_fading_alpha)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6002);
+  g_autoptr (ClvPicture) picture = clv_picture_new (alpha_formats[__i__], 203, 256);
+
+  for (gint radius = 1; radius <= 17; radius++) {
+    clv_picture_randomize (picture, random);
+    clv_plane_fill (&picture->planes[0], 255);
+    for (gint i = 0; i < 203 * 256; i++) {
+      const gint alpha = 255 - i / 203 - g_rand_int_range (random, 0, 3);
+
+      picture->planes[1].values[i] = 255 * g_rand_boolean (random);
+      picture->planes[3].values[i] = MAX (alpha, 0);
+    }
+    check_blur (harness, picture, radius, borders[radius % G_N_ELEMENTS (borders)]);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* Two strips wide, and small enough for Oclgrind. */
+GST_START_TEST (test_one_faint_spot)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6003);
+  g_autoptr (ClvPicture) picture = clv_picture_new ("RGBA", 1541, 14);
+
+  clv_picture_randomize (picture, random);
+  for (gint i = 0; i < 1541 * 14; i++) {
+    const gboolean is_faint = abs (i % 1541 - 1100) <= 1 && abs (i / 1541 - 2) <= 1;
+
+    picture->planes[3].values[i] = g_rand_int_range (random, 0, 2) + (is_faint ? 0 : 200);
+  }
+  check_blur (harness, picture, 1, "mirror");
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_weighting_is_unbiased)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6004);
+  g_autoptr (ClvPicture) picture = clv_picture_new ("RGBA", 256, 255);
+  const Filter filter = filter_default ();
+  gdouble gain;
+
+  clv_picture_randomize (picture, random);
+  g_autoptr (ClvPicture) expected = filter_picture (&filter, picture, &gain);
+  g_autoptr (ClvPicture) actual = clv_picture_process (harness, picture, 0);
+  for (guint c = 0; c < 4; c++) {
+    gdouble drift = 0;
+
+    for (gint i = 0; i < 256 * 255; i++)
+      drift += (actual->planes[c].values[i] - expected->planes[c].values[i]) / (256 * 255);
+    fail_unless (fabs (drift) < 0.01, "component %u moves by %g", c, drift);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+static Suite *
+convolve_strips_suite (void)
+{
+  Suite *suite = suite_create ("convolve-strips");
+  TCase *test_case = clv_test_case_new (suite, "strips");
+
+  tcase_add_test (test_case, test_one_faint_spot);
+  if (!clv_test_is_simulated ()) {
+    tcase_add_loop_test (test_case, test_wide_frames, 0, 4);
+    tcase_add_loop_test (test_case, test_alpha_across_a_seam, 0, G_N_ELEMENTS (alpha_formats));
+    tcase_add_loop_test (test_case, test_fading_alpha, 0, G_N_ELEMENTS (alpha_formats));
+    tcase_add_test (test_case, test_weighting_is_unbiased);
+  }
+  return suite;
+}
+
+GST_CHECK_MAIN (convolve_strips)

@@ -101,7 +101,6 @@ weighted_line (const Pass *pass, Strip strip, global const ushort *line, constan
     for (int i = 0; i < RUN_VECTORS; i += 2) {
       const uint8 alphas = store_unweighted (row + lane + i * 16, sums[i], sums[i + 1]);
       faintest = alphas < faintest ? alphas : faintest;
-      KEEP_ORDER ();
     }
   }
   const int8 are_faint = faintest < least_alpha << 16;
@@ -143,7 +142,7 @@ filter_weighted_fixed_point (Pass pass, global const uchar *in, global uchar *ou
       extend_fixed_line (&pass, strip, start, lines + i * pass.pitch);
       if (!weighted_line (&pass, strip, lines + i * pass.pitch, table->taps + pass.radius_y + 1,
               table->least_alpha, out + row_offset (pass.out, strip.y + y + i),
-              find_coming (&pass, in, out, strip, y + i)))
+              find_coming (&pass, in, out, strip, y + i, false)))
         return y + i;
     }
   }

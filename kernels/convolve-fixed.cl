@@ -111,6 +111,10 @@ extend_fixed_line (const Pass *pass, Strip strip, ushort start, global ushort *l
   {
     const int x = halo_pixel (pass, i), source = apply_border (x, pass->in.width, pass->border);
 
+    if (CHANNELS == 4 && source >= 0) {
+      STORE (ushort, 4, line + x * 4, LOAD (ushort, 4, line + source * 4));
+      continue;
+    }
     UNROLL
     for (int c = 0; c < CHANNELS; c++)
       line[x * CHANNELS + c] =
@@ -158,14 +162,14 @@ typedef struct {
   size_t out;
 } Coming;
 
-/* For row @i of @strip. With weighting, the next strip's alpha is all looked at before any of it is
- * filtered, so its input is fetched a whole strip ahead. */
+/* For row @i of @strip. The input is that of the next few rows, or @of_next_strip. */
 INLINE Coming
-find_coming (const Pass *pass, global const uchar *in, global uchar *out, Strip strip, int i)
+find_coming (const Pass *pass, global const uchar *in, global uchar *out, Strip strip, int i,
+    bool of_next_strip)
 {
   const bool ends_row = strip.end == row_lanes (pass);
-  const long lanes = !BY_ALPHA ? 0 : ends_row ? -strip.first : strip.end - strip.first;
-  const int rows = !BY_ALPHA ? FIXED_ROWS : ends_row ? strip.rows : 0;
+  const long lanes = !of_next_strip ? 0 : ends_row ? -strip.first : strip.end - strip.first;
+  const int rows = !of_next_strip ? FIXED_ROWS : ends_row ? strip.rows : 0;
 
   return (Coming){ (size_t) in + row_offset (pass->in, strip.y + i + pass->radius_y + rows) + lanes,
     (size_t) out + row_offset (pass->out, strip.y + i + 1) };
@@ -215,8 +219,10 @@ filter_fixed_point (Pass pass, global const uchar *in, global uchar *out,
           pass.pitch);
     for (int i = 0; i < smaller (FIXED_ROWS, strip.rows - y); i++) {
       extend_fixed_line (&pass, strip, table->start, lines + i * pass.pitch);
+      /* A strip of one alpha is likely to be followed by another, which is read whole to tell. */
       fixed_line (&pass, strip, lines + i * pass.pitch, table->taps + pass.radius_y + 1,
-          out + row_offset (pass.out, strip.y + y + i), find_coming (&pass, in, out, strip, y + i));
+          out + row_offset (pass.out, strip.y + y + i),
+          find_coming (&pass, in, out, strip, y + i, BY_ALPHA));
     }
   }
 }

@@ -77,7 +77,8 @@ store_unweighted (global uchar *address, ushort16 first, ushort16 second)
   for (int c = 0; c < 4; c++) {
     /* Adding 2^23 leaves the rounded value in the low bits. */
     if (c != ALPHA_CHANNEL)
-      pixels += as_uint8 (CONVERT (float, 8, as_int8 (channels[c])) * scale + 0x1p23f) - 0x4b000000
+      pixels +=
+          (as_uint8 (CONVERT (float, 8, as_int8 (channels[c])) * scale + 0x1p23f) - 0x4b000000)
           << 8 * c;
   }
   STORE (uint, 8, address, pixels.s01452367);
@@ -108,32 +109,30 @@ weighted_line (const Pass *pass, Strip strip, global const ushort *line, constan
   return !(half_of_them.x | half_of_them.y | half_of_them.z | half_of_them.w);
 }
 
-/* Returns how many of the strip's rows it got done, from the first. It needs FIXED_ROWS @lines, and
- * after them a ring of weighted rows. */
+/* Returns how many of the strip's rows it got done, from the first. */
 OUT_OF_LINE int
 filter_weighted_fixed_point (Pass pass, global const uchar *in, global uchar *out,
     constant FixedTable *table, Strip strip, global ushort *lines)
 {
   const Strip reach = widen (&pass, strip);
-  const int span = 2 * pass.radius_y + FIXED_ROWS;
-  const ushort start = table->start - ROUNDING;
-  global const uchar *rows[MAX_FIXED_ROWS], *ring[MAX_FIXED_ROWS];
+  const uchar start = table->start - ROUNDING;
+  global const uchar *rows[MAX_FIXED_ROWS];
   int weighted = 0;
 
   point_at_rows (&pass, in, strip, rows);
   for (int y = 0; y < strip.rows; y += FIXED_ROWS) {
-    for (; weighted < y + span; weighted++) {
-      ring[weighted] = weighted < span
-          ? (global const uchar *) (lines + (FIXED_ROWS + weighted) * pass.pitch)
-          : ring[weighted - span];
-      weigh_row (rows[weighted], reach, (global ushort *) ring[weighted]);
+    for (; weighted < y + count_summed_rows (&pass); weighted++) {
+      global uchar *words = find_in_ring (&pass, lines, strip, sizeof (ushort), weighted);
+
+      weigh_row (rows[weighted], reach, (global ushort *) words);
+      rows[weighted] = words;
     }
     for (int next = reach.first; next < reach.end; next += 16) {
       const Index lane = smaller (next, reach.end - 16);
       ushort16 sums[FIXED_ROWS];
 
       slide_columns (
-          ring + y + pass.radius_y, 2 * lane, 0, table->taps, pass.radius_y, start, sums);
+          rows + y + pass.radius_y, 2 * lane, WORDS, table->taps, pass.radius_y, start, sums);
       UNROLL
       for (int i = 0; i < FIXED_ROWS; i++)
         STORE (ushort, 16, lines + i * (Index) pass.pitch + lane, sums[i]);

@@ -13,6 +13,7 @@
 #define RUN_VECTORS 8
 #define RUN_LANES (RUN_VECTORS * 16)
 #define FIXED_ROWS 4
+#define PAGE 4096
 #define VECTOR_PIXELS (16 / CHANNELS)
 #define SHARES_LOADS (CHANNELS != 3)
 #define MAX_FIXED_ROWS (2 * FIXED_RADIUS + TASK_ROWS + FIXED_ROWS)
@@ -53,19 +54,29 @@ point_at_rows (const Pass *pass, global const uchar *in, Strip strip, global con
   }
 }
 
-/* Sums the words at @lane for the FIXED_ROWS rows from @rows[0]. Each further pair of taps needs
- * only two more rows, which take the registers of the two that are done with. */
-INLINE void
-slide_columns (global const uchar *const *rows, Index lane, ushort shift, constant uint *taps,
-    int radius, ushort start, ushort16 sums[FIXED_ROWS])
+/* What rows have that are not bytes. */
+#define WORDS -1
+
+/* One @part of the bytes, or else the WORDS, from byte @at on. */
+INLINE ushort16
+load_words (global const uchar *row, Index at, int part, uchar start)
 {
-#define WORDS(row) (LOAD (ushort, 16, rows[row] + lane) << shift)
+  return part == WORDS ? LOAD (ushort, 16, row + at) : load_part (row + at, part, start);
+}
+
+/* Sums one vector of the FIXED_ROWS rows from @rows[0]. Each further pair of taps needs only two
+ * more rows, which take the registers of the two that are done with. The taps sum to 1, so bytes
+ * can bring the sums' @start along as their fraction. */
+INLINE void
+slide_columns (global const uchar *const *rows, Index at, int part, constant uint *taps, int radius,
+    uchar start, ushort16 sums[FIXED_ROWS])
+{
   ushort16 above[FIXED_ROWS], below[FIXED_ROWS];
 
   UNROLL
   for (int i = 0; i < FIXED_ROWS; i++) {
-    above[i] = below[i] = WORDS (i);
-    sums[i] = start + scale_words (above[i], TAP (taps[0]));
+    above[i] = below[i] = load_words (rows[i], at, part, start);
+    sums[i] = scale_words (above[i], TAP (taps[0])) + (ushort) (part == WORDS ? start : 0);
   }
   for (Index done = 0;; done += FIXED_ROWS) {
     UNROLL
@@ -74,8 +85,8 @@ slide_columns (global const uchar *const *rows, Index lane, ushort shift, consta
 
       if (k > radius)
         return;
-      above[FIXED_ROWS - step] = WORDS (-k);
-      below[step - 1] = WORDS (FIXED_ROWS - 1 + k);
+      above[FIXED_ROWS - step] = load_words (rows[-k], at, part, start);
+      below[step - 1] = load_words (rows[FIXED_ROWS - 1 + k], at, part, start);
       UNROLL
       for (int i = 0; i < FIXED_ROWS; i++) {
         sums[i] += scale_words (mean_of_words (above[(i + FIXED_ROWS - step) % FIXED_ROWS],
@@ -84,22 +95,20 @@ slide_columns (global const uchar *const *rows, Index lane, ushort shift, consta
       }
     }
   }
-#undef WORDS
 }
 
-/* 32 lanes of FIXED_ROWS lines. Two bytes are read as one word, whose sum is the high byte's, in
- * 8.8, plus the low byte's over 256; that is cheaper than taking them apart. */
+/* 32 lanes of FIXED_ROWS lines. */
 INLINE void
 fixed_columns (global const uchar *const *rows, Index lane, constant uint *taps, int radius,
-    ushort start, global ushort *lines, Index pitch)
+    uchar start, global ushort *lines, Index pitch)
 {
-  ushort16 words[FIXED_ROWS], lows[FIXED_ROWS];
+  ushort16 first[FIXED_ROWS], second[FIXED_ROWS];
 
-  slide_columns (rows, lane, 0, taps, radius, start, words);
-  slide_columns (rows, lane, 8, taps, radius, start, lows);
+  slide_columns (rows, lane, 0, taps, radius, start, first);
+  slide_columns (rows, lane, 1, taps, radius, start, second);
   UNROLL
   for (int i = 0; i < FIXED_ROWS; i++)
-    store_interleaved (lines + i * pitch + lane, lows[i], words[i] - (lows[i] >> (ushort) 8));
+    store_parts (lines + i * pitch + lane, first[i], second[i]);
 }
 
 INLINE void
@@ -201,24 +210,68 @@ fixed_line (const Pass *pass, Strip strip, global const ushort *line, constant u
   }
 }
 
+/* How many input rows FIXED_ROWS lines need. */
+INLINE int
+count_summed_rows (const Pass *pass)
+{
+  return 2 * pass->radius_y + FIXED_ROWS;
+}
+
+/* A first-level cache holds about eight lines for each place in a page. Where the stride puts many
+ * more of the summed rows at one place, as in frames 4096 wide, they push each other out. */
+INLINE bool
+rows_collide (const Pass *pass)
+{
+  return count_summed_rows (pass) * smaller (pass->in.stride & -pass->in.stride, PAGE) > 10 * PAGE;
+}
+
+/* Lane 0 of row @number in a ring that follows the FIXED_ROWS @lines, and holds what @strip reaches
+ * of the summed rows. They lie an odd count of cache lines apart, and so do not collide. */
+INLINE global uchar *
+find_in_ring (const Pass *pass, global ushort *lines, Strip strip, int lane_size, int number)
+{
+  const Strip reach = widen (pass, strip);
+  const int first = reach.first * lane_size / CACHE_LINE * CACHE_LINE;
+  const Index pitch = (((reach.end * lane_size - first) / CACHE_LINE + 1) | 1) * CACHE_LINE;
+  global uchar *ring = (global uchar *) (lines + FIXED_ROWS * pass->pitch + strip.first);
+
+  return ring + -(size_t) ring % CACHE_LINE + number % count_summed_rows (pass) * pitch - first;
+}
+
+INLINE void
+copy_row (global const uchar *from, Strip reach, global uchar *to)
+{
+  /* Rows are padded to whole words. */
+  const int last = (reach.end + 3) / 4 * 4 - CACHE_LINE;
+
+  for (int next = reach.first; next < reach.end; next += CACHE_LINE)
+    STORE (uint, 16, to + smaller (next, last), LOAD (uint, 16, from + smaller (next, last)));
+}
+
 OUT_OF_LINE void
 filter_fixed_point (Pass pass, global const uchar *in, global uchar *out,
     constant FixedTable *table, Strip strip, global ushort *lines)
 {
   const Strip reach = widen (&pass, strip);
-  /* Even, as words must be aligned. An odd row has a byte of padding. */
-  const int last = (reach.end + 1) / 2 * 2 - 32;
+  const uchar start = table->start;
   global const uchar *rows[MAX_FIXED_ROWS];
+  int copied = 0;
 
   point_at_rows (&pass, in, strip, rows);
   for (int y = 0; y < strip.rows; y += FIXED_ROWS) {
     global const uchar *const *middle = rows + y + pass.radius_y;
 
-    for (int next = reach.first; next < last + 32; next += 32)
-      fixed_columns (middle, smaller (next, last), table->taps, pass.radius_y, table->start, lines,
-          pass.pitch);
+    for (; rows_collide (&pass) && copied < y + count_summed_rows (&pass); copied++) {
+      global uchar *copy = find_in_ring (&pass, lines, strip, sizeof (uchar), copied);
+
+      copy_row (rows[copied], reach, copy);
+      rows[copied] = copy;
+    }
+    for (int next = reach.first; next < reach.end; next += 32)
+      fixed_columns (middle, smaller (next, reach.end - 32), table->taps, pass.radius_y, start,
+          lines, pass.pitch);
     for (int i = 0; i < smaller (FIXED_ROWS, strip.rows - y); i++) {
-      extend_fixed_line (&pass, strip, table->start, lines + i * pass.pitch);
+      extend_fixed_line (&pass, strip, start, lines + i * pass.pitch);
       /* A strip of one alpha is likely to be followed by another, which is read whole to tell. */
       fixed_line (&pass, strip, lines + i * pass.pitch, table->taps + pass.radius_y + 1,
           out + row_offset (pass.out, strip.y + y + i),

@@ -32,17 +32,39 @@ mean_of_words (ushort16 a, ushort16 b)
 #endif
 }
 
-/* Stores 32 words, from @even and @odd in turn. Shuffles are cheapest within half a vector. */
-INLINE void
-store_interleaved (global ushort *address, ushort16 even, ushort16 odd)
-{
-  ushort16 first, second;
+/* Shuffles are cheapest within half a vector. So of 32 bytes, part 0 is the first and the third
+ * eight, and part 1 the second and the fourth. */
 
-  first.even = even.s012389ab;
-  first.odd = odd.s012389ab;
-  second.even = even.s4567cdef;
-  second.odd = odd.s4567cdef;
+/* One @part of the bytes at @address, each in 8.8 fixed point with @fraction. */
+INLINE ushort16
+load_part (global const uchar *address, int part, uchar fraction)
+{
+#ifdef AVX2
+  typedef uchar Bytes __attribute__ ((vector_size (32)));
+  const Bytes bytes = __builtin_astype (LOAD (uint, 8, address), Bytes);
+  const Bytes fractions = __builtin_astype ((uint8) (fraction * 0x01010101u), Bytes);
+
+#define PAIRS(n) n, n + 32, n + 1, n + 33, n + 2, n + 34, n + 3, n + 35
+#define PART(n) \
+  __builtin_shufflevector ( \
+      fractions, bytes, PAIRS (n), PAIRS (n + 4), PAIRS (n + 16), PAIRS (n + 20))
+  return __builtin_astype (part ? PART (8) : PART (0), ushort16);
+#undef PART
+#undef PAIRS
+#else
+  const uchar16 bytes =
+      (uchar16) (LOAD (uchar, 8, address + 8 * part), LOAD (uchar, 8, address + 8 * part + 16));
+
+  return CONVERT (ushort, 16, bytes) << (ushort) 8 | (ushort) fraction;
+#endif
+}
+
+/* Stores 32 words in order. */
+INLINE void
+store_parts (global ushort *address, ushort16 first, ushort16 second)
+{
   const uint8 a = as_uint8 (first), b = as_uint8 (second);
+
   STORE (ushort, 16, address, as_ushort16 ((uint8) (a.lo, b.lo)));
   STORE (ushort, 16, address + 16, as_ushort16 ((uint8) (a.hi, b.hi)));
 }

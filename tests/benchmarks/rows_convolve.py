@@ -13,7 +13,8 @@ import numpy as np
 from bench import (Call, Pipeline, Program, Round, Row, SelfTimed, array, at_most, faster,
                    find_program, random_picture, video)
 
-SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320), "3072²": (3072, 3072)}
+SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320), "3072²": (3072, 3072),
+         "4096x2160": (4096, 2160)}
 # As many frames as our source and our pool rotate through on a CPU.
 ROTATION = 2
 
@@ -127,6 +128,8 @@ def own_rows() -> Iterator[Row]:
 
     yield Row("growth to 8K, 17 taps, resident", resident(blur(17), "8K"),
               [resident(blur(17), "1080p", "1080p: 1/16 of the pixels")], at_most(16))
+    yield Row("growth to a width of 4096, 17 taps, resident", resident(blur(17), "4096x2160"),
+              [resident(blur(17), "4K", "3840 wide: 15/16 of the pixels")], device="cpu")
     for taps in 17, 129:
         yield Row(f"growth from {taps} to 513 taps, 1080p, resident", resident(blur(513), "1080p"),
                   [resident(blur(taps), "1080p", f"{taps} taps")], at_most(round(513 / taps, 1)))

@@ -40,6 +40,24 @@ GST_START_TEST (test_wide_frames)
 }
 GST_END_TEST;
 
+/* With these strides, the CPU sums copies of the rows. The first is small enough for Oclgrind. */
+GST_START_TEST (test_strides_of_whole_pages)
+{
+  static const struct {
+    const gchar *format;
+    gint width, height, radius;
+  } frames[] = { { "GRAY8", 4093, 5, 4 }, { "RGB", 1365, 70, 32 }, { "BGRx", 8192, 41, 5 } };
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6005);
+  g_autoptr (ClvPicture) picture =
+      clv_picture_new (frames[__i__].format, frames[__i__].width, frames[__i__].height);
+
+  clv_picture_randomize (picture, random);
+  check_blur (harness, picture, frames[__i__].radius, borders[__i__]);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 /* One odd pixel, at each place from which it reaches just into the next strip or just not. */
 GST_START_TEST (test_alpha_across_a_seam)
 {
@@ -128,6 +146,7 @@ convolve_strips_suite (void)
   TCase *test_case = clv_test_case_new (suite, "strips");
 
   tcase_add_test (test_case, test_one_faint_spot);
+  tcase_add_loop_test (test_case, test_strides_of_whole_pages, 0, clv_test_is_simulated () ? 1 : 3);
   if (!clv_test_is_simulated ()) {
     tcase_add_loop_test (test_case, test_wide_frames, 0, 4);
     tcase_add_loop_test (test_case, test_alpha_across_a_seam, 0, G_N_ELEMENTS (alpha_formats));

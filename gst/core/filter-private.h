@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the files of the base class share: filter.c has its properties and states, and
- * filter-stream.c its negotiation and the way of a frame. */
+/* What the files of the base class share. filter.c has its properties and states. */
 
 #pragma once
 
@@ -44,6 +43,14 @@ GstClvFilterPrivate *gst_clv_filter_get_private (GstClvFilter *self);
 /* Makes the settings that were set so far the current ones. */
 void gst_clv_filter_adopt_settings (GstClvFilter *self);
 
+/* @engine is NULL once streaming has stopped. */
+void gst_clv_filter_replace_allocators (GstBaseTransform *transform, GstClvEngine *engine);
+/* Fails for frames that a pool or the device cannot hold. */
+gboolean gst_clv_filter_parse_caps (
+    const GstClvEngine *engine, const GstCaps *caps, GstClvLayout *layout, GError **error);
+void gst_clv_filter_refuse_caps (GstBaseTransform *transform, const GError *error);
+
+void gst_clv_filter_negotiation_class_init (GstBaseTransformClass *klass);
 void gst_clv_filter_stream_class_init (GstBaseTransformClass *klass);
 
 G_END_DECLS

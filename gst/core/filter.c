@@ -241,6 +241,7 @@ gst_clv_filter_class_init (GstClvFilterClass *klass)
   object_class->set_property = gst_clv_filter_set_property;
   object_class->get_property = gst_clv_filter_get_property;
   GST_ELEMENT_CLASS (klass)->change_state = gst_clv_filter_change_state;
+  gst_clv_filter_negotiation_class_init (GST_BASE_TRANSFORM_CLASS (klass));
   gst_clv_filter_stream_class_init (GST_BASE_TRANSFORM_CLASS (klass));
 
   g_object_class_install_property (object_class, PROP_DEVICE,

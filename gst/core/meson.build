@@ -4,6 +4,7 @@ sources += files(
   'companion.c',
   'device.c',
   'engine.c',
+  'filter-negotiation.c',
   'filter-stream.c',
   'filter.c',
   'frame.c',

@@ -80,21 +80,6 @@ get_decimation (GstBaseTransform *transform)
   return decimation;
 }
 
-/* A caps query maps sizes there and back, and finds none if decimation changes in between. */
-static gboolean
-handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
-{
-  const GstBaseTransformClass *parent = gst_clv_depth_to_cloud_parent_class;
-  gboolean answered;
-  gint decimation;
-
-  do {
-    decimation = get_decimation (transform);
-    answered = parent->query (transform, direction, query);
-  } while (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && decimation != get_decimation (transform));
-  return answered;
-}
-
 /* Gives @to the sizes along @side that decimation makes of those in @from, or makes them from. */
 static gboolean
 transform_side (
@@ -377,7 +362,6 @@ gst_clv_depth_to_cloud_class_init (GstClvDepthToCloudClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
-  transform_class->query = handle_query;
   transform_class->transform_caps = transform_caps;
   transform_class->fixate_caps = fixate_caps;
 

@@ -223,6 +223,26 @@ GST_START_TEST (test_downstream_decides_between_grey_and_colour)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+choose_mean (GstPad *pad, GstPadProbeInfo *info, gpointer element)
+{
+  gst_util_set_object_arg (element, "mode", "mean");
+  return GST_PAD_PROBE_REMOVE;
+}
+
+GST_START_TEST (test_mode_changes_during_a_caps_query)
+{
+  GstHarness *harness = clv_harness_new ("clcumsum", NULL);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string ("video/x-raw,format=GRAY8" SIZE);
+
+  gst_pad_add_probe (harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, choose_mean,
+      clv_harness_get (harness, "clcumsum"), NULL);
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (harness->srcpad, wanted);
+  fail_unless (gst_caps_is_equal (offered, wanted));
+  gst_harness_teardown (harness);
+}
+GST_END_TEST
+
 GST_START_TEST (test_qos_drops_nothing_and_goes_no_further)
 {
   g_auto (Model) model = model_new ("qos=true", "GRAY8", 1, 1);
@@ -252,5 +272,6 @@ add_streaming_tests (TCase *test_case)
   tcase_add_test (test_case, test_a_mode_that_cannot_work_is_named);
   tcase_add_loop_test (test_case, test_output_caps, 0, 4);
   tcase_add_test (test_case, test_downstream_decides_between_grey_and_colour);
+  tcase_add_test (test_case, test_mode_changes_during_a_caps_query);
   tcase_add_test (test_case, test_qos_drops_nothing_and_goes_no_further);
 }

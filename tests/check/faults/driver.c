@@ -203,6 +203,36 @@ GST_START_TEST (test_no_platform)
 }
 GST_END_TEST;
 
+static gint
+count_commands_less_flushes (void)
+{
+  static const gchar *const enqueuers[] = { "clEnqueueNDRangeKernel", "clEnqueueReadBuffer",
+    "clEnqueueWriteBuffer", "clEnqueueMapBuffer", "clEnqueueUnmapMemObject",
+    "clEnqueueFillBuffer" };
+  gint count = -(gint) clv_shim_count_calls ("clFlush");
+
+  for (guint i = 0; i < G_N_ELEMENTS (enqueuers); i++)
+    count += (gint) clv_shim_count_calls (enqueuers[i]);
+  return count;
+}
+
+/* On a GPU, the driver's calls set the pace of small frames. */
+CLV_SUBJECT_TEST (test_no_flush_without_a_command)
+{
+  if (!clv_subject_calls_opencl_in_push (subject))
+    return;
+
+  GstHarness *harness = clv_stream_new (subject, 0);
+  for (guint i = 0; i < N_FRAMES; i++) {
+    const gint before = count_commands_less_flushes ();
+    g_autoptr (GstBuffer) output = clv_stream_process (harness, i);
+
+    g_free (clv_digest (output));
+    fail_unless (i == 0 || count_commands_less_flushes () >= before, "in frame %u", i);
+  }
+  gst_harness_teardown (harness);
+}
+
 static Suite *
 faults_driver_suite (void)
 {
@@ -216,6 +246,7 @@ faults_driver_suite (void)
   tcase_add_test (test_case, test_next_stream_gets_a_new_context);
   tcase_add_test (test_case, test_failed_build_gives_its_log);
   clv_add_subject_test (test_case, test_no_platform);
+  clv_add_subject_test (test_case, test_no_flush_without_a_command);
   return suite;
 }
 

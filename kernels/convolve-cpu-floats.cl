@@ -1,10 +1,42 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The CPU shape's general way through a strip. A few columns at a time become floats in a tile, one
- * column after the other, and are summed into lines. Each line is then summed into its row. */
+/* The CPU shape's general way through a strip: its columns are summed into lines of floats, and
+ * each line into its row.
+ *
+ * A short filter sums a few rows at a time straight from the input. That converts each sample many
+ * times, so a long one first converts a few columns into a tile, one column after the other. */
 
+#include "convolve-columns.cl"
 #include "convolve-cpu-box.cl"
 #include "convolve-cpu-runs.cl"
+
+/* Where the two ways take the same time. */
+#define SHORT_RADIUS (BY_ALPHA && SAMPLE == SAMPLE_U8 ? 4 : 12)
+
+INLINE bool
+is_short (const Pass *pass)
+{
+  return pass->radius_y <= SHORT_RADIUS;
+}
+
+/* The whole vectors from lane @first up to @end of ROWS lines. None of the @rows is the fill. */
+OUT_OF_LINE void
+make_short_lines (Pass pass, global const uchar *in, constant float *taps, const int *rows,
+    int first, int end, global float *lines)
+{
+  const int count = 2 * pass.radius_y + 1;
+
+  for (int lane = first; lane < end; lane += WIDTH) {
+    const Columns columns = inside_columns (lane);
+    Lanes sums[ROWS];
+
+    clear (sums, ROWS);
+    add_columns (&pass, in, &columns, true, LISTED, rows, taps, count, sums);
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+      LINE_VECTOR (lines + (size_t) i * pass.pitch + lane) = sums[i];
+  }
+}
 
 #define TILE_COLUMNS (TILE_VECTORS * REGISTERS_PER_VECTOR)
 #define READ_AHEAD 256
@@ -52,7 +84,7 @@ load_last_tile (const Pass *pass, global const uchar *in, const int *rows, int c
   }
 }
 
-/* Filters the columns that @strip reaches. */
+/* Sums the columns that @strip reaches. For a short filter it has at most ROWS rows. */
 OUT_OF_LINE void
 make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip,
     global Register *tile, global float *lines)
@@ -60,9 +92,14 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip
   const int count = 2 * pass.radius_y + (strip.rows + REGISTERS - 1) / REGISTERS * REGISTERS;
   const Strip reach = widen (&pass, strip);
   int rows[2 * MAX_RADIUS + TASK_ROWS];
+  int lane = reach.first;
 
   list_rows (&pass, strip.y - pass.radius_y, count, rows);
-  for (int lane = reach.first; lane < reach.end; lane += TILE_VECTORS * WIDTH) {
+  if (is_short (&pass) && rows[0] >= 0 && rows[2 * pass.radius_y + ROWS - 1] >= 0) {
+    lane = smaller (reach.end, whole_lanes (&pass));
+    make_short_lines (pass, in, taps, rows, reach.first, lane, lines);
+  }
+  for (; lane < reach.end; lane += TILE_VECTORS * WIDTH) {
     if (is_inside (&pass, lane + (TILE_VECTORS - 1) * WIDTH))
       load_whole_tile (&pass, in + (size_t) first_sample (lane) * SAMPLE_STEP, rows, count, tile);
     else
@@ -75,7 +112,7 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip
         Register sums[REGISTERS];
 
         filter_run ((global const float *) (tile + c * count + pass.radius_y + row), REGISTER_WIDTH,
-            taps, pass.radius_y, pass.is_symmetric, sums);
+            taps, pass.radius_y, pass.is_symmetric, SUMS_IN_PARTS, sums);
         UNROLL
         for (int i = 0; i < REGISTERS; i++, line += pass.pitch)
           *(global Register *) line = sums[i];
@@ -102,13 +139,15 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
       sum_box_runs (runs + i, BOX_RUN, long_runs + i);
   }
 
+  const bool is_simple =
+      pass.is_plain && !pass.is_box_x && (!SUMS_IN_PARTS || 2 * pass.radius_x <= PART_TAPS);
   int lane = strip.first;
-  for (; pass.is_plain && !pass.is_box_x && lane + RUN * WIDTH <= strip.end; lane += RUN * WIDTH) {
+  for (; is_simple && lane + RUN * WIDTH <= strip.end; lane += RUN * WIDTH) {
     global uchar *run_out = out + (size_t) first_sample (lane) * SAMPLE_STEP;
     Lanes sums[RUN];
 
     FETCH_FOR_WRITING (run_out + row_offset (pass.out, y + 1));
-    filter_line (&pass, taps, line + lane, sums);
+    filter_line (&pass, taps, line + lane, false, sums);
     UNROLL
     for (int i = 0; i < RUN; i++)
       store_result (&pass, 0, run_out, y, i * WIDTH, sums[i], true, true);
@@ -120,7 +159,7 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
       box_line (
           &pass, taps, line + lane, runs + pass.halo + lane, long_runs + pass.halo + lane, sums);
     else
-      filter_line (&pass, taps, line + lane, sums);
+      filter_line (&pass, taps, line + lane, SUMS_IN_PARTS, sums);
     UNROLL
     for (int i = 0; i < RUN; i++)
       stored[i] = sums[i];

@@ -83,10 +83,10 @@ add_part (global const float *middle, int step, constant float *taps, int first,
     add_taps (middle, step, taps, first, end, false, sums);
 }
 
-/* Filters the run at @middle. */
+/* Filters the run at @middle. @in_parts is a constant: see PART_TAPS. */
 INLINE void
 filter_run (global const float *middle, int step, constant float *taps, int radius,
-    bool is_symmetric, Register sums[REGISTERS])
+    bool is_symmetric, bool in_parts, Register sums[REGISTERS])
 {
   const bool in_pairs = ADDS_PAIRS && is_symmetric;
   const int first = in_pairs ? 1 : -radius + 1;
@@ -95,9 +95,9 @@ filter_run (global const float *middle, int step, constant float *taps, int radi
   UNROLL
   for (int i = 0; i < REGISTERS; i++)
     sums[i] = taps[first - 1] * LOAD_REGISTER (middle + (first - 1) * step, i);
-  if (!SUMS_IN_PARTS)
+  if (!in_parts)
     add_part (middle, step, taps, first, radius + 1, in_pairs, sums);
-  for (int k = first; SUMS_IN_PARTS && k <= radius; k += PART_TAPS) {
+  for (int k = first; in_parts && k <= radius; k += PART_TAPS) {
     Register part[REGISTERS] = { 0 };
 
     add_part (middle, step, taps, k, smaller (k + PART_TAPS, radius + 1), in_pairs, part);
@@ -108,11 +108,12 @@ filter_run (global const float *middle, int step, constant float *taps, int radi
 }
 
 INLINE void
-filter_line (const Pass *pass, constant float *taps, global const float *line, Lanes sums[RUN])
+filter_line (const Pass *pass, constant float *taps, global const float *line, bool in_parts,
+    Lanes sums[RUN])
 {
   Register registers[REGISTERS];
 
-  filter_run (line, PIXEL_LANES, taps, pass->radius_x, pass->is_symmetric, registers);
+  filter_run (line, PIXEL_LANES, taps, pass->radius_x, pass->is_symmetric, in_parts, registers);
   UNROLL
   for (int i = 0; i < RUN; i++)
     sums[i] = VECTOR_OF (registers, i);

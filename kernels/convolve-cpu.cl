@@ -13,9 +13,9 @@
 #endif
 #endif
 
-/* Plain fixed point has few and small lines, and streams best through long ones. */
+/* Without weighting, short filters have few lines, and stream best through long ones. */
 #define STRIP_LANES 4096
-#define FIXED_STRIP_LANES 16384
+#define WIDE_STRIP_LANES 16384
 /* Neighbouring strips both sum the columns of a halo, so a strip is at least so many halos wide. */
 #define STRIP_HALOS 16
 
@@ -31,14 +31,21 @@ filter_in_floats (const Pass *pass, global const uchar *in, global uchar *out, c
     Strip strip, global const float *blocks, global float *scratch)
 {
   global float *lines = find_lines (pass, scratch) - strip.first;
+  const int end = strip.y + strip.rows,
+            batch = pass->is_box_y ? BOX_ROWS
+      : is_short (pass)            ? ROWS
+                                   : TASK_ROWS;
 
-  if (pass->is_box_y)
-    make_box_lines (*pass, in, taps + pass->taps_y, strip.y, blocks + pass->halo, lines);
-  else
-    make_lines (*pass, in, taps + pass->taps_y, strip, (global Register *) scratch, lines);
-  for (int i = 0; i < strip.rows; i++)
-    finish_line (*pass, in, out, taps + pass->taps_x, strip, strip.y + i, lines + i * pass->pitch,
-        scratch + TILE_LANES);
+  for (; strip.y < end; strip.y += batch) {
+    strip.rows = smaller (batch, end - strip.y);
+    if (pass->is_box_y)
+      make_box_lines (*pass, in, taps + pass->taps_y, strip.y, blocks + pass->halo, lines);
+    else
+      make_lines (*pass, in, taps + pass->taps_y, strip, (global Register *) scratch, lines);
+    for (int i = 0; i < strip.rows; i++)
+      finish_line (*pass, in, out, taps + pass->taps_x, strip, strip.y + i, lines + i * pass->pitch,
+          scratch + TILE_LANES);
+  }
 }
 
 /* Returns how many rows it got done, from the first. */
@@ -74,9 +81,8 @@ filter_strip (const Pass *pass, global const uchar *in, global uchar *out, const
     const int done = try_fixed_point (pass, in, out, taps, strip, scratch);
     /* If fixed point got some way, it may have met just one faint pixel: it goes on after that. */
     strip.y += done;
-    strip.rows = smaller (end - strip.y, done ? REGISTERS : pass->is_box_y ? BOX_ROWS : TASK_ROWS);
-    if (strip.rows > 0)
-      filter_in_floats (pass, in, out, taps, strip, blocks, scratch);
+    strip.rows = smaller (end - strip.y, done ? ROWS : TASK_ROWS);
+    filter_in_floats (pass, in, out, taps, strip, blocks, scratch);
   }
 }
 
@@ -87,7 +93,8 @@ filter_rows (const Pass *pass, global const uchar *in, global uchar *out, consta
 {
   const int lanes = row_lanes (pass);
   const bool is_whole = pass->is_box_y || pass->is_box_x || pass->border == BORDER_WRAP;
-  const int least = pass->fixed_taps && !BY_ALPHA ? FIXED_STRIP_LANES : STRIP_LANES;
+  const int least =
+      !BY_ALPHA && (pass->fixed_taps || is_short (pass)) ? WIDE_STRIP_LANES : STRIP_LANES;
   const int width = is_whole ? lanes : least * (1 + pass->halo * STRIP_HALOS / least);
 
   for (Strip strip = { first, end - first }; strip.first < lanes; strip.first = strip.end) {

@@ -10,7 +10,7 @@
  *   WHOLE_TAPS      The columns' taps are 16-bit integers, and NVIDIA's dp2a applies two at once.
  */
 
-#include "convolve-gpu-columns.cl"
+#include "convolve-columns.cl"
 
 /* Lanes that one work-item sums along a row of the tile. */
 #define TILE_RUN (ROWS * WIDTH)

@@ -176,12 +176,12 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
 
   const GstClvSizes sizes = runner->sizes;
   g_string_append_printf (options,
-      " -DWIDTH=%d -DRUN=%d -DITEMS=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
+      " -DWIDTH=%d -DROWS=%d -DRUN=%d -DITEMS=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
       "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_BYTE=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
       "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d",
-      sizes.width, sizes.run, sizes.items, GST_CLV_BOX_ROWS, layout->sample, layout->shift,
-      layout->max_value, pass->channels, pass->word_byte, pass->weights, pass->alpha_channel,
-      rows_are_aligned, GST_CLV_MAX_RADIUS);
+      sizes.width, sizes.rows, sizes.run, sizes.items, GST_CLV_BOX_ROWS, layout->sample,
+      layout->shift, layout->max_value, pass->channels, pass->word_byte, pass->weights,
+      pass->alpha_channel, rows_are_aligned, GST_CLV_MAX_RADIUS);
   return g_string_free (options, FALSE);
 }
 

@@ -33,7 +33,9 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
   g_string_append_printf (options,
       "-DREGISTER_WIDTH=%d -DTASK_ROWS=%d -DTILE_VECTORS=%d -DTILE_LANES=%d -DFIXED_RADIUS=%d",
       register_width, TASK_ROWS, TILE_VECTORS, TILE_LANES, FIXED_RADIUS);
-  return (GstClvSizes){ .width = width, .run = reach / width, .items = 1, .reach = reach };
+  return (GstClvSizes){
+    .width = width, .rows = reach / width, .run = reach / width, .items = 1, .reach = reach
+  };
 }
 
 /* What one axis or both can cost a sum, in units of its last place. */

@@ -46,11 +46,13 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
     items /= 2;
 
   g_string_append_printf (options,
-      "-DROWS=%d -DMAX_TILE_RADIUS=%d -DMAX_WHOLE_RADIUS=%d -DBOX_RUN=%d -DCOMB_PIXELS=%d", ROWS,
-      MAX_TILE_RADIUS, MAX_WHOLE_RADIUS, BOX_RUN, comb_pixels);
-  return (GstClvSizes){
-    .width = WIDTH, .run = 1, .items = (gint) items, .reach = ROWS * comb_pixels * pixel_lanes
-  };
+      "-DMAX_TILE_RADIUS=%d -DMAX_WHOLE_RADIUS=%d -DBOX_RUN=%d -DCOMB_PIXELS=%d", MAX_TILE_RADIUS,
+      MAX_WHOLE_RADIUS, BOX_RUN, comb_pixels);
+  return (GstClvSizes){ .width = WIDTH,
+    .rows = ROWS,
+    .run = 1,
+    .items = (gint) items,
+    .reach = ROWS * comb_pixels * pixel_lanes };
 }
 
 static gsize

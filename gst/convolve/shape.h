@@ -41,6 +41,7 @@ typedef struct {
 
 typedef struct {
   gint width; /* Lanes in a vector. */
+  gint rows;  /* Rows that are summed at once. */
   gint run;   /* Vectors of a line that are summed at once. */
   gint items; /* Work-items in a group. */
   gint reach; /* Lanes of a line that one work-item's sums can span. */

@@ -51,6 +51,12 @@ def opencv(function: str, format_name: str, size: str, taps: int) -> Call:
     return Call(f"cv::{function}", prepare)
 
 
+def box_with_opencv() -> Callable[[], object]:
+    import cv2
+    source, target = random_picture(*SIZES["1080p"], 4), random_picture(*SIZES["1080p"], 4)
+    return lambda: cv2.blur(source, (3, 3), target, borderType=cv2.BORDER_REPLICATE)
+
+
 def gblur(format_name: str, sigma: float) -> SelfTimed:
     """FFmpeg's bench filter times only what stands between its two instances."""
     pixels = {"I420": "yuv420p", "NV12": "nv12"}[format_name]
@@ -104,6 +110,9 @@ def cpu_rows() -> Iterator[Row]:
                   Pipeline(blur(taps), caps(format_name, size)),
                   [opencv(function, format_name, size, taps)
                    for function in ("GaussianBlur", "sepFilter2D")], faster(1.5), device="cpu")
+    yield Row("box RGBA 1080p, 3 taps",
+              Pipeline("clconvolve kernel=box alpha-mode=independent", caps("RGBA", "1080p")),
+              [Call("cv::blur", box_with_opencv)], device="cpu")
     for format_name in "I420", "NV12":
         yield Row(f"blur {format_name} 1080p, 17 taps",
                   Pipeline(blur(17), caps(format_name, "1080p")),

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The GPU shape's sums down the columns: a work-item has one vector of ROWS rows in registers. */
+/* Sums down the columns, straight from the input: one vector of ROWS rows, in registers. */
 
 #include "convolve-sums.cl"
 
@@ -52,7 +52,7 @@ typedef enum {
 
 INLINE Lanes
 read_row (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    RowOrder order, local const int *rows, Index j)
+    RowOrder order, ROW_TABLE const int *rows, Index j)
 {
 #ifdef DENORMAL_BYTES
   /* A byte's bits are a float already: its value times 2^-149. The taps make up for that. */
@@ -70,7 +70,7 @@ read_row (const Pass *pass, global const uchar *in, const Columns *columns, bool
 /* Adds @count taps for each of ROWS neighbouring output rows. */
 INLINE void
 add_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
-    RowOrder order, local const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS])
+    RowOrder order, ROW_TABLE const int *rows, TAP_TABLE float *taps, int count, Lanes sums[ROWS])
 {
 #define READ(j) const Lanes row = read_row (pass, in, columns, whole, order, rows, j)
 #define ADD(i, k) sums[i] += taps[k] * row

@@ -13,8 +13,8 @@
 #endif
 #endif
 
-/* Without weighting, short filters have few lines, and stream best through long ones. */
 #define STRIP_LANES 4096
+/* Without weighting, short filters have few lines, and stream best through long ones. */
 #define WIDE_STRIP_LANES 16384
 /* Neighbouring strips both sum the columns of a halo, so a strip is at least so many halos wide. */
 #define STRIP_HALOS 16
@@ -31,10 +31,8 @@ filter_in_floats (const Pass *pass, global const uchar *in, global uchar *out, c
     Strip strip, global const float *blocks, global float *scratch)
 {
   global float *lines = find_lines (pass, scratch) - strip.first;
-  const int end = strip.y + strip.rows,
-            batch = pass->is_box_y ? BOX_ROWS
-      : is_short (pass)            ? ROWS
-                                   : TASK_ROWS;
+  const int end = strip.y + strip.rows, summed_at_once = is_short (pass) ? ROWS : TASK_ROWS;
+  const int batch = pass->is_box_y ? BOX_ROWS : summed_at_once;
 
   for (; strip.y < end; strip.y += batch) {
     strip.rows = smaller (batch, end - strip.y);
@@ -111,11 +109,13 @@ convolve_rows (global const uchar *in, global uchar *out, constant float *taps, 
     global float *scratch, global const float *blocks, volatile global int *claimed)
 {
   const int workers = get_num_groups (0), height = pass.in.height;
+  /* Where strips choose their way, they lie on a fixed grid, or the race would show in the bits. */
+  const int portion = BY_ALPHA || pass.border == BORDER_ZERO ? TASK_ROWS : BOX_ROWS;
 
   scratch += get_group_id (0) * (TILE_LANES + (TASK_ROWS + 2) * pass.pitch);
   for (;;) {
     const int share = (height - atomic_add (claimed, 0)) / (2 * workers);
-    const int count = share < BOX_ROWS ? BOX_ROWS : share / BOX_ROWS * BOX_ROWS;
+    const int count = share < portion ? portion : share / portion * portion;
     const int first = atomic_add (claimed, count), end = smaller (first + count, height);
 
     if (first >= height)

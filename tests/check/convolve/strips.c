@@ -61,10 +61,10 @@ GST_END_TEST;
 /* One odd pixel, at each place from which it reaches just into the next strip or just not. */
 GST_START_TEST (test_alpha_across_a_seam)
 {
-  const gint seam_x = 1024, seam_y = 16, radius = 2;
+  const gint seam_x = 1024, seam_y = 32, radius = 2;
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (6001);
-  g_autoptr (ClvPicture) picture = clv_picture_new (alpha_formats[__i__], 1600, 24);
+  g_autoptr (ClvPicture) picture = clv_picture_new (alpha_formats[__i__], 1600, 40);
 
   clv_picture_randomize (picture, random);
   for (gint step = -radius - 1; step <= radius; step++) {
@@ -117,6 +117,34 @@ GST_START_TEST (test_one_faint_spot)
 }
 GST_END_TEST;
 
+/* Cores race for rows, which must not decide the way that a pixel takes. */
+GST_START_TEST (test_same_frame_gives_the_same_bits)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (6006);
+  g_autoptr (ClvPicture) picture = clv_picture_new ("RGBA", 64, 1000);
+
+  clv_picture_randomize (picture, random);
+  for (gint i = 0; i < 64 * 1000; i++)
+    picture->planes[3].values[i] *= i / 64 % 50 > 9;
+  g_autoptr (ClvPicture) first = clv_picture_process (harness, picture, 0);
+  for (gint n = 0; n < 20; n++) {
+    g_autoptr (ClvPicture) again = clv_picture_process (harness, picture, 0);
+    clv_picture_expect (again, first, 0, "a repeat");
+  }
+
+  /* Rows come out the same in a shorter frame, whose rows are shared out in other portions. */
+  g_autoptr (ClvPicture) top = clv_picture_new ("RGBA", 64, 700);
+  for (guint c = 0; c < 4; c++)
+    memcpy (top->planes[c].values, picture->planes[c].values, sizeof (gdouble[64 * 700]));
+  g_autoptr (ClvPicture) filtered_top = clv_picture_process (harness, top, 0);
+  for (guint c = 0; c < 4; c++)
+    filtered_top->planes[c].height = 640;
+  clv_picture_expect (first, filtered_top, 0, "the top");
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_weighting_is_unbiased)
 {
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
@@ -151,6 +179,7 @@ convolve_strips_suite (void)
     tcase_add_loop_test (test_case, test_wide_frames, 0, 4);
     tcase_add_loop_test (test_case, test_alpha_across_a_seam, 0, G_N_ELEMENTS (alpha_formats));
     tcase_add_loop_test (test_case, test_fading_alpha, 0, G_N_ELEMENTS (alpha_formats));
+    tcase_add_test (test_case, test_same_frame_gives_the_same_bits);
     tcase_add_test (test_case, test_weighting_is_unbiased);
   }
   return suite;

@@ -16,7 +16,7 @@
 #define PAGE 4096
 #define VECTOR_PIXELS (16 / CHANNELS)
 #define SHARES_LOADS (CHANNELS != 3)
-#define MAX_FIXED_ROWS (2 * FIXED_RADIUS + TASK_ROWS + FIXED_ROWS)
+#define MAX_FIXED_ROWS (2 * FIXED_RADIUS + TASK_ROWS)
 
 #define FOR_EACH_FIXED_RUN(lane, strip) \
   for (Index next = (strip).first, lane = next; next < (strip).end; \
@@ -48,7 +48,7 @@ suits_fixed_point (const Pass *pass, Strip strip)
 INLINE void
 point_at_rows (const Pass *pass, global const uchar *in, Strip strip, global const uchar **rows)
 {
-  for (int j = 0; j < 2 * pass->radius_y + TASK_ROWS + FIXED_ROWS; j++) {
+  for (int j = 0; j < 2 * pass->radius_y + TASK_ROWS; j++) {
     const int y = apply_border (strip.y - pass->radius_y + j, pass->in.height, pass->border);
     rows[j] = in + row_offset (pass->in, y < 0 ? 0 : y);
   }

@@ -10,12 +10,6 @@
 
 static GstBaseTransformClass *parent_class;
 
-static GstClvFilterPrivate *
-private_of (GstBaseTransform *transform)
-{
-  return gst_clv_filter_get_private (GST_CLV_FILTER (transform));
-}
-
 /* New allocators let go of the blocks that were kept for frames of the old size. */
 void
 gst_clv_filter_replace_allocators (GstBaseTransform *transform, GstClvEngine *engine)

@@ -40,6 +40,12 @@ typedef struct {
 
 GstClvFilterPrivate *gst_clv_filter_get_private (GstClvFilter *self);
 
+static inline GstClvFilterPrivate *
+private_of (GstBaseTransform *transform)
+{
+  return gst_clv_filter_get_private (GST_CLV_FILTER (transform));
+}
+
 /* Makes the settings that were set so far the current ones. */
 void gst_clv_filter_adopt_settings (GstClvFilter *self);
 

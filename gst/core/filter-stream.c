@@ -10,12 +10,6 @@
 
 static GstBaseTransformClass *parent_class;
 
-static GstClvFilterPrivate *
-private_of (GstBaseTransform *transform)
-{
-  return gst_clv_filter_get_private (GST_CLV_FILTER (transform));
-}
-
 static GstFlowReturn
 fail (GstBaseTransform *transform, const GError *error)
 {

@@ -179,9 +179,9 @@ convolve_strips_suite (void)
     tcase_add_loop_test (test_case, test_wide_frames, 0, 4);
     tcase_add_loop_test (test_case, test_alpha_across_a_seam, 0, G_N_ELEMENTS (alpha_formats));
     tcase_add_loop_test (test_case, test_fading_alpha, 0, G_N_ELEMENTS (alpha_formats));
-    tcase_add_test (test_case, test_same_frame_gives_the_same_bits);
-    tcase_add_test (test_case, test_weighting_is_unbiased);
   }
+  clv_test_add_large (test_case, test_same_frame_gives_the_same_bits);
+  clv_test_add_large (test_case, test_weighting_is_unbiased);
   return suite;
 }
 

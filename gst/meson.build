@@ -4,6 +4,7 @@ plugin_deps = gst_deps + [opencl_dep, yaml_dep]
 sources = []
 subdir('clvision')
 subdir('cloud')
+subdir('common')
 subdir('convolve')
 subdir('cumsum')
 subdir('depth')

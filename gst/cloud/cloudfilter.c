@@ -17,10 +17,11 @@
 
 #include <math.h>
 
-#include "clvision/compactor.h"
 #include "clvision/companion.h"
 #include "clvision/error.h"
 #include "clvision/filter.h"
+#include "common/caps.h"
+#include "common/compactor.h"
 #include "elements.h"
 #include "selection.h"
 #include "voxels.h"

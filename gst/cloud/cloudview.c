@@ -20,6 +20,7 @@
 #include "cloudview.cl.h"
 #include "clvision/filter.h"
 #include "clvision/launch.h"
+#include "common/caps.h"
 #include "elements.h"
 #include "framing.h"
 #include "points.h"

@@ -10,7 +10,6 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "caps.h"
 #include "frame.h"
 #include "launch.h"
 #include "settings.h"

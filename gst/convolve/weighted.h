@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "clvision/mask.h"
+#include "common/mask.h"
 #include "runner.h"
 
 G_BEGIN_DECLS

@@ -18,6 +18,7 @@
 
 #include "accumulator.h"
 #include "clvision/filter.h"
+#include "common/caps.h"
 
 #define RGB_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS)
 #define GRAY_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_GRAY_FORMATS)

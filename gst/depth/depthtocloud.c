@@ -17,9 +17,10 @@
  * ]|
  */
 
-#include "clvision/compactor.h"
 #include "clvision/companion.h"
 #include "clvision/filter.h"
+#include "common/caps.h"
+#include "common/compactor.h"
 #include "disparity.h"
 #include "elements.h"
 #include "formats.h"

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "clvision/text-file.h"
+#include "common/text-file.h"
 
 #define MAX_FILE_SIZE ((gsize) 256 * 1024 * 1024)
 #define SEPARATORS " \t,;\"[]"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "clvision/launch.h"
-#include "clvision/picture.h"
+#include "common/picture.h"
 #include "effect.cl.h"
 #include "routine.h"
 

@@ -2,7 +2,7 @@
 
 #include "negotiation.h"
 
-#include "clvision/caps.h"
+#include "common/caps.h"
 #include "ffmpeg-form.h"
 
 /* Takes @caps. */

@@ -17,7 +17,7 @@
 #include "program.h"
 
 #include "clvision/companion.h"
-#include "clvision/mask.h"
+#include "common/mask.h"
 #include "ffmpeg-form.h"
 #include "handover.h"
 #include "negotiation.h"

@@ -5,8 +5,8 @@
 #include <gst/gst.h>
 #include <string.h>
 
-#include "clvision/text-file.h"
 #include "clvision/toolkit.h"
+#include "common/text-file.h"
 
 #define TOO_LARGE "it is over 1 MiB. Shorten it; a large table can come as a companion"
 #define WORD_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"

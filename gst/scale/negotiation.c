@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/caps.h"
+#include "common/caps.h"
 
 #define PAR "pixel-aspect-ratio"
 

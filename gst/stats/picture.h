@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#include "clvision/color.h"
 #include "clvision/frame.h"
+#include "common/color.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #include "document.h"
 
-#include "clvision/text-file.h"
+#include "common/text-file.h"
 #include "syntax.h"
 
 #define TOO_LARGE \

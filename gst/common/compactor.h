@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "frame.h"
-#include "kernel.h"
+#include "clvision/frame.h"
+#include "clvision/kernel.h"
 
 G_BEGIN_DECLS
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Each frame's rectangles: those of the `region` property, its detections, and the detections that
- * are held from earlier frames. Private to the library. */
+ * are held from earlier frames. */
 
 #pragma once
 

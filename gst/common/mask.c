@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "blend.cl.h"
-#include "block-private.h"
 #include "matte.h"
 #include "regions.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* A companion as a matte: rows of floats from 0 to 1, as wide as the picture. Kernels stretch it
- * vertically as they read it. Private to the library. */
+ * vertically as they read it. */
 
 #pragma once
 

@@ -7,8 +7,8 @@
 
 #pragma once
 
-#include "layout.h"
-#include "transform.h"
+#include "clvision/layout.h"
+#include "clvision/transform.h"
 
 G_BEGIN_DECLS
 

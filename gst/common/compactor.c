@@ -2,8 +2,8 @@
 
 #include "compactor.h"
 
+#include "clvision/launch.h"
 #include "compact.cl.h"
-#include "launch.h"
 
 #define GPU_ITEMS 128
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "filter.h"
+#include "clvision/filter.h"
 
 G_BEGIN_DECLS
 

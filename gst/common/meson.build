@@ -1,0 +1,17 @@
+sources += files(
+  'caps.c',
+  'color.c',
+  'compactor.c',
+  'detections.c',
+  'mask.c',
+  'mask-settings.c',
+  'matte.c',
+  'picture.c',
+  'regions.c',
+  'text-file.c',
+)
+sources += embed_kernel.process(
+  kernel_dir / 'common/compact.cl',
+  kernel_dir / 'mask/blend.cl',
+  kernel_dir / 'mask/matte.cl',
+)

@@ -15,11 +15,6 @@ gst_deps = [
   dependency('gstreamer-video-1.0', version: gst_version),
   cc.find_library('m', required: false),
 ]
-# It came with GStreamer 1.24.
-analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
-if analytics_dep.found()
-  gst_deps += declare_dependency(compile_args: '-DHAVE_GST_ANALYTICS', dependencies: analytics_dep)
-endif
 opencl_dep = dependency('OpenCL')
 yaml_dep = dependency('yaml-0.1')
 
@@ -43,6 +38,8 @@ examples_option = get_option('examples').disable_auto_if(meson.is_subproject())
 tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 
 subdir('kernels')
+subdir('gst/clvision')
+subdir('api')
 subdir('gst')
 subdir('examples')
 subdir('tests')

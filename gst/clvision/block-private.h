@@ -15,8 +15,21 @@ typedef struct {
   cl_uint count;
 } GstClvWaitList;
 
+/* @event may be NULL. */
+static inline void
+gst_clv_wait_list_add (GstClvWaitList *list, cl_event event)
+{
+  if (event) {
+    g_assert (list->count < G_N_ELEMENTS (list->events));
+    list->events[list->count++] = event;
+  }
+}
+
 /* The two arguments by which an enqueue call takes @list. */
 #define GST_CLV_WAITING_FOR(list) (list).count, (list).count ? (list).events : NULL
+
+/* OpenCL aligns buffers to its largest type, long16. */
+#define GST_CLV_BLOCK_ALIGNMENT 128
 
 GstClvEngine *gst_clv_block_get_engine (const GstClvBlock *block);
 
@@ -26,8 +39,8 @@ gboolean gst_clv_block_check_size (const GstClvEngine *engine, guint64 size, GEr
  * `stats` counts the transfers. */
 void gst_clv_block_set_frame_size (GstClvBlock *block, gsize size);
 
-/* Makes the storage now, on both sides, and not at first use. */
-gboolean gst_clv_block_commit (GstClvBlock *block, GError **error);
+/* Whether the device has made the block's content, and the host has not changed it. */
+gboolean gst_clv_block_is_on_device (GstClvBlock *block);
 
 /* Whether the host holds a map through which it may still write. No kernel can use it then. */
 gboolean gst_clv_block_is_being_written (GstClvBlock *block);

@@ -4,56 +4,12 @@
  * touches; reads and writes move bytes between them. A shared block has one buffer, and maps and
  * unmaps take the place of those transfers. */
 
-#include "block-private.h"
+#include "block-state.h"
 #include "call.h"
 #include "watch.h"
 
 /* So many results in a row must be mapped before the next is expected to be. */
 #define MAPS_THAT_MAKE_A_HABIT 2
-
-struct _GstClvBlock {
-  GstClvEngine *engine;
-  gsize size;
-  gsize transfer_size;
-  gboolean is_frame;
-  gint usual_wait;
-
-  /* The rest is under the context's block_lock. */
-  cl_mem buffer;
-  cl_mem pinned;
-  gpointer host;
-  gboolean host_is_writable; /* How a shared block is mapped. */
-
-  gboolean host_is_stale;
-  gboolean device_is_stale;
-  guint maps;
-  gboolean being_written;
-
-  cl_event last_use;   /* The last command of the kernel queue that read or wrote the buffer. */
-  cl_event last_write; /* The last that wrote it. */
-  cl_event to_device;  /* The last upload or unmap. */
-  cl_event to_host;    /* The last download or map, until the host has waited for it. */
-  /* Whether a kernel has waited for those two, which makes all later kernels do so. */
-  gboolean kernels_follow_to_device;
-  gboolean kernels_follow_to_host;
-
-  gboolean has_result; /* A kernel has written the block. */
-  gboolean result_was_mapped;
-  guint results_mapped_in_a_row;
-};
-
-#define LOCK_UNTIL_RETURN(block) \
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
-      g_mutex_locker_new (&(block)->engine->context->block_lock)
-
-static void
-wait_for (GstClvWaitList *waits, cl_event event)
-{
-  if (event) {
-    g_assert (waits->count < G_N_ELEMENTS (waits->events));
-    waits->events[waits->count++] = event;
-  }
-}
 
 /* Stores the reference that an enqueue call gave us, and submits its command. */
 static gboolean
@@ -88,7 +44,7 @@ gst_clv_block_new (GstClvEngine *engine, guint64 size, GError **error)
   GstClvBlock *block = g_new0 (GstClvBlock, 1);
   block->engine = gst_clv_engine_ref (engine);
   block->size = block->transfer_size = MAX (size, 1);
-  block->host_is_stale = TRUE;
+  block->host_is_stale = block->host_may_read = block->suits_kernels = TRUE;
   return block;
 }
 
@@ -153,7 +109,7 @@ release_host_view (GstClvBlock *block, GError **error)
   GstClvWaitList waits = { 0 };
   cl_event unmapped;
 
-  wait_for (&waits, block->to_host);
+  gst_clv_wait_list_add (&waits, block->to_host);
   if (!GST_CLV_CALL (error, clEnqueueUnmapMemObject, context->uploads.handle,
           block->pinned ? block->pinned : block->buffer, block->host, GST_CLV_WAITING_FOR (waits),
           &unmapped))
@@ -191,6 +147,7 @@ gst_clv_block_free (GstClvBlock *block)
 
   if (block->host)
     close_host_view (block);
+  gst_clv_block_end_sharing (block);
   g_clear_pointer (&block->pinned, clReleaseMemObject);
   g_clear_pointer (&block->buffer, clReleaseMemObject);
   gst_clv_event_set (&block->last_use, NULL);
@@ -239,6 +196,13 @@ gst_clv_block_commit (GstClvBlock *block, GError **error)
 }
 
 gboolean
+gst_clv_block_is_on_device (GstClvBlock *block)
+{
+  LOCK_UNTIL_RETURN (block);
+  return block->has_result && !block->device_is_stale;
+}
+
+gboolean
 gst_clv_block_is_being_written (GstClvBlock *block)
 {
   LOCK_UNTIL_RETURN (block);
@@ -251,7 +215,7 @@ enqueue_download (GstClvBlock *block, GstClvQueue *queue, cl_event *done, GError
   GstClvWaitList waits = { 0 };
 
   if (queue != &block->engine->context->kernels)
-    wait_for (&waits, block->last_write);
+    gst_clv_wait_list_add (&waits, block->last_write);
   return GST_CLV_CALL (error, clEnqueueReadBuffer, queue->handle, block->buffer, CL_FALSE, 0,
       block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), done);
 }
@@ -266,10 +230,10 @@ enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **err
     return FALSE;
 
   /* Kernels may go on reading a buffer that is mapped for reading only. */
-  wait_for (&waits, writable ? block->last_use : block->last_write);
-  wait_for (&waits, block->to_device);
+  gst_clv_wait_list_add (&waits, writable ? block->last_use : block->last_write);
+  gst_clv_wait_list_add (&waits, block->to_device);
   block->host = clEnqueueMapBuffer (block->engine->context->downloads.handle, block->buffer,
-      CL_FALSE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), 0, block->size,
+      CL_FALSE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), block->origin, block->size,
       GST_CLV_WAITING_FOR (waits), done, &status);
   block->host_is_writable = writable && block->host;
   return gst_clv_check (status, "clEnqueueMapBuffer", error);
@@ -285,7 +249,7 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
   cl_event done;
 
   if (!gst_clv_watch_check_not_lost (context, error) || !ensure_buffer (block, error) ||
-      !ensure_pinned (block, error))
+      !ensure_pinned (block, error) || !gst_clv_block_follow_application (block, writable, error))
     return FALSE;
   if (engine->staged ? !block->host_is_stale
                      : block->host && (block->host_is_writable || !writable))
@@ -322,6 +286,12 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
 {
   LOCK_UNTIL_RETURN (block);
 
+  if (!block->host_may_read) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "An element needs a frame on the host, but its cl_mem forbids that. Create it without "
+        "CL_MEM_HOST_NO_ACCESS and CL_MEM_HOST_WRITE_ONLY.");
+    return NULL;
+  }
   if (!bring_to_host (block, writable, error))
     return NULL;
 
@@ -402,7 +372,7 @@ upload (GstClvBlock *block, GError **error)
   GstClvWaitList waits = { 0 };
   cl_event done;
 
-  wait_for (&waits, gst_clv_watch_if_pending (&context->kernels, block->last_use));
+  gst_clv_wait_list_add (&waits, gst_clv_watch_if_pending (&context->kernels, block->last_use));
   if (!gst_clv_watch_flush (context, &context->kernels, error) ||
       !GST_CLV_CALL (error, clEnqueueWriteBuffer, context->uploads.handle, block->buffer, CL_FALSE,
           0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), &done))
@@ -424,7 +394,12 @@ gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngin
         "releasing them.");
     return NULL;
   }
-  if (!ensure_buffer (block, error))
+  if (writes && block->is_wrapped) {
+    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_CLV_ERROR_ARGUMENT,
+        "A kernel would write to an input frame. Pass its block with GST_CLV_READ().");
+    return NULL;
+  }
+  if (!ensure_buffer (block, error) || !gst_clv_block_follow_application (block, writes, error))
     return NULL;
   if (!staged && block->host && (writes || block->host_is_writable) &&
       !release_host_view (block, error))
@@ -439,9 +414,9 @@ gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngin
   }
 
   if (!block->kernels_follow_to_device)
-    wait_for (waits, block->to_device);
+    gst_clv_wait_list_add (waits, block->to_device);
   if (writes && !block->kernels_follow_to_host)
-    wait_for (waits, block->to_host);
+    gst_clv_wait_list_add (waits, block->to_host);
   return block->buffer;
 }
 
@@ -454,6 +429,7 @@ gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event lau
     return;
 
   gst_clv_event_set (&block->last_write, launch);
+  gst_clv_event_set (&block->to_device, NULL);
   block->kernels_follow_to_host = TRUE;
   block->host_is_stale = block->has_result = TRUE;
   block->device_is_stale = FALSE;

@@ -26,9 +26,7 @@ register_meta (void)
     /* Many filters that move no pixel drop every meta that has a tag. */
     static const gchar *tags[] = { NULL };
 
-    /* A test program links this file too, and may have registered the meta before the plugin. */
-    if (!gst_meta_get_info (META_NAME))
-      gst_meta_register_custom (META_NAME, tags, NULL, NULL, NULL);
+    gst_meta_register_custom (META_NAME, tags, NULL, NULL, NULL);
     g_once_init_leave (&registered, 1);
   }
 }

@@ -12,6 +12,8 @@
 GstContext *
 gst_clv_context_to_gst_context (GstClvContext *context)
 {
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+
   GstContext *shared = gst_context_new (GST_CLV_CONTEXT_TYPE, TRUE);
 
   gst_structure_set (
@@ -45,25 +47,16 @@ gst_clv_context_answer_query (GstClvContext *context, GstQuery *query)
   return TRUE;
 }
 
-/* A default context does not count, so that `device=auto` means the same whatever the neighbours
- * have chosen. @shared may be NULL. */
-static GstClvContext *
-get_if_wrapped (const GstContext *shared)
-{
-  g_autoptr (GstClvContext) context = shared ? gst_clv_context_from_gst_context (shared) : NULL;
-
-  return context && context->is_wrapped ? g_steal_pointer (&context) : NULL;
-}
-
 static GstClvContext *
 get_given (GstElement *element)
 {
   g_autoptr (GstContext) shared = gst_element_get_context (element, GST_CLV_CONTEXT_TYPE);
 
-  return get_if_wrapped (shared);
+  return shared ? gst_clv_context_from_gst_context (shared) : NULL;
 }
 
-/* Returns whether to go on to the next pad. */
+/* Returns whether to go on to the next pad. A neighbour's default context does not count, so that
+ * `device=auto` means the same whatever the neighbours have chosen. */
 static gboolean
 ask_peer (GstElement *element, GstPad *pad, gpointer result)
 {
@@ -73,12 +66,14 @@ ask_peer (GstElement *element, GstPad *pad, gpointer result)
 
   if (gst_pad_peer_query (pad, query))
     gst_query_parse_context (query, &shared);
-  *context = get_if_wrapped (shared);
+  *context = shared ? gst_clv_context_from_gst_context (shared) : NULL;
+  if (*context && !(*context)->is_wrapped)
+    gst_clear_object (context);
   return *context == NULL;
 }
 
 static GstClvContext *
-find_wrapped (GstElement *element)
+ask_application (GstElement *element)
 {
   GstClvContext *context = get_given (element);
 
@@ -94,21 +89,21 @@ find_wrapped (GstElement *element)
 GstClvContext *
 gst_clv_context_find (GstElement *element, const gchar *choice, GError **error)
 {
-  g_autoptr (GstClvContext) wrapped = element ? find_wrapped (element) : NULL;
+  g_autoptr (GstClvContext) given = element ? ask_application (element) : NULL;
 
-  if (wrapped && !gst_clv_device_choice_is_auto (choice)) {
+  if (given && !gst_clv_device_choice_is_auto (choice)) {
     g_autoptr (GArray) devices = gst_clv_device_list (error);
     const GstClvDeviceInfo *info = devices ? gst_clv_device_choose (devices, choice, error) : NULL;
 
     if (!info)
       return NULL;
-    if (info->id != wrapped->info.id)
-      gst_clear_object (&wrapped);
+    if (info->id != given->info.id)
+      gst_clear_object (&given);
   }
-  if (!wrapped)
+  if (!given)
     return gst_clv_context_get_default (choice, error);
-  if (gst_clv_watch_check_not_lost (wrapped, error))
-    return g_steal_pointer (&wrapped);
+  if (gst_clv_watch_check_not_lost (given, error))
+    return g_steal_pointer (&given);
   g_prefix_error (error, "The application's context is lost; give the pipeline a new one. ");
   return NULL;
 }

@@ -110,11 +110,11 @@ find_default (cl_device_id device)
 }
 
 GstClvContext *
-gst_clv_context_get_default (const gchar *choice, GError **error)
+gst_clv_context_get_default (const gchar *device, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = gst_clv_device_lock_drivers ();
   g_autoptr (GArray) devices = gst_clv_device_list (error);
-  const GstClvDeviceInfo *info = devices ? gst_clv_device_choose (devices, choice, error) : NULL;
+  const GstClvDeviceInfo *info = devices ? gst_clv_device_choose (devices, device, error) : NULL;
   cl_int status;
 
   if (!info)
@@ -135,13 +135,35 @@ gst_clv_context_get_default (const gchar *choice, GError **error)
   return self;
 }
 
+static gboolean
+check_member (cl_context handle, cl_device_id device, GError **error)
+{
+  gsize size;
+
+  if (!GST_CLV_CALL (error, clGetContextInfo, handle, CL_CONTEXT_DEVICES, 0, NULL, &size))
+    return FALSE;
+
+  g_autofree cl_device_id *members = g_malloc (size);
+  if (!GST_CLV_CALL (error, clGetContextInfo, handle, CL_CONTEXT_DEVICES, size, members, NULL))
+    return FALSE;
+  for (gsize i = 0; i < size / sizeof (cl_device_id); i++) {
+    if (members[i] == device)
+      return TRUE;
+  }
+  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "The device is not one of the cl_context's. Give a device that it was created with.");
+  return FALSE;
+}
+
 GstClvContext *
 gst_clv_context_new_wrapped (cl_context handle, cl_device_id device, GError **error)
 {
+  g_return_val_if_fail (handle && device, NULL);
+
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = gst_clv_device_lock_drivers ();
   g_autoptr (GArray) devices = gst_clv_device_list (error);
 
-  if (!devices)
+  if (!devices || !check_member (handle, device, error))
     return NULL;
   for (guint i = 0; i < devices->len; i++) {
     const GstClvDeviceInfo *info = &g_array_index (devices, GstClvDeviceInfo, i);
@@ -165,5 +187,13 @@ gst_clv_context_new_wrapped (cl_context handle, cl_device_id device, GError **er
 cl_context
 gst_clv_context_get_handle (GstClvContext *context)
 {
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
   return context->handle;
+}
+
+cl_device_id
+gst_clv_context_get_device (GstClvContext *context)
+{
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+  return context->info.id;
 }

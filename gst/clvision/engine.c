@@ -34,6 +34,16 @@ read_environment (
 }
 
 GstClvEngine *
+gst_clv_engine_new_for_context (GstClvContext *context)
+{
+  GstClvEngine *engine = g_atomic_rc_box_new0 (GstClvEngine);
+
+  engine->context = gst_object_ref (context);
+  engine->info = &context->info;
+  return engine;
+}
+
+GstClvEngine *
 gst_clv_engine_new (GstElement *element, const gchar *device_choice, GError **error)
 {
   gint kernels, transfer;
@@ -42,7 +52,7 @@ gst_clv_engine_new (GstElement *element, const gchar *device_choice, GError **er
       !read_environment ("GST_CLVISION_TRANSFER", "staged", "auto", &transfer, error))
     return NULL;
 
-  GstClvContext *context = gst_clv_context_find (element, device_choice, error);
+  g_autoptr (GstClvContext) context = gst_clv_context_find (element, device_choice, error);
   if (!context)
     return NULL;
 
@@ -55,11 +65,9 @@ gst_clv_engine_new (GstElement *element, const gchar *device_choice, GError **er
         (NULL));
   }
 
-  GstClvEngine *engine = g_atomic_rc_box_new0 (GstClvEngine);
+  GstClvEngine *engine = gst_clv_engine_new_for_context (context);
   const gboolean cpu_shape =
       kernels ? kernels == 1 : gst_clv_device_info_suits_cpu_shape (&context->info);
-  engine->context = context;
-  engine->info = &context->info;
   engine->shape = cpu_shape ? GST_CLV_SHAPE_CPU : GST_CLV_SHAPE_GPU;
   engine->staged = transfer == 1 || !context->info.shares_host_memory;
   g_weak_ref_init (&engine->element, element);

@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <gst/clvision/gstclvblock.h>
+
 #include "context.h"
 
 G_BEGIN_DECLS
@@ -26,7 +28,7 @@ typedef enum {
 #define GST_CLV_MAX_FRAMES_IN_FLIGHT 8
 
 /* Refcounted and thread-safe: buffers keep it after their element is gone. */
-typedef struct {
+struct _GstClvEngine {
   GstClvContext *context;
   const GstClvDeviceInfo *info;
   GstClvShape shape;
@@ -41,10 +43,12 @@ typedef struct {
   cl_event in_flight[GST_CLV_MAX_FRAMES_IN_FLIGHT];
   guint n_in_flight;
   gint usual_wait;
-} GstClvEngine;
+};
 
 /* @device is a value of the `device` property. @element, which may be NULL, gets the faults. */
 GstClvEngine *gst_clv_engine_new (GstElement *element, const gchar *device, GError **error);
+/* For memory that the application has made, which belongs to no element. It is never staged. */
+GstClvEngine *gst_clv_engine_new_for_context (GstClvContext *context);
 GstClvEngine *gst_clv_engine_ref (GstClvEngine *engine);
 void gst_clv_engine_unref (GstClvEngine *engine);
 

@@ -301,6 +301,7 @@ handle_caps_event (GstBaseTransform *transform, GstEvent *event)
 static gboolean
 sink_event (GstBaseTransform *transform, GstEvent *event)
 {
+  const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (transform);
   GstClvFilterPrivate *priv = private_of (transform);
   g_autoptr (GError) error = NULL;
 
@@ -311,6 +312,8 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
     gst_event_unref (event);
     return TRUE;
   }
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && klass->flush)
+    klass->flush (GST_CLV_FILTER (transform));
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
     if (priv->format_fault)
       gst_clv_filter_refuse_caps (transform, priv->format_fault);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "filter.h"
+#include "input.h"
 
 G_BEGIN_DECLS
 
@@ -27,6 +28,7 @@ struct _GstClvFilterPrivate {
 
   /* The streaming thread's. */
   GstAllocator *output_allocator;
+  GstClvInputCache input_cache;
   GError *format_fault;         /* Why the caps on the sink pad cannot work. */
   gboolean has_withheld_events; /* They came after such caps, and wait on the sink pad. */
   gboolean defers_caps_errors;  /* While a decoder's caps are being set. */
@@ -54,6 +56,9 @@ void gst_clv_filter_adopt_settings (GstClvFilter *self);
 /* Whether a setting that changes caps is no longer as in @earlier. */
 gboolean gst_clv_filter_caps_settings_differ (GstClvFilter *self, gconstpointer earlier);
 gboolean gst_clv_filter_takes_companion (GstClvFilter *self, gconstpointer settings);
+
+/* A reference to the engine, from any thread. NULL before the READY state. */
+GstClvEngine *gst_clv_filter_ref_engine (GstClvFilter *self);
 
 /* @engine is NULL once streaming has stopped. */
 void gst_clv_filter_replace_allocators (GstBaseTransform *transform, GstClvEngine *engine);

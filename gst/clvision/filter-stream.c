@@ -38,6 +38,7 @@ stop (GstBaseTransform *transform)
   if (priv->engine)
     gst_clv_engine_drain (priv->engine, NULL);
   gst_clv_filter_replace_allocators (transform, NULL);
+  gst_clv_input_cache_clear (&priv->input_cache);
   gst_clear_caps (&priv->companion_caps);
   priv->has_asked_for_companion = priv->has_warned_of_motion = FALSE;
   g_clear_error (&priv->format_fault);
@@ -191,7 +192,7 @@ prepare_output_buffer (GstBaseTransform *transform, GstBuffer *input, GstBuffer 
 }
 
 static gboolean
-init_companion (GstClvFilter *self, GstClvFrame *frame, GstSample *sample, GError **error)
+init_companion (GstClvFilter *self, GstClvInput *input, GstSample *sample, GError **error)
 {
   GstClvFilterPrivate *priv = self->priv;
   GstCaps *caps = gst_sample_get_caps (sample);
@@ -213,8 +214,8 @@ init_companion (GstClvFilter *self, GstClvFrame *frame, GstSample *sample, GErro
       return FALSE;
     priv->companion_caps = gst_caps_ref (caps);
   }
-  return gst_clv_frame_init (
-      frame, gst_sample_get_buffer (sample), &priv->companion, priv->input_allocator, error);
+  return gst_clv_input_init (input, gst_sample_get_buffer (sample), &priv->companion,
+      priv->input_allocator, &priv->input_cache, error);
 }
 
 /* Moved pixels are only a warning, since the companion may have been made to fit them. */
@@ -263,17 +264,18 @@ process (GstClvFilter *self, GstBuffer *input, GstClvFrame *out, GError **error)
   GstClvFilterPrivate *priv = self->priv;
   GstSample *sample =
       gst_clv_filter_takes_companion (self, priv->settings) ? find_companion (self, input) : NULL;
-  g_auto (GstClvFrame) in = { 0 };
-  g_auto (GstClvFrame) companion = { 0 };
+  g_auto (GstClvInput) in = { 0 };
+  g_auto (GstClvInput) companion = { 0 };
 
-  if (!gst_clv_frame_init (&in, input, &priv->in, priv->input_allocator, error) ||
+  if (!gst_clv_input_init (
+          &in, input, &priv->in, priv->input_allocator, &priv->input_cache, error) ||
       (sample && !init_companion (self, &companion, sample, error)))
     return GST_FLOW_ERROR;
-  if (out && in.layout.n_fields < priv->in.n_fields)
+  if (out && in.frame.layout.n_fields < priv->in.n_fields)
     gst_clv_layout_make_progressive (&out->layout);
 
-  const GstFlowReturn flow =
-      GST_CLV_FILTER_GET_CLASS (self)->process (self, &in, sample ? &companion : NULL, out, error);
+  const GstFlowReturn flow = GST_CLV_FILTER_GET_CLASS (self)->process (
+      self, &in.frame, sample ? &companion.frame : NULL, out, error);
   if (flow == GST_FLOW_ERROR || (flow == GST_FLOW_OK && out && !publish (out, error)) ||
       !gst_clv_engine_end_frame (priv->engine, error))
     return GST_FLOW_ERROR;

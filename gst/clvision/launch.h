@@ -25,13 +25,6 @@ guint gst_clv_kernel_ensure_sized (GstClvKernel **kernels, const gchar *const *n
     GstClvEngine *engine, const gchar *source, const gchar *options, guint gpu_items,
     GError **error);
 
-/* A grid with a work-item for each of @width x @height places, in groups of a few rows. */
-GstClvGrid gst_clv_kernel_cover (const GstClvKernel *kernel, gsize width, gsize height);
-
-/* Runs a kernel that loops over @width x @height places with FOR_EACH_RUN() of <lanes.cl>. */
-gboolean gst_clv_kernel_run_over (GstClvKernel *kernel, gint width, gint height,
-    const GstClvArg *args, guint n_args, GError **error);
-
 /* A work-group may add up a number from each segment before its own, so they must be few. */
 #define GST_CLV_MAX_SEGMENTS 1024
 

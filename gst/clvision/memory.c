@@ -2,12 +2,10 @@
 
 #include "memory.h"
 
-#include "block-private.h"
+#include "block-sharing.h"
 #include "call.h"
 
 #define MAX_IDLE_BLOCKS 8
-/* OpenCL aligns buffers to its largest type, long16. */
-#define BLOCK_ALIGNMENT 128
 
 struct _GstClvAllocator {
   GstAllocator parent;
@@ -35,6 +33,12 @@ GstClvBlock *
 gst_clv_memory_get_block (GstMemory *memory)
 {
   return GST_CLV_IS_ALLOCATOR (memory->allocator) ? storage_of (memory)->block : NULL;
+}
+
+gsize
+gst_clv_memory_get_start (GstMemory *memory)
+{
+  return gst_clv_block_get_origin (storage_of (memory)->block) + memory->offset;
 }
 
 /* The longest unused block for @size, if at least @spare such blocks are idle. Whether a block is
@@ -105,7 +109,7 @@ obtain_system_memory (GstMapInfo *map, gsize size, GstAllocationParams params, G
 static gboolean
 suits_block (const GstAllocationParams *params)
 {
-  return params->align < BLOCK_ALIGNMENT &&
+  return params->align < GST_CLV_BLOCK_ALIGNMENT &&
       !(params->prefix && (params->flags & GST_MEMORY_FLAG_ZERO_PREFIXED)) &&
       !(params->padding && (params->flags & GST_MEMORY_FLAG_ZERO_PADDED));
 }
@@ -133,6 +137,18 @@ gst_clv_allocator_alloc (GstAllocator *allocator, gsize size, const GstAllocatio
   return (GstMemory *) g_steal_pointer (&memory);
 }
 
+GstMemory *
+gst_clv_memory_new_for_block (GstClvBlock *block)
+{
+  g_autoptr (GstAllocator) allocator = gst_clv_allocator_new (gst_clv_block_get_engine (block));
+  GstClvMemory *memory = g_new0 (GstClvMemory, 1);
+  const gsize size = gst_clv_block_get_size (block);
+
+  memory->block = block;
+  gst_memory_init (&memory->parent, GST_MEMORY_FLAG_READONLY, allocator, NULL, size, 0, 0, size);
+  return &memory->parent;
+}
+
 /* For callers that have no GError to give: GStreamer's methods. */
 static void
 report (GstAllocator *allocator, const GError *error)
@@ -157,7 +173,9 @@ allocator_free (GstAllocator *allocator, GstMemory *base)
 {
   GstClvMemory *memory = (GstClvMemory *) base;
 
-  if (memory->block)
+  if (memory->block && gst_clv_block_is_wrapped (memory->block))
+    gst_clv_block_free (memory->block);
+  else if (memory->block)
     recycle_block (GST_CLV_ALLOCATOR (allocator), memory->block);
   if (memory->system.memory) {
     gst_memory_unmap (memory->system.memory, &memory->system);
@@ -203,7 +221,7 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
   if (!source)
     return NULL;
 
-  GstAllocationParams params = { .align = MIN (memory->align, BLOCK_ALIGNMENT - 1) };
+  GstAllocationParams params = { .align = MIN (memory->align, GST_CLV_BLOCK_ALIGNMENT - 1) };
   GstMemory *copy = allocator_alloc (memory->allocator, size_from (memory, offset, size), &params);
   guint8 *target = copy ? memory_map (copy, copy->maxsize, GST_MAP_WRITE) : NULL;
 

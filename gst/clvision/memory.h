@@ -26,7 +26,12 @@ GstClvEngine *gst_clv_allocator_get_engine (GstAllocator *allocator);
 GstMemory *gst_clv_allocator_alloc (GstAllocator *allocator, gsize size,
     const GstAllocationParams *params, GstClvMemoryUse use, GError **error);
 
-/* The block of @memory, which starts @memory->offset bytes before it; NULL for foreign memory. */
+/* Read-only memory that takes the wrapped @block. */
+GstMemory *gst_clv_memory_new_for_block (GstClvBlock *block);
+
+/* The block of @memory, or NULL for foreign memory. */
 GstClvBlock *gst_clv_memory_get_block (GstMemory *memory);
+/* Where the bytes of @memory, which has a block, start in the buffer that kernels get. */
+gsize gst_clv_memory_get_start (GstMemory *memory);
 
 G_END_DECLS

@@ -1,4 +1,5 @@
-sources += files(
+library_sources = files(
+  'block-sharing.c',
   'block.c',
   'build-log.c',
   'call.c',
@@ -12,11 +13,13 @@ sources += files(
   'filter-state.c',
   'filter-stream.c',
   'filter.c',
-  'frame.c',
+  'gather.c',
   'image.c',
+  'input.c',
   'kernel.c',
   'launch.c',
   'layout.c',
+  'memory-sharing.c',
   'memory.c',
   'pads.c',
   'pool.c',
@@ -27,7 +30,8 @@ sources += files(
   'transform.c',
   'watch.c',
 )
-sources += embed_kernel.process(
+library_sources += embed_kernel.process(
+  kernel_dir / 'clvision/repack.cl',
   kernel_dir / 'common/affine.cl',
   kernel_dir / 'common/border.cl',
   kernel_dir / 'common/cloud.cl',
@@ -39,4 +43,3 @@ sources += embed_kernel.process(
   kernel_dir / 'common/subsampling.cl',
   kernel_dir / 'common/vector.cl',
 )
-plugin_deps += dependency('gstreamer-tag-1.0', version: gst_version)

@@ -1,20 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Properties stored in a plain struct, so that a frame can take all of them at once.
- *
- * A field's type follows its GParamSpec: a gboolean, an integer of 32 or 64 bits, a gfloat, a
- * gdouble, an enum, flags, a gchar * (NULL if unset), or a GArray * of gdouble (never NULL, never
- * changed in place). */
+ * gst_clv_filter_class_add_setting() lists the types of its fields. An array is never changed in
+ * place. */
 
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/clvision/gstclvfilter.h>
 
 G_BEGIN_DECLS
-
-#define GST_CLV_PARAM_SETTING (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS)
-/* For a setting that the output's caps depend on: they are negotiated again before its frame. */
-#define GST_CLV_PARAM_CHANGES_CAPS ((GParamFlags) (GST_PARAM_USER_SHIFT))
 
 typedef struct {
   GParamSpec *pspec;

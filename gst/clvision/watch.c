@@ -98,6 +98,10 @@ command_name (cl_event event)
       return "queued clEnqueueFillBuffer";
     case CL_COMMAND_FILL_IMAGE:
       return "queued clEnqueueFillImage";
+    case CL_COMMAND_BARRIER:
+      return "queued clEnqueueBarrierWithWaitList";
+    case CL_COMMAND_COPY_BUFFER:
+      return "queued clEnqueueCopyBuffer";
     case CL_COMMAND_COPY_BUFFER_RECT:
       return "queued clEnqueueCopyBufferRect";
     case CL_COMMAND_COPY_BUFFER_TO_IMAGE:

@@ -4,7 +4,6 @@
 
 #include "clvision/context.h"
 
-#include "convolve/convolve.h"
 #include "shim.h"
 #include "subjects.h"
 
@@ -143,8 +142,6 @@ faults_context_suite (void)
   Suite *suite = suite_create ("faults-context");
   TCase *test_case = clv_test_case_new (suite, "context");
 
-  /* The plugin has a copy of the library of its own, which would not know our contexts. */
-  GST_ELEMENT_REGISTER (clconvolve, NULL);
   tcase_add_test (test_case, test_two_contexts_work_beside_the_default);
   tcase_add_test (test_case, test_the_bus_and_neighbours_are_asked);
   tcase_add_test (test_case, test_a_lost_context_is_not_replaced_and_harms_no_other);

@@ -280,6 +280,10 @@ PLAIN (clGetPlatformInfo, (cl_platform_id id, cl_platform_info what, ANSWER),
 PLAIN (clGetDeviceIDs,
     (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count),
     platform, type, room, ids, count)
+PLAIN (clGetContextInfo, (cl_context context, cl_context_info what, ANSWER),
+    context, what, size, value, needed)
+PLAIN (clGetMemObjectInfo, (cl_mem buffer, cl_mem_info what, ANSWER),
+    buffer, what, size, value, needed)
 PLAIN (clGetProgramInfo, (cl_program program, cl_program_info what, ANSWER),
     program, what, size, value, needed)
 PLAIN (clGetProgramBuildInfo,
@@ -329,6 +333,7 @@ COUNT (cl_event, clReleaseEvent, -1)
 COUNT (cl_context, clRetainContext, 1)
 COUNT (cl_context, clReleaseContext, -1)
 COUNT (cl_command_queue, clReleaseCommandQueue, -1)
+COUNT (cl_mem, clRetainMemObject, 1)
 COUNT (cl_mem, clReleaseMemObject, -1)
 COUNT (cl_program, clReleaseProgram, -1)
 COUNT (cl_kernel, clReleaseKernel, -1)
@@ -359,6 +364,10 @@ ENQUEUE (clEnqueueCopyImageToBuffer, CL_COMMAND_COPY_IMAGE_TO_BUFFER,
     (cl_command_queue queue, cl_mem image, cl_mem buffer, const size_t *origin,
         const size_t *region, size_t offset, WAITS),
     image, buffer, origin, region, offset)
+ENQUEUE (clEnqueueCopyBuffer, CL_COMMAND_COPY_BUFFER,
+    (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
+        size_t size, WAITS),
+    from, to, from_offset, to_offset, size)
 ENQUEUE (clEnqueueCopyBufferRect, CL_COMMAND_COPY_BUFFER_RECT,
     (cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
         const size_t *to_origin, const size_t *region, size_t from_row, size_t from_slice,
@@ -369,6 +378,18 @@ ENQUEUE (clEnqueueNDRangeKernel, CL_COMMAND_NDRANGE_KERNEL,
         const size_t *total, const size_t *items, WAITS),
     check_fit (kernel, items), dimensions, offsets, total, items)
 /* clang-format on */
+
+cl_int
+clEnqueueBarrierWithWaitList (cl_command_queue queue, WAITS)
+{
+  if (call_fails (__func__))
+    return FAULT;
+  check_wait_list (queue, n_waits, waits);
+
+  const gboolean fails = is_due (CLV_FAULT_COMMAND, __func__);
+  return adopt_command (REAL (clEnqueueBarrierWithWaitList) (queue, n_waits, waits, event), queue,
+      event, fails ? CL_COMMAND_BARRIER : 0);
+}
 
 void *
 clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,

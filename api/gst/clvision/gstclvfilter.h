@@ -1,0 +1,390 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:gstclvfilter
+ * @title: GstClvFilter
+ * @short_description: The base class of OpenCL elements
+ *
+ * The base class opens the device, negotiates pools, transfers frames, and has the properties
+ * `device`, `device-name` and `stats`. Frames stay on the device between its subclasses.
+ *
+ * A subclass adds the pad templates "sink" and "src", declares its properties as settings, and
+ * enqueues kernels in #GstClvFilterClass.process. It leaves the methods of #GstBaseTransformClass
+ * alone, or chains up.
+ *
+ * Settings are properties that are stored in a structure of the subclass's own. Each frame sees one
+ * consistent copy of that structure, so the subclass needs no lock.
+ */
+
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+#include <gst/clvision/gstclvblock.h>
+#include <gst/clvision/gstclvlayout.h>
+
+G_BEGIN_DECLS
+
+#define GST_TYPE_CLV_FILTER (gst_clv_filter_get_type ())
+#define GST_CLV_FILTER(object) \
+  G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CLV_FILTER, GstClvFilter)
+#define GST_CLV_FILTER_CLASS(klass) \
+  G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CLV_FILTER, GstClvFilterClass)
+#define GST_CLV_FILTER_GET_CLASS(object) \
+  G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CLV_FILTER, GstClvFilterClass)
+#define GST_CLV_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE (object, GST_TYPE_CLV_FILTER)
+
+typedef struct _GstClvFilter GstClvFilter;
+typedef struct _GstClvFilterClass GstClvFilterClass;
+typedef struct _GstClvFilterPrivate GstClvFilterPrivate;
+
+/**
+ * GstClvFrame:
+ * @buffer: the buffer, for its timestamps, flags and metas. Do not map it.
+ * @block: its bytes, to pass to kernels
+ * @layout: where its samples lie in @block. Arrays and clouds start at a multiple of 16 bytes,
+ *   every row of video starts at a multiple of 4, and no stride is negative.
+ *
+ * A buffer as kernels see it. It is valid during one call of #GstClvFilterClass.process. Never
+ * write to an input's block, which may be the memory of upstream or of the application.
+ *
+ * Since: 0.2
+ */
+typedef struct {
+  GstBuffer *buffer;
+  GstClvBlock *block;
+  GstClvLayout layout;
+
+  /*< private >*/
+  gpointer _gst_reserved[GST_PADDING];
+} GstClvFrame;
+
+/**
+ * GST_CLV_FLOW_HELD_BACK:
+ *
+ * What #GstClvFilterClass.process returns for a frame that gives no output. A gap event goes
+ * downstream in its place.
+ *
+ * Since: 0.2
+ */
+#define GST_CLV_FLOW_HELD_BACK GST_BASE_TRANSFORM_FLOW_DROPPED
+
+/**
+ * GST_CLV_PARAM_SETTING:
+ *
+ * The usual flags of a setting's #GParamSpec.
+ *
+ * Since: 0.2
+ */
+#define GST_CLV_PARAM_SETTING ((GParamFlags) (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS))
+
+/**
+ * GST_CLV_PARAM_CHANGES_CAPS:
+ *
+ * A further flag, for a setting that the output's caps depend on. When it changes, they are
+ * negotiated again before the next frame.
+ *
+ * Since: 0.2
+ */
+#define GST_CLV_PARAM_CHANGES_CAPS ((GParamFlags) (GST_PARAM_USER_SHIFT))
+
+/**
+ * GstClvFilter:
+ *
+ * The instance structure, which has no public members.
+ *
+ * Since: 0.2
+ */
+struct _GstClvFilter {
+  GstBaseTransform parent;
+
+  /*< private >*/
+  GstClvFilterPrivate *priv;
+  gpointer _gst_reserved[GST_PADDING];
+};
+
+/**
+ * GstClvFilterClass:
+ * @parent_class: the parent class
+ * @settings_size: the size of the subclass's structure of settings, or 0 if it has none
+ * @analyzes: whether frames pass through untouched. The argument `out` of each method is then
+ *   %NULL.
+ * @companion_caps: the static caps string of the companions from `clpair` that the element reads
+ *   and removes, or %NULL if it reads none
+ * @format_advice: a static sentence for the error about caps that the sink pad's template lacks, or
+ *   %NULL to advise `videoconvert`
+ *
+ * Only #GstClvFilterClass.process is required. An error that a method sets is posted on the bus,
+ * so it should name the cause and the remedy. Arguments are valid only during the call.
+ *
+ * Since: 0.2
+ */
+struct _GstClvFilterClass {
+  GstBaseTransformClass parent_class;
+
+  gsize settings_size;
+  gboolean analyzes;
+  const gchar *companion_caps;
+  const gchar *format_advice;
+
+  /**
+   * GstClvFilterClass::configure:
+   * @self: the element
+   * @in: the layout of the sink pad's caps
+   * @out: (nullable): the layout of the source pad's caps
+   * @error: return location for an error
+   *
+   * Checks the settings, and builds kernels and tables. It may run for every frame of an animation,
+   * so redo only what has changed.
+   *
+   * Called on the streaming thread before the first frame, and before each frame whose caps or
+   * settings differ from those of the last.
+   *
+   * Returns: %FALSE if @error was set
+   *
+   * Since: 0.2
+   */
+  gboolean (*configure) (
+      GstClvFilter *self, const GstClvLayout *in, const GstClvLayout *out, GError **error);
+
+  /**
+   * GstClvFilterClass::process:
+   * @self: the element
+   * @in: the input
+   * @companion: (nullable): the frame that `clpair` has attached, whose caps can change from frame
+   *   to frame; %NULL if there is none or the element does not read it
+   * @out: (nullable): the output, which has the default strides of its caps. For a compact cloud it
+   *   has room for every point; lower the size in its layout to the bytes that are used.
+   * @error: return location for an error
+   *
+   * Enqueues the kernels of one frame, and need not wait for them.
+   *
+   * Called on the streaming thread.
+   *
+   * Returns: %GST_FLOW_OK, %GST_CLV_FLOW_HELD_BACK, or %GST_FLOW_ERROR with @error set
+   *
+   * Since: 0.2
+   */
+  GstFlowReturn (*process) (GstClvFilter *self, const GstClvFrame *in, const GstClvFrame *companion,
+      GstClvFrame *out, GError **error);
+
+  /**
+   * GstClvFilterClass::flush:
+   * @self: the element
+   *
+   * Forgets what earlier frames have left, as after a seek.
+   *
+   * Called for a FLUSH_STOP event with the stream lock held, so never during a frame.
+   *
+   * Since: 0.2
+   */
+  void (*flush) (GstClvFilter *self);
+
+  /**
+   * GstClvFilterClass::release:
+   * @self: the element
+   *
+   * Frees every kernel and block, and forgets the stream. The next stream has another engine.
+   *
+   * Called on the thread that changes the state, once streaming has stopped.
+   *
+   * Since: 0.2
+   */
+  void (*release) (GstClvFilter *self);
+
+  /**
+   * GstClvFilterClass::map_caps:
+   * @self: the element
+   * @direction: the direction of the pad that has @caps
+   * @caps: (transfer none): caps that need not be fixed
+   * @settings: the settings that the caps must follow
+   *
+   * Gives the other pad's caps that go with @caps, the preferred ones first. The base class narrows
+   * them to that pad's template. Without this method both pads have the same caps.
+   *
+   * Called from any thread.
+   *
+   * Returns: (transfer full): the caps
+   *
+   * Since: 0.2
+   */
+  GstCaps *(*map_caps) (
+      GstClvFilter *self, GstPadDirection direction, GstCaps *caps, gconstpointer settings);
+
+  /**
+   * GstClvFilterClass::check_format:
+   * @self: the element
+   * @caps: (transfer none): fixed caps that the sink pad's template allows
+   * @error: (nullable): return location for an error
+   *
+   * Refuses input that the element cannot take after all.
+   *
+   * Called from any thread.
+   *
+   * Returns: %FALSE if @error was set
+   *
+   * Since: 0.2
+   */
+  gboolean (*check_format) (GstClvFilter *self, GstCaps *caps, GError **error);
+
+  /**
+   * GstClvFilterClass::skips:
+   * @self: the element
+   * @buffer: (transfer none): the input
+   *
+   * Lets a frame pass as it is, with no upload and no call of #GstClvFilterClass.process. An
+   * element that does not analyze may still have to process it, if downstream cannot take its
+   * strides.
+   *
+   * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure.
+   *
+   * Returns: whether to pass @buffer on
+   *
+   * Since: 0.2
+   */
+  gboolean (*skips) (GstClvFilter *self, GstBuffer *buffer);
+
+  /**
+   * GstClvFilterClass::moves_pixels:
+   * @self: the element
+   *
+   * If pixels move, metas that hold positions are dropped, unless the subclass's
+   * #GstBaseTransformClass.transform_meta moves them. Without this method no pixel moves.
+   *
+   * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure.
+   *
+   * Returns: whether the output's pixels lie elsewhere than the input's
+   *
+   * Since: 0.2
+   */
+  gboolean (*moves_pixels) (GstClvFilter *self);
+
+  /**
+   * GstClvFilterClass::wants_companion:
+   * @settings: the element's settings
+   *
+   * A companion that is not wanted passes on to a later element. Without this method, a class that
+   * has `companion_caps` always takes it.
+   *
+   * Called from any thread, perhaps with the object lock held.
+   *
+   * Returns: whether @settings ask for the companion
+   *
+   * Since: 0.2
+   */
+  gboolean (*wants_companion) (gconstpointer settings);
+
+  /**
+   * GstClvFilterClass::setting_stored:
+   * @self: the element
+   * @settings: the settings of the next frame, which the method may change
+   * @pspec: the property that has just been stored in them
+   *
+   * Lets one setting imply another.
+   *
+   * Called on the thread that sets the property, with the object lock held.
+   *
+   * Since: 0.2
+   */
+  void (*setting_stored) (GstClvFilter *self, gpointer settings, const GParamSpec *pspec);
+
+  /*< private >*/
+  GArray *settings;
+  gpointer _gst_reserved[GST_PADDING_LARGE];
+};
+
+GType gst_clv_filter_get_type (void);
+
+/**
+ * gst_clv_filter_class_add_setting:
+ * @klass: the subclass
+ * @pspec: (transfer floating): the property
+ * @offset: where its field lies in the structure of settings
+ *
+ * Installs a property that may change while playing, and takes effect between two frames. Unless it
+ * is a string or an array, it is controllable.
+ *
+ * The field's type follows @pspec: a #gboolean, an integer of 32 or 64 bits, a #gfloat, a #gdouble,
+ * an enum, flags, a string (%NULL if unset) or, for a #GstValueArray of doubles, a pointer to a
+ * #GArray of #gdouble (never %NULL). The base class owns the strings and arrays.
+ *
+ * Call it from the subclass's class_init function.
+ *
+ * Since: 0.2
+ */
+void gst_clv_filter_class_add_setting (GstClvFilterClass *klass, GParamSpec *pspec, gsize offset);
+
+/**
+ * gst_clv_filter_set_setting:
+ * @object: the element
+ * @id: the property's id, which is 65536 or more for a setting
+ * @value: its new value
+ * @pspec: the property
+ *
+ * Stores a setting. Only a subclass with a #GObjectClass.set_property of its own needs this, which
+ * it calls for every id that is not its own.
+ *
+ * May be called from any thread, without the object lock.
+ *
+ * Since: 0.2
+ */
+void gst_clv_filter_set_setting (GObject *object, guint id, const GValue *value, GParamSpec *pspec);
+
+/**
+ * gst_clv_filter_get_setting:
+ * @object: the element
+ * @id: the property's id, which is 65536 or more for a setting
+ * @value: where to store its value
+ * @pspec: the property
+ *
+ * The counterpart of gst_clv_filter_set_setting(), for a #GObjectClass.get_property.
+ *
+ * May be called from any thread, without the object lock.
+ *
+ * Since: 0.2
+ */
+void gst_clv_filter_get_setting (GObject *object, guint id, GValue *value, GParamSpec *pspec);
+
+/**
+ * gst_clv_filter_get_settings:
+ * @self: the element
+ *
+ * Call it on the streaming thread.
+ *
+ * Returns: (transfer none): the settings of the current frame, which are valid until the next one
+ *
+ * Since: 0.2
+ */
+gconstpointer gst_clv_filter_get_settings (GstClvFilter *self);
+
+/**
+ * gst_clv_filter_get_engine:
+ * @self: the element
+ *
+ * Call it on the streaming thread, or in #GstClvFilterClass.release.
+ *
+ * Returns: (transfer none): the engine of the current stream, which is valid from the first
+ *   #GstClvFilterClass.configure until #GstClvFilterClass.release returns
+ *
+ * Since: 0.2
+ */
+GstClvEngine *gst_clv_filter_get_engine (GstClvFilter *self);
+
+/**
+ * gst_clv_flow:
+ * @succeeded: %FALSE if an error was set
+ *
+ * May be called from any thread.
+ *
+ * Returns: the result of a #GstClvFilterClass.process that has @succeeded or not
+ *
+ * Since: 0.2
+ */
+static inline GstFlowReturn
+gst_clv_flow (gboolean succeeded)
+{
+  return succeeded ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvFilter, gst_object_unref)
+
+G_END_DECLS

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Blocks that the application's own OpenCL commands write or read. All of it is thread-safe.
+ *
+ * The application's events enter our kernel queue as late as possible, as a barrier before the
+ * first command that conflicts with them. From there on they are ordered like our own commands. */
+
+#pragma once
+
+#include <gst/clvision/gstclvmemory.h>
+
+#include "block-private.h"
+
+G_BEGIN_DECLS
+
+/* A block that kernels may only read. The arguments are those of gst_clv_memory_new_wrapped(). */
+GstClvBlock *gst_clv_block_new_wrapped (GstClvEngine *engine, cl_mem handle, gsize offset,
+    gsize size, cl_event ready, GstClvReleaseFunc release, gpointer user_data, GError **error);
+
+gboolean gst_clv_block_is_wrapped (const GstClvBlock *block);
+
+/* Where the block's bytes start in the buffer that kernels get. It is 0 unless that is wrapped. */
+gsize gst_clv_block_get_origin (const GstClvBlock *block);
+
+/* Whether that buffer is aligned as our own are, and has all of the block's last 32-bit word. */
+gboolean gst_clv_block_suits_kernels (const GstClvBlock *block);
+
+/* See gst_clv_memory_begin_read() and gst_clv_memory_end_read(). */
+cl_mem gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error);
+gboolean gst_clv_block_end_read (GstClvBlock *block, cl_event done, GError **error);
+
+G_END_DECLS

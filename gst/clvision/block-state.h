@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The inside of a block, which block.c and block-sharing.c share. */
+
+#pragma once
+
+#include "block-sharing.h"
+
+G_BEGIN_DECLS
+
+#define MAX_APPLICATION_EVENTS 8
+
+struct _GstClvBlock {
+  GstClvEngine *engine;
+  gsize size;
+  gsize transfer_size;
+  gboolean is_frame;
+  gint usual_wait;
+
+  /* These differ from the defaults only where the bytes belong to someone else. */
+  gboolean is_wrapped;
+  gsize origin; /* Where the bytes start in the buffer. */
+  gboolean host_may_read;
+  gboolean suits_kernels;
+  GstClvReleaseFunc release;
+  gpointer release_data;
+
+  /* The rest is under the context's block_lock. */
+  cl_mem buffer;
+  cl_mem pinned;
+  gpointer host;
+  gboolean host_is_writable; /* How a shared block is mapped. */
+
+  gboolean host_is_stale;
+  gboolean device_is_stale;
+  guint maps;
+  gboolean being_written;
+
+  cl_event last_use;   /* The last command of the kernel queue that read or wrote the buffer. */
+  cl_event last_write; /* The last that wrote it. */
+  cl_event to_device;  /* The last upload or unmap, unless a kernel has written the block since. */
+  cl_event to_host;    /* The last download or map, until the host has waited for it. */
+  /* Whether a kernel has waited for those two, which makes all later kernels do so. */
+  gboolean kernels_follow_to_device;
+  gboolean kernels_follow_to_host;
+
+  /* The application's commands that no command of ours waits for yet. */
+  cl_event application_write;
+  cl_event application_reads[MAX_APPLICATION_EVENTS];
+  guint n_application_reads;
+
+  gboolean has_result; /* A command on the device has written the block. */
+  gboolean result_was_mapped;
+  guint results_mapped_in_a_row;
+};
+
+#define LOCK_UNTIL_RETURN(block) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
+      g_mutex_locker_new (&(block)->engine->context->block_lock)
+
+/* Orders the next use of the block after the application's write to it and, if that use @writes,
+ * after its reads. Needs the context's block_lock. */
+gboolean gst_clv_block_follow_application (GstClvBlock *block, gboolean writes, GError **error);
+
+/* For a block that is being freed: forgets the application's events, and calls it back. */
+void gst_clv_block_end_sharing (GstClvBlock *block);
+
+G_END_DECLS

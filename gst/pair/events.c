@@ -406,7 +406,10 @@ handle_queued_event (GstClvPair *self, GstClvSide side, GstEvent *event)
     take_event (self, side, event);
   g_mutex_unlock (&self->lock);
 
-  if (is_valid && (type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP))
+  /* A newer aggregator, such as that of 1.28, starts again after EOS for as long as it has not seen
+   * a STREAM_START that it has queued. */
+  if (type == GST_EVENT_STREAM_START ||
+      (is_valid && (type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP)))
     gst_clv_pair_parent ()->sink_event (
         GST_AGGREGATOR (self), self->inputs[side].pad, gst_event_ref (event));
 }

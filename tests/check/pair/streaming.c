@@ -19,6 +19,21 @@ GST_START_TEST (test_either_end_ends_the_stream_while_the_other_pad_is_silent)
 }
 GST_END_TEST
 
+GST_START_TEST (test_the_stream_ends_once)
+{
+  g_auto (Rig) rig = rig_new ("");
+  GstPad *srcpad = rig.pair->srcpads->data;
+
+  rig_feed (rig.sink, "@25 0 eos");
+  rig_feed (rig.companion, "@25 0 eos");
+  g_free (rig_collect (&rig));
+  while (gst_pad_get_task_state (srcpad) == GST_TASK_STARTED &&
+      gst_harness_events_in_queue (rig.sink) == 0)
+    g_usleep (1000);
+  assert_equals_int (gst_harness_events_in_queue (rig.sink), 0);
+}
+GST_END_TEST
+
 GST_START_TEST (test_no_pair_at_all_is_explained)
 {
   static const struct {
@@ -320,6 +335,7 @@ add_streaming_tests (TCase *test_case)
 {
   tcase_add_loop_test (
       test_case, test_either_end_ends_the_stream_while_the_other_pad_is_silent, 0, 2);
+  tcase_add_test (test_case, test_the_stream_ends_once);
   tcase_add_loop_test (test_case, test_no_pair_at_all_is_explained, 0, 3);
   tcase_add_test (test_case, test_a_flush_drops_the_held_frame_but_not_later_caps);
   tcase_add_test (test_case, test_a_flush_after_eos_starts_again);

@@ -91,12 +91,13 @@ def test_decoders_formats_lose_no_bit(name, codec, pixels, format_name, launch, 
                                       tmp_path):
     need(elements="avdec_h264 avdec_h265 vp9alphadecodebin", programs="ffmpeg")
     run(*f"ffmpeg -f lavfi -i mandelbrot=s=64x48,format=rgba64,scale=96x64,geq=r='r(X,Y)':"
-        f"g='g(X,Y)':b='b(X,Y)':a=X*600 -frames:v 3 -pix_fmt {pixels} -c:v {codec} {name}".split())
+        f"g='g(X,Y)':b='b(X,Y)':a=X*600 -frames:v 4 -pix_fmt {pixels} -c:v {codec} {name}".split())
     decoder = "-c:v libvpx-vp9" * name.endswith("webm")
-    run(*f"ffmpeg {decoder} -i {name} -f rawvideo before".split())
+    # The last frame is a spare: GStreamer 1.28.1 drops that of a clip with alpha.
+    run(*f"ffmpeg {decoder} -i {name} -frames:v 3 -f rawvideo before".split())
     # A shift there and back leaves all but the last columns as they were.
     said = launch(
-        f"-v filesrc location={name} ! decodebin ! "
+        f"-v filesrc location={name} ! decodebin ! identity eos-after=4 ! "
         "clconvolve taps-x=<0,0,0,0,1> chroma=filter alpha-mode=independent ! "
         "clconvolve name=z taps-x=<1,0,0,0,0> chroma=filter alpha-mode=independent border=zero ! "
         "filesink location=after").stdout

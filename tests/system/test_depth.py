@@ -172,7 +172,8 @@ def test_alignment_agrees_with_opencv(size, focal, launch, need, tmp_path):
     launch("filesrc location=depth.png ! pngdec ! cldepthalign fx=140 fy=140 cx=79.5 cy=59.5 "
            "color-calibration=color.json color-pose=color.json ! filesink location=aligned")
     ours = np.fromfile(tmp_path / "aligned", ">u2").reshape(size[::-1])
-    theirs = cv2.rgbd.registerDepth(camera, color, lens, pose, depth, size)
+    # OpenCV 5 has it outside the module rgbd.
+    theirs = getattr(cv2, "rgbd", cv2).registerDepth(camera, color, lens, pose, depth, size)
 
     # OpenCV draws one dot for each depth pixel. Away from edges, the dots around a pixel agree.
     square = np.ones((2 * int(focal / 140) + 5,) * 2, "u1")

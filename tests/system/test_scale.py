@@ -87,22 +87,24 @@ CLIPS = {
 
 @pytest.fixture(params=CLIPS)
 def clip(request, need, run, tmp_path):
-    """The name of a noisy clip, its frames as FFmpeg decodes them, and its two formats."""
+    """A launch line that decodes a noisy clip, its frames from FFmpeg, and its two formats."""
     name = request.param
     encoder, pixels, own, other = CLIPS[name]
     need(programs="ffmpeg", elements="avdec_h265 avdec_h264 vp9dec vp9alphadecodebin h265parse")
-    np.random.default_rng(5).integers(0, 65536, (3, 48, 64, 4), "u2").tofile(tmp_path / "noise")
+    np.random.default_rng(5).integers(0, 65536, (4, 48, 64, 4), "u2").tofile(tmp_path / "noise")
     run(*f"ffmpeg -f rawvideo -pix_fmt rgba64le -s 64x48 -i noise -c:v {encoder} -pix_fmt {pixels} "
         f"{name}".split())
     # Only libvpx's own decoder reads the alpha.
     decoder = "-c:v libvpx-vp9" if own == "A420" else ""
-    run(*f"ffmpeg {decoder} -i {name} -f rawvideo -pix_fmt {pixels} decoded.raw".split())
-    return name, (tmp_path / "decoded.raw").read_bytes(), own, other
+    # The last frame is a spare: GStreamer 1.28.1 drops that of a clip with alpha.
+    run(*f"ffmpeg {decoder} -i {name} -frames:v 3 -f rawvideo -pix_fmt {pixels} in.raw".split())
+    source = f"filesrc location={name} ! decodebin ! identity eos-after=4"
+    return source, (tmp_path / "in.raw").read_bytes(), own, other
 
 
 def test_decoded_frames_lose_no_bit(clip, launch, tmp_path):
-    name, decoded, own, other = clip
-    launch(f"filesrc location={name} ! decodebin ! clconvertscale video-direction=vert ! "
+    source, decoded, own, other = clip
+    launch(f"{source} ! clconvertscale video-direction=vert ! "
            f"video/x-raw,format={other} ! clconvertscale video-direction=vert ! "
            f"video/x-raw,format={own} ! filesink location=out.raw")
     assert (tmp_path / "out.raw").read_bytes() == decoded
@@ -111,11 +113,11 @@ def test_decoded_frames_lose_no_bit(clip, launch, tmp_path):
 @pytest.mark.thorough
 def test_decoded_frames_lose_no_bit_in_a_chain(clip, launch, tmp_path):
     """Every element does work, and all of it together changes nothing."""
-    name, decoded, own, _ = clip
+    source, decoded, own, _ = clip
     flip = "clconvertscale video-direction=vert"
     invert = 'clconvolve taps-x="<-1>" normalize=false offset=1 alpha-mode=keep'
     copy = 'clprogram source="float4 effect (Frame f, int2 at) { return pixel_at (f.input, at); }"'
-    launch(f"filesrc location={name} ! decodebin ! {flip} ! {invert} ! {invert} ! {copy} ! "
+    launch(f"{source} ! {flip} ! {invert} ! {invert} ! {copy} ! "
            f"clcumsum mode=mean window=1 ! {flip} ! video/x-raw,format={own} ! "
            "filesink location=out.raw")
     assert (tmp_path / "out.raw").read_bytes() == decoded

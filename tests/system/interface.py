@@ -6,6 +6,9 @@ At a release, record it:
     meson devenv -C build /usr/bin/python3 "$PWD/tests/system/interface.py"
 """
 import json
+import re
+import subprocess
+from fractions import Fraction
 from pathlib import Path
 
 import gi
@@ -29,6 +32,14 @@ def is_ours(gtype):
     return gtype.name.startswith("GstClv")
 
 
+def describe_fraction(element, name):
+    """The bindings do not give a fraction's range, and JSON has no fractions, so these are text."""
+    listing = subprocess.check_output(
+        ["gst-inspect-1.0", element.get_factory().get_name()], text=True)
+    found = re.search(rf"(?ms)^  {name} *:.*?Range: (\S+) - (\S+) Default: (\S+)", listing)
+    return dict(zip(["minimum", "maximum", "default"], found.groups()))
+
+
 def describe_property(element, spec):
     kind = spec.value_type
     entry = {"type": kind.name, "flags": [name for name in ACCESS if spec.flags & ACCESS[name]]}
@@ -41,6 +52,8 @@ def describe_property(element, spec):
     elif kind.name == "GstStructure":
         held = element.get_property(spec.name)
         entry["values"] = [held.nth_field_name(i) for i in range(held.n_fields() if held else 0)]
+    elif kind.name == "GstFraction":
+        entry.update(describe_fraction(element, spec.name))
     else:
         entry["default"] = element.get_property(spec.name)
     if hasattr(spec, "minimum"):
@@ -86,13 +99,17 @@ def describe():
             for feature in Gst.Registry.get().get_feature_list_by_plugin("clvision")}
 
 
+def to_number(bound):
+    return Fraction(bound) if isinstance(bound, str) else bound
+
+
 def still_holds(key, released, now):
     if key == "caps":
         return Gst.Caps.from_string(released).is_subset(Gst.Caps.from_string(now))
     if key == "minimum":
-        return now <= released
+        return to_number(now) <= to_number(released)
     if key == "maximum":
-        return now >= released
+        return to_number(now) >= to_number(released)
     return set(released) <= set(now) if key in GROWING else released == now
 
 

@@ -24,6 +24,11 @@ def test_nothing_released_has_gone_or_narrowed(interface, today):
     assert list(interface.find_breaks(released, today)) == []
 
 
+def test_today_can_be_recorded(interface, today):
+    assert json.loads(interface.to_json(today)) == today
+    assert today["npydec"]["properties"]["framerate"]["default"] == "30/1"
+
+
 @pytest.mark.parametrize("path, earlier", [
     ("clerstwhile", {}),
     ("clconvolve/properties/erstwhile", {}),
@@ -35,6 +40,8 @@ def test_nothing_released_has_gone_or_narrowed(interface, today):
     ("clconvolve/properties/device/flags", ["mutable-playing"]),
     ("clconvolve/pads/sink/caps", "video/x-raw, format=RGB8P, width=1, height=1, framerate=1/1"),
     ("clcumsum/signals/reset/takes", ["gint"]),
+    ("npydec/properties/framerate/default", "25/1"),
+    ("npydec/properties/framerate/maximum", "10000000000/1"),
 ])
 def test_each_kind_of_break_is_noticed(interface, today, path, earlier):
     released = entry = copy.deepcopy(today)

@@ -29,17 +29,24 @@ compile() {
   quietly meson compile -C "$folder" "$@"
 }
 
+# Has GStreamer and Python's bindings find the plugin and the library in $build.
+use_build() {
+  local plugins=${GST_PLUGIN_PATH_1_0:-${GST_PLUGIN_PATH:-}}
+  export CLVISION_BUILD=$build GST_REGISTRY_1_0=$build/registry.bin
+  export GST_PLUGIN_PATH_1_0=$build/gst${plugins:+:$plugins}
+  export GI_TYPELIB_PATH=$build/api${GI_TYPELIB_PATH:+:$GI_TYPELIB_PATH}
+  export LD_LIBRARY_PATH=$build/api${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+}
+
 # prepare GROUP [TARGET]...: installs a group of build-aux/setup, builds the Meson targets (by
-# default all), and puts the plugin on GStreamer's path.
+# default all), and uses that build.
 prepare() {
   "$root/build-aux/setup" "$1" || return
   shift
   compile "$build" "$@" || return
+  use_build
 
   # The distribution's modules are for its own Python, whichever is first on PATH.
   # shellcheck disable=SC2034
   [[ ! -x /usr/bin/python3 ]] || python=/usr/bin/python3
-  export CLVISION_BUILD=$build GST_REGISTRY_1_0=$build/registry.bin
-  local others=${GST_PLUGIN_PATH_1_0:-${GST_PLUGIN_PATH:-}}
-  export GST_PLUGIN_PATH_1_0=$build/gst${others:+:$others}
 }

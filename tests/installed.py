@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Runs the three main jobs on the plugin that is installed under a folder: installed.py PREFIX"""
+"""Runs the main jobs on what is installed under a folder, and builds an element against it.
+
+    installed.py PREFIX COPY-OF-EXAMPLES/ELEMENT
+"""
 import json
 import math
 import os
@@ -10,12 +13,24 @@ import sys
 import tempfile
 from pathlib import Path
 
+import gi
+
 WIDTH, HEIGHT = 64, 48
 PIXELS = [(u, v) for v in range(HEIGHT) for u in range(WIDTH)]
+N_FRAMES = 5
+BINDINGS_PROGRAM = """
+import gi
+gi.require_version("GstClvision", "1.0")
+from gi.repository import Gst, GstClvision
+Gst.init([])
+assert GstClvision.Context.get_default(None).get_handle()
+"""
 
 
 def run(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+    assert result.returncode == 0, f"{command} failed:\n{result.stdout}"
+    return result.stdout
 
 
 def launch(line: str) -> None:
@@ -63,10 +78,62 @@ def check_find_weights(program: Path) -> None:
     assert all(abs(result[name] - weight) < 0.005 for name, weight in weights.items()), result
 
 
+def check_effect(pixelate: Path) -> None:
+    write_png("ramp.png", "gray8", bytes(4 * u for u, _ in PIXELS))
+    launch(f"filesrc location=ramp.png ! pngdec ! clprogram location={pixelate} params=size=8 ! "
+           "filesink location=squares")
+    row = Path("squares").read_bytes()[:WIDTH]
+    assert len(set(row)) == WIDTH // 8 and all(row[u] == row[u // 8 * 8] for u in range(WIDTH)), row
+
+
+def install_element(source: Path, pkgconfig_file: Path) -> Path:
+    """Installs it into a prefix of its own, and returns its plugin."""
+    run("meson", "setup", "build", source, "--werror", f"--prefix={Path.cwd()}/element",
+        f"--pkg-config-path={pkgconfig_file.parent}")
+    run("meson", "install", "-C", "build")
+    run("rm", "-r", "build")
+    [plugin] = Path.cwd().glob("element/**/libgstclinvert.so")
+    assert "clinvert" in run("gst-inspect-1.0", plugin), "it cannot find the library by itself"
+    return plugin
+
+
+def check_chain(element: Path) -> None:
+    gi.require_version("Gst", "1.0")
+    from gi.repository import Gst
+
+    os.environ["GST_CLVISION_TRANSFER"] = "staged"
+    Gst.init([])
+    Gst.Plugin.load_file(str(element))
+    pipeline = Gst.parse_launch(
+        f"videotestsrc num-buffers={N_FRAMES} pattern=solid-color foreground-color=0xff0000ff ! "
+        f"video/x-raw,format=RGB,width={WIDTH},height={HEIGHT} ! "
+        "clconvolve name=a ! clinvert name=b ! clconvolve name=c ! filesink location=inverted")
+    pipeline.set_state(Gst.State.PLAYING)
+    message = pipeline.get_bus().timed_pop_filtered(
+        Gst.CLOCK_TIME_NONE, Gst.MessageType.EOS | Gst.MessageType.ERROR)
+    assert message.type == Gst.MessageType.EOS, message.parse_error()
+    stats = [pipeline.get_by_name(name).get_property("stats") for name in "abc"]
+    pipeline.set_state(Gst.State.NULL)
+
+    transfers = [(each.get_value("uploads"), each.get_value("downloads")) for each in stats]
+    assert transfers == [(N_FRAMES, 0), (0, 0), (0, N_FRAMES)], transfers
+    assert Path("inverted").read_bytes() == b"\xff\xff\0" * len(PIXELS) * N_FRAMES
+
+
+def check_bindings(typelib: Path, library: Path) -> None:
+    run("env", f"GI_TYPELIB_PATH={typelib.parent}", f"LD_LIBRARY_PATH={library.parent}",
+        sys.executable, "-c", BINDINGS_PROGRAM)
+
+
 def main() -> None:
-    prefix = Path(sys.argv[1]).resolve()
-    [plugin] = prefix.glob("**/gstreamer-1.0/libgstclvision.so")
-    [find_weights] = prefix.glob("**/bin/find-weights")
+    prefix, element_source = (Path(argument).resolve() for argument in sys.argv[1:])
+
+    def find(pattern: str) -> Path:
+        paths = list(prefix.glob(f"**/{pattern}"))
+        assert len(paths) == 1, f"{pattern} is installed {len(paths)} times"
+        return paths[0]
+
+    plugin = find("gstreamer-1.0/libgstclvision.so")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["GST_PLUGIN_PATH_1_0"] = str(plugin.parent)
@@ -74,7 +141,11 @@ def main() -> None:
         assert str(plugin) in run("gst-inspect-1.0", "clvision"), "another copy is loaded"
         check_blur()
         check_depth_to_ply()
-        check_find_weights(find_weights)
+        check_find_weights(find("bin/find-weights"))
+        check_effect(find("share/clvision/effects/pixelate.cl"))
+        find("share/gir-1.0/GstClvision-1.0.gir")
+        check_bindings(find("GstClvision-1.0.typelib"), find("libgstclvision-1.0.so.0"))
+        check_chain(install_element(element_source, find("gstreamer-clvision-1.0.pc")))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 device_tests += {
+  'core-application': files('application.c', 'own-context.c'),
   'core-decoder': files('decoder.c'),
   'core-device': files('device.c'),
   'core-file-header': files('file-header.c'),

@@ -22,6 +22,7 @@ static guint references;
 static ClvFaultKind armed_kind;
 static guint countdown;
 static const gchar *victim;
+static gboolean is_paused;
 static gboolean poses_as_gpu;
 static guint64 largest_buffer;
 static gsize largest_group;
@@ -63,6 +64,13 @@ clv_shim_disarm (void)
   LOCK_UNTIL_RETURN;
   countdown = 0;
   return victim;
+}
+
+void
+clv_shim_pause (gboolean pauses)
+{
+  LOCK_UNTIL_RETURN;
+  is_paused = pauses;
 }
 
 guint
@@ -115,7 +123,7 @@ static gboolean
 is_due (ClvFaultKind kind, const gchar *function)
 {
   LOCK_UNTIL_RETURN;
-  if (kind != armed_kind || countdown == 0 || --countdown > 0)
+  if (is_paused || kind != armed_kind || countdown == 0 || --countdown > 0)
     return FALSE;
   victim = function;
   return TRUE;
@@ -304,10 +312,6 @@ PLAIN (clGetSupportedImageFormats,
 PLAIN (clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
     kernel, index, size, value)
 
-CREATE (cl_context, clCreateContext,
-    (const cl_context_properties *properties, cl_uint count, const cl_device_id *ids,
-        void (*notify) (const char *, const void *, size_t, void *), void *data, cl_int *status),
-    properties, count, ids, notify, data)
 CREATE (cl_command_queue, clCreateCommandQueue,
     (cl_context context, cl_device_id id, cl_command_queue_properties properties, cl_int *status),
     context, id, properties)
@@ -488,3 +492,41 @@ clFinish (cl_command_queue queue)
   return call_fails (__func__) ? FAULT : status;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+static gboolean
+is_held (gpointer handle)
+{
+  LOCK_UNTIL_RETURN;
+  return g_hash_table_contains (objects, handle);
+}
+
+/* A GPU's driver takes a quarter of a second to make a context, and the tests ask for thousands. So
+ * the first one is kept, and stands in for a new one whenever all its references have been
+ * released. The plugin creates one context at a time. */
+cl_context
+clCreateContext (const cl_context_properties *properties, cl_uint num_devices,
+    const cl_device_id *devices, void (*pfn_notify) (const char *, const void *, size_t, void *),
+    void *user_data, cl_int *errcode_ret)
+{
+  static cl_context kept;
+  static cl_device_id kept_device;
+
+  if (call_fails ("clCreateContext"))
+    return no_object (errcode_ret);
+  if (kept && num_devices == 1 && devices[0] == kept_device && !is_held (kept)) {
+    const cl_int status = REAL (clRetainContext) (kept);
+
+    if (errcode_ret)
+      *errcode_ret = status;
+    return adopt_created (kept);
+  }
+
+  cl_context context =
+      REAL (clCreateContext) (properties, num_devices, devices, pfn_notify, user_data, errcode_ret);
+  if (context && !kept && num_devices == 1) {
+    REAL (clRetainContext) (context);
+    kept = context;
+    kept_device = devices[0];
+  }
+  return adopt_created (context);
+}

@@ -18,6 +18,8 @@ typedef enum {
 void clv_shim_arm (ClvFaultKind kind, guint skipped);
 /* The name of the function that was made to fail, or NULL if it did not come to that. */
 const gchar *clv_shim_disarm (void);
+/* While paused, calls neither fail nor count as skipped. It is for the test's own calls. */
+void clv_shim_pause (gboolean pauses);
 
 guint clv_shim_count_calls (const gchar *function);
 /* Of contexts, queues, buffers, programs and kernels. */

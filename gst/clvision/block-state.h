@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The inside of a block, which block.c and block-sharing.c share. */
+/* The inside of a block, for block.c, block-sharing.c and host-wrapper.c. */
 
 #pragma once
 
@@ -19,7 +19,8 @@ struct _GstClvBlock {
 
   /* These differ from the defaults only where the bytes belong to someone else. */
   gboolean is_wrapped;
-  gsize origin; /* Where the bytes start in the buffer. */
+  gsize origin;          /* Where the bytes start in the buffer. */
+  gconstpointer address; /* Of the bytes, if they are in upstream's memory on the host. */
   gboolean host_may_read;
   gboolean suits_kernels;
   GstClvReleaseFunc release;

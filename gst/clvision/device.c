@@ -87,6 +87,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   info.is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   info.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   info.shares_host_memory = unified || info.is_cpu;
+  info.reads_host_pointers = info.is_cpu && g_str_equal (platform_name, GST_CLV_POCL);
   info.keeps_denormals = (floats & CL_FP_DENORM) != 0;
   info.has_images = images;
   info.takes_null_buffers = vendor == VENDOR_NVIDIA;

@@ -24,6 +24,8 @@ typedef struct {
   gboolean is_cpu;
   gboolean is_gpu;
   gboolean shares_host_memory;
+  /* Kernels are known to read the very bytes of a CL_MEM_USE_HOST_PTR buffer, and no copy. */
+  gboolean reads_host_pointers;
   gboolean keeps_denormals;
   gboolean has_images;
   gboolean takes_null_buffers; /* For certain. */

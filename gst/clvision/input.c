@@ -4,12 +4,15 @@
 
 #include "block-sharing.h"
 #include "gather.h"
+#include "host-wrapper.h"
 #include "pool.h"
 
 #define FRAME_ALIGNMENT 16
 #define ROW_ALIGNMENT 4
 /* A buffer may be twice its picture plus this, and still be copied whole. */
 #define MARGIN_BYTES 65536
+/* Copying a smaller frame takes less time than waiting for its kernels. */
+#define MIN_WRAPPED_BYTES (512 << 10)
 
 static gboolean
 rows_suit_kernels (const GstClvLayout *layout, const GstClvLayout *of_caps)
@@ -110,6 +113,43 @@ copy_on_device (GstClvInput *input, const GstClvLayout *packed, GstAllocator *al
       gst_clv_gather_rows (&cache->repack, &unpacked, frame, error);
 }
 
+/* Maps upstream's memory if kernels can read the frame there. */
+static gboolean
+map_for_kernels (GstClvInput *input, const GstClvLayout *of_caps, const GstClvEngine *engine)
+{
+  GstBuffer *buffer = input->frame.buffer;
+  const gsize size = gst_buffer_get_size (buffer);
+  const gsize alignment = gst_clv_layout_is_video (of_caps) ? ROW_ALIGNMENT : FRAME_ALIGNMENT;
+
+  if (engine->staged || !engine->info->reads_host_pointers || gst_buffer_n_memory (buffer) != 1 ||
+      size < MIN_WRAPPED_BYTES ||
+      !gst_clv_block_check_size (engine, size + GST_CLV_BLOCK_ALIGNMENT + ROW_ALIGNMENT, NULL) ||
+      !rows_suit_kernels (&input->frame.layout, of_caps))
+    return FALSE;
+
+  /* Other allocators may give memory that is slow to read twice, such as a GPU's. */
+  GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
+  if (!gst_memory_is_type (memory, GST_ALLOCATOR_SYSMEM) ||
+      !gst_memory_map (memory, &input->upstream, GST_MAP_READ))
+    return FALSE;
+  if (GPOINTER_TO_SIZE (input->upstream.data) % alignment == 0)
+    return TRUE;
+  gst_memory_unmap (memory, &input->upstream);
+  input->upstream.memory = NULL;
+  return FALSE;
+}
+
+static gboolean
+wrap_on_host (GstClvInput *input, GstClvEngine *engine, GstClvInputCache *cache, GError **error)
+{
+  GstClvBlock *wrapper = gst_clv_host_wrapper_begin (
+      &cache->host_wrappers, engine, input->upstream.data, input->upstream.size, error);
+
+  if (wrapper)
+    place (&input->frame, wrapper, gst_clv_block_get_origin (wrapper));
+  return wrapper != NULL;
+}
+
 /* Not gst_buffer_extract(), which crashes on memory that cannot be mapped. */
 static gboolean
 copy_bytes (GstBuffer *buffer, guint8 *target)
@@ -202,12 +242,15 @@ static gboolean
 find_block (GstClvInput *input, const GstClvLayout *of_caps, GstAllocator *allocator,
     GstClvInputCache *cache, GError **error)
 {
-  const GstClvContext *context = gst_clv_allocator_get_engine (allocator)->context;
+  GstClvEngine *engine = gst_clv_allocator_get_engine (allocator);
+  const GstClvContext *context = engine->context;
 
   if (use_in_place (&input->frame, of_caps, context))
     return TRUE;
   if (is_on_device (input->frame.buffer, context))
     return copy_on_device (input, of_caps, allocator, cache, error);
+  if (map_for_kernels (input, of_caps, engine))
+    return wrap_on_host (input, engine, cache, error);
   return check_context (input->frame.buffer, context, error) &&
       copy_on_host (input, of_caps, allocator, error);
 }
@@ -233,10 +276,16 @@ void
 gst_clv_input_clear (GstClvInput *input)
 {
   g_clear_pointer (&input->copy, gst_memory_unref);
+  if (!input->upstream.memory)
+    return;
+  if (input->frame.block)
+    gst_clv_host_wrapper_end (input->frame.block);
+  gst_memory_unmap (input->upstream.memory, &input->upstream);
 }
 
 void
 gst_clv_input_cache_clear (GstClvInputCache *cache)
 {
   g_clear_pointer (&cache->repack, gst_clv_kernel_free);
+  gst_clv_host_wrappers_clear (&cache->host_wrappers);
 }

@@ -14,6 +14,7 @@ G_BEGIN_DECLS
 /* What a stream keeps from one input to the next. It starts as zeros. */
 typedef struct {
   GstClvKernel *repack;
+  GQueue host_wrappers;
 } GstClvInputCache;
 
 void gst_clv_input_cache_clear (GstClvInputCache *cache);
@@ -24,12 +25,14 @@ typedef struct {
 
   /*< private >*/
   GstMemory *copy;
+  GstMapInfo upstream; /* Mapped while kernels read upstream's own memory. */
 } GstClvInput;
 
 /* Describes @buffer, whose caps gave @layout. One that kernels cannot read where it lies is copied
  * into memory from @allocator. */
 gboolean gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *layout,
     GstAllocator *allocator, GstClvInputCache *cache, GError **error);
+/* Afterwards the buffer may be freed or reused. */
 void gst_clv_input_clear (GstClvInput *input);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClvInput, gst_clv_input_clear)

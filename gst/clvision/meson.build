@@ -14,6 +14,7 @@ library_sources = files(
   'filter-stream.c',
   'filter.c',
   'gather.c',
+  'host-wrapper.c',
   'image.c',
   'input.c',
   'kernel.c',

@@ -16,11 +16,23 @@ def transfer_rows() -> Iterator[Row]:
                   [Limit("in-turn", frame_bytes, frame_bytes)], faster(0.9), device="gpu")
 
 
+def foreign_rows() -> Iterator[Row]:
+    """Neither element lets our pool reach the source."""
+    for format_name, upstream, after in (("RGBA", "identity drop-allocation=true", ""),
+                                         ("I420", "identity drop-allocation=true", ""),
+                                         ("RGBA", "tee", " ! queue"), ("I420", "tee", " ! queue")):
+        frames, ours = caps(format_name, "1080p"), blur(17) + after
+        yield Row(f"foreign {format_name} 1080p, 17 taps" + ", with a queue" * bool(after),
+                  Pipeline(f"{upstream} ! {ours}", frames),
+                  [Pipeline(ours, frames, name="from our pool")], at_most(1.1), device="cpu")
+
+
 def rows() -> Iterator[Row]:
     full_hd = caps("RGBA", "1080p")
     one = Pipeline(blur(17), full_hd, name="one element")
 
     yield from transfer_rows()
+    yield from foreign_rows()
     yield Row("chain of four 1080p, host to host", Pipeline(" ! ".join([blur(17)] * 4), full_hd),
               [one], at_most(1.3), device="gpu")
     yield Row("share of a core, live 1080p at 30 fps", Pipeline(blur(17), full_hd, live_rate=30),

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Lets kernels read a frame in upstream's own memory, on a device that reads host pointers.
+ *
+ * The frame is read before the element returns it, as by any filter on the CPU. So upstream may
+ * reuse it at once, and a pool of a single buffer never runs dry. */
+
+#pragma once
+
+#include "block.h"
+
+G_BEGIN_DECLS
+
+/* A block that kernels may only read, for the @size bytes at @data. It is kept in @wrappers, which
+ * starts as zeros, for when the same address comes again. */
+GstClvBlock *gst_clv_host_wrapper_begin (
+    GQueue *wrappers, GstClvEngine *engine, const guint8 *data, gsize size, GError **error);
+
+/* Waits until no kernel reads @wrapper. A failure loses the context, and is reported from there. */
+void gst_clv_host_wrapper_end (GstClvBlock *wrapper);
+
+void gst_clv_host_wrappers_clear (GQueue *wrappers);
+
+G_END_DECLS

@@ -8,12 +8,15 @@
  * Programs are OpenCL C 1.2. They are shared between the elements of a context, and cached on disk.
  * A program may include two files of the library:
  *
- * * `<pixel.cl>` has `Component`, which is a #GstClvComponent, `sample_offset (component, x, y)`,
- *   and `load_integer`, `store_integer`, `load_float` and `store_float` for any sample type.
+ * * `<pixel.cl>` has `Component`, which is a #GstClvComponent; `Components`, whose member `at` is
+ *   the four of a #GstClvLayout; `sample_offset (component, x, y)`; and `load_integer`,
+ *   `store_integer`, `load_float` and `store_float` for any sample type.
  * * `<lanes.cl>` has `FOR_EACH_RUN (x, y, width, height)`, a loop over runs of `LANES` pixels that
- *   suits both GPUs and CPUs, and the vector types `floatn`, `intn` and `uintn` of that length.
+ *   suits both GPUs and CPUs, and the vector types `floatn`, `intn` and `uintn` of that length. A
+ *   row's last run may reach past its end.
  *
- * Other files that it can find are private to the plugin, and may change.
+ * The macro `SHAPE_CPU` is 1 where a work-item should loop over wide vectors, as on most CPUs, and
+ * otherwise 0. Whatever else a program can include or name is private, and may change.
  *
  * A launch says which blocks it reads and writes. That orders it after their transfers, so an
  * element handles no OpenCL events.

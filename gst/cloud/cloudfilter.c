@@ -444,11 +444,15 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (transform);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    self->map = (Map){ 0 };
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->map.n_unsent_frames > 0)
     push_map (self);
   return PARENT_CLASS->sink_event (transform, event);
+}
+
+static void
+flush (GstClvFilter *filter)
+{
+  GST_CLV_CLOUD_FILTER (filter)->map = (Map){ 0 };
 }
 
 static void
@@ -536,6 +540,7 @@ gst_clv_cloud_filter_class_init (GstClvCloudFilterClass *klass)
   filter_class->configure = configure;
   filter_class->skips = skips;
   filter_class->process = process;
+  filter_class->flush = flush;
   filter_class->release = release;
   add_settings (filter_class);
 

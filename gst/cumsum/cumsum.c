@@ -204,12 +204,10 @@ gst_clv_cumsum_check_format (GstClvFilter *filter, GstCaps *caps, GError **error
   return FALSE;
 }
 
-static gboolean
-gst_clv_cumsum_sink_event (GstBaseTransform *transform, GstEvent *event)
+static void
+gst_clv_cumsum_flush (GstClvFilter *filter)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    gst_clv_cumsum_reset (GST_CLV_CUMSUM (transform));
-  return PARENT_CLASS->sink_event (transform, event);
+  gst_clv_cumsum_reset (GST_CLV_CUMSUM (filter));
 }
 
 /* A frame that we or a decoder skip does not count, so that takes qos=true. Even then the sum of
@@ -251,12 +249,12 @@ gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
 
   filter_class->map_caps = gst_clv_cumsum_map_caps;
   transform_class->submit_input_buffer = gst_clv_cumsum_submit_input_buffer;
-  transform_class->sink_event = gst_clv_cumsum_sink_event;
   transform_class->src_event = gst_clv_cumsum_src_event;
   filter_class->settings_size = sizeof (Settings);
   filter_class->check_format = gst_clv_cumsum_check_format;
   filter_class->configure = gst_clv_cumsum_configure;
   filter_class->process = gst_clv_cumsum_process;
+  filter_class->flush = gst_clv_cumsum_flush;
   filter_class->release = gst_clv_cumsum_release;
 
   gst_clv_filter_class_add_setting (filter_class,

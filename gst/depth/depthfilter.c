@@ -182,13 +182,10 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
       (rules.fill == 0 || fill_holes (self, out, rules, error)));
 }
 
-static gboolean
-sink_event (GstBaseTransform *transform, GstEvent *event)
+static void
+flush (GstClvFilter *filter)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    GST_CLV_DEPTH_FILTER (transform)->has_last_results = FALSE;
-  return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_filter_parent_class)
-      ->sink_event (transform, event);
+  GST_CLV_DEPTH_FILTER (filter)->has_last_results = FALSE;
 }
 
 static void
@@ -244,11 +241,11 @@ gst_clv_depth_filter_class_init (GstClvDepthFilterClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
-  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
   filter_class->format_advice = GST_CLV_DEPTH_FORMAT_ADVICE;
   filter_class->settings_size = sizeof (Settings);
   filter_class->configure = configure;
   filter_class->process = process;
+  filter_class->flush = flush;
   filter_class->release = release;
   add_settings (filter_class);
 }

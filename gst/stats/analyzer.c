@@ -139,9 +139,13 @@ gst_clv_analyzer_sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     finish_stream (GST_CLV_ANALYZER (transform));
-  else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    forget_stream (GST_CLV_ANALYZER (transform));
   return GST_BASE_TRANSFORM_CLASS (gst_clv_analyzer_parent_class)->sink_event (transform, event);
+}
+
+static void
+gst_clv_analyzer_flush (GstClvFilter *filter)
+{
+  forget_stream (GST_CLV_ANALYZER (filter));
 }
 
 static void
@@ -218,6 +222,7 @@ gst_clv_analyzer_class_init (GstClvAnalyzerClass *klass)
   filter_class->analyzes = TRUE;
   filter_class->skips = gst_clv_analyzer_skips;
   filter_class->process = gst_clv_analyzer_process;
+  filter_class->flush = gst_clv_analyzer_flush;
   filter_class->release = gst_clv_analyzer_release;
   gst_type_mark_as_plugin_api (GST_TYPE_CLV_ANALYZER, 0);
 }

@@ -15,14 +15,20 @@ install_headers(application_headers,
   'gst/clvision/gstclvlayout.h',
   subdir: 'gstreamer-1.0/gst/clvision')
 
+# The library runs this for live streams, and looks for it relative to its own file.
+compiler_program = executable('gst-clvision-compiler', compiler_source,
+  dependencies: [dependency('glib-2.0'), opencl_dep],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-clvision-' + api_version)
+
 symbol_map = configure_file(input: 'symbols.map.in', output: 'symbols.map',
   configuration: {'VERSION': meson.project_version()})
 clvision_library = shared_library('gstclvision-' + api_version, library_sources,
   include_directories: api_include,
-  dependencies: gst_deps + [opencl_dep],
+  dependencies: gst_deps + [opencl_dep, dependency('dl')],
   link_args: ['-Wl,--version-script=' + meson.current_build_dir() / 'symbols.map',
     '-Wl,-Bsymbolic-functions'],
-  link_depends: symbol_map,
+  link_depends: [symbol_map, compiler_program],
   soversion: 0,
   version: '0.' + meson.project_version().split('.')[1] + '.0',
   install: true)

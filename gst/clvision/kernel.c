@@ -4,19 +4,8 @@
 
 #include "block-private.h"
 #include "call.h"
+#include "quick-start.h"
 #include "watch.h"
-
-struct _GstClvAsyncBuild {
-  GstClvEngine *engine;
-  gchar *source;
-  gchar *options;
-  gchar *name;
-
-  GThread *thread;
-  GstClvKernel *kernel;
-  GError *error;
-  gint done;
-};
 
 GstClvKernel *
 gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *source, const gchar *options,
@@ -24,6 +13,7 @@ gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *source, const g
 {
   g_autofree gchar *sized =
       items ? g_strdup_printf ("%s -DITEMS=%u", options ? options : "", items) : NULL;
+  const gchar *all_options = sized ? sized : options;
   g_autoptr (GstClvKernel) kernel = g_new0 (GstClvKernel, 1);
   cl_int status;
 
@@ -31,7 +21,9 @@ gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *source, const g
   kernel->options = g_strdup (options);
   kernel->name = g_strdup (name);
   kernel->items = items;
-  kernel->program = gst_clv_program_acquire (engine, source, sized ? sized : options, error);
+  kernel->program = gst_clv_program_find (engine, source, all_options);
+  if (!kernel->program && !gst_clv_quick_start_defers (source, all_options, name, error))
+    kernel->program = gst_clv_program_build (engine, source, all_options, error);
   if (!kernel->program)
     return NULL;
 
@@ -203,53 +195,4 @@ gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const GstClvAr
   }
   gst_clv_engine_add_command (engine, launch);
   return TRUE;
-}
-
-static gpointer
-run_build (gpointer data)
-{
-  GstClvAsyncBuild *build = data;
-
-  build->kernel =
-      gst_clv_kernel_new (build->engine, build->source, build->options, build->name, &build->error);
-  g_atomic_int_set (&build->done, TRUE);
-  return NULL;
-}
-
-GstClvAsyncBuild *
-gst_clv_async_build_new (
-    GstClvEngine *engine, const gchar *source, const gchar *options, const gchar *name)
-{
-  GstClvAsyncBuild *build = g_new0 (GstClvAsyncBuild, 1);
-
-  build->engine = gst_clv_engine_ref (engine);
-  build->source = g_strdup (source);
-  build->options = g_strdup (options);
-  build->name = g_strdup (name);
-  build->thread = g_thread_new ("clvision-build", run_build, build);
-  return build;
-}
-
-gboolean
-gst_clv_async_build_is_done (GstClvAsyncBuild *build)
-{
-  return g_atomic_int_get (&build->done);
-}
-
-GstClvKernel *
-gst_clv_async_build_finish (GstClvAsyncBuild *build, GError **error)
-{
-  g_thread_join (build->thread);
-
-  GstClvKernel *kernel = build->kernel;
-  if (build->error) {
-    GST_WARNING ("%s", build->error->message);
-    g_propagate_error (error, build->error);
-  }
-  gst_clv_engine_unref (build->engine);
-  g_free (build->source);
-  g_free (build->options);
-  g_free (build->name);
-  g_free (build);
-  return kernel;
 }

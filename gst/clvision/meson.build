@@ -1,9 +1,11 @@
 library_sources = files(
+  'async-build.c',
   'block-sharing.c',
   'block.c',
   'build-log.c',
   'call.c',
   'companion.c',
+  'compiler.c',
   'context-sharing.c',
   'context.c',
   'device.c',
@@ -26,6 +28,8 @@ library_sources = files(
   'pool.c',
   'program-cache.c',
   'program.c',
+  'progress.c',
+  'quick-start.c',
   'settings.c',
   'toolkit.c',
   'transform.c',
@@ -44,3 +48,4 @@ library_sources += embed_kernel.process(
   kernel_dir / 'common/subsampling.cl',
   kernel_dir / 'common/vector.cl',
 )
+compiler_source = files('compiler-main.c')

@@ -19,10 +19,23 @@ typedef struct {
   guint64 size;
 } Entry;
 
+/* Without a @key, that of the folder. */
 static gchar *
 make_path (const gchar *key)
 {
   return g_build_filename (g_get_user_cache_dir (), "gstreamer-1.0", "clvision", key, NULL);
+}
+
+static cl_program
+load_binary (GstClvContext *context, const guchar *binary, gsize size, const gchar *options)
+{
+  cl_program program =
+      clCreateProgramWithBinary (context->handle, 1, &context->info.id, &size, &binary, NULL, NULL);
+
+  if (program &&
+      !GST_CLV_CALL (NULL, clBuildProgram, program, 1, &context->info.id, options, NULL, NULL))
+    g_clear_pointer (&program, clReleaseProgram);
+  return program;
 }
 
 cl_program
@@ -43,14 +56,9 @@ gst_clv_program_cache_load (GstClvContext *context, const gchar *key, const gcha
     return NULL;
   }
 
-  cl_program program =
-      clCreateProgramWithBinary (context->handle, 1, &context->info.id, &size, &binary, NULL, NULL);
-  if (program &&
-      !GST_CLV_CALL (NULL, clBuildProgram, program, 1, &context->info.id, options, NULL, NULL))
-    g_clear_pointer (&program, clReleaseProgram);
   /* File systems seldom record when a file was read. */
   g_utime (path, NULL);
-  return program;
+  return load_binary (context, binary, size, options);
 }
 
 static gint
@@ -98,30 +106,57 @@ trim (const gchar *folder, const gchar *kept)
   }
 }
 
+static gboolean
+make_folder (void)
+{
+  g_autofree gchar *folder = make_path (NULL);
+
+  return g_mkdir_with_parents (folder, 0700) == 0;
+}
+
+static void
+write_entry (const gchar *key, const guchar *binary, gsize size)
+{
+  g_autofree gchar *path = make_path (key);
+  g_autofree gchar *folder = make_path (NULL);
+  g_autofree gchar *checksum = g_compute_checksum_for_data (G_CHECKSUM_SHA256, binary, size);
+  g_autoptr (GString) contents =
+      g_string_append_len (g_string_new (checksum), (const gchar *) binary, (gssize) size);
+  g_autoptr (GError) error = NULL;
+
+  /* This renames a temporary file, so other processes see all of it or none. */
+  if (!g_file_set_contents (path, contents->str, (gssize) contents->len, &error))
+    GST_INFO ("Not caching the program: %s", error->message);
+  trim (folder, key);
+}
+
 void
 gst_clv_program_cache_save (cl_program program, const gchar *key)
 {
-  g_autofree gchar *path = make_path (key);
-  g_autofree gchar *folder = g_path_get_dirname (path);
-  g_autoptr (GError) error = NULL;
   gsize size = 0;
 
-  if (g_mkdir_with_parents (folder, 0700) != 0 ||
+  /* The folder comes first, as asking for the size makes PoCL compile every kernel. */
+  if (!make_folder () ||
       !GST_CLV_CALL (
           NULL, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof (size), &size, NULL) ||
       size == 0)
     return;
 
-  g_autofree gchar *contents = g_malloc0 (CHECKSUM_LENGTH + size);
-  guchar *binary = (guchar *) contents + CHECKSUM_LENGTH;
-  if (!GST_CLV_CALL (
+  g_autofree guchar *binary = g_malloc0 (size);
+  if (GST_CLV_CALL (
           NULL, clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof (binary), &binary, NULL))
-    return;
+    write_entry (key, binary, size);
+}
 
-  g_autofree gchar *checksum = g_compute_checksum_for_data (G_CHECKSUM_SHA256, binary, size);
-  memcpy (contents, checksum, CHECKSUM_LENGTH);
-  /* This renames a temporary file, so other processes see all of it or none. */
-  if (!g_file_set_contents (path, contents, (gssize) (CHECKSUM_LENGTH + size), &error))
-    GST_INFO ("Not caching the program: %s", error->message);
-  trim (folder, key);
+cl_program
+gst_clv_program_cache_add (
+    GstClvContext *context, const gchar *key, const gchar *options, GBytes *binary)
+{
+  gsize size;
+  const guchar *data = g_bytes_get_data (binary, &size);
+  cl_program program = load_binary (context, data, size, options);
+
+  if (program && make_folder ())
+    write_entry (key, data, size);
+  return program;
 }

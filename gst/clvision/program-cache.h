@@ -18,5 +18,8 @@ G_BEGIN_DECLS
 cl_program gst_clv_program_cache_load (
     GstClvContext *context, const gchar *key, const gchar *options);
 void gst_clv_program_cache_save (cl_program program, const gchar *key);
+/* The built program of @binary, which is saved under @key; NULL if the driver refuses it. */
+cl_program gst_clv_program_cache_add (
+    GstClvContext *context, const gchar *key, const gchar *options, GBytes *binary);
 
 G_END_DECLS

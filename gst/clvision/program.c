@@ -4,13 +4,16 @@
 
 #include "build-log.h"
 #include "call.h"
+#include "compiler.h"
 #include "context-private.h"
 #include "kernel.h"
 #include "program-cache.h"
+#include "progress.h"
 #include "toolkit.h"
 
 /* A compiler can write far more than a bus message should hold. */
 #define MAX_LOG_LENGTH 8192
+#define TURN_CHECK_MICROSECONDS 10000
 
 static gchar *
 get_build_log (cl_program handle, cl_device_id id, const gchar *text)
@@ -59,26 +62,6 @@ compile (const GstClvContext *context, const gchar *text, const gchar *options, 
   return handle;
 }
 
-static cl_program
-load_or_compile (GstClvContext *context, const gchar *source, const gchar *options, GError **error)
-{
-  g_autofree gchar *text = gst_clv_toolkit_resolve_includes (source);
-  g_autofree gchar *all =
-      g_strjoin ("\n", context->info.name, context->info.driver, options, text, NULL);
-  g_autofree gchar *key = g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
-  /* Only a program that was built from source describes its kernels' arguments. */
-  const gboolean uses_cache = !strstr (options, GST_CLV_DESCRIBE_ARGUMENTS);
-  cl_program handle = uses_cache ? gst_clv_program_cache_load (context, key, options) : NULL;
-
-  GST_INFO ("%s %s: %s", handle ? "Loaded" : "Building", key, options);
-  if (handle)
-    return handle;
-  handle = compile (context, text, options, error);
-  if (handle && uses_cache)
-    gst_clv_program_cache_save (handle, key);
-  return handle;
-}
-
 /* Hold the context's object lock. */
 static GstClvProgram *
 acquire_known (GstClvContext *context, const gchar *source, const gchar *options)
@@ -94,14 +77,54 @@ acquire_known (GstClvContext *context, const gchar *source, const gchar *options
   return NULL;
 }
 
-GstClvProgram *
-gst_clv_program_acquire (
-    GstClvEngine *engine, const gchar *source, const gchar *options, GError **error)
+/* Takes @handle, which may be NULL. Another thread may have built the same program meanwhile. */
+static GstClvProgram *
+add_known (GstClvEngine *engine, const gchar *source, const gchar *options, cl_program handle)
 {
   GstClvContext *context = engine->context;
+
+  if (!handle)
+    return NULL;
+  gst_clv_engine_count (engine, GST_CLV_COUNT_BUILDS);
+
+  GST_OBJECT_LOCK (context);
+  GstClvProgram *program = acquire_known (context, source, options);
+  if (!program) {
+    program = g_new (GstClvProgram, 1);
+    *program =
+        (GstClvProgram){ g_strdup (source), g_strdup (options), g_steal_pointer (&handle), 1 };
+    g_queue_push_head (&context->programs, program);
+  }
+  GST_OBJECT_UNLOCK (context);
+  g_clear_pointer (&handle, clReleaseProgram);
+  return program;
+}
+
+static gchar *
+complete_options (const GstClvEngine *engine, const gchar *options)
+{
   /* Without -w, some drivers print their compiler's remarks on the application's stderr. */
-  g_autofree gchar *all_options = g_strdup_printf ("-cl-std=CL1.2 -w -DSHAPE_CPU=%d %s",
-      engine->shape == GST_CLV_SHAPE_CPU, options ? options : "");
+  return g_strdup_printf ("-cl-std=CL1.2 -w -DSHAPE_CPU=%d %s", engine->shape == GST_CLV_SHAPE_CPU,
+      options ? options : "");
+}
+
+/* The program's name in the disk cache, or NULL if it does not belong there. */
+static gchar *
+make_key (const GstClvDeviceInfo *info, const gchar *text, const gchar *options)
+{
+  /* Only a program that was built from source describes its kernels' arguments. */
+  if (strstr (options, GST_CLV_DESCRIBE_ARGUMENTS) || strstr (options, GST_CLV_SKIP_CACHE))
+    return NULL;
+
+  g_autofree gchar *all = g_strjoin ("\n", info->name, info->driver, options, text, NULL);
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+}
+
+GstClvProgram *
+gst_clv_program_find (GstClvEngine *engine, const gchar *source, const gchar *options)
+{
+  GstClvContext *context = engine->context;
+  g_autofree gchar *all_options = complete_options (engine, options);
 
   GST_OBJECT_LOCK (context);
   GstClvProgram *program = acquire_known (context, source, all_options);
@@ -109,22 +132,80 @@ gst_clv_program_acquire (
   if (program)
     return program;
 
-  cl_program handle = load_or_compile (context, source, all_options, error);
-  if (!handle)
-    return NULL;
-  gst_clv_engine_count (engine, GST_CLV_COUNT_BUILDS);
+  g_autofree gchar *text = gst_clv_toolkit_resolve_includes (source);
+  g_autofree gchar *key = make_key (&context->info, text, all_options);
+  cl_program handle = key ? gst_clv_program_cache_load (context, key, all_options) : NULL;
+  if (handle)
+    GST_INFO ("Loaded %s: %s", key, all_options);
+  return add_known (engine, source, all_options, handle);
+}
 
-  /* Another thread may have built the same program meanwhile. */
-  GST_OBJECT_LOCK (context);
-  program = acquire_known (context, source, all_options);
-  if (!program) {
-    program = g_new (GstClvProgram, 1);
-    *program = (GstClvProgram){ g_strdup (source), g_steal_pointer (&all_options),
-      g_steal_pointer (&handle), 1 };
-    g_queue_push_head (&context->programs, program);
+static gboolean
+check_not_cancelled (const gint *cancelled, GError **error)
+{
+  if (!cancelled || !g_atomic_int_get (cancelled))
+    return TRUE;
+  g_set_error_literal (error, GST_LIBRARY_ERROR, GST_CLV_ERROR_BUILD, "The build was cancelled.");
+  return FALSE;
+}
+
+/* Tries a child process first if there is a flag @cancelled. */
+static GstClvProgram *
+build (GstClvEngine *engine, const gchar *source, const gchar *options, const gint *cancelled,
+    GError **error)
+{
+  GstClvContext *context = engine->context;
+  g_autofree gchar *all_options = complete_options (engine, options);
+  g_autofree gchar *text = gst_clv_toolkit_resolve_includes (source);
+  g_autofree gchar *key = make_key (&context->info, text, all_options);
+  GstProgressType outcome = GST_PROGRESS_TYPE_ERROR;
+  cl_program handle = NULL;
+
+  GST_INFO ("Building %s: %s", key ? key : "an uncached program", all_options);
+  gst_clv_post_build_progress (engine, GST_PROGRESS_TYPE_START);
+  if (cancelled && key) {
+    g_autofree gchar *compiled = gst_clv_build_log_hide_places (text);
+    g_autoptr (GBytes) binary =
+        gst_clv_compile_in_child (context->info.id, compiled, all_options, cancelled);
+
+    handle = binary ? gst_clv_program_cache_add (context, key, all_options, binary) : NULL;
   }
-  GST_OBJECT_UNLOCK (context);
-  g_clear_pointer (&handle, clReleaseProgram);
+  if (!handle && !check_not_cancelled (cancelled, error)) {
+    outcome = GST_PROGRESS_TYPE_CANCELED;
+  } else if (!handle) {
+    handle = compile (context, text, all_options, error);
+    if (handle && key)
+      gst_clv_program_cache_save (handle, key);
+  }
+  gst_clv_post_build_progress (engine, handle ? GST_PROGRESS_TYPE_COMPLETE : outcome);
+  return add_known (engine, source, all_options, handle);
+}
+
+GstClvProgram *
+gst_clv_program_build (
+    GstClvEngine *engine, const gchar *source, const gchar *options, GError **error)
+{
+  return build (engine, source, options, NULL, error);
+}
+
+GstClvProgram *
+gst_clv_program_build_in_child (GstClvEngine *engine, const gchar *source, const gchar *options,
+    const gint *cancelled, GError **error)
+{
+  /* One child at a time leaves the other cores to the streams, and many that start together mostly
+   * want the same programs. */
+  static GMutex turn;
+
+  while (!g_mutex_trylock (&turn)) {
+    if (!check_not_cancelled (cancelled, error))
+      return NULL;
+    g_usleep (TURN_CHECK_MICROSECONDS);
+  }
+
+  GstClvProgram *program = gst_clv_program_find (engine, source, options);
+  if (!program)
+    program = build (engine, source, options, cancelled, error);
+  g_mutex_unlock (&turn);
   return program;
 }
 

@@ -18,10 +18,19 @@ typedef struct {
   guint users; /* Under the context's object lock. */
 } GstClvProgram;
 
-/* The program of @source and @options, which are copied. Thread-safe, and no build holds up another
- * thread's look-up. */
-GstClvProgram *gst_clv_program_acquire (
+/* These three give the program of @source and @options, which are copied. They are thread-safe, and
+ * no build holds up another thread's look-up. */
+
+/* NULL unless the context or the disk cache has it. */
+GstClvProgram *gst_clv_program_find (
+    GstClvEngine *engine, const gchar *source, const gchar *options);
+GstClvProgram *gst_clv_program_build (
     GstClvEngine *engine, const gchar *source, const gchar *options, GError **error);
+/* Fails soon after another thread has set *@cancelled. See compiler.h. Where the child gives no
+ * binary, this builds in the process after all. */
+GstClvProgram *gst_clv_program_build_in_child (GstClvEngine *engine, const gchar *source,
+    const gchar *options, const gint *cancelled, GError **error);
+
 void gst_clv_program_release (GstClvProgram *program, GstClvContext *context);
 
 /* For the context that keeps @program. */

@@ -14,6 +14,8 @@
 
 #include "convolve.h"
 
+#include "clvision/quick-start.h"
+#include "plain.h"
 #include "weighted.h"
 #include "windows.h"
 
@@ -28,6 +30,9 @@ struct _GstClvConvolve {
   GstClvFilter parent;
 
   GstClvPlan *plan;
+  GstClvLayout layout;
+  GstClvQuickStart *start;
+  GstClvPlainRunner *plain;
   /* Each pass uses one of the two. */
   GstClvRunner *runners[GST_CLV_MAX_PASSES];
   GstClvWeightedRunner *weighted[GST_CLV_MAX_PASSES];
@@ -106,6 +111,18 @@ prepare_pass (GstClvConvolve *self, guint index, const GstClvLayout *layout, GEr
 }
 
 static gboolean
+prepare_tuned (gpointer data, GError **error)
+{
+  GstClvConvolve *self = data;
+
+  for (guint i = 0; i < self->plan->n_passes; i++) {
+    if (!prepare_pass (self, i, &self->layout, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
 gst_clv_convolve_configure (
     GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {
@@ -119,20 +136,47 @@ gst_clv_convolve_configure (
   GST_DEBUG_OBJECT (self, "%u passes, the first of radii %d and %d", plan->n_passes,
       plan->passes[0].x.radius, plan->passes[0].y.radius);
 
+  self->layout = *in;
+  if (!self->start)
+    self->start = gst_clv_quick_start_new (gst_clv_filter_get_engine (filter), prepare_tuned, self);
   /* Also while nothing is to be changed, so that an animation can start from there at once. */
-  for (guint i = 0; i < plan->n_passes; i++) {
-    if (!prepare_pass (self, i, in, error))
-      return FALSE;
-  }
-  return TRUE;
+  return gst_clv_quick_start_prepare (self->start, error);
 }
 
+/* Frames keep going through the plain kernel, because only they move a quick start on. */
 static gboolean
 gst_clv_convolve_skips (GstClvFilter *filter, GstBuffer *buffer)
 {
   const GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
 
-  return self->plan->changes_nothing && !gst_clv_mask_is_in_use (self->mask);
+  return self->plan->changes_nothing && !gst_clv_mask_is_in_use (self->mask) &&
+      !gst_clv_quick_start_is_plain (self->start);
+}
+
+static gboolean
+run_plain (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+{
+  if (!self->plain)
+    self->plain = gst_clv_plain_runner_new (gst_clv_filter_get_engine (GST_CLV_FILTER (self)));
+  return gst_clv_plain_runner_run (self->plain, self->plan, in, out, self->mask, error);
+}
+
+static gboolean
+run_tuned (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+{
+  const GstClvShape shape = gst_clv_filter_get_engine (GST_CLV_FILTER (self))->shape;
+  const GArray *bounds = gst_clv_mask_get_bounds (self->mask);
+  g_autoptr (GArray) windows =
+      bounds ? gst_clv_windows_find (bounds, self->plan, &in->layout, shape) : NULL;
+
+  g_clear_pointer (&self->plain, gst_clv_plain_runner_free);
+  for (guint i = 0; i < self->plan->n_passes; i++) {
+    if (gst_clv_pass_is_weighted_apart (&self->plan->passes[i])
+            ? !gst_clv_weighted_runner_run (self->weighted[i], in, out, self->mask, error)
+            : !gst_clv_runner_run (self->runners[i], in, out, windows, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static GstFlowReturn
@@ -140,22 +184,12 @@ gst_clv_convolve_process (GstClvFilter *filter, const GstClvFrame *in, const Gst
     GstClvFrame *out, GError **error)
 {
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
+  const gboolean is_plain = gst_clv_quick_start_is_plain (self->start);
 
-  if (!gst_clv_mask_begin_frame (self->mask, in, companion, error))
-    return GST_FLOW_ERROR;
-
-  const GArray *bounds = gst_clv_mask_get_bounds (self->mask);
-  g_autoptr (GArray) windows = bounds ? gst_clv_windows_find (bounds, self->plan, &in->layout,
-                                            gst_clv_filter_get_engine (filter)->shape)
-                                      : NULL;
-
-  for (guint i = 0; i < self->plan->n_passes; i++) {
-    if (gst_clv_pass_is_weighted_apart (&self->plan->passes[i])
-            ? !gst_clv_weighted_runner_run (self->weighted[i], in, out, self->mask, error)
-            : !gst_clv_runner_run (self->runners[i], in, out, windows, error))
-      return GST_FLOW_ERROR;
-  }
-  return gst_clv_flow (gst_clv_mask_blend (self->mask, in, out, error));
+  return gst_clv_flow (gst_clv_mask_begin_frame (self->mask, in, companion, error) &&
+      (is_plain ? run_plain : run_tuned) (self, in, out, error) &&
+      gst_clv_mask_blend (self->mask, in, out, error) &&
+      gst_clv_quick_start_end_frame (self->start, error));
 }
 
 static void
@@ -163,6 +197,8 @@ gst_clv_convolve_release (GstClvFilter *filter)
 {
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
 
+  g_clear_pointer (&self->start, gst_clv_quick_start_free);
+  g_clear_pointer (&self->plain, gst_clv_plain_runner_free);
   for (guint i = 0; i < GST_CLV_MAX_PASSES; i++) {
     g_clear_pointer (&self->runners[i], gst_clv_runner_free);
     g_clear_pointer (&self->weighted[i], gst_clv_weighted_runner_free);

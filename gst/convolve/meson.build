@@ -1,5 +1,6 @@
 sources += files(
   'convolve.c',
+  'plain.c',
   'plan.c',
   'runner.c',
   'shape-cpu.c',
@@ -11,4 +12,5 @@ sources += files(
 sources += embed_kernel.process(
   kernel_dir / 'convolve/convolve-cpu.cl',
   kernel_dir / 'convolve/convolve-gpu.cl',
-  kernel_dir / 'convolve/convolve-weighted.cl')
+  kernel_dir / 'convolve/convolve-weighted.cl',
+  kernel_dir / 'convolve/plain.cl')

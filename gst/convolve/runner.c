@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "clvision/quick-start.h"
 #include "shape.h"
 
 /* Smaller boxes are faster as ordinary taps. */
@@ -36,8 +37,7 @@ gst_clv_runner_new (GstClvEngine *engine, GstClvScratch *scratch)
 void
 gst_clv_runner_free (GstClvRunner *runner)
 {
-  if (runner->build)
-    gst_clv_kernel_free (gst_clv_async_build_finish (runner->build, NULL));
+  g_clear_pointer (&runner->build, gst_clv_async_build_cancel);
   for (guint step = 0; step < GST_CLV_N_STEPS; step++)
     gst_clv_kernel_free (runner->kernels[step]);
   gst_clv_kernel_free (runner->unrolled);
@@ -259,7 +259,8 @@ gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBord
   /* Most streams keep their first radii, and then build nothing once they run. */
   if (is_first && lacks_unrolled (runner) && !runner->build) {
     start_unrolled (runner);
-    collect_unrolled (runner);
+    if (!gst_clv_engine_is_live (runner->engine))
+      collect_unrolled (runner);
   }
   return TRUE;
 }

@@ -42,8 +42,7 @@ gst_clv_routine_new (GstClvEngine *engine, GstClvSource *source, const gchar *ke
 void
 gst_clv_routine_free (GstClvRoutine *routine)
 {
-  if (routine->build)
-    gst_clv_kernel_free (gst_clv_async_build_finish (routine->build, NULL));
+  g_clear_pointer (&routine->build, gst_clv_async_build_cancel);
   for (guint i = 0; i < G_N_ELEMENTS (routine->images); i++) {
     for (guint plane = 0; plane < GST_VIDEO_MAX_PLANES; plane++)
       g_clear_pointer (&routine->images[i][plane], gst_clv_image_free);

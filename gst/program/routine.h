@@ -74,7 +74,7 @@ struct _GstClvRoutine {
  * overrides the source's defaults. @engine must outlive the routine. */
 GstClvRoutine *gst_clv_routine_new (GstClvEngine *engine, GstClvSource *source,
     const gchar *kernel_name, gboolean reads_companion, const GArray *given, GError **error);
-/* Waits for a build that was started. */
+/* Cancels a build that was started. */
 void gst_clv_routine_free (GstClvRoutine *routine);
 
 /* Whether the two differ only in the values of their parameters. Either may be NULL. */

@@ -3,6 +3,8 @@
 #include "scaler.h"
 
 #include "clvision/launch.h"
+#include "clvision/quick-start.h"
+#include "plain.h"
 #include "scale-cpu.cl.h"
 #include "scale-gpu.cl.h"
 
@@ -18,6 +20,10 @@
 
 struct _GstClvScaler {
   GstClvEngine *engine;
+  GstClvConversion conversion;
+  GstClvQuickStart *start;
+  GstClvPlainScaler *plain;
+
   GstClvKernel *kernel;
   GstClvGrid grid;
   GstClvScaleJob job;
@@ -29,25 +35,6 @@ struct _GstClvScaler {
   cl_int2 spans;
   cl_int scratch_pitch; /* Vectors for each work-item. */
 };
-
-GstClvScaler *
-gst_clv_scaler_new (GstClvEngine *engine)
-{
-  GstClvScaler *scaler = g_new0 (GstClvScaler, 1);
-
-  scaler->engine = engine;
-  return scaler;
-}
-
-void
-gst_clv_scaler_free (GstClvScaler *scaler)
-{
-  g_clear_pointer (&scaler->kernel, gst_clv_kernel_free);
-  g_clear_pointer (&scaler->table, gst_clv_block_free);
-  g_clear_pointer (&scaler->scratch, gst_clv_block_free);
-  g_clear_pointer (&scaler->claimed, gst_clv_block_free);
-  g_free (scaler);
-}
 
 /* Leaves room to grow, so that a crop can pan and zoom without new buffers. */
 static gboolean
@@ -122,13 +109,14 @@ prepare_gpu (
   return TRUE;
 }
 
-gboolean
-gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion, GError **error)
+static gboolean
+prepare_tuned (gpointer data, GError **error)
 {
+  GstClvScaler *scaler = data;
   const gboolean is_cpu = scaler->engine->shape == GST_CLV_SHAPE_CPU;
   g_auto (GstClvScalePlan) plan = { 0 };
 
-  if (!(is_cpu ? prepare_cpu : prepare_gpu) (scaler, conversion, &plan, error))
+  if (!(is_cpu ? prepare_cpu : prepare_gpu) (scaler, &scaler->conversion, &plan, error))
     return FALSE;
 
   const gsize size = plan.table->len * sizeof (cl_int);
@@ -137,9 +125,8 @@ gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion
       gst_clv_block_write (scaler->table, plan.table->data, size, error);
 }
 
-gboolean
-gst_clv_scaler_run (
-    GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+static gboolean
+run_tuned (GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
   const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (in->layout.components),
     GST_CLV_WRITE (out->block), GST_CLV_READ (scaler->table), GST_CLV_VALUE (scaler->job),
@@ -149,4 +136,52 @@ gst_clv_scaler_run (
 
   return gst_clv_kernel_run (
       scaler->kernel, &scaler->grid, args, G_N_ELEMENTS (args) - n_unused, error);
+}
+
+GstClvScaler *
+gst_clv_scaler_new (GstClvEngine *engine)
+{
+  GstClvScaler *scaler = g_new0 (GstClvScaler, 1);
+
+  scaler->engine = engine;
+  scaler->start = gst_clv_quick_start_new (engine, prepare_tuned, scaler);
+  return scaler;
+}
+
+void
+gst_clv_scaler_free (GstClvScaler *scaler)
+{
+  gst_clv_quick_start_free (scaler->start);
+  g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
+  g_clear_pointer (&scaler->kernel, gst_clv_kernel_free);
+  g_clear_pointer (&scaler->table, gst_clv_block_free);
+  g_clear_pointer (&scaler->scratch, gst_clv_block_free);
+  g_clear_pointer (&scaler->claimed, gst_clv_block_free);
+  g_free (scaler);
+}
+
+gboolean
+gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion, GError **error)
+{
+  scaler->conversion = *conversion;
+  if (!gst_clv_quick_start_prepare (scaler->start, error))
+    return FALSE;
+  if (!gst_clv_quick_start_is_plain (scaler->start))
+    return TRUE;
+
+  if (!scaler->plain)
+    scaler->plain = gst_clv_plain_scaler_new (scaler->engine);
+  return gst_clv_plain_scaler_prepare (scaler->plain, conversion, error);
+}
+
+gboolean
+gst_clv_scaler_run (
+    GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+{
+  if (gst_clv_quick_start_is_plain (scaler->start)) {
+    return gst_clv_plain_scaler_run (scaler->plain, in, out, error) &&
+        gst_clv_quick_start_end_frame (scaler->start, error);
+  }
+  g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
+  return run_tuned (scaler, in, out, error);
 }

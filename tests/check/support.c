@@ -35,6 +35,27 @@ clv_test_case_new (Suite *suite, const gchar *name)
   return test_case;
 }
 
+static void
+force_plain_kernels (void)
+{
+  g_setenv ("GST_CLVISION_PLAIN", "1", TRUE);
+}
+
+static void
+allow_tuned_kernels (void)
+{
+  g_unsetenv ("GST_CLVISION_PLAIN");
+}
+
+TCase *
+clv_test_case_new_plain (Suite *suite)
+{
+  TCase *test_case = clv_test_case_new (suite, "plain");
+
+  tcase_add_checked_fixture (test_case, force_plain_kernels, allow_tuned_kernels);
+  return test_case;
+}
+
 gboolean
 clv_test_is_simulated (void)
 {

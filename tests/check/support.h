@@ -12,6 +12,9 @@ G_BEGIN_DECLS
 /* Adds a test case to @suite, with time enough for cold kernel builds. */
 TCase *clv_test_case_new (Suite *suite, const gchar *name);
 
+/* The same, for tests of the plain kernels that a live stream starts on. */
+TCase *clv_test_case_new_plain (Suite *suite);
+
 /* Under Oclgrind, which is some thousand times slower: use few and small frames. */
 gboolean clv_test_is_simulated (void);
 

@@ -265,6 +265,9 @@ convolve_masks_suite (void)
     tcase_add_loop_test (test_case, test_separate_windows, 0, 2);
   tcase_add_loop_test (test_case, test_bytes_outside_are_the_inputs, 0, thorough ? 3 : 2);
   tcase_add_loop_test (test_case, test_isolating_leaves_no_halo, 0, 2);
+
+  TCase *plain = clv_test_case_new_plain (suite);
+  tcase_add_loop_test (plain, test_random_masks, 0, 1);
   return suite;
 }
 

@@ -121,6 +121,7 @@ GST_START_TEST (wide_pictures_have_no_seams)
   check_random_picture ("xRGB", 150, 40, "BGRA", 90, 50, &plain, random);
   check_random_picture ("A420", 600, 4, "RGBA", 5, 290, &turned, random);
   check_random_picture ("RGBA", 600, 4, "A420", 2, 19, &turned, random);
+  check_random_picture ("A420", 6, 300, "NV12", 4, 270, &plain, random);
   check_random_picture ("RGB", 5, 700, "RGB", 300, 3, &plain, random);
   check_random_picture ("GRAY8", 900, 3, "GRAY8", 20, 2, &(ClvScaling){ "nearest" }, random);
 }
@@ -331,6 +332,13 @@ scale_values_suite (void)
   tcase_add_test (values, transparent_colors_do_not_bleed);
   tcase_add_test (values, arrays_map_from_min_to_max);
   tcase_add_test (values, the_spare_chroma_row_affects_no_other);
+
+  TCase *plain = clv_test_case_new_plain (suite);
+  tcase_add_checked_fixture (plain, open_context, close_context);
+  tcase_add_test (plain, random_conversions_match_the_reference);
+  clv_test_add_large (plain, wide_pictures_have_no_seams);
+  clv_test_add_large (plain, borders_keep_the_aspect_ratio);
+  clv_test_add_large (plain, flat_stays_flat);
   return suite;
 }
 

@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "plain.h"
+
+#include "plain.cl.h"
+
+/* Frames are filtered in bands of rows, so that the planes of floats stay small. */
+#define BAND_ROWS 128
+/* Rows of floats are padded to what the kernel sums at once: four runs of eight. */
+#define SUMS 4
+#define ROW_FLOATS (SUMS * 8)
+/* What a float sum of alpha may be off by, as a share of its largest possible value. */
+#define ALPHA_ROUNDING 2e-7
+
+/* These three are as in kernels/convolve/plain.cl, which explains them. */
+typedef enum {
+  STEP_READ_WEIGHTS,
+  STEP_READ_SAMPLES,
+  STEP_FILTER_COLUMNS,
+  STEP_FILTER_ROWS,
+  STEP_WRITE,
+} Step;
+
+typedef enum {
+  DIVIDE_BY_NOTHING,
+  DIVIDE_BY_ALPHA,
+  DIVIDE_BY_COVERAGE,
+} Division;
+
+typedef struct {
+  GstClvComponent in;
+  GstClvComponent out;
+  GstClvComponent alpha;
+  cl_int sample;
+  cl_int unused_bits;
+  cl_float max_value;
+  cl_int shift_x;
+  cl_int shift_y;
+  cl_int n_fields;
+  cl_int field;
+  cl_int field_rows;
+  cl_int top;
+  cl_int pitch;
+  cl_int radius_x;
+  cl_int radius_y;
+  cl_int first_tap;
+  cl_int border;
+  cl_float fill;
+  cl_int by_mask;
+  cl_int by_alpha;
+  cl_int by_validity;
+  cl_int division;
+  cl_int has_negative_taps;
+  cl_float gain;
+  cl_float no_alpha;
+  cl_float bias;
+  cl_float amount;
+  cl_float threshold;
+  cl_float offset;
+} Band;
+
+typedef enum {
+  PLANE_MASK,
+  PLANE_PADDED,
+  PLANE_COLUMNS,
+  PLANE_TOTALS,
+  PLANE_SUMS,
+  N_PLANES,
+} Plane;
+
+struct _GstClvPlainRunner {
+  GstClvEngine *engine;
+  GstClvKernel *kernel;
+  GstClvBlock *taps;
+  GstClvBlock *planes[N_PLANES];
+
+  /* Those of the current call. */
+  const GstClvFrame *in;
+  const GstClvFrame *out;
+};
+
+GstClvPlainRunner *
+gst_clv_plain_runner_new (GstClvEngine *engine)
+{
+  GstClvPlainRunner *runner = g_new0 (GstClvPlainRunner, 1);
+
+  runner->engine = engine;
+  return runner;
+}
+
+void
+gst_clv_plain_runner_free (GstClvPlainRunner *runner)
+{
+  gst_clv_kernel_free (runner->kernel);
+  gst_clv_block_free (runner->taps);
+  for (guint i = 0; i < N_PLANES; i++)
+    gst_clv_block_free (runner->planes[i]);
+  g_free (runner);
+}
+
+static gint
+pitch_for (gint width, gint radius)
+{
+  return GST_ROUND_UP_N (width, ROW_FLOATS) + GST_ROUND_UP_N (2 * radius, ROW_FLOATS);
+}
+
+/* For the largest radius, so that an animation never allocates. */
+static gboolean
+reserve_planes (GstClvPlainRunner *runner, const GstClvLayout *layout, GError **error)
+{
+  const guint64 row_size = pitch_for (layout->width, GST_CLV_MAX_RADIUS) * sizeof (cl_float);
+
+  for (guint i = PLANE_PADDED; i < N_PLANES; i++) {
+    const gint rows = BAND_ROWS + (i == PLANE_PADDED ? 2 * GST_CLV_MAX_RADIUS : 0);
+
+    if (!gst_clv_block_reserve (&runner->planes[i], runner->engine, rows * row_size, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+write_taps (GstClvPlainRunner *runner, const GstClvPlan *plan, GError **error)
+{
+  cl_float taps[GST_CLV_MAX_PASSES][2][GST_CLV_MAX_TAPS] = { 0 };
+
+  for (guint i = 0; i < plan->n_passes; i++) {
+    for (guint axis = 0; axis < 2; axis++) {
+      const GstClvTaps *given = axis ? &plan->passes[i].y : &plan->passes[i].x;
+
+      for (gint k = 0; k < gst_clv_taps_count (given); k++)
+        taps[i][axis][k] = (cl_float) given->weights[k];
+    }
+  }
+  return gst_clv_block_reserve (&runner->taps, runner->engine, sizeof taps, error) &&
+      gst_clv_block_write (runner->taps, taps, sizeof taps, error);
+}
+
+static GstClvComponent
+find_channel (const GstClvPass *pass, const GstClvLayout *layout, gint channel)
+{
+  GstClvComponent samples = layout->components[pass->component];
+
+  samples.offset += (gsize) channel * samples.step / pass->channels - pass->lead +
+      (pass->word_half > 0 ? layout->sample_size : 0);
+  return samples;
+}
+
+/* Completes @band, which has the pass's own fields, for one of its channels. */
+static void
+select_channel (const GstClvPlainRunner *runner, const GstClvPass *pass, gint channel, Band *band)
+{
+  band->in = find_channel (pass, &runner->in->layout, channel);
+  band->out = find_channel (pass, &runner->out->layout, channel);
+  band->by_alpha = pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE ||
+      (pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL && channel != pass->alpha_channel);
+  band->division = gst_clv_pass_is_weighted_apart (pass) || band->by_validity ? DIVIDE_BY_COVERAGE
+      : band->by_alpha                                                        ? DIVIDE_BY_ALPHA
+                                                                              : DIVIDE_BY_NOTHING;
+  band->fill = band->division == DIVIDE_BY_COVERAGE ? 0 : (cl_float) pass->fill[channel];
+  band->bias = (cl_float) pass->bias[channel];
+  band->amount = pass->is_copied[channel] ? 0 : (cl_float) pass->amount;
+  band->offset = (cl_float) pass->offset[channel];
+}
+
+static Band
+describe_pass (const GstClvPlan *plan, guint index, const GstClvLayout *layout)
+{
+  const GstClvPass *pass = &plan->passes[index];
+
+  return (Band){
+    .alpha = layout->components[GST_VIDEO_COMP_A],
+    .sample = layout->sample,
+    .unused_bits = (cl_int) layout->shift,
+    .max_value = (cl_float) layout->max_value,
+    .shift_x = pass->shift_x,
+    .shift_y = pass->shift_y,
+    .n_fields = layout->n_fields,
+    .pitch = pitch_for (layout->components[pass->component].width, pass->x.radius),
+    .radius_x = pass->x.radius,
+    .radius_y = pass->y.radius,
+    .first_tap = (cl_int) index * 2 * GST_CLV_MAX_TAPS,
+    .border = plan->border,
+    .by_mask = pass->isolates,
+    .by_validity = pass->weights == GST_CLV_WEIGHTS_VALIDITY,
+    .has_negative_taps =
+        gst_clv_taps_have_negative (&pass->x) || gst_clv_taps_have_negative (&pass->y),
+    .gain = (cl_float) (gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y)),
+    .no_alpha = (cl_float) (ALPHA_ROUNDING * gst_clv_taps_absolute_sum (&pass->x) *
+        gst_clv_taps_absolute_sum (&pass->y)),
+    .threshold = (cl_float) pass->threshold,
+  };
+}
+
+/* Runs @step over @width x @height places. */
+static gboolean
+run_step (GstClvPlainRunner *runner, const Band *band, cl_int step, Plane from, Plane to,
+    cl_int width, cl_int height, GError **error)
+{
+  const GstClvArg args[] = { GST_CLV_VALUE (*band), GST_CLV_VALUE (step), GST_CLV_VALUE (width),
+    GST_CLV_VALUE (height), GST_CLV_READ (runner->in->block), GST_CLV_READ (runner->taps),
+    GST_CLV_READ (runner->planes[from]), GST_CLV_UPDATE (runner->planes[to]),
+    GST_CLV_WRITE (step == STEP_WRITE ? runner->out->block : NULL) };
+
+  return gst_clv_kernel_run_over (runner->kernel, width, height, args, G_N_ELEMENTS (args), error);
+}
+
+/* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
+static gboolean
+sum_up (GstClvPlainRunner *runner, const Band *band, gint rows, Plane target, GError **error)
+{
+  return run_step (runner, band, target == PLANE_SUMS ? STEP_READ_SAMPLES : STEP_READ_WEIGHTS,
+             PLANE_MASK, PLANE_PADDED, band->pitch, rows + 2 * band->radius_y, error) &&
+      run_step (runner, band, STEP_FILTER_COLUMNS, PLANE_PADDED, PLANE_COLUMNS, band->pitch / SUMS,
+          rows, error) &&
+      run_step (runner, band, STEP_FILTER_ROWS, PLANE_COLUMNS, target,
+          pitch_for (band->in.width, 0) / SUMS, rows, error);
+}
+
+static gboolean
+filter_field (GstClvPlainRunner *runner, const GstClvPass *pass, Band band, GError **error)
+{
+  for (band.top = 0; band.top < band.field_rows; band.top += BAND_ROWS) {
+    const gint rows = MIN (BAND_ROWS, band.field_rows - band.top);
+    gint totals_are_by_alpha = -1;
+
+    for (gint channel = 0; channel < pass->channels; channel++) {
+      select_channel (runner, pass, channel, &band);
+      if (band.division != DIVIDE_BY_NOTHING && totals_are_by_alpha != band.by_alpha) {
+        if (!sum_up (runner, &band, rows, PLANE_TOTALS, error))
+          return FALSE;
+        totals_are_by_alpha = band.by_alpha;
+      }
+      if (!sum_up (runner, &band, rows, PLANE_SUMS, error) ||
+          !run_step (
+              runner, &band, STEP_WRITE, PLANE_SUMS, PLANE_TOTALS, band.in.width, rows, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GstClvMask *mask,
+    GError **error)
+{
+  const GstClvPass *pass = &plan->passes[index];
+  const GstClvLayout *layout = &runner->in->layout;
+  const GstClvComponent *plane = &layout->components[pass->component];
+  const gint mask_pitch = GST_ROUND_UP_8 (plane->width);
+  GstClvBlock **floats = &runner->planes[PLANE_MASK];
+  Band band = describe_pass (plan, index, layout);
+
+  if (pass->isolates &&
+      (!gst_clv_block_reserve (floats, runner->engine,
+           (guint64) mask_pitch * plane->height * sizeof (cl_float), error) ||
+          !gst_clv_mask_draw (mask, layout, pass->component, *floats, mask_pitch, error)))
+    return FALSE;
+
+  for (band.field = 0; band.field < layout->n_fields; band.field++) {
+    band.field_rows = (plane->height - band.field + layout->n_fields - 1) / layout->n_fields;
+    if (!filter_field (runner, pass, band, error))
+      return FALSE;
+  }
+  if (layout->n_fields == 1 || pass->shift_y == 0 || layout->height % 4 != 2)
+    return TRUE;
+
+  /* The second field's last row may never have been written, so the others are done without it. */
+  band.field = 1;
+  band.field_rows--;
+  return filter_field (runner, pass, band, error);
+}
+
+gboolean
+gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan, const GstClvFrame *in,
+    const GstClvFrame *out, GstClvMask *mask, GError **error)
+{
+  static const gchar *const options = GST_CLV_SKIP_CACHE
+      " -DSUMS=" G_STRINGIFY (SUMS) " -DMAX_RADIUS=" G_STRINGIFY (GST_CLV_MAX_RADIUS);
+
+  runner->in = in;
+  runner->out = out;
+  if (!gst_clv_kernel_ensure (
+          &runner->kernel, runner->engine, plain_cl, options, "convolve_plainly", error) ||
+      !reserve_planes (runner, &in->layout, error) || !write_taps (runner, plan, error))
+    return FALSE;
+
+  for (guint i = 0; i < plan->n_passes; i++) {
+    if (!run_pass (runner, plan, i, mask, error))
+      return FALSE;
+  }
+  return TRUE;
+}

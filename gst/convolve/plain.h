@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Runs any plan with one small kernel, which is slow but compiles quickly. Live streams start on
+ * it: see clvision/quick-start.h. */
+
+#pragma once
+
+#include "common/mask.h"
+#include "plan.h"
+
+G_BEGIN_DECLS
+
+typedef struct _GstClvPlainRunner GstClvPlainRunner;
+
+GstClvPlainRunner *gst_clv_plain_runner_new (GstClvEngine *engine);
+void gst_clv_plain_runner_free (GstClvPlainRunner *runner);
+
+/* Filters the whole picture. Only passes that isolate read @mask. */
+gboolean gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan,
+    const GstClvFrame *in, const GstClvFrame *out, GstClvMask *mask, GError **error);
+
+G_END_DECLS

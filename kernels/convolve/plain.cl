@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Every filter on every format, in as little code as possible, so that it compiles quickly.
+ *
+ * A band of one channel is read into a plane of floats with its borders, filtered down the columns
+ * and along the rows, and written. Where samples have weights, those take the same way first. The
+ * steps share one kernel, since some drivers take long to link each. */
+
+#include <border.cl>
+#include <lanes.cl>
+#include <subsampling.cl>
+
+#define STEP_READ_WEIGHTS 0
+#define STEP_READ_SAMPLES 1
+#define STEP_FILTER_COLUMNS 2
+#define STEP_FILTER_ROWS 3
+#define STEP_WRITE 4
+
+/* What the filtered samples are divided by: the filtered alpha, or the filtered weights of a mask,
+ * of holes or of subsampled alpha. The two differ at a border of zero and with negative taps. */
+#define DIVIDE_BY_NOTHING 0
+#define DIVIDE_BY_ALPHA 1
+#define DIVIDE_BY_COVERAGE 2
+
+/* A transparent pixel keeps this weight, so that where all are, the result is unweighted. */
+#define HIDDEN_WEIGHT 0x1p-70f
+/* Taps are summed in batches, since the rounding of one long sum would show in 16 bits. */
+#define BATCH 32
+
+typedef struct {
+  Component in;
+  Component out;
+  Component alpha;
+  int sample;
+  int unused_bits;
+  float max_value;
+  int shift_x;
+  int shift_y;
+  int n_fields;
+  int field;
+  int field_rows;
+  int top;   /* The band's first row, among those of the field. */
+  int pitch; /* Of every plane but the mask. */
+  int radius_x;
+  int radius_y;
+  int first_tap;
+  int border;
+  float fill;
+  int by_mask;
+  int by_alpha;
+  int by_validity;
+  int division;
+  int has_negative_taps;
+  float gain;
+  float no_alpha; /* A filtered alpha up to this is rounding error. */
+  float bias;
+  float amount;
+  float threshold;
+  float offset;
+} Band;
+
+INLINE float
+load_sample (const Band *band, global const uchar *in, Component component, int x, int y)
+{
+  return load_float (in + sample_offset (component, x, y), band->sample, band->unused_bits);
+}
+
+/* The mean of a sample's pixels, from 0 to 1. */
+INLINE float
+load_alpha (const Band *band, global const uchar *in, int x, int y)
+{
+  const int2 rows = find_pixel_rows (y, band->shift_y, band->n_fields, band->alpha.height);
+  const int count = band->shift_x ? 4 : 1;
+  float sum = 0.0f;
+
+  NO_UNROLL
+  for (int i = 0; i < count; i++) {
+    sum += load_sample (band, in, band->alpha,
+        SMALLER ((x << band->shift_x) + (i & 1), band->alpha.width - 1), i < 2 ? rows.x : rows.y);
+  }
+  return sum * (band->shift_x ? 0.25f : 1.0f) * (1.0f / band->max_value);
+}
+
+/* Holes are zero, infinite or NaN. */
+INLINE bool
+is_hole (const Band *band, float sample)
+{
+  const int magnitude = as_int (sample) & 0x7fffffff;
+
+  return band->by_validity && (magnitude == 0 || magnitude >= as_int (INFINITY));
+}
+
+/* The weight of the sample (x, y), or its product with that. Either may be -1 for the fill. */
+INLINE float
+read_weighted (const Band *band, bool takes_sample, global const uchar *in,
+    global const float *mask, int x, int y)
+{
+  if (x < 0 || y < 0)
+    return takes_sample ? band->fill * (band->by_alpha ? HIDDEN_WEIGHT : 1.0f) : 0.0f;
+
+  const float sample = load_sample (band, in, band->in, x, y);
+  if (band->division == DIVIDE_BY_NOTHING)
+    return sample;
+
+  float weight = band->by_mask ? mask[(size_t) y * ((band->in.width + 7) & ~7) + x] : 1.0f;
+  if (band->by_alpha) {
+    weight *= load_alpha (band, in, x, y) +
+        (takes_sample || band->division == DIVIDE_BY_COVERAGE ? HIDDEN_WEIGHT : 0.0f);
+  }
+  /* A NaN without weight stays out of the sums. */
+  if (weight == 0.0f || is_hole (band, sample))
+    return 0.0f;
+  return takes_sample ? weight * sample : weight;
+}
+
+/* Makes SUMS runs that lie @spacing apart, which keeps more multiply-adds under way than one. */
+INLINE void
+filter_runs (global const float *from, long stride, global const float *taps, int radius,
+    int spacing, global float *to)
+{
+  floatn sums[SUMS] = { 0.0f };
+
+  NO_UNROLL
+  for (int k = 0; k <= 2 * radius;) {
+    const int end = SMALLER (k + BATCH, 2 * radius + 1);
+    floatn batch[SUMS] = { 0.0f };
+
+    NO_UNROLL
+    for (; k < end; k++, from += stride) {
+      UNROLL
+      for (int i = 0; i < SUMS; i++)
+        batch[i] += taps[k] * LOAD_LANES (float, from + i * spacing);
+    }
+    UNROLL
+    for (int i = 0; i < SUMS; i++)
+      sums[i] += batch[i];
+  }
+  UNROLL
+  for (int i = 0; i < SUMS; i++)
+    *(global floatn *) (to + i * spacing) = sums[i];
+}
+
+INLINE void
+write_result (const Band *band, global const uchar *in, global uchar *out, int x, int y, float sum,
+    float total)
+{
+  const float input = load_sample (band, in, band->in, x, y);
+  float result = sum;
+
+  if (band->division == DIVIDE_BY_ALPHA) {
+    /* Where negative taps cancel alpha, the result of the unweighted pass before this one stays. */
+    if (band->has_negative_taps && MAGNITUDE (total) <= band->no_alpha)
+      return;
+    result = sum / (total + HIDDEN_WEIGHT);
+  } else if (band->division == DIVIDE_BY_COVERAGE && band->has_negative_taps) {
+    result = sum + (band->gain - total) * input;
+  } else if (band->division == DIVIDE_BY_COVERAGE) {
+    result = total > 0.0f ? sum / total * (band->by_alpha ? 1.0f : band->gain) : input - band->bias;
+  }
+  result += band->bias;
+
+  if (band->amount != -1.0f) {
+    const float detail = input - result;
+
+    result = band->amount == 0.0f || MAGNITUDE (detail) <= band->threshold
+        ? input
+        : input + band->amount * detail;
+  }
+  result = is_hole (band, input) ? input : result + band->offset;
+
+  /* Adding 2^23 rounds ties to even, so that there is no bias. */
+  store_integer (out + sample_offset (band->out, x, y),
+      band->sample == SAMPLE_F32 ? SAMPLE_U32 : band->sample, band->unused_bits,
+      band->sample == SAMPLE_F32
+          ? as_uint (result)
+          : as_uint (CLAMPED (result, 0.0f, band->max_value) + 0x1p23f) & 0xffff);
+}
+
+/* Reading takes the mask as @from. Writing takes the sums as @from and the totals as @to. */
+kernel void
+convolve_plainly (Band band, int step, int width, int height, global const uchar *in,
+    global const float *taps, global const float *from, global float *to, global uchar *out)
+{
+  FOR_EACH_RUN (x, y, width, height)
+  {
+    const int at = y * band.pitch + x, count = SMALLER (LANES, width - x);
+
+    if (step == STEP_WRITE) {
+      const int row = (band.top + y) * band.n_fields + band.field;
+
+      NO_UNROLL
+      for (int i = 0; i < count; i++)
+        write_result (&band, in, out, x + i, row, from[at + i], to[at + i]);
+    } else if (step >= STEP_FILTER_COLUMNS) {
+      const bool is_vertical = step == STEP_FILTER_COLUMNS;
+
+      filter_runs (from + at, is_vertical ? band.pitch : 1,
+          taps + band.first_tap + (is_vertical ? 2 * MAX_RADIUS + 1 : 0),
+          is_vertical ? band.radius_y : band.radius_x, width, to + at);
+    } else {
+      const int row = apply_border (band.top + y - band.radius_y, band.field_rows, band.border);
+
+      NO_UNROLL
+      for (int i = 0; i < count; i++) {
+        to[at + i] = read_weighted (&band, step == STEP_READ_SAMPLES, in, from,
+            apply_border (x + i - band.radius_x, band.in.width, band.border),
+            row < 0 ? -1 : row * band.n_fields + band.field);
+      }
+    }
+  }
+}

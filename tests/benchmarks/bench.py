@@ -249,3 +249,4 @@ class Row:
     # "growth" is the resident megabytes gained from the end of the first round to the last.
     figure: Literal["ms", "cpu_percent", "megabytes", "growth"] = "ms"
     frames: int | None = None  # A round's. By default, as many as fill its time.
+    warms_up: bool = True  # False where each round is a new process. It needs `frames`.

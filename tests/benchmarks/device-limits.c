@@ -5,7 +5,8 @@
  *   device-limits DEVICE_NAME context
  *   device-limits DEVICE_NAME upload|download|both-ways|round-trip|in-turn|copy BYTES_UP BYTES_DOWN
  *
- * The first line of output has the cost of the context. Rounds follow: see rounds.h. */
+ * The first line of output has the cost of the context, and of the buffers and the kernel if
+ * there are any. Rounds follow: see rounds.h. */
 
 #include <CL/cl.h>
 
@@ -201,19 +202,19 @@ main (int argc, char **argv)
   cl_int status;
   cl_context context = clCreateContext (NULL, 1, &device, NULL, NULL, &status);
   check ("clCreateContext", status);
-  const gdouble context_ms = milliseconds_since (start);
-
-  CHECK (clGetDeviceInfo (device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
-  g_print ("{\"start_ms\": %f, \"gpu\": %s}\n", context_ms,
-      type & CL_DEVICE_TYPE_GPU ? "true" : "false");
+  Work work = { 0 };
 
   if (argc == 5) {
-    Work work = { transfer_new (context, device, argv[3]),
-      transfer_new (context, device, argv[4]) };
+    work =
+        (Work){ transfer_new (context, device, argv[3]), transfer_new (context, device, argv[4]) };
     work.kernel = trivial_kernel_new (context, &work);
     if (g_str_equal (argv[2], "copy"))
       make_copied_buffers (context, &work);
-    run_rounds (&work, argv[2]);
   }
+  CHECK (clGetDeviceInfo (device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+  g_print ("{\"start_ms\": %f, \"gpu\": %s}\n", milliseconds_since (start),
+      type & CL_DEVICE_TYPE_GPU ? "true" : "false");
+  if (argc == 5)
+    run_rounds (&work, argv[2]);
   return EXIT_SUCCESS;
 }

@@ -56,7 +56,7 @@ def measure(row: Row, n_rounds: int, seconds: float) -> tuple[list[Figures], lis
         for subject in row.ours, *row.peers:
             try:
                 run_round = stack.enter_context(subject.start())
-                frames = warm_up(run_round, seconds)
+                frames = warm_up(run_round, seconds) if row.warms_up else 0
             except (Absent, ImportError) as reason:
                 if subject is row.ours:
                     raise RuntimeError(reason) from reason

@@ -13,8 +13,22 @@
 #include "endpoints.h"
 #include "rounds.h"
 
+/* How many elements run on a plain kernel. Atomic. */
+static gint n_plain;
+
+static void
+count_quick_starts (GstMessage *progress)
+{
+  g_autofree gchar *code = NULL;
+  GstProgressType type;
+
+  gst_message_parse_progress (progress, &type, &code, NULL);
+  if (g_str_equal (code, "quick-start"))
+    g_atomic_int_add (&n_plain, type == GST_PROGRESS_TYPE_START ? 1 : -1);
+}
+
 static GstBusSyncReply
-stop_on_error (GstBus *bus, GstMessage *message, gpointer data)
+handle_message (GstBus *bus, GstMessage *message, gpointer data)
 {
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
     GError *error = NULL;
@@ -22,6 +36,8 @@ stop_on_error (GstBus *bus, GstMessage *message, gpointer data)
     gst_message_parse_error (message, &error, &detail);
     give_up (error->message, detail ? detail : GST_MESSAGE_SRC_NAME (message));
   }
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_PROGRESS)
+    count_quick_starts (message);
   gst_message_unref (message);
   return GST_BUS_DROP;
 }
@@ -35,7 +51,7 @@ start_pipeline (const gchar *description)
 
   if (!pipeline)
     give_up (description, error->message);
-  gst_bus_set_sync_handler (GST_ELEMENT_BUS (pipeline), stop_on_error, NULL, NULL);
+  gst_bus_set_sync_handler (GST_ELEMENT_BUS (pipeline), handle_message, NULL, NULL);
   if (gst_element_set_state (pipeline, GST_STATE_PLAYING) == GST_STATE_CHANGE_FAILURE)
     give_up (description, "does not start");
   return gst_object_ref_sink (pipeline);
@@ -109,10 +125,10 @@ time_round (GPtrArray *pipelines, guint64 frames)
   const gdouble ms = milliseconds_since (start);
   const gdouble cpu_ms = 1e3 * (gdouble) (clock () - cpu_start) / CLOCKS_PER_SEC;
   g_print ("{\"ms\": %f, \"cpu_percent\": %f, \"megabytes\": %f, \"uploads\": %f, "
-           "\"downloads\": %f}\n",
+           "\"downloads\": %f, \"plain\": %d}\n",
       ms / (gdouble) (frames * pipelines->len), 100 * cpu_ms / ms, resident_megabytes (),
       (count (first, "uploads") - uploads) / (gdouble) frames,
-      (count (first, "downloads") - downloads) / (gdouble) frames);
+      (count (first, "downloads") - downloads) / (gdouble) frames, g_atomic_int_get (&n_plain));
 }
 
 int

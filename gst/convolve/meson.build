@@ -1,5 +1,6 @@
 sources += files(
   'convolve.c',
+  'decimation.c',
   'plain.c',
   'plan.c',
   'runner.c',

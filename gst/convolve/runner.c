@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <math.h>
+
 #include "clvision/quick-start.h"
 #include "shape.h"
 
@@ -10,12 +12,26 @@
 /* What a float sum of alpha may be off by, as a share of its largest possible value. */
 #define ALPHA_ROUNDING 2e-7
 
+/* Decimation may move a result by so many levels. With rounding, that stays under one. */
+#define DECIMATION_ERROR 0.45
+/* Deeper samples have levels too fine for it to pay. */
+#define MAX_DECIMATED_VALUE 1023
+/* Shorter filters are faster as direct sums. */
+#define MIN_DECIMATED_RADIUS 17
+/* Dividing by the filtered alpha magnifies the error. It must fit for this share of full alpha,
+ * which evenly spread alpha has even where a corner is transparent. */
+#define DECIMATED_ALPHA 0.35
+#define DECIMATED_BYTES (32 << 20)
+/* The most lines that a band has beside those of its own rows. */
+#define MAX_MARGIN_LINES (2 * GST_CLV_MAX_DECIMATED_RADIUS + 2)
+
 void
 gst_clv_scratch_clear (GstClvScratch *scratch)
 {
   gst_clv_block_free (scratch->lines);
-  gst_clv_block_free (scratch->blocks);
+  gst_clv_block_free (scratch->sums);
   gst_clv_block_free (scratch->claims);
+  gst_clv_block_free (scratch->marks);
   for (guint i = 0; i < GST_CLV_N_FLOAT_PLANES; i++)
     gst_clv_block_free (scratch->planes[i]);
   *scratch = (GstClvScratch){ 0 };
@@ -136,18 +152,52 @@ append_taps (GArray *table, const GstClvTaps *taps)
   }
 }
 
+/* A threshold makes results jump, so that no error is small enough. */
+static void
+choose_decimation (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *layout)
+{
+  const gdouble alpha = pass->weights == GST_CLV_WEIGHTS_NONE ? 1 : DECIMATED_ALPHA;
+  GstClvPassArgs *args = &runner->args;
+  GstClvDecimation decimation;
+
+  if (!runner->can_decimate || !pass->y.is_gaussian || pass->y.radius < MIN_DECIMATED_RADIUS ||
+      pass->threshold > 0)
+    return;
+
+  const gdouble max_error = DECIMATION_ERROR / layout->max_value / fmax (fabs (pass->amount), 1);
+  if (!gst_clv_decimation_design (&decimation, &pass->y, alpha * max_error))
+    return;
+  args->decimation = decimation.factor;
+  args->decimated_radius = decimation.taps.radius;
+  args->decimated_taps = (cl_int) runner->table->len;
+  if (pass->weights != GST_CLV_WEIGHTS_NONE)
+    args->least_alpha = (cl_float) (layout->max_value * decimation.error / max_error);
+  append_taps (runner->table, &decimation.taps);
+}
+
 static gboolean
-write_taps (GstClvRunner *runner, const GstClvPass *pass, GError **error)
+write_taps (
+    GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *layout, GError **error)
 {
   GArray *table = g_array_set_size (runner->table, 0);
 
   append_taps (table, &pass->x);
   append_taps (table, &pass->y);
+  choose_decimation (runner, pass, layout);
   if (runner->shape->adapt_taps)
     runner->shape->adapt_taps (runner, pass);
   return gst_clv_block_reserve (
-             &runner->taps, runner->engine, sizeof (cl_float[2][GST_CLV_MAX_TAPS]), error) &&
+             &runner->taps, runner->engine, sizeof (cl_float[3][GST_CLV_MAX_TAPS]), error) &&
       gst_clv_block_write (runner->taps, table->data, table->len * sizeof (cl_float), error);
+}
+
+gsize
+gst_clv_runner_count_decimated_lines (const GstClvRunner *runner, gsize pitch)
+{
+  const gsize all = runner->args.in.height / 2 + GST_CLV_INTERPOLATED_LINES + MAX_MARGIN_LINES;
+  const gsize fitting = MAX (DECIMATED_BYTES / sizeof (cl_float) / pitch, 2UL * MAX_MARGIN_LINES);
+
+  return runner->can_decimate ? MIN (all, fitting) : 0;
 }
 
 /* For the largest radius, so that an animation never allocates. */
@@ -158,12 +208,15 @@ reserve_scratch (GstClvRunner *runner, GError **error)
   const GstClvComponent *plane = &runner->args.in;
   const gsize pitch = pitch_for (runner, plane->width, GST_CLV_MAX_RADIUS);
   const guint64 line_size = pitch * sizeof (cl_float);
-  const gsize n_blocks =
-      runner->is_box ? gst_clv_count_box_blocks (plane->height, GST_CLV_MAX_RADIUS) : 0;
+  const gsize n_sums =
+      MAX (runner->is_box ? gst_clv_count_box_blocks (plane->height, GST_CLV_MAX_RADIUS) : 0,
+          gst_clv_runner_count_decimated_lines (runner, pitch));
+  const gsize n_marks = gst_clv_divide_up (plane->height, GST_CLV_MARKED_ROWS);
 
   return gst_clv_block_reserve (&scratch->lines, runner->engine,
              runner->shape->count_lines (runner, pitch) * line_size, error) &&
-      gst_clv_block_reserve (&scratch->blocks, runner->engine, n_blocks * line_size, error) &&
+      gst_clv_block_reserve (&scratch->sums, runner->engine, n_sums * line_size, error) &&
+      gst_clv_block_reserve (&scratch->marks, runner->engine, n_marks * sizeof (cl_uint), error) &&
       gst_clv_block_reserve (&scratch->claims, runner->engine, sizeof (cl_int[2]), error);
 }
 
@@ -176,6 +229,8 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
   const gboolean rows_are_aligned = runner->engine->shape == GST_CLV_SHAPE_GPU &&
       layout->kind == GST_CLV_KIND_ARRAY && layout->components[0].stride % 16 == 0;
 
+  runner->can_decimate = layout->sample != GST_CLV_SAMPLE_F32 &&
+      layout->max_value <= MAX_DECIMATED_VALUE && pass->weights != GST_CLV_WEIGHTS_VALIDITY;
   runner->pixel_lanes = paired ? 2 : pass->channels;
   runner->sizes = runner->shape->choose_sizes (runner->engine->info, runner->pixel_lanes, options);
 
@@ -183,10 +238,12 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
   g_string_append_printf (options,
       " -DWIDTH=%d -DROWS=%d -DRUN=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
       "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_HALF=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
-      "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d",
+      "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d -DMARKED_ROWS=%d -DINTERPOLATED_LINES=%d",
       sizes.width, sizes.rows, sizes.run, GST_CLV_BOX_ROWS, layout->sample, layout->shift,
       layout->max_value, pass->channels, pass->word_half, pass->weights, pass->alpha_channel,
-      rows_are_aligned, GST_CLV_MAX_RADIUS);
+      rows_are_aligned, GST_CLV_MAX_RADIUS, GST_CLV_MARKED_ROWS, GST_CLV_INTERPOLATED_LINES);
+  if (runner->can_decimate)
+    g_string_append_printf (options, " -DMAX_DECIMATION=%d", GST_CLV_MAX_DECIMATION);
   return g_string_free (options, FALSE);
 }
 
@@ -194,10 +251,14 @@ static gboolean
 build_kernels (GstClvRunner *runner, const gchar *options, GError **error)
 {
   const GstClvConvolveShape *shape = runner->shape;
+  const gchar *names[GST_CLV_N_STEPS];
 
+  memcpy (names, shape->kernel_names, sizeof names);
+  if (!runner->can_decimate)
+    names[GST_CLV_STEP_DECIMATE] = names[GST_CLV_STEP_INTERPOLATE] = NULL;
   g_clear_pointer (&runner->options, g_free);
-  runner->items = (gint) gst_clv_kernel_ensure_sized (runner->kernels, shape->kernel_names,
-      GST_CLV_N_STEPS, runner->engine, shape->source, options, runner->sizes.most_items, error);
+  runner->items = (gint) gst_clv_kernel_ensure_sized (runner->kernels, names, GST_CLV_N_STEPS,
+      runner->engine, shape->source, options, runner->sizes.most_items, error);
   /* Any blocks will do for frames without pixels, but some drivers refuse null ones. */
   if (!runner->items || !shape->warm_up (runner, runner->taps, runner->scratch->claims, error))
     return FALSE;
@@ -205,10 +266,18 @@ build_kernels (GstClvRunner *runner, const gchar *options, GError **error)
   return TRUE;
 }
 
+static gboolean
+sums_directly (const GstClvPassArgs *args)
+{
+  return !args->decimation || args->least_alpha > 0;
+}
+
 static void
 want_unrolled (GstClvRunner *runner)
 {
-  gchar *options = runner->shape->unroll ? runner->shape->unroll (runner) : NULL;
+  gchar *options = runner->shape->unroll && sums_directly (&runner->args)
+      ? runner->shape->unroll (runner)
+      : NULL;
 
   if (g_strcmp0 (options, runner->wanted_options) != 0)
     runner->frames_wanted = 0;
@@ -251,7 +320,7 @@ gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBord
   const gboolean is_first = runner->options == NULL;
 
   describe_pass (runner, pass, border, layout);
-  if (!write_taps (runner, pass, error) || !reserve_scratch (runner, error) ||
+  if (!write_taps (runner, pass, layout, error) || !reserve_scratch (runner, error) ||
       (g_strcmp0 (options, runner->options) != 0 && !build_kernels (runner, options, error)))
     return FALSE;
 
@@ -300,6 +369,41 @@ part_of (const GstClvRunner *runner, const GstClvLayout *layout, guint component
   return plane;
 }
 
+static gboolean
+launch_bands (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
+    GError **error)
+{
+  const gint margin = 2 * args->decimated_radius + 2;
+  const gint batch_rows = GST_CLV_INTERPOLATED_LINES * args->decimation;
+  const gint lines = (gint) gst_clv_runner_count_decimated_lines (
+      runner, pitch_for (runner, runner->args.in.width, GST_CLV_MAX_RADIUS));
+
+  for (GstClvBand band = { 0 }; band.first_row < args->in.height;
+       band.first_row += band.batches * batch_rows) {
+    band.batches = MIN ((lines - margin) / GST_CLV_INTERPOLATED_LINES,
+        (gint) gst_clv_divide_up (args->in.height - band.first_row, batch_rows));
+    band.lines = band.batches * GST_CLV_INTERPOLATED_LINES + margin;
+    if (!runner->shape->launch_decimated (runner, in, out, args, band, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+launch_field (
+    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GstClvPassArgs args, GError **error)
+{
+  if (args.decimation) {
+    args.mark = runner->scratch->mark = runner->scratch->mark % G_MAXUINT + 1;
+    if (!launch_bands (runner, in, out, &args, error))
+      return FALSE;
+    if (!sums_directly (&args))
+      return TRUE;
+    args.decimation = 0;
+  }
+  return runner->shape->launch (runner, in, out, &args, error);
+}
+
 /* The last row of this field may never have been written, so the others must not see it. The rows
  * that it reaches are filtered with it, and then all the others without it. */
 static gboolean
@@ -313,8 +417,8 @@ launch_with_spare_row (
   drop_top_rows (&tail.in, unreached);
   drop_top_rows (&tail.out, unreached);
   args.out.height = --args.in.height;
-  return runner->shape->launch (runner, in, out, &tail, error) &&
-      (args.in.height == 0 || runner->shape->launch (runner, in, out, &args, error));
+  return launch_field (runner, in, out, tail, error) &&
+      (args.in.height == 0 || launch_field (runner, in, out, args, error));
 }
 
 static gboolean
@@ -333,7 +437,7 @@ filter_window (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *o
       break;
     if (field == 1 && has_spare_row
             ? !launch_with_spare_row (runner, in->block, out->block, args, error)
-            : !runner->shape->launch (runner, in->block, out->block, &args, error))
+            : !launch_field (runner, in->block, out->block, args, error))
       return FALSE;
   }
   return TRUE;

@@ -22,8 +22,12 @@ typedef enum {
 /* A struct of zeros is an empty one. Passes run in turn, so they share it. */
 typedef struct {
   GstClvBlock *lines;
-  GstClvBlock *blocks;
+  GstClvBlock *sums;   /* A large box's sums of rows, or a wide Gaussian's decimated lines. */
   GstClvBlock *claims; /* Two counters by which a CPU's cores share out rows. */
+  /* For each GST_CLV_MARKED_ROWS rows, the last @mark under which they were too faint to be
+   * decimated. A new mark for each picture saves clearing them. */
+  GstClvBlock *marks;
+  guint mark;
   GstClvBlock *planes[GST_CLV_N_FLOAT_PLANES];
 } GstClvScratch;
 

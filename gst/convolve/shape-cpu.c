@@ -7,7 +7,8 @@
 #include "convolve-cpu.cl.h"
 #include "shape.h"
 
-#define TASK_ROWS (2 * GST_CLV_BOX_ROWS)
+#define TASK_ROWS GST_CLV_MARKED_ROWS
+G_STATIC_ASSERT (TASK_ROWS % GST_CLV_BOX_ROWS == 0);
 /* Eight registers of sums keep two multiply-add units busy, and leave room for the operands. */
 #define REGISTERS 8
 #define MAX_WIDTH 16
@@ -113,17 +114,27 @@ count_lines (const GstClvRunner *runner, gsize pitch)
       (gst_clv_divide_up (TILE_LANES, pitch) + TASK_ROWS + 2);
 }
 
+/* The kernel's Job. */
+typedef enum {
+  JOB_FILTER,
+  JOB_SUM_BLOCKS,
+  JOB_DECIMATE,
+  JOB_INTERPOLATE,
+} Job;
+
 static gboolean
-launch_step (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    cl_int makes_blocks, GError **error)
+launch_job (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
+    cl_int job, GstClvBand band, GError **error)
 {
   GstClvScratch *scratch = runner->scratch;
-  const gsize groups = makes_blocks ? gst_clv_count_box_blocks (args->in.height, args->radius_y)
-                                    : count_workers (runner, args->in.height);
+  const gsize groups = job == JOB_SUM_BLOCKS
+      ? gst_clv_count_box_blocks (args->in.height, args->radius_y)
+      : count_workers (runner, args->in.height);
   const GstClvGrid grid = { { groups, 1 }, { 1, 1 } };
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
-    GST_CLV_VALUE (*args), GST_CLV_WRITE (scratch->lines), GST_CLV_UPDATE (scratch->blocks),
-    GST_CLV_UPDATE (scratch->claims), GST_CLV_VALUE (makes_blocks) };
+    GST_CLV_VALUE (*args), GST_CLV_WRITE (scratch->lines), GST_CLV_UPDATE (scratch->sums),
+    GST_CLV_UPDATE (scratch->claims), GST_CLV_UPDATE (scratch->marks), GST_CLV_VALUE (job),
+    GST_CLV_VALUE (band) };
 
   return gst_clv_kernel_run (
       gst_clv_runner_get_fused (runner), &grid, list, G_N_ELEMENTS (list), error);
@@ -133,8 +144,18 @@ static gboolean
 launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
     GError **error)
 {
-  return (!args->is_box_y || launch_step (runner, in, out, args, TRUE, error)) &&
-      launch_step (runner, in, out, args, FALSE, error);
+  const GstClvBand none = { 0 };
+
+  return (!args->is_box_y || launch_job (runner, in, out, args, JOB_SUM_BLOCKS, none, error)) &&
+      launch_job (runner, in, out, args, JOB_FILTER, none, error);
+}
+
+static gboolean
+launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
+    const GstClvPassArgs *args, GstClvBand band, GError **error)
+{
+  return launch_job (runner, in, out, args, JOB_DECIMATE, band, error) &&
+      launch_job (runner, in, out, args, JOB_INTERPOLATE, band, error);
 }
 
 static gboolean
@@ -152,5 +173,6 @@ const GstClvConvolveShape gst_clv_convolve_cpu_shape = {
   .adapt_taps = add_fixed_taps,
   .count_lines = count_lines,
   .launch = launch,
+  .launch_decimated = launch_decimated,
   .warm_up = warm_up,
 };

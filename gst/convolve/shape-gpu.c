@@ -15,6 +15,9 @@
 #define MAX_WHOLE_RADIUS 16
 #define WHOLE_ONE 65536
 #define BOX_RUN 16
+/* About how many rows a work-item decimates. More would leave a GPU too few work-items, and fewer
+ * would read too many rows twice. */
+#define DECIMATED_ITEM_ROWS 48
 /* Enough lines to fill a large GPU, and few enough to stay in its cache. */
 #define BAND_BYTES (48 << 20)
 /* In a smaller picture, launching takes longer than filtering. */
@@ -61,7 +64,7 @@ count_lines (const GstClvRunner *runner, gsize pitch)
   const gsize batches = MIN (gst_clv_divide_up (runner->args.in.height, GST_CLV_BOX_ROWS),
       gst_clv_divide_up (BAND_BYTES, GST_CLV_BOX_ROWS * pitch * sizeof (cl_float)));
 
-  return batches * GST_CLV_BOX_ROWS;
+  return MAX (batches * GST_CLV_BOX_ROWS, gst_clv_runner_count_decimated_lines (runner, pitch));
 }
 
 /* A tile must make at least half as many lanes as it loads. */
@@ -178,7 +181,7 @@ launch_tiles (GstClvRunner *runner, GstClvKernel *kernel, GstClvBlock *in, GstCl
       gst_clv_divide_up (args->in.height, ROWS));
   const GstClvTileTaps taps = make_tile_taps (runner, args);
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
-    GST_CLV_VALUE (*args), GST_CLV_VALUE (taps) };
+    GST_CLV_VALUE (*args), GST_CLV_VALUE (taps), GST_CLV_READ (runner->scratch->marks) };
 
   return gst_clv_kernel_run (kernel, &grid, list, G_N_ELEMENTS (list), error);
 }
@@ -189,7 +192,7 @@ sum_blocks (GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, G
   const GstClvGrid grid =
       make_line_grid (runner, args, gst_clv_count_box_blocks (args->in.height, args->radius_y));
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_VALUE (*args),
-    GST_CLV_WRITE (runner->scratch->blocks) };
+    GST_CLV_WRITE (runner->scratch->sums) };
 
   return gst_clv_kernel_run (
       runner->kernels[GST_CLV_STEP_SUM_BLOCKS], &grid, list, G_N_ELEMENTS (list), error);
@@ -206,35 +209,75 @@ extend_lines (GstClvRunner *runner, const GstClvPassArgs *args, gint rows, GErro
 }
 
 static gboolean
-launch_band (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    cl_int first_row, gint band_rows, GError **error)
+make_lines (GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, cl_int first_row,
+    gint rows, GError **error)
 {
   const GstClvScratch *scratch = runner->scratch;
-  const gint rows = MIN (band_rows, args->in.height - first_row);
-  const GstClvGrid make = make_line_grid (
+  const GstClvStep step = args->is_box_y ? GST_CLV_STEP_MAKE_BOX_LINES : GST_CLV_STEP_MAKE_LINES;
+  const GstClvGrid grid = make_line_grid (
       runner, args, gst_clv_divide_up (rows, args->is_box_y ? GST_CLV_BOX_ROWS : ROWS));
-  const GstClvStep first_step =
-      args->is_box_y ? GST_CLV_STEP_MAKE_BOX_LINES : GST_CLV_STEP_MAKE_LINES;
-  const GstClvStep last_step =
+  const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_READ (runner->taps), GST_CLV_VALUE (*args),
+    GST_CLV_VALUE (first_row), GST_CLV_READ (args->is_box_y ? scratch->sums : scratch->marks),
+    GST_CLV_WRITE (scratch->lines) };
+
+  return gst_clv_kernel_run (runner->kernels[step], &grid, list, G_N_ELEMENTS (list), error);
+}
+
+/* With decimation, @out gets lines of floats. */
+static gboolean
+finish_lines (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
+    cl_int first_row, gint rows, GError **error)
+{
+  const GstClvScratch *scratch = runner->scratch;
+  const GstClvStep step =
       args->is_box_x ? GST_CLV_STEP_FINISH_BOX_LINES : GST_CLV_STEP_FINISH_LINES;
   const gint reach = runner->sizes.reach;
   const gint combed_lanes =
       (gint) gst_clv_divide_up ((gsize) args->in.width * runner->pixel_lanes, reach) * reach / ROWS;
-  const GstClvGrid finish = args->is_box_x
+  const GstClvGrid grid = args->is_box_x
       ? make_grid (runner, args->in.width, runner->items / runner->pixel_lanes * BOX_RUN, rows)
       : make_grid (runner, combed_lanes, runner->items * WIDTH, rows);
-  const GstClvArg make_list[] = { GST_CLV_READ (in), GST_CLV_READ (runner->taps),
-    GST_CLV_VALUE (*args), GST_CLV_VALUE (first_row), GST_CLV_READ (scratch->blocks),
-    GST_CLV_WRITE (scratch->lines) };
-  const GstClvArg finish_list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out),
-    GST_CLV_READ (runner->taps), GST_CLV_VALUE (*args), GST_CLV_VALUE (first_row),
-    GST_CLV_READ (scratch->lines) };
+  const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
+    GST_CLV_VALUE (*args), GST_CLV_VALUE (first_row), GST_CLV_READ (scratch->lines),
+    GST_CLV_READ (scratch->marks) };
 
+  /* A box's rows are never marked. */
   return gst_clv_kernel_run (
-             runner->kernels[first_step], &make, make_list, G_N_ELEMENTS (make_list), error) &&
+      runner->kernels[step], &grid, list, G_N_ELEMENTS (list) - args->is_box_x, error);
+}
+
+static gboolean
+launch_band (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
+    cl_int first_row, gint band_rows, GError **error)
+{
+  const gint rows = MIN (band_rows, args->in.height - first_row);
+
+  return make_lines (runner, in, args, first_row, rows, error) &&
       (args->is_box_x || extend_lines (runner, args, rows, error)) &&
-      gst_clv_kernel_run (
-          runner->kernels[last_step], &finish, finish_list, G_N_ELEMENTS (finish_list), error);
+      finish_lines (runner, in, out, args, first_row, rows, error);
+}
+
+static gboolean
+launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
+    const GstClvPassArgs *args, GstClvBand band, GError **error)
+{
+  const GstClvScratch *scratch = runner->scratch;
+  const cl_int item_lines = CLAMP (DECIMATED_ITEM_ROWS / args->decimation, 2, ROWS);
+  const GstClvGrid decimate =
+      make_grid (runner, args->in.width * runner->pixel_lanes + 2 * args->halo,
+          runner->items * WIDTH, gst_clv_divide_up (band.lines, item_lines));
+  const GstClvArg decimate_list[] = { GST_CLV_READ (in), GST_CLV_VALUE (*args),
+    GST_CLV_VALUE (band), GST_CLV_VALUE (item_lines), GST_CLV_WRITE (scratch->lines) };
+  const GstClvGrid interpolate = make_line_grid (runner, args, band.batches);
+  const GstClvArg interpolate_list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out),
+    GST_CLV_READ (runner->taps), GST_CLV_VALUE (*args), GST_CLV_VALUE (band),
+    GST_CLV_READ (scratch->sums), GST_CLV_UPDATE (scratch->marks) };
+
+  return gst_clv_kernel_run (runner->kernels[GST_CLV_STEP_DECIMATE], &decimate, decimate_list,
+             G_N_ELEMENTS (decimate_list), error) &&
+      finish_lines (runner, in, scratch->sums, args, 0, band.lines, error) &&
+      gst_clv_kernel_run (runner->kernels[GST_CLV_STEP_INTERPOLATE], &interpolate, interpolate_list,
+          G_N_ELEMENTS (interpolate_list), error);
 }
 
 static gboolean
@@ -261,12 +304,15 @@ static gboolean
 warm_up (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error)
 {
   const GstClvPassArgs no_pixels = { .in.height = 1 },
-                       no_box = { .in.height = 1, .is_box_x = TRUE, .is_box_y = TRUE };
+                       no_box = { .in.height = 1, .is_box_x = TRUE, .is_box_y = TRUE },
+                       no_lines = { .in.height = 1, .decimation = 2 };
 
   return launch_tiles (runner, runner->kernels[GST_CLV_STEP_FUSED], in, out, &no_pixels, error) &&
       launch_band (runner, in, out, &no_pixels, 0, 1, error) &&
       sum_blocks (runner, in, &no_box, error) &&
-      launch_band (runner, in, out, &no_box, 0, 1, error);
+      launch_band (runner, in, out, &no_box, 0, 1, error) &&
+      (!runner->can_decimate ||
+          launch_decimated (runner, in, out, &no_lines, (GstClvBand){ 0 }, error));
 }
 
 const GstClvConvolveShape gst_clv_convolve_gpu_shape = {
@@ -278,6 +324,8 @@ const GstClvConvolveShape gst_clv_convolve_gpu_shape = {
     [GST_CLV_STEP_EXTEND_LINES] = "extend_lines",
     [GST_CLV_STEP_FINISH_BOX_LINES] = "finish_box_lines",
     [GST_CLV_STEP_FINISH_LINES] = "finish_lines",
+    [GST_CLV_STEP_DECIMATE] = "decimate",
+    [GST_CLV_STEP_INTERPOLATE] = "interpolate",
   },
   .source = convolve_gpu_cl,
   .choose_sizes = choose_sizes,
@@ -285,5 +333,6 @@ const GstClvConvolveShape gst_clv_convolve_gpu_shape = {
   .count_lines = count_lines,
   .unroll = unroll,
   .launch = launch,
+  .launch_decimated = launch_decimated,
   .warm_up = warm_up,
 };

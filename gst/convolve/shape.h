@@ -4,12 +4,18 @@
 
 #pragma once
 
+#include "decimation.h"
 #include "runner.h"
 
 G_BEGIN_DECLS
 
 /* Rows that a large box sums at once. */
 #define GST_CLV_BOX_ROWS 16
+/* Decimated lines whose rows are interpolated at once. That takes one more line on each side. */
+#define GST_CLV_INTERPOLATED_LINES 6
+G_STATIC_ASSERT (2 * GST_CLV_MIN_DECIMATED_RADIUS + 1 >= GST_CLV_INTERPOLATED_LINES + 2);
+/* Rows that are left to the direct sums together, where their alpha is too faint. */
+#define GST_CLV_MARKED_ROWS 32
 
 /* The Pass of kernels/convolve/convolve-lanes.cl. */
 typedef struct {
@@ -39,7 +45,20 @@ typedef struct {
   cl_float no_alpha; /* A filtered alpha up to this is rounding error. */
   cl_int halo;
   cl_int pitch;
+  cl_int decimation; /* The factor; 0 for direct sums. */
+  cl_int decimated_radius;
+  cl_int decimated_taps;
+  cl_float least_alpha; /* Rows with a filtered alpha below this are marked for direct sums. */
+  cl_uint mark;         /* If not 0, direct sums take only the rows that have it. */
 } GstClvPassArgs;
+
+/* The Band of kernels/convolve/convolve-decimation.cl: rows whose decimated lines fit the scratch
+ * space. */
+typedef struct {
+  cl_int first_row;
+  cl_int batches; /* Of GST_CLV_INTERPOLATED_LINES. */
+  cl_int lines;   /* Those, and all that their taps reach. */
+} GstClvBand;
 
 typedef struct {
   gint width;      /* Lanes in a vector. */
@@ -57,6 +76,8 @@ typedef enum {
   GST_CLV_STEP_EXTEND_LINES,
   GST_CLV_STEP_FINISH_BOX_LINES,
   GST_CLV_STEP_FINISH_LINES,
+  GST_CLV_STEP_DECIMATE,
+  GST_CLV_STEP_INTERPOLATE,
   GST_CLV_N_STEPS,
 } GstClvStep;
 
@@ -73,9 +94,12 @@ typedef struct {
   /* The options that unroll the fused kernel for the present taps; NULL if that would not pay.
    * Optional. */
   gchar *(*unroll) (const GstClvRunner *runner);
-  /* Enqueues one field. */
+  /* Enqueues the direct sums of one field. */
   gboolean (*launch) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
       const GstClvPassArgs *args, GError **error);
+  /* Enqueues one band of a field, where args->decimation is set. */
+  gboolean (*launch_decimated) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
+      const GstClvPassArgs *args, GstClvBand band, GError **error);
   /* Launches every kernel once, on no pixels: some drivers compile at the first launch. */
   gboolean (*warm_up) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error);
 } GstClvConvolveShape;
@@ -95,6 +119,7 @@ struct _GstClvRunner {
   GArray *table; /* What @taps holds, as 32-bit words. */
   gboolean is_box;
   gboolean is_plain_gaussian;
+  gboolean can_decimate; /* Whether the program has the kernels for that. */
 
   guint component;
   guint lead;
@@ -115,6 +140,9 @@ struct _GstClvRunner {
 
 /* The fused kernel to use for this frame. */
 GstClvKernel *gst_clv_runner_get_fused (const GstClvRunner *runner);
+
+/* How many decimated lines of at most @pitch lanes the scratch space has room for. */
+gsize gst_clv_runner_count_decimated_lines (const GstClvRunner *runner, gsize pitch);
 
 /* How many sums of GST_CLV_BOX_ROWS rows a large box needs. */
 static inline gsize

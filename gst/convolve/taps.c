@@ -53,8 +53,8 @@ gst_clv_taps_are_symmetric (const GstClvTaps *taps)
   return TRUE;
 }
 
-static void
-normalize_taps (GstClvTaps *taps)
+void
+gst_clv_taps_normalize (GstClvTaps *taps)
 {
   const gdouble sum = gst_clv_taps_sum (taps);
 
@@ -79,7 +79,7 @@ gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsam
     const gdouble deviations = i * subsampling / sigma;
     taps->weights[taps->radius + i] = exp (-0.5 * deviations * deviations);
   }
-  normalize_taps (taps);
+  gst_clv_taps_normalize (taps);
 }
 
 void
@@ -93,7 +93,7 @@ gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling)
   taps->is_box = TRUE;
   for (gint i = -taps->radius; i <= taps->radius; i++)
     taps->weights[taps->radius + i] = MIN (half_width + 0.5 - ABS (i), 1);
-  normalize_taps (taps);
+  gst_clv_taps_normalize (taps);
 }
 
 void
@@ -105,7 +105,7 @@ gst_clv_taps_custom (
   for (gint i = 0; i < count; i++)
     given.weights[i] = values[count - 1 - i];
   if (normalize)
-    normalize_taps (&given);
+    gst_clv_taps_normalize (&given);
 
   *taps = (GstClvTaps){ .radius = (given.radius + subsampling - 1) / subsampling };
   for (gint i = 0; i < count; i++) {

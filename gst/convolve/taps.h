@@ -38,6 +38,9 @@ void gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling);
 void gst_clv_taps_custom (
     GstClvTaps *taps, const gdouble *values, gint count, gboolean normalize, gint subsampling);
 
+/* Divides the taps by their sum, unless that is 0. */
+void gst_clv_taps_normalize (GstClvTaps *taps);
+
 gdouble gst_clv_taps_sum (const GstClvTaps *taps);
 gdouble gst_clv_taps_absolute_sum (const GstClvTaps *taps);
 gboolean gst_clv_taps_have_negative (const GstClvTaps *taps);

@@ -11,32 +11,32 @@
 #define TAP_TABLE constant
 #endif
 
-/* Applies @count taps to ROWS outputs at once, reading each of their count + ROWS - 1 inputs once.
+/* Applies @count taps to @outputs at once, reading each of their inputs once.
  * READ (j) declares input j, and ADD (i, k) adds it to output i with tap k. */
-#define SLIDE(count, READ, ADD) \
+#define SLIDE(outputs, count, READ, ADD) \
   UNROLL \
-  for (int j = 0; j < ROWS - 1; j++) { \
+  for (int j = 0; j < (outputs) -1; j++) { \
     READ (j); \
     UNROLL \
-    for (int i = 0; i < ROWS; i++) { \
+    for (int i = 0; i < (outputs); i++) { \
       if (i <= j && j - i < (count)) \
         ADD (i, j - i); \
     } \
   } \
   UNROLL_TO_SUIT \
-  for (Index j = ROWS - 1; j < (count); j++) { \
+  for (Index j = (outputs) -1; j < (count); j++) { \
     READ (j); \
     UNROLL \
-    for (int i = 0; i < ROWS; i++) \
+    for (int i = 0; i < (outputs); i++) \
       ADD (i, j - i); \
   } \
   UNROLL \
-  for (int past = 0; past < ROWS - 1; past++) { \
+  for (int past = 0; past < (outputs) -1; past++) { \
     const Index j = (count) + past; \
-    if (j >= ROWS - 1) { \
+    if (j >= (outputs) -1) { \
       READ (j); \
       UNROLL \
-      for (int i = 0; i < ROWS; i++) { \
+      for (int i = 0; i < (outputs); i++) { \
         if (i > past) \
           ADD (i, j - i); \
       } \
@@ -74,7 +74,7 @@ add_columns (const Pass *pass, global const uchar *in, const Columns *columns, b
 {
 #define READ(j) const Lanes row = read_row (pass, in, columns, whole, order, rows, j)
 #define ADD(i, k) sums[i] += taps[k] * row
-  SLIDE (count, READ, ADD)
+  SLIDE (ROWS, count, READ, ADD)
 #undef READ
 #undef ADD
 }

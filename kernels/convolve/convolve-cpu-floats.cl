@@ -121,6 +121,16 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip
   }
 }
 
+/* The vectors of a run from @lane that start before @end. */
+OUT_OF_LINE void
+store_run (const Pass *restrict pass, global const uchar *in, global uchar *out, int y, int lane,
+    int end, const Lanes sums[RUN])
+{
+  NO_UNROLL
+  for (int i = 0; i < RUN && lane + i * WIDTH < end; i++)
+    store_any_result (pass, in, out, y, lane + i * WIDTH, sums[i]);
+}
+
 /* @line points at its row's first lane, and @box_sums at the start of two spare lines. */
 OUT_OF_LINE void
 finish_line (Pass pass, global const uchar *in, global uchar *out, constant float *taps,
@@ -163,8 +173,6 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
     UNROLL
     for (int i = 0; i < RUN; i++)
       stored[i] = sums[i];
-    NO_UNROLL
-    for (int i = 0; i < RUN && lane + i * WIDTH < strip.end; i++)
-      store_any_result (&pass, in, out, y, lane + i * WIDTH, stored[i]);
+    store_run (&pass, in, out, y, lane, strip.end, stored);
   }
 }

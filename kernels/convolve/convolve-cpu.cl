@@ -4,6 +4,7 @@
  * program takes every radius. */
 
 #include "convolve-cpu-floats.cl"
+#include "convolve-decimation.cl"
 
 #define HAS_FIXED_POINT (SAMPLE == SAMPLE_U8 && WORD_HALF < 0 && !PAIRED)
 #if HAS_FIXED_POINT
@@ -11,6 +12,10 @@
 #if BY_ALPHA
 #include "convolve-fixed-alpha.cl"
 #endif
+#endif
+
+#ifdef MAX_DECIMATION
+#include "convolve-cpu-decimation.cl"
 #endif
 
 #define STRIP_LANES 4096
@@ -101,35 +106,63 @@ filter_rows (const Pass *pass, global const uchar *in, global uchar *out, consta
   }
 }
 
-/* Work-items claim rows by raising @claimed, so that a core that is busy with other things takes
- * fewer. Claims start long, as neighbouring rows share their input, and end short, so that all
- * finish together. @claimed[1] counts those that have finished; the last one clears both.
+/* One kernel does every job: some drivers compile each at its first launch, which would hold up a
+ * stream whose settings change. */
+typedef enum {
+  JOB_FILTER,
+  JOB_SUM_BLOCKS,
+  JOB_DECIMATE,
+  JOB_INTERPOLATE,
+} Job;
+
+/* The least that a work-item claims. Decimating starts two lines early, so it takes several. Where
+ * strips choose their method, they lie on a fixed grid, or the race would show in the bits. */
+INLINE int
+choose_portion (const Pass *pass, Job job)
+{
+  if (job == JOB_FILTER)
+    return BY_ALPHA || pass->border == BORDER_ZERO ? TASK_ROWS : BOX_ROWS;
+  return job == JOB_DECIMATE ? 6 : 1;
+}
+
+/* Work-items claim rows, lines or batches by raising @claimed, so that a core that is busy with
+ * other things takes fewer. Claims start long, as neighbours share their input, and end short, so
+ * that all finish together. @claimed[1] counts those that have finished; the last one clears both.
  *
- * A large box first runs this with @makes_blocks, and a group for each block. A kernel of its own
- * for that would hold up the first box of a stream while the driver compiles it. */
+ * JOB_SUM_BLOCKS instead has a group for each block of a large box. */
 kernel void
 convolve_rows (global const uchar *in, global uchar *out, constant float *taps, Pass pass,
-    global float *scratch, global float *blocks, volatile global int *claimed, int makes_blocks)
+    global float *scratch, global float *sums, volatile global int *claimed, global uint *marks,
+    int job, Band band)
 {
-  if (makes_blocks) {
-    make_block (pass, in, get_group_id (0), blocks);
+  if (job == JOB_SUM_BLOCKS) {
+    make_block (pass, in, get_group_id (0), sums);
     return;
   }
 
-  const int workers = get_num_groups (0), height = pass.in.height;
-  /* Where strips choose their way, they lie on a fixed grid, or the race would show in the bits. */
-  const int portion = BY_ALPHA || pass.border == BORDER_ZERO ? TASK_ROWS : BOX_ROWS;
+  const int workers = get_num_groups (0), portion = choose_portion (&pass, job);
+  const int total = job == JOB_FILTER ? pass.in.height
+      : job == JOB_DECIMATE           ? band.lines
+                                      : band.batches;
 
   scratch += get_group_id (0) * (TILE_LANES + (TASK_ROWS + 2) * pass.pitch);
   for (;;) {
-    const int share = (height - atomic_add (claimed, 0)) / (2 * workers);
+    const int share = (total - atomic_add (claimed, 0)) / (2 * workers);
     const int count = share < portion ? portion : share / portion * portion;
-    const int first = atomic_add (claimed, count), end = smaller (first + count, height);
+    const int first = atomic_add (claimed, count), end = smaller (first + count, total);
 
-    if (first >= height)
+    if (first >= total)
       break;
-    for (int y = first; y < end; y += TASK_ROWS)
-      filter_rows (&pass, in, out, taps, y, smaller (y + TASK_ROWS, end), blocks, scratch);
+    for (int y = first; job == JOB_FILTER && y < end; y += TASK_ROWS) {
+      if (!is_interpolated (&pass, marks, y))
+        filter_rows (&pass, in, out, taps, y, smaller (y + TASK_ROWS, end), sums, scratch);
+    }
+#ifdef MAX_DECIMATION
+    if (job == JOB_DECIMATE)
+      decimate (pass, in, taps, band, first, end, scratch, sums);
+    for (int batch = first; job == JOB_INTERPOLATE && batch < end; batch++)
+      interpolate (pass, in, out, taps, band, batch, sums, scratch, marks);
+#endif
   }
   if (atomic_inc (claimed + 1) == workers - 1) {
     atomic_xchg (claimed, 0);

@@ -9,13 +9,11 @@
 
 #include "convolve-gpu-box.cl"
 
-/* In the kernels below a work-item has one vector. */
+#ifdef MAX_DECIMATION
+#include "convolve-gpu-decimation.cl"
+#endif
 
-INLINE int
-own_line_lane (void)
-{
-  return get_global_id (0) * WIDTH;
-}
+/* In the kernels below a work-item has one vector. */
 
 kernel void
 sum_blocks (global const uchar *in, Pass pass, global float *blocks)
@@ -52,16 +50,18 @@ filter_columns (const Pass *pass, global const uchar *in, const Columns *columns
     LINE_VECTOR (lines + (size_t) i * pass->pitch) = sums[i];
 }
 
-/* A work-group makes ROWS lines. @blocks is there to match make_box_lines(). */
+/* A work-group makes ROWS lines. */
 kernel void
 make_lines (global const uchar *in, constant float *taps, Pass pass, int first_row,
-    global const float *blocks, global float *band)
+    global const uint *marks, global float *band)
 {
   local int rows[2 * MAX_RADIUS + ROWS];
   const int line = get_group_id (1) * ROWS, count = 2 * pass.radius_y + ROWS;
   global float *lines = band + (size_t) line * pass.pitch + pass.halo + own_line_lane ();
   Columns columns;
 
+  if (is_interpolated (&pass, marks, first_row + line))
+    return;
   list_rows (&pass, first_row + line - pass.radius_y, count, rows);
   if (own_line_lane () >= row_lanes (&pass))
     return;
@@ -111,7 +111,7 @@ extend_lines (Pass pass, global float *band)
 
 kernel void
 finish_lines (global const uchar *in, global uchar *out, constant float *taps, Pass pass,
-    int first_row, global const float *band)
+    int first_row, global const float *band, global const uint *marks)
 {
   const int lane =
       own_line_lane () / COMB_LANES * COMB_LANES * ROWS + own_line_lane () % COMB_LANES;
@@ -120,7 +120,8 @@ finish_lines (global const uchar *in, global uchar *out, constant float *taps, P
       band + get_group_id (1) * pass.pitch + pass.halo + lane - pass.radius_x * PIXEL_LANES;
   Lanes sums[ROWS], part[ROWS];
 
-  if (lane >= row_lanes (&pass))
+  if (lane >= row_lanes (&pass) ||
+      (!pass.decimation && is_interpolated (&pass, marks, first_row + get_group_id (1))))
     return;
   clear (sums, ROWS);
   for (int phase = 0; phase < min (COMB_PIXELS, total); phase++) {
@@ -130,7 +131,7 @@ finish_lines (global const uchar *in, global uchar *out, constant float *taps, P
 #define READ(j) const Lanes vector = LOAD_LINE (first + phase * PIXEL_LANES + (j) *COMB_LANES)
 #define ADD(i, k) \
   (SUMS_IN_PARTS ? part : sums)[i] += taps[pass.taps_x + phase + (k) *COMB_PIXELS] * vector
-    SLIDE (count, READ, ADD)
+    SLIDE (ROWS, count, READ, ADD)
 #undef READ
 #undef ADD
     UNROLL
@@ -138,6 +139,14 @@ finish_lines (global const uchar *in, global uchar *out, constant float *taps, P
       sums[i] += part[i];
   }
 
+  if (pass.decimation) {
+    global float *line = (global float *) out + get_group_id (1) * pass.pitch + lane;
+
+    UNROLL
+    for (int i = 0; i < ROWS; i++)
+      LINE_VECTOR (line + i * COMB_LANES) = sums[i];
+    return;
+  }
   NO_UNROLL
   for (int i = 0; i < ROWS && lane + i * COMB_LANES < row_lanes (&pass); i++) {
     store_any_result (&pass, in, out, first_row + get_group_id (1), lane + i * COMB_LANES, sums[0]);

@@ -105,7 +105,19 @@ typedef struct {
   float no_alpha;
   int halo;
   int pitch;
+  int decimation;
+  int decimated_radius;
+  int decimated_taps;
+  float least_alpha;
+  uint mark;
 } Pass;
+
+/* Whether interpolation has given row @y its result already. */
+INLINE bool
+is_interpolated (const Pass *pass, global const uint *marks, int y)
+{
+  return BY_ALPHA && pass->mark && marks[y / MARKED_ROWS] != pass->mark;
+}
 
 /* The pixels just outside a row, from both ends in turn. */
 INLINE int

@@ -32,6 +32,12 @@ list_rows (const Pass *pass, int first, int count, local int *rows)
   barrier (CLK_LOCAL_MEM_FENCE);
 }
 
+INLINE int
+own_line_lane (void)
+{
+  return get_global_id (0) * WIDTH;
+}
+
 /* Four channels fill a vector, so beyond the edge too a vector is one whole pixel. */
 INLINE bool
 find_columns (const Pass *pass, int lane, Columns *columns)
@@ -183,7 +189,7 @@ store_byte_run (const Pass *pass, global uchar *address, const Lanes sums[ROWS])
 
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 convolve_tiles (global const uchar *restrict in, global uchar *restrict out, constant float *taps,
-    Pass pass, TileTaps tile_taps)
+    Pass pass, TileTaps tile_taps, global const uint *marks)
 {
 #ifdef RADIUS_X
   const int radius_x = RADIUS_X, radius_y = RADIUS_Y;
@@ -200,6 +206,9 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   const int first_lane = get_group_id (0) * tile_lanes, lane = first_lane + item * WIDTH;
   const int lanes = min (tile_lanes, row_lanes (&pass) - first_lane);
   Lanes sums[ROWS];
+
+  if (is_interpolated (&pass, marks, y))
+    return;
 
   /* Down the columns: each work-item has one vector of every row. */
   sum_tile_columns (&pass, in, taps_y, tile_taps.pairs, radius_y, lane - halo,

@@ -53,8 +53,8 @@ def box_with_opencv() -> Callable[[], object]:
 
 
 def gblur(format_name: str, sigma: float) -> SelfTimed:
-    """gblur takes no NV12, so FFmpeg converts around it, as it does for its users."""
-    pixels = {"I420": "yuv420p", "NV12": "nv12"}[format_name]
+    """gblur takes neither NV12 nor RGBA, so FFmpeg converts around it, as it does for its users."""
+    pixels = {"I420": "yuv420p", "NV12": "nv12", "RGBA": "rgba"}[format_name]
     return ffmpeg_filter("FFmpeg gblur", f"gblur=sigma={sigma}", pixels, "1920x1080")
 
 
@@ -65,11 +65,14 @@ def npp(format_name: str, size: str, taps: int) -> Cuda:
 
 def gpu_rows() -> Iterator[Row]:
     for format_name, size, taps, times in [
-            ("RGBA", "4K", 17, 3.5), ("RGBA", "4K", 5, 1.5), ("RGBA", "4K", 65, 1.5),
+            ("RGBA", "4K", 17, 4), ("RGBA", "4K", 5, 1.5), ("RGBA", "4K", 65, 4),
             ("GRAY8", "4K", 17, 1.5), ("NV12", "4K", 17, 1.5), ("F32", "3072²", 17, 1.5)]:
         yield Row(f"blur {format_name} {size}, {taps} taps, resident",
                   Pipeline(blur(taps), caps(format_name, size), resident=True),
                   [npp(format_name, size, taps)], faster(times), device="gpu")
+    for sigma in 20, 40:
+        yield Row(f"blur RGBA 4K, sigma {sigma}, resident", resident(blur(6 * sigma + 1), "4K"),
+                  [npp("RGBA", "4K", 6 * sigma + 1)], faster(10), device="gpu")
 
 
 def cpu_rows() -> Iterator[Row]:
@@ -92,6 +95,28 @@ def cpu_rows() -> Iterator[Row]:
                   [gblur(format_name, sigma_for(17))], faster(3), device="cpu", frames=20)
 
 
+def wide_rows() -> Iterator[Row]:
+    def beside_gblur(format_name: str, sigma: float) -> Row:
+        return Row(f"blur {format_name} 1080p, sigma {sigma}",
+                   Pipeline(f"clconvolve sigma={sigma}", caps(format_name, "1080p")),
+                   [gblur(format_name, sigma)], faster(3 if sigma >= 20 else 2), device="cpu",
+                   frames=20)
+
+    for format_name in "I420", "NV12":
+        # Luma's direct sums are at their longest at 5.3, and chroma's at 10.6.
+        for sigma in 1, 4, 5.3, 5.4, 7, 10.6, 10.7, 14, 20, 40, 85:
+            yield beside_gblur(format_name, sigma)
+    for sigma in 20, 40, 85:
+        yield beside_gblur("RGBA", sigma)
+
+    yield Row("blur, scale and sharpen I420 4K",
+              Pipeline(f"clconvolve sigma=20 ! clconvertscale ! {caps('I420', '1080p')} ! "
+                       "clconvolve sigma=1 radius=2 amount=1", caps("I420", "4K")),
+              [ffmpeg_filter("FFmpeg gblur, scale and unsharp",
+                             "gblur=sigma=20,scale=1920:1080:flags=bicubic,unsharp", "yuv420p",
+                             "3840x2160")], faster(3), device="cpu", frames=20)
+
+
 def resident(elements: str, size: str, name: str = "ours") -> Pipeline:
     return Pipeline(elements, caps("RGBA", size), resident=True, name=name)
 
@@ -112,9 +137,8 @@ def own_rows() -> Iterator[Row]:
               [resident(blur(17), "1080p", "1080p: 1/16 of the pixels")], at_most(16))
     yield Row("growth to a width of 4096, 17 taps, resident", resident(blur(17), "4096x2160"),
               [resident(blur(17), "4K", "3840 wide: 15/16 of the pixels")], device="cpu")
-    for taps in 17, 129:
-        yield Row(f"growth from {taps} to 513 taps, 1080p, resident", resident(blur(513), "1080p"),
-                  [resident(blur(taps), "1080p", f"{taps} taps")], at_most(round(513 / taps, 1)))
+    yield Row("growth from 129 to 513 taps, 1080p, resident", resident(blur(513), "1080p"),
+              [resident(blur(129), "1080p", "129 taps")], at_most(4))
 
     box = "clconvolve kernel=box alpha-mode=independent radius="
     yield Row("box radius 256, 1080p, resident", resident(f"{box}256", "1080p"),
@@ -145,5 +169,6 @@ def region_rows() -> Iterator[Row]:
 def rows() -> Iterator[Row]:
     yield from gpu_rows()
     yield from cpu_rows()
+    yield from wide_rows()
     yield from own_rows()
     yield from region_rows()

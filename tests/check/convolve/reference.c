@@ -339,11 +339,23 @@ may_use_fixed_point (const Filter *filter, const ClvPicture *picture)
       filter->amount == -1 && how.x.radius <= 32;
 }
 
+/* No plane has a longer filter than the first. */
+static gboolean
+may_decimate (const Filter *filter, const ClvPicture *picture)
+{
+  return !picture->is_array && picture->full_scale <= 1023 &&
+      g_str_equal (filter->kernel, "gaussian") && !filter->ignore_zero && !filter->isolating &&
+      (filter->amount <= 0 || filter->threshold == 0) &&
+      make_convolution (filter, picture, 0).y.radius > 16;
+}
+
 gdouble
 filter_tolerance (const Filter *filter, const ClvPicture *picture, gdouble gain)
 {
-  const gdouble sum_error =
-      may_use_fixed_point (filter, picture) ? 0.4 : 1e-5 * picture->full_scale * gain;
+  const gdouble float_error = 1e-5 * picture->full_scale * gain;
+  const gdouble sum_error = may_decimate (filter, picture) ? 0.45 + float_error
+      : may_use_fixed_point (filter, picture)              ? 0.4
+                                                           : float_error;
 
   /* Rounding accounts for half a level of an integer result. */
   return picture->is_array ? sum_error : MIN (0.5 + sum_error, 1);

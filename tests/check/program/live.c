@@ -39,10 +39,13 @@ expect_takeover (Rig *rig, gint former, gint next)
 static void
 expect_warning_while_going_on (Rig *rig, gint level, const gchar *cause)
 {
+  GstMessage *warning;
+
   do {
     fail_unless_equals_int (next_level (rig), level);
     g_usleep (5000);
-  } while (!gst_bus_have_pending (GST_ELEMENT_BUS (rig->harness->element)));
+  } while (!(warning = clv_harness_pop_message (rig->harness, GST_MESSAGE_WARNING)));
+  gst_bus_post (GST_ELEMENT_BUS (rig->harness->element), warning);
   rig_expect_message (rig, GST_MESSAGE_WARNING, "The former program goes on", cause, NULL);
   fail_unless_equals_int (next_level (rig), level);
   clv_harness_expect_no_error (rig->harness);

@@ -11,7 +11,7 @@ sources += files(
   'text-file.c',
 )
 sources += embed_kernel.process(
-  kernel_dir / 'common/compact.cl',
+  kernel_dir / 'compactor/compact.cl',
   kernel_dir / 'mask/blend.cl',
   kernel_dir / 'mask/matte.cl',
 )

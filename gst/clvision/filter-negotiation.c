@@ -31,7 +31,8 @@ gboolean
 gst_clv_filter_parse_caps (
     const GstClvEngine *engine, const GstCaps *caps, GstClvLayout *layout, GError **error)
 {
-  if (!gst_clv_layout_from_caps (layout, caps, error))
+  if (!gst_clv_layout_from_caps (layout, caps, error) ||
+      !gst_clv_layout_check_format (layout, error))
     return FALSE;
 
   if (layout->size > G_MAXUINT) {

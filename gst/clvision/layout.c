@@ -186,6 +186,23 @@ gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **er
   return parsed;
 }
 
+gboolean
+gst_clv_layout_check_format (const GstClvLayout *layout, GError **error)
+{
+  if (!gst_clv_layout_is_video (layout))
+    return TRUE;
+
+  const gchar *name = GST_VIDEO_INFO_NAME (&layout->video);
+  g_auto (GStrv) known = g_strsplit (GST_CLV_ALL_FORMATS, ", ", -1);
+  if (g_strv_contains ((const gchar *const *) known, name))
+    return TRUE;
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "OpenCL elements cannot use the format %s. Convert it with videoconvert, and take it out of "
+      "this element's pad templates.",
+      name);
+  return FALSE;
+}
+
 GstClvPlane
 gst_clv_layout_get_plane (const GstClvLayout *layout, guint index)
 {

@@ -36,6 +36,10 @@ typedef struct {
 /* Makes no OpenCL call, so elements without a device use it too. */
 gboolean gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error);
 
+/* Fails for video in any other format than GST_CLV_ALL_FORMATS, whose samples a layout describes
+ * wrongly. Only an element outside the plugin can ask for one. */
+gboolean gst_clv_layout_check_format (const GstClvLayout *layout, GError **error);
+
 /* Adapts a layout from caps to one buffer, by its GstVideoMeta or its count of points. A compact
  * cloud becomes one row, of width 0 if it is empty, and video whose planes have no room for the
  * fields' last chroma row is described as progressive. A buffer of the wrong size is an error,

@@ -16,7 +16,7 @@
  * To use the elements' context instead, it calls gst_clv_context_get_default(), or sends an element
  * a context query of %GST_CLV_CONTEXT_TYPE from the READY state on.
  *
- * Bindings see OpenCL's handles as integers, such as PyOpenCL's `int_ptr`.
+ * Bindings see OpenCL's handles as integers, such as PyOpenCL's `int_ptr`, and 0 for %NULL.
  */
 
 #pragma once

@@ -46,8 +46,8 @@ G_BEGIN_DECLS
 
 /**
  * GST_CLV_VIDEO_CAPS:
- * @formats: a string of video formats with commas between them. A layout can describe those that
- *   `clconvolve` takes.
+ * @formats: a string of video formats with commas between them. Any other than those that
+ *   `clconvolve` takes is an error when a stream has it.
  *
  * The caps string of a pad template for video.
  *

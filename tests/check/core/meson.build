@@ -5,5 +5,6 @@ device_tests += {
   'core-file-header': files('file-header.c'),
   'core-memory': files('memory.c'),
   'core-stream': files('stream.c'),
+  'core-subclass': files('subclass.c', 'own-context.c'),
 }
 plain_tests += {'core-descriptions': files('descriptions.c')}

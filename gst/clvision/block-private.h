@@ -47,10 +47,11 @@ gboolean gst_clv_block_is_being_written (GstClvBlock *block);
 
 /* Marks an output frame as complete. If the block's last frames were mapped, this one's download
  * starts now. */
-gboolean gst_clv_block_publish (GstClvBlock *block, GError **error);
+gboolean gst_clv_block_finish_output (GstClvBlock *block, GError **error);
 
-/* The two halves of a launch, both under the context's block_lock. The first uploads for @user if
- * need be, adds what the kernel must wait for to @waits, and gives the device's buffer. */
+/* Call these around each command of the kernel queue that uses the block, with the context's
+ * block_lock held. The first starts any upload, which counts in the stats of @user, adds the events
+ * that the command must wait for to @waits, and returns the device's buffer. */
 cl_mem gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngine *user,
     GstClvWaitList *waits, GError **error);
 void gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event launch);

@@ -24,7 +24,7 @@ refuse (GError **error, const gchar *format, ...)
 /* Checks an event of the application's, and submits its command: a driver need not start one whose
  * queue has not been flushed, and ours would then wait for ever. */
 static gboolean
-admit_event (const GstClvContext *context, cl_event event, cl_int *status, GError **error)
+check_and_flush_event (const GstClvContext *context, cl_event event, cl_int *status, GError **error)
 {
   cl_command_queue queue;
   cl_context owner;
@@ -50,7 +50,7 @@ admit_event (const GstClvContext *context, cl_event event, cl_int *status, GErro
 
 /* Checks that kernels can read the block's bytes in @handle, and notes how. */
 static gboolean
-admit_buffer (GstClvBlock *block, cl_mem handle, GError **error)
+check_buffer (GstClvBlock *block, cl_mem handle, GError **error)
 {
   cl_mem_object_type type;
   cl_mem_flags flags;
@@ -105,8 +105,8 @@ gst_clv_block_new_wrapped (GstClvEngine *engine, cl_mem handle, gsize offset, gs
     .is_wrapped = TRUE,
     .has_result = TRUE,
     .host_is_stale = TRUE };
-  if (!admit_buffer (block, handle, error) ||
-      (ready && !admit_event (engine->context, ready, &status, error)) ||
+  if (!check_buffer (block, handle, error) ||
+      (ready && !check_and_flush_event (engine->context, ready, &status, error)) ||
       !GST_CLV_CALL (error, clRetainMemObject, handle))
     return NULL;
 
@@ -152,7 +152,7 @@ enqueue_barrier (GstClvBlock *block, const GstClvWaitList *waits, GError **error
 }
 
 static gboolean
-follow_write (GstClvBlock *block, GError **error)
+order_after_write (GstClvBlock *block, GError **error)
 {
   GstClvContext *context = block->engine->context;
   GstClvWaitList waits = { 0 };
@@ -177,7 +177,7 @@ forget_reads (GstClvBlock *block)
 
 /* @also may be NULL. */
 static gboolean
-follow_reads (GstClvBlock *block, cl_event also, GError **error)
+order_after_reads (GstClvBlock *block, cl_event also, GError **error)
 {
   GstClvWaitList waits = { 0 };
 
@@ -191,10 +191,10 @@ follow_reads (GstClvBlock *block, cl_event also, GError **error)
 }
 
 gboolean
-gst_clv_block_follow_application (GstClvBlock *block, gboolean writes, GError **error)
+gst_clv_block_order_after_application (GstClvBlock *block, gboolean writes, GError **error)
 {
-  return (!block->application_write || follow_write (block, error)) &&
-      (!writes || block->n_application_reads == 0 || follow_reads (block, NULL, error));
+  return (!block->application_write || order_after_write (block, error)) &&
+      (!writes || block->n_application_reads == 0 || order_after_reads (block, NULL, error));
 }
 
 cl_mem
@@ -206,7 +206,7 @@ gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error)
 
   if (!gst_clv_watch_check (context, error) ||
       !gst_clv_block_before_launch (block, GST_CLV_ARG_READ, block->engine, &unused, error) ||
-      (!block->last_write && !follow_write (block, error)) ||
+      (!block->last_write && !order_after_write (block, error)) ||
       !gst_clv_watch_flush (context, &context->kernels, error))
     return NULL;
 
@@ -221,7 +221,7 @@ note_read (GstClvBlock *block, cl_event done, GError **error)
   LOCK_UNTIL_RETURN (block);
 
   if (block->n_application_reads == MAX_APPLICATION_EVENTS)
-    return follow_reads (block, done, error);
+    return order_after_reads (block, done, error);
   gst_clv_event_set (&block->application_reads[block->n_application_reads++], done);
   return TRUE;
 }
@@ -232,7 +232,7 @@ gst_clv_block_end_read (GstClvBlock *block, cl_event done, GError **error)
   cl_int status;
 
   if (!done ||
-      (admit_event (block->engine->context, done, &status, error) &&
+      (check_and_flush_event (block->engine->context, done, &status, error) &&
           (status == CL_COMPLETE || note_read (block, done, error))))
     return TRUE;
   /* The read is not on record, so it must be over before the block can be written again. */
@@ -247,13 +247,13 @@ submit_last_use (GstClvBlock *block)
   GstClvContext *context = block->engine->context;
 
   return gst_clv_watch_check_not_lost (context, NULL) &&
-      follow_reads (block, block->to_device, NULL) &&
+      order_after_reads (block, block->to_device, NULL) &&
       gst_clv_watch_flush (context, &context->kernels, NULL);
 }
 
-/* The event after which nothing reads the block. Where there can be none, waits until then. */
+/* The event after which nothing reads the block. After a failure, waits and returns NULL. */
 static cl_event
-conclude (GstClvBlock *block)
+get_final_event (GstClvBlock *block)
 {
   if (submit_last_use (block))
     return block->last_use;
@@ -267,7 +267,7 @@ void
 gst_clv_block_end_sharing (GstClvBlock *block)
 {
   if (block->release)
-    block->release (conclude (block), block->release_data);
+    block->release (get_final_event (block), block->release_data);
   gst_clv_event_set (&block->application_write, NULL);
   forget_reads (block);
 }

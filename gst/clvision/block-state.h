@@ -30,7 +30,7 @@ struct _GstClvBlock {
   cl_mem buffer;
   cl_mem pinned;
   gpointer host;
-  gboolean host_is_writable; /* How a shared block is mapped. */
+  gboolean host_is_writable; /* How a zero-copy block is mapped. */
 
   gboolean host_is_stale;
   gboolean device_is_stale;
@@ -41,9 +41,9 @@ struct _GstClvBlock {
   cl_event last_write; /* The last that wrote it. */
   cl_event to_device;  /* The last upload or unmap, unless a kernel has written the block since. */
   cl_event to_host;    /* The last download or map, until the host has waited for it. */
-  /* Whether a kernel has waited for those two, which makes all later kernels do so. */
-  gboolean kernels_follow_to_device;
-  gboolean kernels_follow_to_host;
+  /* Whether a kernel waits for those two. The queue is in order, so later ones need not. */
+  gboolean kernels_wait_for_to_device;
+  gboolean kernels_wait_for_to_host;
 
   /* The application's commands that no command of ours waits for yet. */
   cl_event application_write;
@@ -61,7 +61,8 @@ struct _GstClvBlock {
 
 /* Orders the next use of the block after the application's write to it and, if that use @writes,
  * after its reads. Needs the context's block_lock. */
-gboolean gst_clv_block_follow_application (GstClvBlock *block, gboolean writes, GError **error);
+gboolean gst_clv_block_order_after_application (
+    GstClvBlock *block, gboolean writes, GError **error);
 
 /* For a block that is being freed: forgets the application's events, and calls it back. */
 void gst_clv_block_end_sharing (GstClvBlock *block);

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A staged block has a device buffer and a pinned one, which stays mapped and which no kernel
- * touches; reads and writes move bytes between them. A shared block has one buffer, and maps and
- * unmaps take the place of those transfers. */
+/* Moves a block's bytes between the host and the device.
+ *
+ * A staged block has a device buffer and a pinned host buffer, which stays mapped and which no
+ * kernel touches. Uploads and downloads copy between the two. A zero-copy block has one buffer, and
+ * maps and unmaps take the place of those transfers. */
 
 #include "block-state.h"
 #include "call.h"
 #include "watch.h"
 
-/* So many results in a row must be mapped before the next is expected to be. */
-#define MAPS_THAT_MAKE_A_HABIT 2
+/* Once the host has mapped so many results in a row, the next one is downloaded in advance. */
+#define MAPS_BEFORE_PREFETCH 2
 
 /* Stores the reference that an enqueue call gave us, and submits its command. */
 static gboolean
@@ -101,9 +103,9 @@ ensure_pinned (GstClvBlock *block, GError **error)
   return gst_clv_check (status, "clEnqueueMapBuffer", error);
 }
 
-/* Ends the host's view: of a shared block before a kernel needs it, or of a pinned one for good. */
+/* Unmaps a zero-copy block before a kernel needs it, or a pinned buffer before it is freed. */
 static gboolean
-release_host_view (GstClvBlock *block, GError **error)
+enqueue_unmap (GstClvBlock *block, GError **error)
 {
   GstClvContext *context = block->engine->context;
   GstClvWaitList waits = { 0 };
@@ -116,7 +118,7 @@ release_host_view (GstClvBlock *block, GError **error)
     return FALSE;
   block->host = NULL;
   block->host_is_writable = FALSE;
-  block->kernels_follow_to_device = FALSE;
+  block->kernels_wait_for_to_device = FALSE;
   return submit (context, &context->uploads, &block->to_device, unmapped, error);
 }
 
@@ -124,17 +126,18 @@ static gboolean
 try_to_unmap (GstClvBlock *block)
 {
   LOCK_UNTIL_RETURN (block);
-  return !block->host || release_host_view (block, NULL);
+  return !block->host || enqueue_unmap (block, NULL);
 }
 
 static void
-close_host_view (GstClvBlock *block)
+unmap_before_freeing (GstClvBlock *block)
 {
   GstClvContext *context = block->engine->context;
 
   if (gst_clv_watch_check_not_lost (context, NULL) && try_to_unmap (block))
     return;
-  /* Transfers know pinned memory by its address alone. Only the unmap keeps it until they end. */
+  /* Pending transfers hold only the address of pinned memory, and no reference. Without an unmap
+   * that waits for them, they must end before it is freed. */
   gst_clv_context_finish (context);
   try_to_unmap (block);
 }
@@ -146,7 +149,7 @@ gst_clv_block_free (GstClvBlock *block)
     return;
 
   if (block->host)
-    close_host_view (block);
+    unmap_before_freeing (block);
   gst_clv_block_end_sharing (block);
   g_clear_pointer (&block->pinned, clReleaseMemObject);
   g_clear_pointer (&block->buffer, clReleaseMemObject);
@@ -226,7 +229,7 @@ enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **err
   GstClvWaitList waits = { 0 };
   cl_int status;
 
-  if (block->host && !release_host_view (block, error))
+  if (block->host && !enqueue_unmap (block, error))
     return FALSE;
 
   /* Kernels may go on reading a buffer that is mapped for reading only. */
@@ -239,9 +242,9 @@ enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **err
   return gst_clv_check (status, "clEnqueueMapBuffer", error);
 }
 
-/* Afterwards the host's view is current as soon as to_host is done. */
+/* Enqueues a download or a map if one is needed. The host may use its view once to_host ends. */
 static gboolean
-bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
+make_host_current (GstClvBlock *block, gboolean writable, GError **error)
 {
   GstClvEngine *engine = block->engine;
   GstClvContext *context = engine->context;
@@ -249,7 +252,8 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
   cl_event done;
 
   if (!gst_clv_watch_check_not_lost (context, error) || !ensure_buffer (block, error) ||
-      !ensure_pinned (block, error) || !gst_clv_block_follow_application (block, writable, error))
+      !ensure_pinned (block, error) ||
+      !gst_clv_block_order_after_application (block, writable, error))
     return FALSE;
   if (engine->staged ? !block->host_is_stale
                      : block->host && (block->host_is_writable || !writable))
@@ -263,21 +267,20 @@ bring_to_host (GstClvBlock *block, gboolean writable, GError **error)
   if (block->is_frame && block->has_result && block->host_is_stale)
     gst_clv_engine_count (engine, GST_CLV_COUNT_DOWNLOADS);
   block->host_is_stale = FALSE;
-  block->kernels_follow_to_host = FALSE;
+  block->kernels_wait_for_to_host = FALSE;
   return submit (context, queue, &block->to_host, done, error);
 }
 
 gboolean
-gst_clv_block_publish (GstClvBlock *block, GError **error)
+gst_clv_block_finish_output (GstClvBlock *block, GError **error)
 {
   LOCK_UNTIL_RETURN (block);
 
-  block->results_mapped_in_a_row = block->result_was_mapped
-      ? MIN (block->results_mapped_in_a_row + 1, MAPS_THAT_MAKE_A_HABIT)
-      : 0;
+  block->results_mapped_in_a_row =
+      block->result_was_mapped ? MIN (block->results_mapped_in_a_row + 1, MAPS_BEFORE_PREFETCH) : 0;
   block->result_was_mapped = FALSE;
-  return block->results_mapped_in_a_row < MAPS_THAT_MAKE_A_HABIT ||
-      bring_to_host (block, FALSE, error);
+  return block->results_mapped_in_a_row < MAPS_BEFORE_PREFETCH ||
+      make_host_current (block, FALSE, error);
 }
 
 /* Gives references to the events that must end before the host uses the returned view. */
@@ -292,7 +295,7 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
         "CL_MEM_HOST_NO_ACCESS and CL_MEM_HOST_WRITE_ONLY.");
     return NULL;
   }
-  if (!bring_to_host (block, writable, error))
+  if (!make_host_current (block, writable, error))
     return NULL;
 
   gst_clv_event_set (&pending[0], block->to_host);
@@ -306,7 +309,7 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
   return block->host;
 }
 
-/* Fails unless all commands succeeded that the block's content came from. */
+/* Fails if any command has failed that the block's content may have come from. */
 static gboolean
 finish_map (GstClvBlock *block, cl_event awaited, GError **error)
 {
@@ -346,10 +349,10 @@ gst_clv_block_unmap (GstClvBlock *block)
   if (--block->maps > 0)
     return;
   block->being_written = FALSE;
-  /* Now, before a reader's map could keep the writable view open while a kernel wants the block.
-   * If this fails, the launch tries again and reports it. */
+  /* A kernel may read a buffer that is mapped for reading, but not one that is mapped for writing.
+   * So that view ends before a reader can share it. After a failure the launch tries again. */
   if (block->host_is_writable)
-    release_host_view (block, NULL);
+    enqueue_unmap (block, NULL);
 }
 
 gboolean
@@ -377,7 +380,7 @@ upload (GstClvBlock *block, GError **error)
       !GST_CLV_CALL (error, clEnqueueWriteBuffer, context->uploads.handle, block->buffer, CL_FALSE,
           0, block->transfer_size, block->host, GST_CLV_WAITING_FOR (waits), &done))
     return FALSE;
-  block->kernels_follow_to_device = FALSE;
+  block->kernels_wait_for_to_device = FALSE;
   return submit (context, &context->uploads, &block->to_device, done, error);
 }
 
@@ -399,10 +402,11 @@ gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngin
         "A kernel would write to an input frame. Pass its block with GST_CLV_READ().");
     return NULL;
   }
-  if (!ensure_buffer (block, error) || !gst_clv_block_follow_application (block, writes, error))
+  if (!ensure_buffer (block, error) ||
+      !gst_clv_block_order_after_application (block, writes, error))
     return NULL;
   if (!staged && block->host && (writes || block->host_is_writable) &&
-      !release_host_view (block, error))
+      !enqueue_unmap (block, error))
     return NULL;
 
   if (block->device_is_stale && kind != GST_CLV_ARG_WRITE) {
@@ -413,9 +417,9 @@ gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngin
     block->device_is_stale = FALSE;
   }
 
-  if (!block->kernels_follow_to_device)
+  if (!block->kernels_wait_for_to_device)
     gst_clv_wait_list_add (waits, block->to_device);
-  if (writes && !block->kernels_follow_to_host)
+  if (writes && !block->kernels_wait_for_to_host)
     gst_clv_wait_list_add (waits, block->to_host);
   return block->buffer;
 }
@@ -424,13 +428,13 @@ void
 gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event launch)
 {
   gst_clv_event_set (&block->last_use, launch);
-  block->kernels_follow_to_device = TRUE;
+  block->kernels_wait_for_to_device = TRUE;
   if (kind == GST_CLV_ARG_READ)
     return;
 
   gst_clv_event_set (&block->last_write, launch);
   gst_clv_event_set (&block->to_device, NULL);
-  block->kernels_follow_to_host = TRUE;
+  block->kernels_wait_for_to_host = TRUE;
   block->host_is_stale = block->has_result = TRUE;
   block->device_is_stale = FALSE;
 }

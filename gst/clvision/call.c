@@ -97,6 +97,13 @@ gst_clv_check (cl_int status, const gchar *call, GError **error)
 }
 
 void
+gst_clv_post_error (GstElement *element, const GError *error)
+{
+  gst_element_message_full (element, GST_MESSAGE_ERROR, error->domain, error->code,
+      g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
 gst_clv_event_set (cl_event *slot, cl_event event)
 {
   if (event)

@@ -39,8 +39,8 @@ struct _GstClvContext {
 /* Waits for all commands, whatever their outcome. */
 void gst_clv_context_finish (GstClvContext *context);
 
-/* Stops @context from being the default: after a fault, a driver may refuse all further work in
- * it. */
+/* Makes later streams get a new default context, since after a fault a driver may refuse all
+ * further work in this one. */
 void gst_clv_context_retire (GstClvContext *context);
 
 G_END_DECLS

@@ -28,7 +28,7 @@ typedef struct {
   gboolean reads_host_pointers;
   gboolean keeps_denormals;
   gboolean has_images;
-  gboolean takes_null_buffers; /* For certain. */
+  gboolean takes_null_buffers; /* Known to; other drivers may. */
   gboolean has_dp2a;           /* NVIDIA's instruction for sums of 16-bit times 8-bit products. */
   guint compute_units;
   guint float_vector_width;
@@ -55,7 +55,7 @@ GArray *gst_clv_device_list (GError **error);
 const GstClvDeviceInfo *gst_clv_device_choose (
     GArray *devices, const gchar *choice, GError **error);
 
-/* Whether @choice leaves the device open. */
+/* Whether @choice is "auto" in any letter case, or empty. */
 gboolean gst_clv_device_choice_is_auto (const gchar *choice);
 
 /* Some drivers do not survive it if two threads list devices, or create and release contexts, at

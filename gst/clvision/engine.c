@@ -199,13 +199,6 @@ gst_clv_engine_drain (GstClvEngine *engine, GError **error)
 }
 
 void
-gst_clv_post_error (GstElement *element, const GError *error)
-{
-  gst_element_message_full (element, GST_MESSAGE_ERROR, error->domain, error->code,
-      g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
-}
-
-void
 gst_clv_engine_fail (GstClvEngine *engine, const GError *error)
 {
   if (gst_clv_error_get_kind (error) == GST_CLV_ERROR_DEVICE) {

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* One element's use of a device: how it runs there, what it has cost, and where faults go. */
+/* One element's use of a context for one stream: its kernel shape and kind of transfer, its
+ * `stats`, its frames in flight, and the posting of its errors. */
 
 #pragma once
 
 #include <gst/clvision/gstclvblock.h>
 
 #include "context.h"
+#include "error.h"
 
 G_BEGIN_DECLS
 
-/* Which form of each kernel runs. Programs see it as SHAPE_CPU, defined as 0 or 1. */
+/* A kernel's shape is its variant for one kind of device. Programs see SHAPE_CPU as 0 or 1. */
 typedef enum {
   GST_CLV_SHAPE_GPU, /* Many work-items a group, which share local memory. */
   GST_CLV_SHAPE_CPU, /* One work-item a group, which loops over wide vectors. */
@@ -32,7 +34,7 @@ struct _GstClvEngine {
   GstClvContext *context;
   const GstClvDeviceInfo *info;
   GstClvShape shape;
-  gboolean staged; /* Host and device copies are apart. */
+  gboolean staged; /* The host and the device have separate copies of each block. */
 
   /*< private >*/
   GWeakRef element;
@@ -70,8 +72,6 @@ gboolean gst_clv_engine_drain (GstClvEngine *engine, GError **error);
  * is posted. */
 void gst_clv_engine_fail (GstClvEngine *engine, const GError *error);
 gboolean gst_clv_engine_has_failed (GstClvEngine *engine);
-
-void gst_clv_post_error (GstElement *element, const GError *error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvEngine, gst_clv_engine_unref)
 

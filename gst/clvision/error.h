@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What an error says about the device: whether work on it can go on. */
+/* Posting errors, and telling from one whether work on the device can go on. */
 
 #pragma once
 
@@ -26,5 +26,8 @@ gst_clv_error_get_kind (const GError *error)
 {
   return error->domain == GST_LIBRARY_ERROR ? (GstClvErrorKind) error->code : GST_CLV_ERROR_OTHER;
 }
+
+/* Posts @error on the bus of @element. */
+void gst_clv_post_error (GstElement *element, const GError *error);
 
 G_END_DECLS

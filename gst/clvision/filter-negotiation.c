@@ -63,7 +63,7 @@ set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
   if (!gst_clv_filter_parse_caps (priv->engine, in_caps, &in, &error) ||
       !gst_clv_filter_parse_caps (priv->engine, out_caps, &out, &error)) {
     if (priv->defers_caps_errors)
-      priv->format_fault = g_steal_pointer (&error);
+      priv->caps_error = g_steal_pointer (&error);
     else
       gst_clv_filter_refuse_caps (transform, error);
     return FALSE;
@@ -71,7 +71,7 @@ set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
 
   if (in.size != priv->in.size || out.size != priv->out.size)
     gst_clv_filter_replace_allocators (transform, priv->engine);
-  priv->knows_layouts = priv->is_configured = FALSE;
+  priv->has_layouts = priv->is_configured = FALSE;
   g_atomic_int_set (&priv->has_refused_caps, FALSE);
   /* GstBaseTransform has just chosen to work in place if the caps are equal. */
   gst_base_transform_set_in_place (transform, FALSE);
@@ -142,7 +142,7 @@ check_format (GstBaseTransform *transform, GstCaps *caps, GError **error)
  * gst-libav 1.22. Too large a size is refused here, before upstream makes such a frame, unless
  * a decoder has made it already. */
 static gboolean
-admit_wrong_format (GstBaseTransform *transform, GstQuery *query)
+accept_wrong_format (GstBaseTransform *transform, GstQuery *query)
 {
   g_autoptr (GError) error = NULL;
   GstCaps *caps;
@@ -178,7 +178,8 @@ transform_caps (
                 : g_steal_pointer (&result);
 }
 
-/* Caps are mapped to the other pad and back, which finds none if the mapping changes in between. */
+/* GstBaseTransform maps caps to the other pad and back. If a setting changes the mapping between
+ * the two, the answer is empty, so the query is repeated. */
 static gboolean
 query_caps (GstClvFilter *self, GstPadDirection direction, GstQuery *query)
 {
@@ -233,14 +234,15 @@ handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *
   if (gst_clv_pads_answer_scheduling (query))
     return TRUE;
   if (direction == GST_PAD_SINK && GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS &&
-      admit_wrong_format (transform, query))
+      accept_wrong_format (transform, query))
     return TRUE;
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && private_of (transform)->format_fault)
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION && private_of (transform)->caps_error)
     return FALSE;
   return parent_class->query (transform, direction, query);
 }
 
-/* Negotiating again would make a new pool. A change downstream is seen at the next frame. */
+/* Caps that are sent again are dropped, since negotiating would make a new pool. A change
+ * downstream is still noticed at the next frame. */
 static gboolean
 repeats_caps (GstBaseTransform *transform, GstCaps *caps)
 {
@@ -278,8 +280,8 @@ handle_caps_event (GstBaseTransform *transform, GstEvent *event)
   }
 
   gst_clv_filter_adopt_settings (GST_CLV_FILTER (transform));
-  g_clear_error (&priv->format_fault);
-  if (!check_format (transform, caps, &priv->format_fault)) {
+  g_clear_error (&priv->caps_error);
+  if (!check_format (transform, caps, &priv->caps_error)) {
     priv->is_configured = FALSE;
     gst_event_unref (event);
     return TRUE;
@@ -290,7 +292,7 @@ handle_caps_event (GstBaseTransform *transform, GstEvent *event)
   priv->defers_caps_errors = FALSE;
   if (!is_taken) {
     priv->is_configured = FALSE;
-    return priv->format_fault != NULL;
+    return priv->caps_error != NULL;
   }
 
   if (priv->has_withheld_events)
@@ -308,7 +310,7 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
     return handle_caps_event (transform, event);
-  if (must_follow_caps (event) && priv->format_fault) {
+  if (must_follow_caps (event) && priv->caps_error) {
     priv->has_withheld_events = TRUE;
     gst_event_unref (event);
     return TRUE;
@@ -316,8 +318,8 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP && klass->flush)
     klass->flush (GST_CLV_FILTER (transform));
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    if (priv->format_fault)
-      gst_clv_filter_refuse_caps (transform, priv->format_fault);
+    if (priv->caps_error)
+      gst_clv_filter_refuse_caps (transform, priv->caps_error);
     if (!gst_clv_engine_drain (priv->engine, &error))
       gst_clv_engine_fail (priv->engine, error);
   }

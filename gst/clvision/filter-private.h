@@ -29,12 +29,12 @@ struct _GstClvFilterPrivate {
   /* The streaming thread's. */
   GstAllocator *output_allocator;
   GstClvInputCache input_cache;
-  GError *format_fault;         /* Why the caps on the sink pad cannot work. */
-  gboolean has_withheld_events; /* They came after such caps, and wait on the sink pad. */
+  GError *caps_error;           /* Why the caps on the sink pad cannot work. */
+  gboolean has_withheld_events; /* Sticky events after those caps wait on the sink pad. */
   gboolean defers_caps_errors;  /* While a decoder's caps are being set. */
   GstClvLayout in;
   GstClvLayout out;
-  gboolean knows_layouts;
+  gboolean has_layouts;
   gboolean is_configured;
   gboolean skips_frame;
   gboolean moves_pixels;

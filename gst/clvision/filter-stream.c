@@ -41,9 +41,9 @@ stop (GstBaseTransform *transform)
   gst_clv_input_cache_clear (&priv->input_cache);
   gst_clear_caps (&priv->companion_caps);
   priv->has_asked_for_companion = priv->has_warned_of_motion = FALSE;
-  g_clear_error (&priv->format_fault);
+  g_clear_error (&priv->caps_error);
   g_atomic_int_set (&priv->has_refused_caps, FALSE);
-  priv->knows_layouts = priv->has_withheld_events = FALSE;
+  priv->has_layouts = priv->has_withheld_events = FALSE;
 
   GST_OBJECT_LOCK (transform);
   priv->has_caps = priv->is_configured = FALSE;
@@ -51,18 +51,18 @@ stop (GstBaseTransform *transform)
   return TRUE;
 }
 
-/* Not from set_caps(): if a flush keeps its caps from the pads and the former ones come again,
- * GstBaseTransform sees no change and does not call it. */
+/* This is not done in set_caps(). If a flush keeps its caps from the pads and the former ones come
+ * again, GstBaseTransform sees no change and does not call it. */
 static gboolean
-learn_layouts (GstBaseTransform *transform)
+parse_pad_caps (GstBaseTransform *transform)
 {
   GstClvFilterPrivate *priv = private_of (transform);
   g_autoptr (GstCaps) in = gst_pad_get_current_caps (transform->sinkpad);
   g_autoptr (GstCaps) out = gst_pad_get_current_caps (transform->srcpad);
 
-  priv->knows_layouts = in && out && gst_clv_layout_from_caps (&priv->in, in, NULL) &&
+  priv->has_layouts = in && out && gst_clv_layout_from_caps (&priv->in, in, NULL) &&
       gst_clv_layout_from_caps (&priv->out, out, NULL);
-  return priv->knows_layouts;
+  return priv->has_layouts;
 }
 
 gboolean
@@ -86,14 +86,15 @@ transform_meta (GstBaseTransform *transform, GstBuffer *output, GstMeta *meta, G
   if (priv->moves_pixels && gst_clv_meta_holds_positions (meta->info->api))
     return FALSE;
   for (; tags && *tags; tags++) {
-    const gboolean is_of_kept_places = !priv->moves_pixels &&
+    const gboolean is_about_unmoved_pixels = !priv->moves_pixels &&
         (g_str_equal (*tags, GST_META_TAG_VIDEO_ORIENTATION_STR) ||
             g_str_equal (*tags, GST_META_TAG_VIDEO_SIZE_STR));
-    const gboolean is_of_kept_colors = g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
+    const gboolean is_about_same_format = g_str_equal (*tags, GST_META_TAG_VIDEO_COLORSPACE_STR) &&
         priv->in.video.finfo == priv->out.video.finfo;
 
     if (!stays_video ||
-        !(g_str_equal (*tags, GST_META_TAG_VIDEO_STR) || is_of_kept_places || is_of_kept_colors))
+        !(g_str_equal (*tags, GST_META_TAG_VIDEO_STR) || is_about_unmoved_pixels ||
+            is_about_same_format))
       return FALSE;
   }
   return TRUE;
@@ -113,11 +114,11 @@ adopt_settings (GstClvFilter *self)
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *transform, gboolean is_discont, GstBuffer *buffer)
 {
-  const GError *format_fault = private_of (transform)->format_fault;
+  const GError *caps_error = private_of (transform)->caps_error;
   const GstClockTime time = GST_BUFFER_PTS (buffer);
 
-  if (format_fault) {
-    gst_clv_filter_refuse_caps (transform, format_fault);
+  if (caps_error) {
+    gst_clv_filter_refuse_caps (transform, caps_error);
     gst_buffer_unref (buffer);
     return GST_FLOW_NOT_NEGOTIATED;
   }
@@ -132,7 +133,7 @@ submit_input_buffer (GstBaseTransform *transform, gboolean is_discont, GstBuffer
     if (GST_CLOCK_TIME_IS_VALID (stream_time))
       gst_object_sync_values (GST_OBJECT (transform), stream_time);
   }
-  /* Before the parent, which negotiates again if the new settings ask for it. */
+  /* This comes first, since the parent negotiates again if the new settings ask for it. */
   adopt_settings (GST_CLV_FILTER (transform));
   return parent_class->submit_input_buffer (transform, is_discont, buffer);
 }
@@ -178,12 +179,12 @@ prepare_output_buffer (GstBaseTransform *transform, GstBuffer *input, GstBuffer 
 
   if (gst_clv_engine_has_failed (priv->engine))
     return GST_FLOW_ERROR;
-  if (!priv->knows_layouts && !learn_layouts (transform))
+  if (!priv->has_layouts && !parse_pad_caps (transform))
     return GST_PAD_IS_FLUSHING (transform->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   if (!begin_frame (GST_CLV_FILTER (transform), input, &error))
     return fail (transform, error);
 
-  /* Not GstBaseTransform's passthrough, which would drop the pool each time that it comes on. */
+  /* GstBaseTransform's passthrough mode would drop the pool each time that it is switched on. */
   if (priv->skips_frame) {
     *output = input;
     return GST_FLOW_OK;
@@ -248,14 +249,14 @@ find_companion (GstClvFilter *self, GstBuffer *input)
 }
 
 static gboolean
-publish (const GstClvFrame *out, GError **error)
+finish_output (const GstClvFrame *out, GError **error)
 {
   /* Whatever makes a cloud has moved its points as the meta said. */
   if (out->layout.kind == GST_CLV_KIND_CLOUD)
     gst_clv_transform_meta_mark_applied (out->buffer);
   gst_buffer_set_size (out->buffer, (gssize) out->layout.size);
   gst_clv_block_set_frame_size (out->block, out->layout.size);
-  return gst_clv_block_publish (out->block, error);
+  return gst_clv_block_finish_output (out->block, error);
 }
 
 static GstFlowReturn
@@ -276,7 +277,7 @@ process (GstClvFilter *self, GstBuffer *input, GstClvFrame *out, GError **error)
 
   const GstFlowReturn flow = GST_CLV_FILTER_GET_CLASS (self)->process (
       self, &in.frame, sample ? &companion.frame : NULL, out, error);
-  if (flow == GST_FLOW_ERROR || (flow == GST_FLOW_OK && out && !publish (out, error)) ||
+  if (flow == GST_FLOW_ERROR || (flow == GST_FLOW_OK && out && !finish_output (out, error)) ||
       !gst_clv_engine_end_frame (priv->engine, error))
     return GST_FLOW_ERROR;
   return flow;
@@ -303,7 +304,7 @@ gst_clv_filter_push_frame (GstClvFilter *self, gsize size, GstClockTime time, Gs
   GST_BUFFER_PTS (buffer) = time;
   GST_BUFFER_DURATION (buffer) = duration;
   out.layout.size = size;
-  if (!write (self, &out, &error) || !publish (&out, &error) ||
+  if (!write (self, &out, &error) || !finish_output (&out, &error) ||
       !gst_clv_engine_end_frame (priv->engine, &error))
     return fail (&self->parent, error);
   return gst_pad_push (self->parent.srcpad, g_steal_pointer (&buffer));

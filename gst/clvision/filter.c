@@ -42,7 +42,7 @@ gst_clv_filter_get_property (GObject *object, guint id, GValue *value, GParamSpe
   GST_OBJECT_UNLOCK (object);
 }
 
-/* Takes @engine, which may be NULL. The name and the counts outlast the engine that they are of. */
+/* Takes @engine, which may be NULL. `device-name` and `stats` keep the old engine's values. */
 static void
 replace_engine (GstClvFilter *self, GstClvEngine *engine)
 {

@@ -105,7 +105,8 @@ obtain_system_memory (GstMapInfo *map, gsize size, GstAllocationParams params, G
   return FALSE;
 }
 
-/* Blocks are recycled with their content, and the driver chooses where they lie. */
+/* A block cannot promise zeros, as it is recycled with its content, or a wider alignment than the
+ * driver's. */
 static gboolean
 suits_block (const GstAllocationParams *params)
 {
@@ -149,7 +150,7 @@ gst_clv_memory_new_for_block (GstClvBlock *block)
   return &memory->parent;
 }
 
-/* For callers that have no GError to give: GStreamer's methods. */
+/* GStreamer's methods cannot return an error, so it is posted from the element. */
 static void
 report (GstAllocator *allocator, const GError *error)
 {
@@ -216,7 +217,7 @@ size_from (const GstMemory *memory, gssize offset, gssize size)
 static GstMemory *
 memory_copy (GstMemory *memory, gssize offset, gssize size)
 {
-  /* Past GstMemory's own lock: the usual reason for a copy is that a writer holds it. */
+  /* This bypasses GstMemory's lock, since the usual reason for a copy is that a writer holds it. */
   const guint8 *source = memory_map (memory, memory->maxsize, GST_MAP_READ);
   if (!source)
     return NULL;

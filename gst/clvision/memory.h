@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* GstMemory that is a block, behind plain caps: a map waits for the device and downloads. */
+/* GstMemory whose storage is a block. It needs no caps feature, since any element can map it: that
+ * waits for the device and downloads the bytes. */
 
 #pragma once
 

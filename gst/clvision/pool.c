@@ -6,21 +6,23 @@
 #include "call.h"
 #include "layout.h"
 
-/* A stream touches so many buffers within its first frames. A pool that must hold more, as an
- * encoder's look-ahead asks, makes its storage at the start, to spare later frames the delay. */
+/* A block's storage is allocated at its first use, which for a pool of up to so many buffers is
+ * within the first frames. A larger pool, as for an encoder's look-ahead, allocates all at once, so
+ * that no later frame is delayed. */
 #define MAX_LAZY_BUFFERS 8
-/* A decoder holds each frame that others are predicted from, so its pool grows far into a stream.
- * After so many frames, the pool of such an upstream grows by system memory, whose frames are
- * copied. Frames that only wait in a queue do not count as held. */
-#define SETTLING_FRAMES 8
-#define HELD_BUFFERS 2
-#define LOAN g_quark_from_static_string ("GstClvLoan")
 
-/* On each memory of an input's pool, which it may outlive. Both numbers are atomic. */
+/* A decoder keeps its reference frames, so its pool would go on allocating far into a stream. If
+ * upstream keeps HELD_BUFFERS frames at once during the first PROBING_FRAMES, the pool grows by
+ * system memory from then on. Frames that only wait in a queue do not count as kept. */
+#define PROBING_FRAMES 8
+#define HELD_BUFFERS 2
+#define HOLD_QUARK g_quark_from_static_string ("GstClvHold")
+
+/* Attached to each memory of an input's pool, which it may outlive. Both numbers are atomic. */
 typedef struct {
-  gint is_held; /* Someone else had the frame when an element read it, and it has not come back. */
-  gint *n_held; /* The pool's. */
-} Loan;
+  gint is_held; /* Upstream still had the frame when an element read it, and has not returned it. */
+  gint *n_held; /* The pool's count of such memories. */
+} Hold;
 
 struct _GstClvPool {
   GstBufferPool parent;
@@ -29,14 +31,14 @@ struct _GstClvPool {
   GstClvLayout layout;
   GstAllocationParams params;
   gboolean adds_video_meta;
-  gboolean commits;
+  gboolean allocates_at_once;
 
   gboolean is_for_input;
   guint64 first_frame;
   /* Atomic. */
   gint *n_held;
-  gint is_held;
-  gint overflows;
+  gint upstream_holds_frames;
+  gint grows_by_system_memory;
 };
 
 G_DEFINE_TYPE (GstClvPool, gst_clv_pool, GST_TYPE_BUFFER_POOL)
@@ -64,7 +66,7 @@ gst_clv_pool_set_config (GstBufferPool *pool, GstStructure *config)
       !gst_buffer_pool_config_get_allocator (config, NULL, &self->params))
     return FALSE;
 
-  self->commits = min > MAX_LAZY_BUFFERS;
+  self->allocates_at_once = min > MAX_LAZY_BUFFERS;
   self->adds_video_meta = gst_clv_layout_is_video (&self->layout) &&
       gst_buffer_pool_config_has_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (self->adds_video_meta)
@@ -81,21 +83,21 @@ engine_of (GstClvPool *self)
 }
 
 static GstMemory *
-make_memory (GstClvPool *self, gboolean commits)
+make_memory (GstClvPool *self, gboolean allocates_at_once)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstMemory) memory = gst_clv_allocator_alloc (
       self->allocator, self->layout.size, &self->params, GST_CLV_MEMORY_POOLED, &error);
   GstClvBlock *block = memory ? gst_clv_memory_get_block (memory) : NULL;
 
-  if (!memory || (block && commits && !gst_clv_block_commit (block, &error))) {
+  if (!memory || (block && allocates_at_once && !gst_clv_block_commit (block, &error))) {
     gst_clv_engine_fail (engine_of (self), error);
     return NULL;
   }
   return g_steal_pointer (&memory);
 }
 
-/* Leaves the allocator with the idle blocks that copies rotate through. */
+/* Allocates the blocks that frames in system memory will be copied to, and leaves them idle. */
 static gboolean
 prepare_for_copies (GstClvPool *self)
 {
@@ -115,37 +117,37 @@ void
 gst_clv_pool_note_read (GstBuffer *buffer)
 {
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
-  Loan *loan = gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), LOAN);
+  Hold *hold = gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), HOLD_QUARK);
 
-  if (loan && (!gst_buffer_is_writable (buffer) || !gst_memory_is_writable (memory)) &&
-      g_atomic_int_compare_and_exchange (&loan->is_held, FALSE, TRUE))
-    g_atomic_int_inc (loan->n_held);
+  if (hold && (!gst_buffer_is_writable (buffer) || !gst_memory_is_writable (memory)) &&
+      g_atomic_int_compare_and_exchange (&hold->is_held, FALSE, TRUE))
+    g_atomic_int_inc (hold->n_held);
 }
 
 static void
-end_hold (Loan *loan)
+end_hold (Hold *hold)
 {
-  if (loan && g_atomic_int_compare_and_exchange (&loan->is_held, TRUE, FALSE))
-    g_atomic_int_add (loan->n_held, -1);
+  if (hold && g_atomic_int_compare_and_exchange (&hold->is_held, TRUE, FALSE))
+    g_atomic_int_add (hold->n_held, -1);
 }
 
 static void
-loan_free (gpointer data)
+hold_free (gpointer data)
 {
-  Loan *loan = data;
+  Hold *hold = data;
 
-  end_hold (loan);
-  g_atomic_rc_box_release (loan->n_held);
-  g_free (loan);
+  end_hold (hold);
+  g_atomic_rc_box_release (hold->n_held);
+  g_free (hold);
 }
 
 static void
-track_loans (GstClvPool *self, GstMemory *memory)
+track_holds (GstClvPool *self, GstMemory *memory)
 {
-  Loan *loan = g_new0 (Loan, 1);
+  Hold *hold = g_new0 (Hold, 1);
 
-  loan->n_held = g_atomic_rc_box_acquire (self->n_held);
-  gst_mini_object_set_qdata (GST_MINI_OBJECT (memory), LOAN, loan, loan_free);
+  hold->n_held = g_atomic_rc_box_acquire (self->n_held);
+  gst_mini_object_set_qdata (GST_MINI_OBJECT (memory), HOLD_QUARK, hold, hold_free);
 }
 
 static GstFlowReturn
@@ -155,13 +157,13 @@ gst_clv_pool_acquire_buffer (
   GstClvPool *self = GST_CLV_POOL (pool);
   const guint64 frames = gst_clv_engine_get_count (engine_of (self), GST_CLV_COUNT_FRAMES);
 
-  if (self->is_for_input && frames - self->first_frame < SETTLING_FRAMES) {
+  if (self->is_for_input && frames - self->first_frame < PROBING_FRAMES) {
     if (g_atomic_int_get (self->n_held) >= HELD_BUFFERS)
-      g_atomic_int_set (&self->is_held, TRUE);
-  } else if (g_atomic_int_compare_and_exchange (&self->is_held, TRUE, FALSE)) {
+      g_atomic_int_set (&self->upstream_holds_frames, TRUE);
+  } else if (g_atomic_int_compare_and_exchange (&self->upstream_holds_frames, TRUE, FALSE)) {
     if (!prepare_for_copies (self))
       return GST_FLOW_ERROR;
-    g_atomic_int_set (&self->overflows, TRUE);
+    g_atomic_int_set (&self->grows_by_system_memory, TRUE);
   }
   return GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->acquire_buffer (pool, buffer, params);
 }
@@ -173,7 +175,7 @@ gst_clv_pool_reset_buffer (GstBufferPool *pool, GstBuffer *buffer)
   GstMemory *memory = gst_buffer_n_memory (buffer) > 0 ? gst_buffer_peek_memory (buffer, 0) : NULL;
 
   if (memory)
-    end_hold (gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), LOAN));
+    end_hold (gst_mini_object_get_qdata (GST_MINI_OBJECT (memory), HOLD_QUARK));
   GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->reset_buffer (pool, buffer);
 }
 
@@ -183,14 +185,14 @@ gst_clv_pool_alloc_buffer (
 {
   GstClvPool *self = GST_CLV_POOL (pool);
   GstVideoInfo *video = &self->layout.video;
-  GstMemory *memory = g_atomic_int_get (&self->overflows)
+  GstMemory *memory = g_atomic_int_get (&self->grows_by_system_memory)
       ? gst_allocator_alloc (NULL, self->layout.size, &self->params)
-      : make_memory (self, self->commits);
+      : make_memory (self, self->allocates_at_once);
 
   if (!memory)
     return GST_FLOW_ERROR;
   if (self->is_for_input)
-    track_loans (self, memory);
+    track_holds (self, memory);
   *buffer = gst_buffer_new ();
   gst_buffer_append_memory (*buffer, memory);
   if (self->adds_video_meta) {
@@ -261,7 +263,7 @@ gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query, GstPadDirection pa
   if (!caps || !gst_clv_layout_from_caps (&layout, caps, NULL))
     return FALSE;
 
-  /* The count of another of our pools has the rotation in it already. */
+  /* The minimum of another of our pools includes the buffers for transfers already. */
   g_autoptr (GstBufferPool) theirs = first_pool (query, &min);
   if (!GST_CLV_IS_POOL (theirs))
     min += gst_clv_engine_get_min_buffers (engine);

@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 #define GST_TYPE_CLV_POOL (gst_clv_pool_get_type ())
 G_DECLARE_FINAL_TYPE (GstClvPool, gst_clv_pool, GST_CLV, POOL, GstBufferPool)
 
-/* Makes a new pool of @allocator's memory, for the caps of the allocation @query, its first pool.
- * It has as many buffers as downstream asked for, and those that our transfers need. Upstream of
- * a sink @pad, not all of them need be ours. */
+/* Answers the allocation @query with a new pool of @allocator's memory, as its first pool. That has
+ * the buffers that downstream asked for, and those that our transfers need. @pad is the element's
+ * pad that the pool is for; a sink pad's pool may also hand out system memory. */
 gboolean gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query, GstPadDirection pad);
 
 /* Tells the pool of @buffer, which has one memory, that an element is reading it. That shows

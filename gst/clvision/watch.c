@@ -4,15 +4,15 @@
 
 #include "call.h"
 
-/* A sleep overshoots by up to this many microseconds, so so much of a wait is polled. */
-#define SLEEP_ERROR 250
-#define LONGEST_NAP 1000
-/* Where the host reads no results, commands are looked at in batches of this many. */
+/* A sleep overshoots by up to this many microseconds, so the end of a wait is polled. */
+#define SLEEP_OVERSHOOT 250
+#define LONGEST_POLL_INTERVAL 1000
+/* Where the host reads no results, commands are checked in batches of this many. */
 #define BATCH 64
 
-/* Takes @fault. The first one stays with the context. */
+/* Takes @fault, and returns FALSE. The context keeps its first fault, and reports that. */
 static gboolean
-lose (GstClvContext *context, GError *fault, GError **error)
+mark_lost (GstClvContext *context, GError *fault, GError **error)
 {
   if (!g_atomic_pointer_compare_and_exchange (&context->loss, NULL, fault))
     g_error_free (fault);
@@ -37,7 +37,7 @@ gst_clv_watch_flush (GstClvContext *context, GstClvQueue *queue, GError **error)
 
   /* Commands that were not submitted may never end, so nobody may wait for them. */
   queue->is_flushed = queue->is_flushed || GST_CLV_CALL (&fault, clFlush, queue->handle);
-  return queue->is_flushed || lose (context, fault, error);
+  return queue->is_flushed || mark_lost (context, fault, error);
 }
 
 static gboolean
@@ -48,31 +48,32 @@ query_status (cl_event event, cl_int *status, GError **error)
 }
 
 /* Some GPU drivers spin in clWaitForEvents and deliver callbacks a frame late. This sleeps through
- * most of the usual wait, polls around its end, and naps if the command takes longer. */
+ * most of the usual wait, polls around its end, and polls less often if the command takes longer.
+ */
 static gboolean
-doze_until_done (cl_event event, gint *usual_wait, cl_int *status, GError **error)
+poll_until_done (cl_event event, gint *usual_wait, cl_int *status, GError **error)
 {
   const gint64 start = g_get_monotonic_time ();
   const gint64 usual = g_atomic_int_get (usual_wait);
-  gboolean overslept = usual > SLEEP_ERROR;
+  gboolean overslept = usual > SLEEP_OVERSHOOT;
   gint64 waited = 0;
 
   if (overslept)
-    g_usleep (usual - SLEEP_ERROR);
+    g_usleep (usual - SLEEP_OVERSHOOT);
   for (;; overslept = FALSE) {
     if (!query_status (event, status, error))
       return FALSE;
     waited = g_get_monotonic_time () - start;
     if (*status <= CL_COMPLETE)
       break;
-    if (waited < usual + SLEEP_ERROR)
+    if (waited < usual + SLEEP_OVERSHOOT)
       g_thread_yield ();
     else
-      g_usleep (MIN (waited / 16, LONGEST_NAP));
+      g_usleep (MIN (waited / 16, LONGEST_POLL_INTERVAL));
   }
 
   /* One long wait must not make the next ones sleep long. */
-  const gint64 learned = overslept ? usual * 3 / 4 : MIN (waited, usual * 3 / 2 + SLEEP_ERROR);
+  const gint64 learned = overslept ? usual * 3 / 4 : MIN (waited, usual * 3 / 2 + SLEEP_OVERSHOOT);
   g_atomic_int_set (usual_wait, (gint) MIN (learned, G_USEC_PER_SEC));
   return TRUE;
 }
@@ -120,7 +121,7 @@ check_outcome (cl_event event, cl_int status, GError **error)
 }
 
 static void
-forget_ended (GstClvContext *context, GstClvQueue *queue)
+check_ended_commands (GstClvContext *context, GstClvQueue *queue)
 {
   GError *fault = NULL;
   guint ended = 0;
@@ -135,14 +136,14 @@ forget_ended (GstClvContext *context, GstClvQueue *queue)
   }
   g_ptr_array_remove_range (queue->unchecked, 0, ended);
   if (fault)
-    lose (context, fault, NULL);
+    mark_lost (context, fault, NULL);
 }
 
 void
 gst_clv_watch_add (GstClvContext *context, GstClvQueue *queue, cl_event command)
 {
   if (queue->unchecked->len >= BATCH)
-    forget_ended (context, queue);
+    check_ended_commands (context, queue);
   clRetainEvent (command);
   g_ptr_array_add (queue->unchecked, command);
   queue->is_flushed = FALSE;
@@ -157,9 +158,9 @@ gst_clv_watch_if_pending (const GstClvQueue *queue, cl_event command)
 gboolean
 gst_clv_watch_check (GstClvContext *context, GError **error)
 {
-  forget_ended (context, &context->uploads);
-  forget_ended (context, &context->kernels);
-  forget_ended (context, &context->downloads);
+  check_ended_commands (context, &context->uploads);
+  check_ended_commands (context, &context->kernels);
+  check_ended_commands (context, &context->downloads);
   return gst_clv_watch_check_not_lost (context, error);
 }
 
@@ -171,7 +172,7 @@ wait_until_done (const GstClvContext *context, cl_event event, gint *usual_wait,
   if (!query_status (event, &status, error))
     return FALSE;
   if (status > CL_COMPLETE && !context->info.is_cpu &&
-      !doze_until_done (event, usual_wait, &status, error))
+      !poll_until_done (event, usual_wait, &status, error))
     return FALSE;
   if (!check_outcome (event, status, error))
     return FALSE;
@@ -190,5 +191,5 @@ gst_clv_watch_wait (GstClvContext *context, cl_event command, gint *usual_wait, 
   GError *fault = NULL;
 
   return gst_clv_watch_check_not_lost (context, error) &&
-      (wait_until_done (context, command, usual_wait, &fault) || lose (context, fault, error));
+      (wait_until_done (context, command, usual_wait, &fault) || mark_lost (context, fault, error));
 }

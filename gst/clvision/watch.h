@@ -3,7 +3,7 @@
 /* Detects asynchronous OpenCL errors. Private to the library.
  *
  * OpenCL leaves open what the commands after a failed one do, and some drivers run them on stale
- * data. So the outcome of every command is looked at before the host reads a result, and one
+ * data. So the outcome of every command is checked before the host reads a result, and one
  * failure loses the whole context. */
 
 #pragma once
@@ -27,8 +27,8 @@ cl_event gst_clv_watch_if_pending (const GstClvQueue *queue, cl_event command);
 /* Fails if the context is known to be lost. Makes no OpenCL call. */
 gboolean gst_clv_watch_check_not_lost (GstClvContext *context, GError **error);
 
-/* Waits for @command, whose queue has been flushed, without keeping a core busy. @usual_wait, in
- * microseconds, starts at 0 and learns how long waits at the caller's place last. */
+/* Waits for @command, whose queue has been flushed, without keeping a core busy. @usual_wait
+ * starts at 0, and keeps an estimate in microseconds of how long this caller's waits last. */
 gboolean gst_clv_watch_wait (
     GstClvContext *context, cl_event command, gint *usual_wait, GError **error);
 

@@ -67,7 +67,7 @@ gst_clv_mask_add_settings (GstClvFilterClass *klass, gsize offset, gboolean can_
       g_param_spec_uint ("roi-hold", "Detection hold",
           "Keep a detection for this many more frames, in case the detector misses it there", 0,
           MAX_HOLD, 0, GST_CLV_PARAM_SETTING));
-  ADD (shape,
+  ADD (region_shape,
       enum_spec ("region-shape", "Region shape", "The shape of regions and detections",
           "GstClvRegionShape", shape_values));
   ADD (feather,

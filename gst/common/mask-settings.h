@@ -30,7 +30,7 @@ typedef struct {
   gchar *roi_type;
   gdouble roi_margin;
   guint roi_hold;
-  GstClvRegionShape shape;
+  GstClvRegionShape region_shape;
   gdouble feather;
   GstClvMatteMode matte;
   GstClvMatteChannel matte_channel;
@@ -38,7 +38,7 @@ typedef struct {
 } GstClvMaskSettings;
 
 /* Installs the properties of the member at @offset. Only an element that @can_isolate offers
- * matte=isolate, as the weighting is its own work. */
+ * matte=isolate, since it must weight its own taps by the matte. */
 void gst_clv_mask_add_settings (GstClvFilterClass *klass, gsize offset, gboolean can_isolate);
 
 G_END_DECLS

@@ -59,8 +59,8 @@ struct _GstClvMask {
   MaskArgs args;
   GstClvMatte matte;
   GstClvBlock *tables[N_TABLES];
-  guint turn;
-  GArray *table; /* What tables[turn] holds, as 32-bit words. */
+  guint current_table;
+  GArray *table; /* What tables[current_table] holds, as 32-bit words. */
 };
 
 /* Detections from before a seek say nothing about the frames after it. */
@@ -111,7 +111,7 @@ gst_clv_mask_is_in_use (const GstClvMask *mask)
 }
 
 static gboolean
-has_source (const GstClvMaskSettings *settings)
+has_regions_or_matte (const GstClvMaskSettings *settings)
 {
   return gst_clv_regions_are_set (settings) || settings->matte != GST_CLV_MATTE_NONE;
 }
@@ -141,7 +141,7 @@ count_table_words (gint width, gint height, gsize n_regions)
       (gst_clv_divide_up (height, TILE) + gst_clv_divide_up (width, TILE));
 }
 
-/* All at once, so that regions that come or start to move late in a stream create nothing. */
+/* Allocates all tables at once, so that regions that appear or move later allocate nothing. */
 static gboolean
 reserve_tables (GstClvMask *mask, gint width, gint height, gsize n_regions, GError **error)
 {
@@ -171,7 +171,7 @@ gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter, const GstClvMas
 
   if (self)
     self->settings = NULL;
-  if (!has_source (settings) && !settings->invert) {
+  if (!has_regions_or_matte (settings) && !settings->invert) {
     if (self)
       g_array_set_size (self->history, 0);
     return TRUE;
@@ -253,10 +253,10 @@ write_table (GstClvMask *mask, GError **error)
       (table->len == mask->table->len && !memcmp (table->data, mask->table->data, size)))
     return TRUE;
 
-  const guint next = (mask->turn + 1) % N_TABLES;
+  const guint next = (mask->current_table + 1) % N_TABLES;
   if (!gst_clv_block_write (mask->tables[next], table->data, size, error))
     return FALSE;
-  mask->turn = next;
+  mask->current_table = next;
   g_array_unref (mask->table);
   mask->table = g_steal_pointer (&table);
   return TRUE;
@@ -274,12 +274,13 @@ gst_clv_mask_begin_frame (
     .width = in->layout.width,
     .height = in->layout.height,
     .n_fields = in->layout.n_fields,
-    .is_ellipse = settings->shape == GST_CLV_REGION_ELLIPSE,
+    .is_ellipse = settings->region_shape == GST_CLV_REGION_ELLIPSE,
     .feather = (cl_float) settings->feather,
     .reach = (cl_int) ceil (settings->feather),
     .matte_pitch = GST_ROUND_UP_N (in->layout.width, TILE),
-    /* Without regions or a matte, the inverse of everything is the nothing that they then give. */
-    .inverts = settings->invert && has_source (settings),
+    /* With no regions or matte, `invert` asks for m = 0, which kernels compute without inverting.
+     */
+    .inverts = settings->invert && has_regions_or_matte (settings),
   };
 
   if (settings->matte != GST_CLV_MATTE_NONE) {
@@ -302,10 +303,11 @@ gst_clv_mask_get_bounds (const GstClvMask *mask)
       : NULL;
 }
 
-/* Some drivers refuse a null buffer, so the table stands in for a matte that is not read. */
+/* Without a matte, the table stands in for it and is not read as one. */
 #define MASK_ARGS(mask) \
-  GST_CLV_VALUE ((mask)->args), GST_CLV_READ ((mask)->tables[(mask)->turn]), \
-      GST_CLV_READ ((mask)->args.matte_height ? (mask)->matte.rows : (mask)->tables[(mask)->turn])
+  GST_CLV_VALUE ((mask)->args), GST_CLV_READ ((mask)->tables[(mask)->current_table]), \
+      GST_CLV_READ ( \
+          (mask)->args.matte_height ? (mask)->matte.rows : (mask)->tables[(mask)->current_table])
 
 static void
 find_subsampling (const GstClvLayout *layout, guint component, cl_int *shift_x, cl_int *shift_y)

@@ -7,16 +7,16 @@
 #include "detections.h"
 
 /* Far outside any picture, and still exact in a float. */
-#define FARTHEST (1 << 22)
+#define MAX_COORDINATE (1 << 22)
 /* A margin of 0.1 times 30 is 3 pixels, though it is a little more in binary. */
-#define SLACK 1e-6
+#define ROUNDING_TOLERANCE 1e-6
 
 typedef struct {
   GstVideoRectangle box;
   gint frame_width;
   gint frame_height;
   guint age; /* In frames. */
-} Sighting;
+} HeldDetection;
 
 static gboolean
 has_labels (const GstClvMaskSettings *settings)
@@ -57,7 +57,7 @@ gst_clv_regions_check (const GstClvMaskSettings *settings, GError **error)
 GArray *
 gst_clv_regions_new_history (void)
 {
-  return g_array_new (FALSE, FALSE, sizeof (Sighting));
+  return g_array_new (FALSE, FALSE, sizeof (HeldDetection));
 }
 
 static void
@@ -66,12 +66,12 @@ age_history (GArray *history, guint hold)
   guint expired = 0;
 
   for (guint i = 0; i < history->len; i++)
-    expired += ++g_array_index (history, Sighting, i).age > hold;
+    expired += ++g_array_index (history, HeldDetection, i).age > hold;
   g_array_remove_range (history, 0, expired);
 }
 
 static gboolean
-add_sightings (const gchar *roi_type, const GstClvFrame *frame, GArray *history, GError **error)
+hold_detections (const gchar *roi_type, const GstClvFrame *frame, GArray *history, GError **error)
 {
   g_autoptr (GArray) detections = gst_clv_detections_read (frame->buffer, error);
   g_auto (GStrv) labels = g_strsplit (roi_type, ",", -1);
@@ -83,11 +83,11 @@ add_sightings (const gchar *roi_type, const GstClvFrame *frame, GArray *history,
 
   for (guint i = 0; i < detections->len; i++) {
     const GstClvDetection *found = &g_array_index (detections, GstClvDetection, i);
-    const Sighting sighting = { found->box, frame->layout.width, frame->layout.height };
+    const HeldDetection held = { found->box, frame->layout.width, frame->layout.height };
 
     if (g_strv_contains ((const gchar *const *) labels, "*") ||
         (found->label && g_strv_contains ((const gchar *const *) labels, found->label)))
-      g_array_append_val (history, sighting);
+      g_array_append_val (history, held);
   }
   return TRUE;
 }
@@ -95,7 +95,9 @@ add_sightings (const gchar *roi_type, const GstClvFrame *frame, GArray *history,
 static cl_int
 round_down (gdouble place, gint unit)
 {
-  return (cl_int) floor (CLAMP (place + SLACK, -FARTHEST, FARTHEST) / unit) * unit;
+  return (cl_int) floor (
+             CLAMP (place + ROUNDING_TOLERANCE, -MAX_COORDINATE, MAX_COORDINATE) / unit) *
+      unit;
 }
 
 static void
@@ -112,13 +114,13 @@ add_box (
     g_array_append_val (boxes, box);
 }
 
-/* One that was held through a change of size is scaled with the picture. */
+/* A detection that was held through a change of size is scaled with the picture. */
 static void
-add_sighting (GArray *boxes, const GstClvLayout *layout, const Sighting *sighting, gdouble margin)
+add_detection (GArray *boxes, const GstClvLayout *layout, const HeldDetection *held, gdouble margin)
 {
-  const GstVideoRectangle *box = &sighting->box;
-  const gdouble across = (gdouble) layout->width / sighting->frame_width;
-  const gdouble down = (gdouble) layout->height / sighting->frame_height;
+  const GstVideoRectangle *box = &held->box;
+  const gdouble across = (gdouble) layout->width / held->frame_width;
+  const gdouble down = (gdouble) layout->height / held->frame_height;
 
   add_box (boxes, layout, (box->x - margin * box->w) * across, (box->y - margin * box->h) * down,
       (1 + 2 * margin) * box->w * across, (1 + 2 * margin) * box->h * down);
@@ -132,7 +134,7 @@ gst_clv_regions_find (const GstClvMaskSettings *settings, const GstClvFrame *fra
 
   age_history (history, has_labels (settings) ? settings->roi_hold : 0);
   const guint n_held = history->len;
-  if (has_labels (settings) && !add_sightings (settings->roi_type, frame, history, error))
+  if (has_labels (settings) && !hold_detections (settings->roi_type, frame, history, error))
     return FALSE;
 
   if (n_given + history->len - n_held > GST_CLV_MAX_REGIONS) {
@@ -150,7 +152,7 @@ gst_clv_regions_find (const GstClvMaskSettings *settings, const GstClvFrame *fra
     add_box (boxes, &frame->layout, given[0], given[1], given[2], given[3]);
   }
   for (guint i = 0; i < history->len; i++)
-    add_sighting (
-        boxes, &frame->layout, &g_array_index (history, Sighting, i), settings->roi_margin);
+    add_detection (
+        boxes, &frame->layout, &g_array_index (history, HeldDetection, i), settings->roi_margin);
   return TRUE;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Affine maps of points (gst/clvision/transform.h) and of colours (gst/clvision/color.h). */
+/* Affine maps of points (gst/clvision/transform.h) and of colours (gst/common/color.h). */
 
 #include <pixel.cl>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The kernels of gst/clvision/mask.c. They see a plane's rows as flat runs of samples, whichever
+/* The kernels of gst/common/mask.c. They see a plane's rows as flat runs of samples, whichever
  * components those are. */
 
 #include <lanes.cl>
@@ -84,9 +84,10 @@ encode (const Plane *plane, float8 values)
   return SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (whole) : whole << plane->unused_bits;
 }
 
-/* RUN pixels have as many runs of samples as channels. Gives their @m for run number @part. */
+/* RUN pixels take one run of samples for each channel. From the pixels' @m, this gives that of each
+ * sample in run number @part. */
 INLINE float8
-spread (const Plane *plane, float8 m, int part)
+spread_over_samples (const Plane *plane, float8 m, int part)
 {
   if (plane->channels == 1)
     return m;
@@ -106,14 +107,14 @@ spread (const Plane *plane, float8 m, int part)
 
 /* The parts from @first up to @end of the RUN pixels from @x. */
 INLINE void
-blend_pixels (const Masker *masker, const Plane *plane, global const uchar *in_row,
+blend_pixels (const MaskRow *mask_row, const Plane *plane, global const uchar *in_row,
     global uchar *out_row, int x, int first, int end)
 {
-  const Coverage coverage = find_coverage (masker, x, RUN);
+  const Coverage coverage = find_coverage (mask_row, x, RUN);
 
   if (coverage == ALL_ONE)
     return;
-  const float8 of_pixels = coverage == ALL_ZERO ? 0.0f : mask_of_samples (masker, x);
+  const float8 of_pixels = coverage == ALL_ZERO ? 0.0f : mask_of_samples (mask_row, x);
 
   NO_UNROLL
   for (int part = first; part < end; part++) {
@@ -122,11 +123,12 @@ blend_pixels (const Masker *masker, const Plane *plane, global const uchar *in_r
     int8 bits = load_run (in_row + sample * sizeof (RAW), remaining);
 
     if (coverage == MAY_VARY) {
-      const float8 m = spread (plane, of_pixels, part), input = decode (plane, bits);
+      const float8 m = spread_over_samples (plane, of_pixels, part), input = decode (plane, bits);
       const int8 result = load_run (out, remaining);
       const int8 blended = encode (plane, INTERPOLATE (input, decode (plane, result), m));
 
-      /* Choosing bits keeps infinities, NaN and unused bits out of the arithmetic's way. */
+      /* Where no blend is needed, bits are copied, which preserves infinities, NaN and unused bits.
+       */
       bits = (m <= 0.0f) | (result == bits) ? bits : m >= 1.0f ? result : blended;
     }
     store_run (out, remaining, bits);
@@ -161,15 +163,15 @@ copy_pixels (
 
 /* The samples from @x up to @end, which lie in one tile. */
 INLINE void
-blend_tile (const Masker *masker, const Plane *plane, global const uchar *in_row,
+blend_tile (const MaskRow *mask_row, const Plane *plane, global const uchar *in_row,
     global uchar *out_row, int x, int end)
 {
-  const Coverage coverage = find_coverage (masker, x, end - x);
+  const Coverage coverage = find_coverage (mask_row, x, end - x);
 
   if (coverage == ALL_ZERO)
     copy_pixels (plane, in_row, out_row, x, end);
   for (; coverage == MAY_VARY && x < end; x += RUN)
-    blend_pixels (masker, plane, in_row, out_row, x, 0, plane->channels);
+    blend_pixels (mask_row, plane, in_row, out_row, x, 0, plane->channels);
 }
 
 /* What lies between regions is copied, or left, in one go. */
@@ -181,18 +183,18 @@ blend (Mask mask, global const uint *table, global const float *matte, Plane pla
 
   FOR_EACH_ROW (y, plane.in.height)
   {
-    const Masker masker = make_masker (mask, table, matte, plane.shift_x, plane.shift_y, y);
+    const MaskRow mask_row = make_mask_row (mask, table, matte, plane.shift_x, plane.shift_y, y);
     global const uchar *in_row = in + sample_offset (plane.in, 0, y);
     global uchar *out_row = out + sample_offset (plane.out, 0, y);
 
     for (int x = 0; x < width;) {
-      const int first = find_reached_run (&masker, x, width);
+      const int first = find_reached_run (&mask_row, x, width);
 
       if (!mask.inverts && first > x)
         copy_pixels (&plane, in_row, out_row, x, first);
       x = SMALLER ((first | (tile - 1)) + 1, width);
       if (first < width)
-        blend_tile (&masker, &plane, in_row, out_row, first, x);
+        blend_tile (&mask_row, &plane, in_row, out_row, first, x);
     }
   }
 }
@@ -207,9 +209,9 @@ blend (Mask mask, global const uint *table, global const float *matte, Plane pla
   const int run = get_global_id (0), y = get_global_id (1), part = run % plane.channels;
 
   if (run * RUN < plane.samples && y < plane.in.height) {
-    const Masker masker = make_masker (mask, table, matte, plane.shift_x, plane.shift_y, y);
+    const MaskRow mask_row = make_mask_row (mask, table, matte, plane.shift_x, plane.shift_y, y);
 
-    blend_pixels (&masker, &plane, in + sample_offset (plane.in, 0, y),
+    blend_pixels (&mask_row, &plane, in + sample_offset (plane.in, 0, y),
         out + sample_offset (plane.out, 0, y), run / plane.channels * RUN, part, part + 1);
   }
 }
@@ -222,9 +224,9 @@ draw (Mask mask, global const uint *table, global const float *matte, Component 
 {
   FOR_EACH_ROW (y, plane.height)
   {
-    const Masker masker = make_masker (mask, table, matte, shift_x, shift_y, y);
+    const MaskRow mask_row = make_mask_row (mask, table, matte, shift_x, shift_y, y);
 
     for (int x = get_global_id (0) * RUN; x < plane.width; x += get_global_size (0) * RUN)
-      *(global float8 *) (floats + (size_t) y * pitch + x) = mask_of_samples (&masker, x);
+      *(global float8 *) (floats + (size_t) y * pitch + x) = mask_of_samples (&mask_row, x);
   }
 }

@@ -30,7 +30,7 @@ typedef struct {
   int y;
   global const float *above;
   global const float *below;
-  float share;
+  float fraction;
 } PixelRow;
 
 /* What one row of samples needs. Its pixels lie in one row of tiles. */
@@ -42,7 +42,7 @@ typedef struct {
   int shift_y;
   PixelRow upper;
   PixelRow lower;
-} Masker;
+} MaskRow;
 
 INLINE PixelRow
 make_pixel_row (const Mask *mask, global const float *matte, int y)
@@ -50,38 +50,38 @@ make_pixel_row (const Mask *mask, global const float *matte, int y)
   if (!mask->matte_height)
     return (PixelRow){ y, matte, matte, 0.0f };
 
-  const Between rows = find_between (y, mask->height, mask->matte_height);
+  const Neighbors rows = find_neighbors (y, mask->height, mask->matte_height);
   return (PixelRow){ y, matte + rows.before * mask->matte_pitch,
-    matte + rows.after * mask->matte_pitch, rows.share };
+    matte + rows.after * mask->matte_pitch, rows.fraction };
 }
 
-INLINE Masker
-make_masker (
+INLINE MaskRow
+make_mask_row (
     Mask mask, global const uint *table, global const float *matte, int shift_x, int shift_y, int y)
 {
   const int2 rows = find_pixel_rows (y, shift_y, mask.n_fields, mask.height);
 
-  return (Masker){ mask, table, table + mask.row_bits + rows.x / TILE * mask.words, shift_x,
+  return (MaskRow){ mask, table, table + mask.row_bits + rows.x / TILE * mask.words, shift_x,
     shift_y, make_pixel_row (&mask, matte, rows.x), make_pixel_row (&mask, matte, rows.y) };
 }
 
 /* Over the regions whose bits are set in @candidates, an expression of `word`. */
-#define FOR_EACH_REGION(region, masker, candidates) \
-  for (int word = 0; word < (masker)->mask.words; word++) \
-    for (uint bits = (candidates); bits && (region = lowest_region (masker, word, bits), true); \
+#define FOR_EACH_REGION(region, mask_row, candidates) \
+  for (int word = 0; word < (mask_row)->mask.words; word++) \
+    for (uint bits = (candidates); bits && (region = lowest_region (mask_row, word, bits), true); \
          bits &= bits - 1)
 
 /* Over those that may reach the tile of the row's pixel @x. */
-#define FOR_EACH_NEAR_REGION(region, masker, x) \
-  FOR_EACH_REGION (region, masker, \
-      (masker)->row_bits[word] & \
-          (masker)->table[(masker)->mask.column_bits + (uint) (x) / TILE * (masker)->mask.words + \
-              word])
+#define FOR_EACH_NEAR_REGION(region, mask_row, x) \
+  FOR_EACH_REGION (region, mask_row, \
+      (mask_row)->row_bits[word] & \
+          (mask_row)->table[(mask_row)->mask.column_bits + \
+              (uint) (x) / TILE * (mask_row)->mask.words + word])
 
 INLINE int4
-lowest_region (const Masker *masker, int word, uint bits)
+lowest_region (const MaskRow *mask_row, int word, uint bits)
 {
-  return ((global const int4 *) masker->table)[32 * word + 31 - clz (bits & -bits)];
+  return ((global const int4 *) mask_row->table)[32 * word + 31 - clz (bits & -bits)];
 }
 
 INLINE bool
@@ -150,9 +150,9 @@ mask_of_region (const Mask *mask, int4 region, float8 columns, float row)
 
 /* From pixel @x, a multiple of RUN. Those past the picture's edge repeat the last. */
 INLINE float8
-mask_of_pixels (const Masker *masker, int x, PixelRow row)
+mask_of_pixels (const MaskRow *mask_row, int x, PixelRow row)
 {
-  const Mask *mask = &masker->mask;
+  const Mask *mask = &mask_row->mask;
   const float8 centres = x + (float8) (0.5f, 1.5f, 2.5f, 3.5f, 4.5f, 5.5f, 6.5f, 7.5f);
   const int4 box = (int4) (SMALLER (x, mask->width - 1), row.y, x + RUN, row.y + 1);
   float8 m = 0.0f;
@@ -161,9 +161,9 @@ mask_of_pixels (const Masker *masker, int x, PixelRow row)
   if (mask->matte_height) {
     const float8 above = *(global const float8 *) (row.above + x);
 
-    m = INTERPOLATE (above, *(global const float8 *) (row.below + x), row.share);
+    m = INTERPOLATE (above, *(global const float8 *) (row.below + x), row.fraction);
   }
-  FOR_EACH_NEAR_REGION (region, masker, x)
+  FOR_EACH_NEAR_REGION (region, mask_row, x)
   {
     if (reaches (region, mask->reach, box)) {
       const float8 own =
@@ -176,26 +176,26 @@ mask_of_pixels (const Masker *masker, int x, PixelRow row)
 
 /* A sample of chroma takes the mean of its pixels. */
 INLINE float8
-mask_of_samples (const Masker *masker, int x)
+mask_of_samples (const MaskRow *mask_row, int x)
 {
-  const int shift = masker->shift_x;
+  const int shift = mask_row->shift_x;
   float8 sums = 0.0f;
 
   if (shift == 0)
-    return mask_of_pixels (masker, x, masker->upper);
+    return mask_of_pixels (mask_row, x, mask_row->upper);
 
   NO_UNROLL
   for (int part = 0; part < 1 << shift; part++) {
     const int first = (x << shift) + part * RUN;
-    float8 columns = mask_of_pixels (masker, first, masker->upper);
+    float8 columns = mask_of_pixels (mask_row, first, mask_row->upper);
 
-    if (masker->shift_y)
-      columns += mask_of_pixels (masker, first, masker->lower);
+    if (mask_row->shift_y)
+      columns += mask_of_pixels (mask_row, first, mask_row->lower);
     const float4 pairs = columns.even + columns.odd;
     sums = shift == 1 ? (float8) (sums.hi, pairs)
                       : (float8) (sums.s23, sums.hi, pairs.even + pairs.odd);
   }
-  return sums * (shift + masker->shift_y == 1 ? 0.5f : 0.25f);
+  return sums * (shift + mask_row->shift_y == 1 ? 0.5f : 0.25f);
 }
 
 typedef enum {
@@ -206,22 +206,22 @@ typedef enum {
 
 /* The pixels of @count samples from @x, as left, top, right and bottom. */
 INLINE int4
-box_of_samples (const Masker *masker, int x, int count)
+box_of_samples (const MaskRow *mask_row, int x, int count)
 {
-  return (int4) (x << masker->shift_x, masker->upper.y,
-      SMALLER ((x + count) << masker->shift_x, masker->mask.width), masker->lower.y + 1);
+  return (int4) (x << mask_row->shift_x, mask_row->upper.y,
+      SMALLER ((x + count) << mask_row->shift_x, mask_row->mask.width), mask_row->lower.y + 1);
 }
 
 /* What can be told cheaply of m for @count samples that lie in one tile. */
 INLINE Coverage
-find_coverage (const Masker *masker, int x, int count)
+find_coverage (const MaskRow *mask_row, int x, int count)
 {
-  const Mask *mask = &masker->mask;
-  const int4 box = box_of_samples (masker, x, count);
+  const Mask *mask = &mask_row->mask;
+  const int4 box = box_of_samples (mask_row, x, count);
   bool may_vary = mask->matte_height;
   int4 region;
 
-  FOR_EACH_NEAR_REGION (region, masker, box.x)
+  FOR_EACH_NEAR_REGION (region, mask_row, box.x)
   {
     if (!mask->is_ellipse && region.x <= box.x && region.y <= box.y && region.z >= box.z &&
         region.w >= box.w)
@@ -233,18 +233,18 @@ find_coverage (const Masker *masker, int x, int count)
 
 /* The first run from sample @x on that a region or the matte reaches, or else @width. */
 INLINE int
-find_reached_run (const Masker *masker, int x, int width)
+find_reached_run (const MaskRow *mask_row, int x, int width)
 {
-  const int4 rest = box_of_samples (masker, x, width - x);
+  const int4 rest = box_of_samples (mask_row, x, width - x);
   int first = width;
   int4 region;
 
-  if (masker->mask.matte_height)
+  if (mask_row->mask.matte_height)
     return x;
-  FOR_EACH_REGION (region, masker, masker->row_bits[word])
+  FOR_EACH_REGION (region, mask_row, mask_row->row_bits[word])
   {
-    if (reaches (region, masker->mask.reach, rest))
-      first = SMALLER (first, (region.x - masker->mask.reach) >> masker->shift_x & -RUN);
+    if (reaches (region, mask_row->mask.reach, rest))
+      first = SMALLER (first, (region.x - mask_row->mask.reach) >> mask_row->shift_x & -RUN);
   }
   return LARGER (first, x);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Turns a companion of any format into the rows of a matte (gst/clvision/matte.h). */
+/* Turns a companion of any format into the rows of a matte (gst/common/matte.h). */
 
 #include <lane-loads.cl>
 
@@ -53,10 +53,11 @@ stretch_rows (global const uchar *in, Levels levels, global float *rows, int wid
       run.all = levels_from (in, &levels, x, y);
     } else {
       for (int i = 0; i < LANES; i++) {
-        const Between columns = find_between (SMALLER (x + i, width - 1), width, source.width);
+        const Neighbors columns = find_neighbors (SMALLER (x + i, width - 1), width, source.width);
         const float before = level_at (in, &levels, columns.before, y);
 
-        run.at[i] = INTERPOLATE (before, level_at (in, &levels, columns.after, y), columns.share);
+        run.at[i] =
+            INTERPOLATE (before, level_at (in, &levels, columns.after, y), columns.fraction);
       }
     }
     *(global floatn *) (rows + (size_t) y * pitch + x) = run.all;

@@ -4,22 +4,23 @@
 
 #include <pixel.cl>
 
-/* A place between two pixels of the source. */
+/* The two pixels of the source that a position lies between. */
 typedef struct {
   int before;
   int after;
-  float share; /* Of @after. */
-} Between;
+  float fraction; /* Of the way from @before to @after. */
+} Neighbors;
 
 /* Where pixel @at of @size lies among @source_size. Integers keep that exact at any size. */
-INLINE Between
-find_between (int at, int size, int source_size)
+INLINE Neighbors
+find_neighbors (int at, int size, int source_size)
 {
   const uint place = LARGER ((2 * at + 1) * source_size - size, 0), unit = 2 * size;
   const int before = place / unit;
 
-  return (Between){ before, SMALLER (before + 1, source_size - 1), (float) (place % unit) / unit };
+  return (
+      Neighbors){ before, SMALLER (before + 1, source_size - 1), (float) (place % unit) / unit };
 }
 
 /* Exact where the two are equal. */
-#define INTERPOLATE(before, after, share) ((before) + (share) * ((after) - (before)))
+#define INTERPOLATE(before, after, fraction) ((before) + (fraction) * ((after) - (before)))

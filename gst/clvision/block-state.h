@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The inside of a block, for block.c, block-sharing.c and host-wrapper.c. */
+/* The inside of a block, for block.c, block-interop.c and host-wrapper.c. */
 
 #pragma once
 
-#include "block-sharing.h"
+#include "block-interop.h"
 
 G_BEGIN_DECLS
 
@@ -65,6 +65,6 @@ gboolean gst_clv_block_order_after_application (
     GstClvBlock *block, gboolean writes, GError **error);
 
 /* For a block that is being freed: forgets the application's events, and calls it back. */
-void gst_clv_block_end_sharing (GstClvBlock *block);
+void gst_clv_block_end_interop (GstClvBlock *block);
 
 G_END_DECLS

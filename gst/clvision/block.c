@@ -150,7 +150,7 @@ gst_clv_block_free (GstClvBlock *block)
 
   if (block->host)
     unmap_before_freeing (block);
-  gst_clv_block_end_sharing (block);
+  gst_clv_block_end_interop (block);
   g_clear_pointer (&block->pinned, clReleaseMemObject);
   g_clear_pointer (&block->buffer, clReleaseMemObject);
   gst_clv_event_set (&block->last_use, NULL);

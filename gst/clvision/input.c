@@ -2,7 +2,7 @@
 
 #include "input.h"
 
-#include "block-sharing.h"
+#include "block-interop.h"
 #include "gather.h"
 #include "host-wrapper.h"
 #include "pool.h"

@@ -2,7 +2,7 @@
 
 #include "memory.h"
 
-#include "block-sharing.h"
+#include "block-interop.h"
 #include "call.h"
 
 #define MAX_IDLE_BLOCKS 8

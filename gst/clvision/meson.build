@@ -1,6 +1,6 @@
 library_sources = files(
   'async-build.c',
-  'block-sharing.c',
+  'block-interop.c',
   'block.c',
   'build-log.c',
   'call.c',
@@ -22,7 +22,7 @@ library_sources = files(
   'kernel.c',
   'launch.c',
   'layout.c',
-  'memory-sharing.c',
+  'memory-interop.c',
   'memory.c',
   'pads.c',
   'pool.c',

@@ -264,7 +264,7 @@ get_final_event (GstClvBlock *block)
 }
 
 void
-gst_clv_block_end_sharing (GstClvBlock *block)
+gst_clv_block_end_interop (GstClvBlock *block)
 {
   if (block->release)
     block->release (get_final_event (block), block->release_data);

@@ -2,7 +2,7 @@
 
 /* The functions of <gst/clvision/gstclvmemory.h>. */
 
-#include "block-sharing.h"
+#include "block-interop.h"
 #include "memory.h"
 
 /* The exclusive lock makes a pool discard the buffer, if that comes back while it is being read. */

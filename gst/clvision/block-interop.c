@@ -200,8 +200,8 @@ gst_clv_block_order_after_application (GstClvBlock *block, gboolean writes, GErr
 cl_mem
 gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error)
 {
-  LOCK_UNTIL_RETURN (block);
   GstClvContext *context = block->engine->context;
+  GST_CLV_LOCK_BLOCKS (context);
   GstClvWaitList unused = { 0 };
 
   if (!gst_clv_watch_check (context, error) ||
@@ -218,7 +218,7 @@ gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error)
 static gboolean
 note_read (GstClvBlock *block, cl_event done, GError **error)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
 
   if (block->n_application_reads == MAX_APPLICATION_EVENTS)
     return order_after_reads (block, done, error);
@@ -243,8 +243,8 @@ gst_clv_block_end_read (GstClvBlock *block, cl_event done, GError **error)
 static gboolean
 submit_last_use (GstClvBlock *block)
 {
-  LOCK_UNTIL_RETURN (block);
   GstClvContext *context = block->engine->context;
+  GST_CLV_LOCK_BLOCKS (context);
 
   return gst_clv_watch_check_not_lost (context, NULL) &&
       order_after_reads (block, block->to_device, NULL) &&

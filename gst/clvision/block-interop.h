@@ -12,6 +12,7 @@
 #include "block-private.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* A block that kernels may only read. The arguments are those of gst_clv_memory_new_wrapped(). */
 GstClvBlock *gst_clv_block_new_wrapped (GstClvEngine *engine, cl_mem handle, gsize offset,
@@ -29,4 +30,5 @@ gboolean gst_clv_block_suits_kernels (const GstClvBlock *block);
 cl_mem gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error);
 gboolean gst_clv_block_end_read (GstClvBlock *block, cl_event done, GError **error);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -8,6 +8,7 @@
 #include "kernel.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* The events that one command waits for. It holds no references. */
 typedef struct {
@@ -56,8 +57,22 @@ cl_mem gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstC
     GstClvWaitList *waits, GError **error);
 void gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event launch);
 
+/* A copy in the kernel queue. A side whose block is NULL is an image, which the caller fills in. */
+typedef struct {
+  GstClvBlock *from;
+  GstClvBlock *to;
+  cl_mem source;
+  cl_mem target;
+  GstClvWaitList waits;
+} GstClvCopy;
+
+/* Do the same for both blocks of @copy, around the call that enqueues it. */
+gboolean gst_clv_block_before_copy (GstClvCopy *copy, GstClvEngine *user, GError **error);
+void gst_clv_block_after_copy (const GstClvCopy *copy, GstClvEngine *user, cl_event command);
+
 /* Takes the event of a @command that was just put in the kernel queue as part of the current frame.
  * Needs the context's block_lock. */
 void gst_clv_engine_add_command (GstClvEngine *engine, cl_event command);
 
+#pragma GCC visibility pop
 G_END_DECLS

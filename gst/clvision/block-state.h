@@ -7,6 +7,7 @@
 #include "block-interop.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 #define MAX_APPLICATION_EVENTS 8
 
@@ -55,10 +56,6 @@ struct _GstClvBlock {
   guint results_mapped_in_a_row;
 };
 
-#define LOCK_UNTIL_RETURN(block) \
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = \
-      g_mutex_locker_new (&(block)->engine->context->block_lock)
-
 /* Orders the next use of the block after the application's write to it and, if that use @writes,
  * after its reads. Needs the context's block_lock. */
 gboolean gst_clv_block_order_after_application (
@@ -67,4 +64,5 @@ gboolean gst_clv_block_order_after_application (
 /* For a block that is being freed: forgets the application's events, and calls it back. */
 void gst_clv_block_end_interop (GstClvBlock *block);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -125,7 +125,7 @@ enqueue_unmap (GstClvBlock *block, GError **error)
 static gboolean
 try_to_unmap (GstClvBlock *block)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
   return !block->host || enqueue_unmap (block, NULL);
 }
 
@@ -186,7 +186,7 @@ gst_clv_block_get_engine (const GstClvBlock *block)
 void
 gst_clv_block_set_frame_size (GstClvBlock *block, gsize size)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
   block->is_frame = TRUE;
   block->transfer_size = CLAMP (size, 1, block->size);
 }
@@ -194,21 +194,21 @@ gst_clv_block_set_frame_size (GstClvBlock *block, gsize size)
 gboolean
 gst_clv_block_commit (GstClvBlock *block, GError **error)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
   return ensure_buffer (block, error) && ensure_pinned (block, error);
 }
 
 gboolean
 gst_clv_block_is_on_device (GstClvBlock *block)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
   return block->has_result && !block->device_is_stale;
 }
 
 gboolean
 gst_clv_block_is_being_written (GstClvBlock *block)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
   return block->being_written;
 }
 
@@ -274,7 +274,7 @@ make_host_current (GstClvBlock *block, gboolean writable, GError **error)
 gboolean
 gst_clv_block_finish_output (GstClvBlock *block, GError **error)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
 
   block->results_mapped_in_a_row =
       block->result_was_mapped ? MIN (block->results_mapped_in_a_row + 1, MAPS_BEFORE_PREFETCH) : 0;
@@ -287,7 +287,7 @@ gst_clv_block_finish_output (GstClvBlock *block, GError **error)
 static gpointer
 begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **error)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
 
   if (!block->host_may_read) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
@@ -313,7 +313,7 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
 static gboolean
 finish_map (GstClvBlock *block, cl_event awaited, GError **error)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
 
   if (block->to_host == awaited)
     gst_clv_event_set (&block->to_host, NULL);
@@ -344,7 +344,7 @@ gst_clv_block_map (GstClvBlock *block, GstMapFlags access, GError **error)
 void
 gst_clv_block_unmap (GstClvBlock *block)
 {
-  LOCK_UNTIL_RETURN (block);
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
 
   if (--block->maps > 0)
     return;
@@ -437,4 +437,28 @@ gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event lau
   block->kernels_wait_for_to_host = TRUE;
   block->host_is_stale = block->has_result = TRUE;
   block->device_is_stale = FALSE;
+}
+
+gboolean
+gst_clv_block_before_copy (GstClvCopy *copy, GstClvEngine *user, GError **error)
+{
+  if (!gst_clv_watch_check_not_lost (user->context, error))
+    return FALSE;
+  if (copy->from)
+    copy->source =
+        gst_clv_block_before_launch (copy->from, GST_CLV_ARG_READ, user, &copy->waits, error);
+  if (copy->source && copy->to)
+    copy->target =
+        gst_clv_block_before_launch (copy->to, GST_CLV_ARG_WRITE, user, &copy->waits, error);
+  return copy->source && copy->target;
+}
+
+void
+gst_clv_block_after_copy (const GstClvCopy *copy, GstClvEngine *user, cl_event command)
+{
+  if (copy->from)
+    gst_clv_block_after_launch (copy->from, GST_CLV_ARG_READ, command);
+  if (copy->to)
+    gst_clv_block_after_launch (copy->to, GST_CLV_ARG_WRITE, command);
+  gst_clv_engine_add_command (user, command);
 }

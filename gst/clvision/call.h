@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Checking OpenCL calls. Private to the library. */
+/* Checking OpenCL calls. */
 
 #pragma once
 
@@ -8,6 +8,7 @@
 #include "error.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 GST_DEBUG_CATEGORY_EXTERN (gst_clv_debug);
 #define GST_CAT_DEFAULT gst_clv_debug
@@ -21,4 +22,5 @@ gboolean gst_clv_check (cl_int status, const gchar *call, GError **error);
 /* Makes *@slot hold a reference to @event. Either may be NULL. */
 void gst_clv_event_set (cl_event *slot, cl_event event);
 
+#pragma GCC visibility pop
 G_END_DECLS

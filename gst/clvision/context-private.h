@@ -7,6 +7,7 @@
 #include "context.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 typedef struct {
   cl_command_queue handle;
@@ -36,6 +37,10 @@ struct _GstClvContext {
   GQueue programs; /* GstClvProgram, the most recently used first. Under the object lock. */
 };
 
+/* Holds the block_lock of @context until the end of the scope. */
+#define GST_CLV_LOCK_BLOCKS(context) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&(context)->block_lock)
+
 /* Waits for all commands, whatever their outcome. */
 void gst_clv_context_finish (GstClvContext *context);
 
@@ -43,4 +48,5 @@ void gst_clv_context_finish (GstClvContext *context);
  * further work in this one. */
 void gst_clv_context_retire (GstClvContext *context);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -153,7 +153,7 @@ static gboolean
 submit_frame (GstClvEngine *engine, GError **error)
 {
   GstClvContext *context = engine->context;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->block_lock);
+  GST_CLV_LOCK_BLOCKS (context);
 
   if (!gst_clv_watch_flush (context, &context->kernels, error))
     return FALSE;
@@ -194,7 +194,7 @@ gst_clv_engine_drain (GstClvEngine *engine, GError **error)
   if (!wait_until_in_flight (engine, 0, error))
     return FALSE;
 
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->context->block_lock);
+  GST_CLV_LOCK_BLOCKS (engine->context);
   return gst_clv_watch_check (engine->context, error);
 }
 

@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Noticing a file that was read as raw frames although it has a header. Private to the library. */
+/* Noticing a file that was read as raw frames although it has a header. */
 
 #pragma once
 
 #include <gst/gst.h>
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* Fails if the samples of @buffer start with the header of a file. Only system memory is looked at,
  * as that is what files are read into, so nothing is downloaded. */
 gboolean gst_clv_file_header_check_absent (GstBuffer *buffer, GError **error);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -9,6 +9,7 @@
 #include "input.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 struct _GstClvFilterPrivate {
   /* Under the object lock. */
@@ -70,4 +71,5 @@ void gst_clv_filter_refuse_caps (GstBaseTransform *transform, const GError *erro
 void gst_clv_filter_negotiation_class_init (GstBaseTransformClass *klass);
 void gst_clv_filter_stream_class_init (GstBaseTransformClass *klass);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -6,31 +6,21 @@
 #include "call.h"
 #include "memory.h"
 #include "repack.cl.h"
-#include "watch.h"
 
 static gboolean
 copy_memory (GstMemory *memory, GstClvBlock *target, gsize offset, GError **error)
 {
   GstClvEngine *engine = gst_clv_block_get_engine (target);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->context->block_lock);
-  GstClvBlock *source = gst_clv_memory_get_block (memory);
-  GstClvWaitList waits = { 0 };
+  GST_CLV_LOCK_BLOCKS (engine->context);
+  GstClvCopy copy = { gst_clv_memory_get_block (memory), target };
   cl_event done;
 
-  if (!gst_clv_watch_check_not_lost (engine->context, error))
+  if (!gst_clv_block_before_copy (&copy, engine, error) ||
+      !GST_CLV_CALL (error, clEnqueueCopyBuffer, engine->context->kernels.handle, copy.source,
+          copy.target, gst_clv_memory_get_start (memory), offset, memory->size,
+          GST_CLV_WAITING_FOR (copy.waits), &done))
     return FALSE;
-  cl_mem from = gst_clv_block_before_launch (source, GST_CLV_ARG_READ, engine, &waits, error);
-  cl_mem to =
-      from ? gst_clv_block_before_launch (target, GST_CLV_ARG_WRITE, engine, &waits, error) : NULL;
-  if (!to ||
-      !GST_CLV_CALL (error, clEnqueueCopyBuffer, engine->context->kernels.handle, from, to,
-          gst_clv_memory_get_start (memory), offset, memory->size, GST_CLV_WAITING_FOR (waits),
-          &done))
-    return FALSE;
-
-  gst_clv_block_after_launch (source, GST_CLV_ARG_READ, done);
-  gst_clv_block_after_launch (target, GST_CLV_ARG_WRITE, done);
-  gst_clv_engine_add_command (engine, done);
+  gst_clv_block_after_copy (&copy, engine, done);
   return TRUE;
 }
 

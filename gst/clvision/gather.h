@@ -8,6 +8,7 @@
 #include "kernel.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* Enqueues a copy of the memories of @buffer, one after the other, to @target. All are blocks. */
 gboolean gst_clv_gather_memories (GstBuffer *buffer, GstClvBlock *target, GError **error);
@@ -17,4 +18,5 @@ gboolean gst_clv_gather_memories (GstBuffer *buffer, GstClvBlock *target, GError
 gboolean gst_clv_gather_rows (
     GstClvKernel **kernel, const GstClvFrame *from, const GstClvFrame *to, GError **error);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -68,10 +68,9 @@ gst_clv_host_wrapper_begin (
 }
 
 static gboolean
-flush_kernels (GstClvBlock *wrapper)
+flush_kernels (GstClvContext *context)
 {
-  LOCK_UNTIL_RETURN (wrapper);
-  GstClvContext *context = wrapper->engine->context;
+  GST_CLV_LOCK_BLOCKS (context);
 
   return gst_clv_watch_flush (context, &context->kernels, NULL);
 }
@@ -82,7 +81,7 @@ gst_clv_host_wrapper_end (GstClvBlock *wrapper)
   GstClvContext *context = wrapper->engine->context;
 
   if (wrapper->last_use &&
-      !(flush_kernels (wrapper) &&
+      !(flush_kernels (context) &&
           gst_clv_watch_wait (context, wrapper->last_use, &wrapper->usual_wait, NULL)))
     gst_clv_context_finish (context);
   gst_clv_event_set (&wrapper->last_use, NULL);

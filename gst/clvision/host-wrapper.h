@@ -10,6 +10,7 @@
 #include "block.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* A block that kernels may only read, for the @size bytes at @data. It is kept in @wrappers, which
  * starts as zeros, for when the same address comes again. */
@@ -21,4 +22,5 @@ void gst_clv_host_wrapper_end (GstClvBlock *wrapper);
 
 void gst_clv_host_wrappers_clear (GQueue *wrappers);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -4,7 +4,6 @@
 
 #include "block-private.h"
 #include "call.h"
-#include "watch.h"
 
 struct _GstClvImage {
   GstClvEngine *engine;
@@ -60,7 +59,7 @@ clear (GstClvImage *image, GError **error)
 {
   static const cl_float4 zeros;
   GstClvContext *context = image->engine->context;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->block_lock);
+  GST_CLV_LOCK_BLOCKS (context);
   cl_event done;
 
   if (!GST_CLV_CALL (error, clEnqueueFillImage, context->kernels.handle, image->handle, &zeros,
@@ -107,48 +106,36 @@ gst_clv_image_matches (const GstClvImage *image, cl_image_format format, gint wi
 }
 
 static gboolean
-copy (GstClvImage *image, Side from, Side to, gsize row_size, GError **error)
+enqueue_copy (GstClvImage *image, Side from, Side to, gsize row_size, GError **error)
 {
   GstClvEngine *engine = image->engine;
   cl_command_queue queue = engine->context->kernels.handle;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->context->block_lock);
-  cl_mem source = image->handle, target = image->handle;
-  GstClvWaitList waits = { 0 };
+  GST_CLV_LOCK_BLOCKS (engine->context);
+  GstClvCopy copy = { from.block, to.block, image->handle, image->handle };
   gboolean enqueued;
   cl_event done;
 
-  if (!gst_clv_watch_check_not_lost (engine->context, error))
-    return FALSE;
-  if (from.block)
-    source = gst_clv_block_before_launch (from.block, GST_CLV_ARG_READ, engine, &waits, error);
-  if (source && to.block)
-    target = gst_clv_block_before_launch (to.block, GST_CLV_ARG_WRITE, engine, &waits, error);
-  if (!source || !target)
+  if (!gst_clv_block_before_copy (&copy, engine, error))
     return FALSE;
 
   if (!to.block) {
-    enqueued = GST_CLV_CALL (error, clEnqueueCopyBufferToImage, queue, source, target, from.offset,
-        corner, image->region, GST_CLV_WAITING_FOR (waits), &done);
+    enqueued = GST_CLV_CALL (error, clEnqueueCopyBufferToImage, queue, copy.source, copy.target,
+        from.offset, corner, image->region, GST_CLV_WAITING_FOR (copy.waits), &done);
   } else if (!from.block) {
-    enqueued = GST_CLV_CALL (error, clEnqueueCopyImageToBuffer, queue, source, target, corner,
-        image->region, to.offset, GST_CLV_WAITING_FOR (waits), &done);
+    enqueued = GST_CLV_CALL (error, clEnqueueCopyImageToBuffer, queue, copy.source, copy.target,
+        corner, image->region, to.offset, GST_CLV_WAITING_FOR (copy.waits), &done);
   } else {
     const gsize source_origin[3] = { from.offset % from.stride, from.offset / from.stride };
     const gsize target_origin[3] = { to.offset % to.stride, to.offset / to.stride };
     const gsize region[3] = { row_size, image->region[1], 1 };
 
-    enqueued = GST_CLV_CALL (error, clEnqueueCopyBufferRect, queue, source, target, source_origin,
-        target_origin, region, from.stride, 0, to.stride, 0, GST_CLV_WAITING_FOR (waits), &done);
+    enqueued = GST_CLV_CALL (error, clEnqueueCopyBufferRect, queue, copy.source, copy.target,
+        source_origin, target_origin, region, from.stride, 0, to.stride, 0,
+        GST_CLV_WAITING_FOR (copy.waits), &done);
   }
-  if (!enqueued)
-    return FALSE;
-
-  if (from.block)
-    gst_clv_block_after_launch (from.block, GST_CLV_ARG_READ, done);
-  if (to.block)
-    gst_clv_block_after_launch (to.block, GST_CLV_ARG_WRITE, done);
-  gst_clv_engine_add_command (engine, done);
-  return TRUE;
+  if (enqueued)
+    gst_clv_block_after_copy (&copy, engine, done);
+  return enqueued;
 }
 
 static gboolean
@@ -157,12 +144,13 @@ copy_plane (GstClvImage *image, Side from, Side to, const GstClvPlane *plane, GE
   const gsize row_size = plane->row_size;
 
   if ((gsize) plane->stride == row_size)
-    return copy (image, from, to, row_size, error);
+    return enqueue_copy (image, from, to, row_size, error);
   if (!gst_clv_block_reserve (&image->packed, image->engine, row_size * plane->height, error))
     return FALSE;
 
   const Side packed = { image->packed, 0, row_size };
-  return copy (image, from, packed, row_size, error) && copy (image, packed, to, row_size, error);
+  return enqueue_copy (image, from, packed, row_size, error) &&
+      enqueue_copy (image, packed, to, row_size, error);
 }
 
 gboolean

@@ -10,6 +10,7 @@
 #include "kernel.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* What a stream keeps from one input to the next. It starts as zeros. */
 typedef struct {
@@ -37,4 +38,5 @@ void gst_clv_input_clear (GstClvInput *input);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClvInput, gst_clv_input_clear)
 
+#pragma GCC visibility pop
 G_END_DECLS

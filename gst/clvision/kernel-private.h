@@ -8,6 +8,7 @@
 #include "program.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 struct _GstClvKernel {
   GstClvEngine *engine;
@@ -30,4 +31,5 @@ GstClvKernel *gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *s
 gboolean gst_clv_kernel_is_made_of (const GstClvKernel *kernel, const GstClvEngine *engine,
     const gchar *source, const gchar *options, const gchar *name);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -177,7 +177,7 @@ gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const GstClvAr
   if (total[0] == 0 || total[1] == 0)
     return TRUE;
 
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&engine->context->block_lock);
+  GST_CLV_LOCK_BLOCKS (engine->context);
   if (!gst_clv_watch_check_not_lost (engine->context, error))
     return FALSE;
   for (guint i = 0; i < n_args; i++) {

@@ -8,6 +8,7 @@
 #include "block.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 #define GST_TYPE_CLV_ALLOCATOR (gst_clv_allocator_get_type ())
 G_DECLARE_FINAL_TYPE (GstClvAllocator, gst_clv_allocator, GST_CLV, ALLOCATOR, GstAllocator)
@@ -35,4 +36,5 @@ GstClvBlock *gst_clv_memory_get_block (GstMemory *memory);
 /* Where the bytes of @memory, which has a block, start in the buffer that kernels get. */
 gsize gst_clv_memory_get_start (GstMemory *memory);
 
+#pragma GCC visibility pop
 G_END_DECLS

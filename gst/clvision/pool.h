@@ -7,6 +7,7 @@
 #include "memory.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 #define GST_TYPE_CLV_POOL (gst_clv_pool_get_type ())
 G_DECLARE_FINAL_TYPE (GstClvPool, gst_clv_pool, GST_CLV, POOL, GstBufferPool)
@@ -23,4 +24,5 @@ void gst_clv_pool_note_read (GstBuffer *buffer);
 /* Whether the first pool of @query is one of ours, in @context. */
 gboolean gst_clv_pool_is_offered (GstQuery *query, const GstClvContext *context);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Detects asynchronous OpenCL errors. Private to the library.
+/* Detects asynchronous OpenCL errors.
  *
  * OpenCL leaves open what the commands after a failed one do, and some drivers run them on stale
  * data. So the outcome of every command is checked before the host reads a result, and one
@@ -11,6 +11,7 @@
 #include "context-private.h"
 
 G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
 
 /* These four need the context's block_lock. */
 
@@ -32,4 +33,5 @@ gboolean gst_clv_watch_check_not_lost (GstClvContext *context, GError **error);
 gboolean gst_clv_watch_wait (
     GstClvContext *context, cl_event command, gint *usual_wait, GError **error);
 
+#pragma GCC visibility pop
 G_END_DECLS

@@ -14,8 +14,6 @@
  * MAX_SLOPE gives them if that is more. */
 #define MIN_STEP 0.03
 #define MAX_SLOPE 4
-/* Few, because the rows that land near the border of two strips are worked on for both. */
-#define STRIPS_PER_CORE 3
 
 /* The Align of kernels/depth/align.cl. */
 typedef struct {
@@ -75,7 +73,7 @@ draw_by_strips (GstClvAligner *aligner, const GstClvEngine *engine, const AlignA
     const GstClvFrame *out, GError **error)
 {
   const gint strips =
-      MIN (out->layout.height, STRIPS_PER_CORE * (gint) engine->info->compute_units);
+      MIN (out->layout.height, GST_CLV_STRIPS_PER_CORE * (gint) engine->info->compute_units);
   const GstClvArg args[] = { GST_CLV_READ (aligner->projected), GST_CLV_READ (aligner->spans),
     GST_CLV_WRITE (out->block), GST_CLV_VALUE (*align) };
 

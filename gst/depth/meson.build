@@ -14,6 +14,7 @@ sources += files(
   'rig-settings.c',
   'rig.c',
   'rigid.c',
+  'shadow-map.c',
   'sight.c',
   'trajectory.c',
   'unprojector.c',

@@ -6,12 +6,16 @@
 #include <string.h>
 
 /* As in kernels/depth/color-camera.cl. */
+#define LENS_FIVE_TERMS (-2)
 #define LENS_NONE (-1)
 
 /* Along one side. With two, the edge of a shadow is right to half a depth pixel. */
 #define CELLS_PER_DEPTH_PIXEL 2
 /* Cells grow coarser once the colour camera sees over this many times the depth camera's area. */
 #define MAX_FIELD_RATIO 2
+/* Spare columns and rows take positions that rounding pushes past the edge. With 4, every row also
+ * holds one of the kernels' vectors. */
+#define SPARE_CELLS 4
 #define MIN_CELL_BUDGET (1 << 14)
 #define MAX_CELL_BUDGET (1 << 26)
 
@@ -37,6 +41,18 @@ gst_clv_painter_align (
   return TRUE;
 }
 
+static cl_int
+choose_model (const GstClvCamera *camera)
+{
+  if (gst_clv_camera_is_pinhole (camera))
+    return LENS_NONE;
+  for (guint i = 5; i < G_N_ELEMENTS (camera->coefficients); i++) {
+    if (camera->coefficients[i] != 0)
+      return (cl_int) camera->model;
+  }
+  return camera->model == GST_CLV_LENS_PLUMB_BOB ? LENS_FIVE_TERMS : (cl_int) camera->model;
+}
+
 static void
 describe_lens (GstClvColorArgument *argument, const GstClvLens *lens)
 {
@@ -52,7 +68,7 @@ describe_lens (GstClvColorArgument *argument, const GstClvLens *lens)
   for (guint i = 0; i < G_N_ELEMENTS (argument->tilt); i++)
     argument->tilt[i] = (cl_float) lens->tilt[i];
   argument->unfolded_radius_squared = (cl_float) (lens->unfolded_radius * lens->unfolded_radius);
-  argument->model = gst_clv_camera_is_pinhole (camera) ? LENS_NONE : (cl_int) camera->model;
+  argument->model = choose_model (camera);
 }
 
 static void
@@ -68,12 +84,11 @@ lay_out_cells (GstClvPainter *painter, const GstClvCamera *depth_camera, const G
   const gdouble matched = CELLS_PER_DEPTH_PIXEL *
       MAX (depth_camera->fx / camera->fx, fabs (depth_camera->fy / camera->fy));
 
-  /* The spare column and row take positions that rounding pushes past the edge. */
   argument->cells_per_pixel = (cl_float) MIN (matched, finest);
-  argument->cells_width = (cl_int) (MIN (matched, finest) * color->width) + 2;
-  argument->cells_height = (cl_int) (MIN (matched, finest) * color->height) + 2;
-  painter->cell_capacity =
-      ((gsize) (finest * color->width) + 2) * ((gsize) (finest * color->height) + 2);
+  argument->cells_width = (cl_int) (MIN (matched, finest) * color->width) + SPARE_CELLS;
+  argument->cells_height = (cl_int) (MIN (matched, finest) * color->height) + SPARE_CELLS;
+  painter->cell_capacity = ((gsize) (finest * color->width) + SPARE_CELLS) *
+      ((gsize) (finest * color->height) + SPARE_CELLS);
 }
 
 void
@@ -88,5 +103,6 @@ gst_clv_painter_project (GstClvPainter *painter, const GstClvRig *rig, const Gst
   memcpy (argument->picture, color->components, sizeof argument->picture);
   describe_lens (argument, &painter->lens);
   argument->pose = gst_clv_affine_from_transform (&rig->color_pose);
+  argument->row_spacing = (cl_float) (rig->color_camera.fy / rig->camera.fy);
   lay_out_cells (painter, &rig->camera, depth, color);
 }

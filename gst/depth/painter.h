@@ -10,6 +10,10 @@
 
 G_BEGIN_DECLS
 
+/* How many strips of the colour camera's view a CPU draws. Few, because the rows that land near the
+ * border of two strips are worked on for both. */
+#define GST_CLV_STRIPS_PER_CORE 3
+
 /* The Color of kernels/depth/color-camera.cl. */
 typedef struct {
   GstClvComponent picture[GST_VIDEO_MAX_COMPONENTS];
@@ -19,6 +23,7 @@ typedef struct {
   cl_float tilt[9];
   cl_float unfolded_radius_squared;
   cl_int model;
+  cl_float row_spacing;
   cl_float cells_per_pixel;
   cl_int cells_width, cells_height;
 } GstClvColorArgument;

@@ -6,6 +6,7 @@
 
 #include "depth.cl.h"
 #include "painter.h"
+#include "shadow-map.h"
 #include "sight.h"
 
 /* The values of PAINT in kernels/depth/depth.cl. */
@@ -33,9 +34,7 @@ struct _GstClvUnprojector {
   GstClvRayTable rays;
 
   GstClvPainter painter;
-  GstClvKernel *fill;
-  GstClvKernel *cast_shadows;
-  GstClvBlock *nearest;
+  GstClvShadowMap shadow_map;
   GstClvSightCheck sight;
 };
 
@@ -53,11 +52,9 @@ gst_clv_unprojector_free (GstClvUnprojector *unprojector)
 {
   for (guint paint = 0; paint < N_PAINTS; paint++)
     g_clear_pointer (&unprojector->unproject[paint], gst_clv_kernel_free);
-  g_clear_pointer (&unprojector->fill, gst_clv_kernel_free);
-  g_clear_pointer (&unprojector->cast_shadows, gst_clv_kernel_free);
+  gst_clv_shadow_map_clear (&unprojector->shadow_map);
   gst_clv_sight_check_clear (&unprojector->sight);
   gst_clv_ray_table_clear (&unprojector->rays);
-  g_clear_pointer (&unprojector->nearest, gst_clv_block_free);
   g_free (unprojector);
 }
 
@@ -91,30 +88,10 @@ build_kernels (GstClvUnprojector *self, const GstClvUnprojection *job, Paint pai
     gst_clv_layout_define (&job->color->layout, "COLOR", options);
 
   if (paint == PAINT_PROJECTED &&
-      (!gst_clv_kernel_ensure (&self->fill, self->engine, depth_cl, options->str, "fill", error) ||
-          !gst_clv_kernel_ensure (
-              &self->cast_shadows, self->engine, depth_cl, options->str, "cast_shadows", error)))
+      !gst_clv_shadow_map_build (&self->shadow_map, self->engine, depth_cl, options->str, error))
     return FALSE;
   return gst_clv_kernel_ensure (
       &self->unproject[paint], self->engine, depth_cl, options->str, "unproject", error);
-}
-
-static gboolean
-cast_shadows (GstClvUnprojector *self, const GstClvFrame *frame, GstClvBlock *rays,
-    const GstClvDepthArgument *depth, GError **error)
-{
-  const GstClvColorArgument *color = &self->painter.argument;
-
-  if (!gst_clv_block_reserve (
-          &self->nearest, self->engine, self->painter.cell_capacity * sizeof (cl_float), error) ||
-      !gst_clv_launch_fill (self->fill, self->nearest, color->cells_width, color->cells_height,
-          GST_CLV_FURTHEST, error))
-    return FALSE;
-
-  const GstClvArg args[] = { GST_CLV_READ (frame->block), GST_CLV_READ (rays),
-    GST_CLV_UPDATE (self->nearest), GST_CLV_VALUE (*depth), GST_CLV_VALUE (*color) };
-  return gst_clv_kernel_run_over (self->cast_shadows, frame->layout.width, frame->layout.height,
-      args, G_N_ELEMENTS (args), error);
 }
 
 /* The inverse transpose, at any positive scale. It keeps normals upright on a surface that a
@@ -167,12 +144,13 @@ gst_clv_unprojector_run (
   if (paint == PAINT_PROJECTED &&
       (!gst_clv_sight_check_run (&unprojector->sight, unprojector->engine, job->rig, job->depth,
            rays, &depth, &unprojector->painter.argument, error) ||
-          !cast_shadows (unprojector, job->depth, rays, &depth, error)))
+          !gst_clv_shadow_map_draw (&unprojector->shadow_map, unprojector->engine,
+              job->depth->block, rays, &depth, &unprojector->painter, error)))
     return FALSE;
 
   const GstClvArg args[] = { GST_CLV_READ (job->depth->block), GST_CLV_READ (rays),
     GST_CLV_READ (paint >= PAINT_ALIGNED ? job->color->block : unused),
-    GST_CLV_READ (paint == PAINT_PROJECTED ? unprojector->nearest : unused),
+    GST_CLV_READ (paint == PAINT_PROJECTED ? unprojector->shadow_map.z_buffer : unused),
     GST_CLV_WRITE (job->points), GST_CLV_VALUE (depth),
     GST_CLV_VALUE (unprojector->painter.argument), GST_CLV_VALUE (transform),
     GST_CLV_VALUE (normal_transform) };

@@ -8,16 +8,23 @@
 /* In the byte order of a cloud's colour, and of RGBA. */
 #define OPAQUE_BLACK 0xff000000u
 
-/* Positive floats sort as their bits do, so atomic_min() can keep the nearest depth. */
-INLINE uint
-depth_bits (float depth)
+/* Qualifies memory that is read lane by lane. It keeps the compiler from making gather
+ * instructions, which many x86 processors run far more slowly than single loads. */
+#if NATIVE_VECTORS
+#define SCATTERED volatile
+#else
+#define SCATTERED
+#endif
+
+#if SHAPE_CPU
+INLINE int
+is_any (intn lanes)
 {
-  const union {
-    float depth;
-    uint bits;
-  } both = { depth };
-  return both.bits;
+  const int4 four = lanes.lo | lanes.hi;
+  const int2 two = four.lo | four.hi;
+  return (two.x | two.y) != 0;
 }
+#endif
 
 kernel void
 fill (global uint *words, int width, int height, uint value)

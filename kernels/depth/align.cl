@@ -78,15 +78,7 @@ project_pixels (global const uchar *restrict pixels, global const float *restric
     top = (lands & (at.y < top)) ? at.y : top;
     bottom = (lands & (at.y > bottom)) ? at.y : bottom;
     if (LANES > 1 && u + LANES >= align.width) {
-      const FloatLanes tops = { top }, bottoms = { bottom };
-      float first = tops.at[0], last = bottoms.at[0];
-
-      for (int i = 1; i < LANES; i++) {
-        first = SMALLER (first, tops.at[i]);
-        last = LARGER (last, bottoms.at[i]);
-      }
-      spans[2 * v] = first;
-      spans[2 * v + 1] = last;
+      store_span (spans + 2 * v, top, bottom);
       top = MAX_COORDINATE;
       bottom = -MAX_COORDINATE;
     }
@@ -191,14 +183,6 @@ find_boxes (Boxes *boxes, global const float *projected, const Align *align, int
 #else
 #define KEY ushort
 #endif
-
-INLINE int
-is_any (intn lanes)
-{
-  const int4 four = lanes.lo | lanes.hi;
-  const int2 two = four.lo | four.hi;
-  return (two.x | two.y) != 0;
-}
 
 INLINE void
 keep_nearer (global KEY *place, KEY key)

@@ -4,7 +4,9 @@
 
 #include "depth-input.cl"
 
-/* The values of GstClvLensModel, and one for a camera that needs none. */
+/* The values of GstClvLensModel, and two special cases of plumb-bob that take less work: no
+ * distortion, and only k1, k2, p1, p2 and k3. */
+#define LENS_FIVE_TERMS (-2)
 #define LENS_NONE (-1)
 #define LENS_EQUIDISTANT 1
 #define LENS_MODIFIED_BROWN_CONRADY 2
@@ -17,6 +19,7 @@ typedef struct {
   float tilt[9];
   float unfolded_radius_squared;
   int model;
+  float row_spacing; /* About how many colour rows apart two rows of depth land. */
   /* The depth of the nearest surface is kept on a grid of cells over the colour picture. */
   float cells_per_pixel;
   int cells_width, cells_height;
@@ -48,9 +51,15 @@ distort (const Color *color, floatn x, floatn y, floatn r2)
     return bent;
   }
 
+  const floatn polynomial = 1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]));
+  if (color->model == LENS_FIVE_TERMS) {
+    const Pairs bent = { x * polynomial + k[2] * 2 * x * y + k[3] * (r2 + 2 * x * x),
+      y * polynomial + k[3] * 2 * x * y + k[2] * (r2 + 2 * y * y) };
+    return bent;
+  }
+
   const float *tilt = color->tilt;
-  const floatn radial =
-      (1 + r2 * (k[0] + r2 * (k[1] + r2 * k[4]))) / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
+  const floatn radial = polynomial / (1 + r2 * (k[5] + r2 * (k[6] + r2 * k[7])));
   const floatn s = color->model == LENS_MODIFIED_BROWN_CONRADY ? x * radial : x;
   const floatn t = color->model == LENS_MODIFIED_BROWN_CONRADY ? y * radial : y;
   const floatn xd =
@@ -79,4 +88,20 @@ project (const Color *color, Pairs rays, floatn z)
     near.z,
   };
   return projected;
+}
+
+/* Stores the least of @tops and the greatest of @bottoms. With such a span for each projected row,
+ * a work-item that draws a strip of the colour camera's view passes over the rows that miss it. */
+INLINE void
+store_span (global float *span, floatn tops, floatn bottoms)
+{
+  const FloatLanes top = { tops }, bottom = { bottoms };
+  float first = top.at[0], last = bottom.at[0];
+
+  for (int i = 1; i < LANES; i++) {
+    first = SMALLER (first, top.at[i]);
+    last = LARGER (last, bottom.at[i]);
+  }
+  span[0] = first;
+  span[1] = last;
 }

@@ -13,12 +13,6 @@
 #define PAINT_ALIGNED 2
 #define PAINT_PROJECTED 3
 
-/* How much nearer to the colour camera than a point another must be to hide it. */
-#define HIDING_RATIO 0.98f
-/* How far a pixel's shadow may extend toward its neighbours, as a share of the way there. */
-#define SHADOW_SHARE 0.9f
-#define MAX_SHADOW_CELLS 8.0f
-
 #if PAINT >= PAINT_ALIGNED
 
 /* Colour formats have one plane, so all components are @place bytes past their first samples. */
@@ -32,20 +26,51 @@ load_level (global const uchar *pixels, const Color *color, int component, size_
   return COLOR_MAX == 255 ? level : (level * 255 + COLOR_MAX / 2) / COLOR_MAX;
 }
 
+/* Rounds to the nearest pixel. Lanes that are not @seen get the first. */
+INLINE intn
+nearest_pixel (floatn position, intn seen)
+{
+  return CONVERT_LANES (int, seen ? position + 0.5f : (floatn) 0);
+}
+
+/* How many bytes past the first the nearest pixels are. No plane spans 4 GiB. */
+INLINE IntLanes
+find_places (const Color *color, floatn x, floatn y, intn seen)
+{
+  const uintn rows = CONVERT_LANES (uint, nearest_pixel (y, seen));
+  const uintn columns = CONVERT_LANES (uint, nearest_pixel (x, seen));
+  const IntLanes places = { CONVERT_LANES (
+      int, rows *(uint) color->picture.at[0].stride + columns * COLOR_STEP) };
+
+  return places;
+}
+
 /* The colours of the nearest pixels, and black in the lanes that are not @seen. */
 INLINE intn
 load_colors (global const uchar *pixels, const Color *color, Pairs at, intn seen)
 {
-  const IntLanes x = { CONVERT_LANES (int, seen ? at.x + 0.5f : (floatn) 0) };
-  const IntLanes y = { CONVERT_LANES (int, seen ? at.y + 0.5f : (floatn) 0) };
+  const Component *components = color->picture.at;
+  const IntLanes places = find_places (color, at.x, at.y, seen);
   IntLanes colors;
 
-  UNROLL
-  for (int i = 0; i < LANES; i++) {
-    const size_t place = (size_t) y.at[i] * color->picture.at[0].stride + x.at[i] * COLOR_STEP;
+  if (COLOR_SAMPLE == SAMPLE_U8 && COLOR_STEP == 4) {
+    /* Pixels are aligned words, and one load serves all of their bytes. */
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+      colors.at[i] = *(global const SCATTERED int *) (pixels + (components[0].offset & ~3UL) +
+          (uint) places.at[i]);
 
-    colors.at[i] = load_level (pixels, color, 0, place) << 16 |
-        load_level (pixels, color, 1, place) << 8 | load_level (pixels, color, 2, place);
+    colors.all = (colors.all >> 8 * ((int) components[0].offset & 3) & 255) << 16 |
+        (colors.all >> 8 * ((int) components[1].offset & 3) & 255) << 8 |
+        (colors.all >> 8 * ((int) components[2].offset & 3) & 255);
+  } else {
+    UNROLL
+    for (int i = 0; i < LANES; i++) {
+      const uint place = places.at[i];
+
+      colors.at[i] = load_level (pixels, color, 0, place) << 16 |
+          load_level (pixels, color, 1, place) << 8 | load_level (pixels, color, 2, place);
+    }
   }
   return (seen ? colors.all : (intn) 0) | (int) OPAQUE_BLACK;
 }
@@ -64,96 +89,26 @@ paint_aligned (global const uchar *pixels, const Color *color, Run run, Points p
 #endif
 #if PAINT == PAINT_PROJECTED
 
+#include "shadows.cl"
+
 INLINE intn
-paint_projected (global const uchar *pixels, global const float *nearest, const Color *color,
+paint_projected (global const uchar *pixels, global const float *z_buffer, const Color *color,
     Pairs rays, floatn z)
 {
   const Points projected = project (color, rays, z);
   const Pairs at = { projected.x, projected.y };
   const intn inside = is_in_picture (color, at);
-  const IntLanes cells = { CONVERT_LANES (
-                               int, inside ? (at.y + 0.5f) * color->cells_per_pixel : (floatn) 0) *
-        color->cells_width +
-    CONVERT_LANES (int, inside ? (at.x + 0.5f) * color->cells_per_pixel : (floatn) 0) };
-  FloatLanes front;
 
+  /* The processor cannot foresee which rows of a large picture the next row of points will need. */
+  const IntLanes next = find_places (color, at.x, at.y + color->row_spacing, inside);
   UNROLL
-  for (int i = 0; i < LANES; i++)
-    front.at[i] = nearest[cells.at[i]];
-  return load_colors (pixels, color, at, inside & (front.all >= HIDING_RATIO * projected.z));
-}
+  for (int i = 0; i < LANES; i += 2)
+    FETCH_FOR_LATER (pixels + color->picture.at[0].offset + (uint) next.at[i]);
 
-/* Where a table has no ray beside a pixel, a pinhole's spacing stands in. */
-INLINE Pairs
-ray_or (intn usable, Pairs beside, floatn x, floatn y)
-{
-  const Pairs chosen = { usable ? beside.x : x, usable ? beside.y : y };
-  return chosen;
-}
+  /* Neither load waits for the other, so their cache misses overlap. */
+  const intn colors = load_colors (pixels, color, at, inside);
 
-/* Half a shadow's side, in cells. It stays half a cell short of the neighbouring pixel, which
- * therefore is hidden only if parallax has moved it. */
-INLINE floatn
-shadow_reach (const Color *color, floatn to_right, floatn to_below)
-{
-  const floatn spacing = (MAGNITUDE (to_right) + MAGNITUDE (to_below)) * color->cells_per_pixel;
-  const floatn reach = SHADOW_SHARE * spacing - 0.5f;
-
-  return reach > MAX_SHADOW_CELLS ? (floatn) MAX_SHADOW_CELLS : reach;
-}
-
-INLINE void
-cover_cells (global uint *nearest, const Color *color, float4 box, float z)
-{
-  /* Cell centres are at halves. */
-  if (box.s2 < 0.5f || box.s3 < 0.5f || box.s0 >= color->cells_width ||
-      box.s1 >= color->cells_height)
-    return;
-
-  const int right = SMALLER ((int) (box.s2 - 0.5f), color->cells_width - 1);
-  const int bottom = SMALLER ((int) (box.s3 - 0.5f), color->cells_height - 1);
-  for (int y = LARGER ((int) (box.s1 + 0.5f), 0); y <= bottom; y++) {
-    for (int x = LARGER ((int) (box.s0 + 0.5f), 0); x <= right; x++)
-      atomic_min (nearest + y * color->cells_width + x, depth_bits (z));
-  }
-}
-
-/* Draws every measured pixel as the colour camera sees it. Pixels that give no point count too:
- * a hand in front of min-depth still hides the wall. */
-kernel void
-cast_shadows (global const uchar *pixels, global const float *rays, global uint *nearest,
-    Depth depth, Color color)
-{
-  FOR_EACH_RUN (u, v, depth.picture.width, depth.picture.height)
-  {
-    const Run run = run_at (&depth, u, v, 1);
-    const floatn z =
-        depth_between (&depth, load_raw (pixels, &depth, run), depth.lowest, depth.highest);
-    const Pairs ray = load_rays (rays, &depth, run);
-    Pairs right = load_rays (rays, &depth, run_beside (&depth, run, 1, 0));
-    Pairs below = load_rays (rays, &depth, run_beside (&depth, run, 0, 1));
-    right =
-        ray_or (is_finite (right.x) & (right.x > ray.x), right, ray.x + depth.inverse_fx, ray.y);
-    below =
-        ray_or (is_finite (below.y) & (below.y != ray.y), below, ray.x, ray.y + depth.inverse_fy);
-
-    const Points centre = project (&color, ray, z);
-    const Points to_right = project (&color, right, z);
-    const Points to_below = project (&color, below, z);
-    const FloatLanes x = { (centre.x + 0.5f) * color.cells_per_pixel };
-    const FloatLanes y = { (centre.y + 0.5f) * color.cells_per_pixel };
-    const FloatLanes dx = { shadow_reach (&color, to_right.x - centre.x, to_below.x - centre.x) };
-    const FloatLanes dy = { shadow_reach (&color, to_right.y - centre.y, to_below.y - centre.y) };
-    const FloatLanes distance = { centre.z };
-    const IntLanes casts = { is_finite (x.all + dx.all) & is_finite (y.all + dy.all) };
-
-    for (int i = 0; i < LANES && u + i < depth.picture.width; i++) {
-      const float4 box =
-          (float4) (x.at[i] - dx.at[i], y.at[i] - dy.at[i], x.at[i] + dx.at[i], y.at[i] + dy.at[i]);
-      if (casts.at[i])
-        cover_cells (nearest, &color, box, distance.at[i]);
-    }
-  }
+  return is_hidden (z_buffer, color, projected, inside) ? (intn) OPAQUE_BLACK : colors;
 }
 
 #endif
@@ -255,7 +210,7 @@ unproject_plain_row (global const uchar *pixels, global const float *rays, globa
 
 kernel void
 unproject (global const uchar *restrict pixels, global const float *restrict rays,
-    global const uchar *restrict color_pixels, global const float *restrict nearest,
+    global const uchar *restrict color_pixels, global const float *restrict z_buffer,
     global int *restrict cloud, Depth depth_argument, Color color_argument,
     Affine transform_argument, Affine normal_transform)
 {
@@ -285,7 +240,7 @@ unproject (global const uchar *restrict pixels, global const float *restrict ray
     const Pairs ray = load_rays (rays, &depth, run);
     const Points points = place_points (&transform, ray, z);
 #if PAINT == PAINT_PROJECTED
-    const intn colors = paint_projected (color_pixels, nearest, &color, ray, z);
+    const intn colors = paint_projected (color_pixels, z_buffer, &color, ray, z);
 #elif PAINT == PAINT_ALIGNED
     const intn colors = paint_aligned (color_pixels, &color, run, points);
 #else

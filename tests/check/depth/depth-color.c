@@ -217,6 +217,25 @@ GST_START_TEST (test_hidden_points_are_black)
 }
 GST_END_TEST;
 
+/* A camera that is rolled by 45 degrees sees each pixel's shadow as a larger box. */
+GST_START_TEST (test_rolled_camera_hides_the_same)
+{
+  g_autoptr (GArray) cloud = color_scene (CAMERA
+      "color-transform=<0.7071,-0.7071,0,0.14142,0.7071,0.7071,0,0.14142,0,0,1,0>",
+      "K: [50, 0, 24.5, 0, 50, 24.5, 0, 0, 1]", 50, 50, 1);
+
+  for (gint i = 0; i < WIDTH * HEIGHT; i++) {
+    const gint u = i % WIDTH, v = i / WIDTH;
+    const gboolean rows = v >= 3 && v < 7;
+    const gboolean hidden = rows && u >= 28 && u < 33;
+    const gboolean seen = u < 24 || (rows && u < 28) || u > 34;
+
+    if (hidden || seen)
+      fail_unless_equals_int (g_array_index (cloud, Point, i).blue, seen ? BLUE : 0);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_nothing_hides_without_parallax)
 {
   static const gchar *const files[] = { "K: [141, 0, 60.3, 0, 139, 20.1, 0, 0, 1]",
@@ -289,6 +308,7 @@ depth_color_suite (void)
   tcase_add_test (test_case, test_other_shape_is_refused);
   tcase_add_loop_test (test_case, test_second_camera_with_lens_and_pose, 0, 3);
   tcase_add_loop_test (test_case, test_hidden_points_are_black, 0, 2);
+  tcase_add_test (test_case, test_rolled_camera_hides_the_same);
   tcase_add_test (test_case, test_nothing_hides_without_parallax);
   clv_test_add_large (test_case, test_folded_and_behind_are_black);
   clv_test_add_large (test_case, test_color_camera_changes_while_playing);

@@ -32,7 +32,8 @@ GST_DEBUG_CATEGORY_STATIC (cloud_view_debug);
 #define DEFAULT_HEIGHT 480
 #define N_SAMPLES 4096
 #define GPU_ITEMS 128
-#define CPU_SHARES 64
+/* Each strip reads the whole cloud, so more would only compete for the memory. */
+#define MAX_STRIPS 8
 #define OPAQUE_BLACK 0xff000000U
 /* As a share of the way from the eye to the cloud's centre. */
 #define NEAREST_DRAWN 1e-3F
@@ -64,7 +65,7 @@ typedef struct {
 enum {
   FILL,
   SAMPLE_POINTS,
-  FIND_NEAREST,
+  FIND_NEAREST, /* Only in the GPU shape. */
   DRAW_POINTS,
   N_KERNELS
 };
@@ -123,6 +124,8 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   GstClvEngine *engine = gst_clv_filter_get_engine (filter);
 
   for (guint i = 0; i < N_KERNELS; i++) {
+    if (i == FIND_NEAREST && engine->shape == GST_CLV_SHAPE_CPU)
+      continue;
     if (!gst_clv_kernel_ensure (&self->kernels[i], engine, cloudview_cl, "", names[i], error))
       return FALSE;
   }
@@ -167,7 +170,8 @@ update_framing (GstClvCloudView *self, const GstClvFrame *in, GError **error)
 }
 
 static ViewArgument
-describe_view (const GstClvFraming *framing, const Settings *settings, const GstClvLayout *out)
+describe_view (const GstClvFraming *framing, const Settings *settings, const GstClvLayout *in,
+    const GstClvLayout *out)
 {
   const GstClvTransform eye =
       gst_clv_framing_get_eye (framing, &settings->orbit, out->width, out->height);
@@ -185,7 +189,7 @@ describe_view (const GstClvFraming *framing, const Settings *settings, const Gst
     .ramp_axis = { (cl_float) ahead[0], (cl_float) ahead[1], (cl_float) ahead[2] },
     .ramp_start = (cl_float) (centre_depth - span / 2),
     .ramp_scale = (cl_float) (1 / span),
-    .own_colors = !settings->color_by_depth,
+    .own_colors = in->point.color && !settings->color_by_depth,
     .point_size = (cl_int) lround (settings->point_size),
     .width = out->width,
     .height = out->height,
@@ -193,29 +197,43 @@ describe_view (const GstClvFraming *framing, const Settings *settings, const Gst
 }
 
 static gboolean
-draw_cloud (GstClvCloudView *self, const GstClvFrame *in, GstClvFrame *out, GError **error)
+draw_by_strips (GstClvCloudView *self, const GstClvFrame *in, GstClvFrame *out,
+    const ViewArgument *view, GError **error)
 {
   const GstClvEngine *engine = gst_clv_filter_get_engine (&self->parent);
-  const ViewArgument view =
-      describe_view (&self->framing, gst_clv_filter_get_settings (&self->parent), &out->layout);
-  const gsize items = gst_clv_kernel_fit_items (self->kernels[DRAW_POINTS],
-      gst_clv_kernel_fit_items (self->kernels[FIND_NEAREST], GPU_ITEMS));
+  const gint strips = MIN ((gint) engine->info->compute_units, MAX_STRIPS);
   const GstClvPoints points = gst_clv_points_of (&in->layout);
-  const cl_uint length =
-      engine->shape == GST_CLV_SHAPE_CPU ? gst_clv_divide_up (points.count, CPU_SHARES) : 1;
-  const GstClvGrid grid = { { gst_clv_divide_up (points.count, items * length), 1 }, { items, 1 } };
-  const GstClvArg find_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (points),
-    GST_CLV_UPDATE (self->nearest), GST_CLV_VALUE (length), GST_CLV_VALUE (view) };
-  const GstClvArg draw_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (points),
-    GST_CLV_READ (self->nearest), GST_CLV_UPDATE (out->block), GST_CLV_VALUE (length),
-    GST_CLV_VALUE (view) };
+  const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (points),
+    GST_CLV_WRITE (self->nearest), GST_CLV_WRITE (out->block), GST_CLV_VALUE (*view) };
 
-  return gst_clv_launch_fill (self->kernels[FILL], self->nearest, view.width, view.height,
-             GST_CLV_FURTHEST, error) &&
-      gst_clv_kernel_run (
-          self->kernels[FIND_NEAREST], &grid, find_args, G_N_ELEMENTS (find_args), error) &&
-      gst_clv_kernel_run (
-          self->kernels[DRAW_POINTS], &grid, draw_args, G_N_ELEMENTS (draw_args), error);
+  return gst_clv_kernel_run_over (
+      self->kernels[DRAW_POINTS], 1, strips, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+clear_picture (GstClvCloudView *self, GstClvFrame *out, GError **error)
+{
+  return gst_clv_launch_fill (
+      self->kernels[FILL], out->block, out->layout.width, out->layout.height, OPAQUE_BLACK, error);
+}
+
+static gboolean
+draw_by_atomics (GstClvCloudView *self, const GstClvFrame *in, GstClvFrame *out,
+    const ViewArgument *view, GError **error)
+{
+  const GstClvPoints points = gst_clv_points_of (&in->layout);
+  const GstClvArg find_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (points),
+    GST_CLV_UPDATE (self->nearest), GST_CLV_VALUE (*view) };
+  const GstClvArg draw_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (points),
+    GST_CLV_READ (self->nearest), GST_CLV_UPDATE (out->block), GST_CLV_VALUE (*view) };
+
+  return clear_picture (self, out, error) &&
+      gst_clv_launch_fill (
+          self->kernels[FILL], self->nearest, view->width, view->height, GST_CLV_FURTHEST, error) &&
+      gst_clv_kernel_run_over (self->kernels[FIND_NEAREST], (gint) points.count, 1, find_args,
+          G_N_ELEMENTS (find_args), error) &&
+      gst_clv_kernel_run_over (self->kernels[DRAW_POINTS], (gint) points.count, 1, draw_args,
+          G_N_ELEMENTS (draw_args), error);
 }
 
 static GstFlowReturn
@@ -224,14 +242,15 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
 {
   GstClvCloudView *self = GST_CLV_CLOUD_VIEW (filter);
 
-  if (!gst_clv_launch_fill (self->kernels[FILL], out->block, out->layout.width, out->layout.height,
-          OPAQUE_BLACK, error))
+  if (in->layout.width > 0 && !update_framing (self, in, error))
     return GST_FLOW_ERROR;
-  if (in->layout.width == 0)
-    return GST_FLOW_OK;
-  if (!update_framing (self, in, error))
-    return GST_FLOW_ERROR;
-  return gst_clv_flow (!self->framed || draw_cloud (self, in, out, error));
+  if (in->layout.width == 0 || !self->framed)
+    return gst_clv_flow (clear_picture (self, out, error));
+
+  const ViewArgument view = describe_view (
+      &self->framing, gst_clv_filter_get_settings (filter), &in->layout, &out->layout);
+  return gst_clv_flow (self->kernels[FIND_NEAREST] ? draw_by_atomics (self, in, out, &view, error)
+                                                   : draw_by_strips (self, in, out, &view, error));
 }
 
 static void

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Draws points as squares. One pass finds each pixel's nearest depth, and a second gives the pixel
- * to the points at that depth, so the picture does not depend on the order of the work-items. */
+/* Draws points as squares, with a depth test. Of the points at a pixel's nearest depth, the one
+ * with the greatest colour wins, so the picture does not depend on the order of the work-items. */
 
 #include "points.cl"
 
@@ -16,29 +16,16 @@ typedef struct {
   int width, height;
 } View;
 
-/* The points of this work-item are from @first to before @end. */
-typedef struct {
-  uint first, end;
-} Share;
-
-INLINE Share
-own_share (uint n_points, uint length)
-{
-  const uint first = get_global_id (0) * length;
-  const Share share = { first, SMALLER (first + length, n_points) };
-  return share;
-}
-
-/* Gives one point of each share, and in w how many it stands for. The search starts at a
- * scattered place, or shares of whole rows would all give the picture's left edge. */
+/* Gives one of every @length points, and in w how many it stands for. The search starts at a
+ * scattered place, or samples of whole rows would all give the picture's left edge. */
 kernel void
 sample_points (global const uchar *cloud, Points points, global float4 *samples, uint length)
 {
-  const Share share = own_share (points.count, length);
-  const uint wanted = share.first + ((uint) get_global_id (0) * 2654435761u >> 8) % length;
+  const uint first = get_global_id (0) * length, end = SMALLER (first + length, points.count);
+  const uint wanted = first + ((uint) get_global_id (0) * 2654435761u >> 8) % length;
   float4 sample = 0;
 
-  for (uint i = share.first; i < share.end; i++) {
+  for (uint i = first; i < end; i++) {
     const float3 point = load_vector (point_at (cloud, points, i));
 
     if (is_finite (point))
@@ -47,72 +34,166 @@ sample_points (global const uchar *cloud, Points points, global float4 *samples,
   samples[get_global_id (0)] = sample;
 }
 
-/* The pixels of a point, from (left, top) to before (right, bottom), and its depth. */
-INLINE bool
-place_point (const View *view, float3 point, int4 *box, uint *depth)
+typedef struct {
+  floatn x, y, z;
+  intn bgr;
+} PointLanes;
+
+/* The points from @first on. Lanes past the cloud's end repeat its last point. */
+INLINE PointLanes
+load_points (global const uchar *cloud, Points points, uint first)
 {
-  const float3 p = point - (float3) (view->centre[0], view->centre[1], view->centre[2]);
-  const float *m = view->eye.at;
-  const float z = m[8] * p.x + m[9] * p.y + m[10] * p.z + m[11];
-  /* The far corner of the square, which is not negative wherever any of the square shows. */
-  const float margin = 0.5f * view->point_size + 1;
-  const float x = (m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3]) / z + margin;
-  const float y = (m[4] * p.x + m[5] * p.y + m[6] * p.z + m[7]) / z + margin;
+  FloatLanes x, y, z;
+  IntLanes bgr;
 
-  if (!is_finite (point) ||
-      !(z > view->nearest_drawn && x >= 0 && x < view->width + view->point_size && y >= 0 &&
-          y < view->height + view->point_size))
-    return false;
+  UNROLL
+  for (int i = 0; i < LANES; i++) {
+    global const SCATTERED uint *point =
+        point_at (cloud, points, SMALLER (first + i, points.count - 1));
 
-  const int right = (int) x, bottom = (int) y;
-  *box = (int4) (LARGER (right - view->point_size, 0), LARGER (bottom - view->point_size, 0),
-      SMALLER (right, view->width), SMALLER (bottom, view->height));
-  *depth = depth_bits (z);
-  return true;
+    x.at[i] = as_float (point[0]);
+    y.at[i] = as_float (point[1]);
+    z.at[i] = as_float (point[2]);
+    bgr.at[i] = point[points.color];
+  }
+  const PointLanes lanes = { x.all, y.all, z.all, bgr.all };
+  return lanes;
 }
 
-kernel void
-find_nearest (
-    global const uchar *cloud, Points points, global uint *nearest, uint length, View view)
+/* By the bits, since some compilers assume that arithmetic never meets a NaN. */
+INLINE intn
+are_finite (floatn values)
 {
-  const Share share = own_share (points.count, length);
-  int4 box;
-  uint depth;
+  return (PASTE (as_, LANES_OF (int)) (values) & 0x7f800000) != 0x7f800000;
+}
 
-  for (uint i = share.first; i < share.end; i++) {
-    if (!place_point (&view, load_vector (point_at (cloud, points, i)), &box, &depth))
+/* Each covers the pixels from (left, top) to before (right, bottom). The bits of positive floats
+ * sort as the floats do, so depths are compared as integers. */
+typedef struct {
+  IntLanes left, top, right, bottom;
+  IntLanes depth;
+  intn shows;
+} Squares;
+
+/* Clipped to the picture's rows from @top to before @bottom. One that does not show is empty. */
+INLINE Squares
+place_points (const View *view, PointLanes points, int top, int bottom)
+{
+  const floatn px = points.x - view->centre[0], py = points.y - view->centre[1],
+               pz = points.z - view->centre[2];
+  const float *m = view->eye.at;
+  const floatn z = m[8] * px + m[9] * py + m[10] * pz + m[11];
+  /* The far corner of the square, which is positive wherever any of the square shows. */
+  const int size = view->point_size;
+  const float margin = 0.5f * size + 1;
+  const floatn x = (m[0] * px + m[1] * py + m[2] * pz + m[3]) / z + margin;
+  const floatn y = (m[4] * px + m[5] * py + m[6] * pz + m[7]) / z + margin;
+  const intn shows = are_finite (points.x) & are_finite (points.y) & are_finite (points.z) &
+      (z > view->nearest_drawn) & (x >= 1) & (x < (float) (view->width + size)) &
+      (y >= (float) (top + 1)) & (y < (float) (bottom + size));
+  const intn right = CONVERT_LANES (int, shows ? x : (floatn) 0);
+  const intn end = CONVERT_LANES (int, shows ? y : (floatn) 0);
+  const Squares squares = { { LARGER (right - size, (intn) 0) },
+    { LARGER (end - size, (intn) top) }, { SMALLER (right, (intn) view->width) },
+    { SMALLER (end, (intn) bottom) }, { PASTE (as_, LANES_OF (int)) (z) }, shows };
+
+  return squares;
+}
+
+/* A peak of one at @centre that falls to a floor, so that no depth is as dark as the background. */
+INLINE intn
+ramp_level (floatn position, float centre)
+{
+  const floatn level = 1.5f - 3.5f * MAGNITUDE (position - centre);
+
+  return CONVERT_LANES (int, 255 * CLAMPED (level, (floatn) 0.15f, (floatn) 1));
+}
+
+/* As RGBA. By depth, near points are red and far ones blue. */
+INLINE intn
+color_points (const View *view, PointLanes points)
+{
+  if (view->own_colors) {
+    const intn bgr = points.bgr;
+    return (int) OPAQUE_BLACK | (bgr & 0xff) << 16 | (bgr & 0xff00) | (bgr >> 16 & 0xff);
+  }
+
+  const float *axis = view->ramp_axis;
+  const floatn along = points.x * axis[0] + points.y * axis[1] + points.z * axis[2];
+  const floatn scaled = (along - view->ramp_start) * view->ramp_scale;
+  const floatn position = CLAMPED (scaled, (floatn) 0, (floatn) 1);
+  return (int) OPAQUE_BLACK | ramp_level (position, 0.85f) << 16 |
+      ramp_level (position, 0.5f) << 8 | ramp_level (position, 0.15f);
+}
+
+#if SHAPE_CPU
+
+/* How many points ahead the cloud is prefetched. */
+#define AHEAD 256
+
+/* Atomics are slow on CPUs, so each work-item has a strip of the picture to itself, and looks at
+ * every point. */
+kernel void
+draw_points (global const uchar *restrict cloud, Points points, global uint *restrict nearest,
+    global uint *restrict picture, View view_argument)
+{
+  /* A copy, which the compiler knows that no store changes. */
+  const View view = view_argument;
+  const int top = STRIP_START (get_group_id (1), view.height);
+  const int bottom = STRIP_START (get_group_id (1) + 1, view.height);
+
+  /* Cleared here, the strip is in this core's cache. */
+  for (int at = top * view.width; at < bottom * view.width; at++) {
+    nearest[at] = as_uint (INFINITY);
+    picture[at] = OPAQUE_BLACK;
+  }
+
+  for (uint first = 0; first < points.count; first += LANES) {
+    FETCH_FOR_LATER (point_at (cloud, points, first + AHEAD));
+    FETCH_FOR_LATER (point_at (cloud, points, first + AHEAD + LANES / 2));
+    const PointLanes lanes = load_points (cloud, points, first);
+    const Squares squares = place_points (&view, lanes, top, bottom);
+
+    if (!is_any (squares.shows))
       continue;
-    for (int y = box.s1; y < box.s3; y++) {
-      for (int x = box.s0; x < box.s2; x++)
-        atomic_min (nearest + y * view.width + x, depth);
+    /* The next row of an organized cloud usually lands just below this one. */
+    const uint below = (squares.bottom.at[0] + 1) * view.width + squares.left.at[0];
+    FETCH_FOR_WRITING (nearest + below);
+    FETCH_FOR_WRITING (picture + below);
+
+    const IntLanes colors = { color_points (&view, lanes) };
+    for (int i = 0; i < LANES; i++) {
+      const ulong key = (ulong) squares.depth.at[i] << 32 | (uint) ~colors.at[i];
+
+      for (int y = squares.top.at[i]; y < squares.bottom.at[i]; y++) {
+        NO_UNROLL
+        for (int x = squares.left.at[i]; x < squares.right.at[i]; x++) {
+          const uint at = y * view.width + x;
+          const ulong least = SMALLER (key, (ulong) nearest[at] << 32 | ~picture[at]);
+
+          nearest[at] = least >> 32;
+          picture[at] = ~(uint) least;
+        }
+      }
     }
   }
 }
 
-/* A peak of one at @centre that falls to a floor, so that no depth is as dark as the background. */
-INLINE uint
-ramp_level (float position, float centre)
-{
-  const float level = 1.5f - 3.5f * MAGNITUDE (position - centre);
+#else
 
-  return (uint) (255 * LARGER (SMALLER (level, 1.0f), 0.15f));
-}
-
-/* As RGBA. By depth, near points are red and far ones blue. */
-INLINE uint
-color_of (const View *view, global const uint *point, uint color_word)
+/* OpenCL 1.2 has no atomics wide enough for a depth with a colour, so there are two passes. */
+kernel void
+find_nearest (global const uchar *cloud, Points points, global uint *nearest, View view)
 {
-  if (color_word && view->own_colors) {
-    const uint bgr = point[color_word];
-    return OPAQUE_BLACK | (bgr & 0xff) << 16 | (bgr & 0xff00) | (bgr >> 16 & 0xff);
+  FOR_EACH_RUN (i, row, points.count, 1)
+  {
+    const Squares square = place_points (&view, load_points (cloud, points, i), 0, view.height);
+
+    for (int y = square.top.all; y < square.bottom.all; y++) {
+      for (int x = square.left.all; x < square.right.all; x++)
+        atomic_min (nearest + y * view.width + x, (uint) square.depth.all);
+    }
   }
-
-  const float3 along =
-      load_vector (point) * (float3) (view->ramp_axis[0], view->ramp_axis[1], view->ramp_axis[2]);
-  const float scaled = (along.x + along.y + along.z - view->ramp_start) * view->ramp_scale;
-  const float position = LARGER (SMALLER (scaled, 1.0f), 0.0f);
-  return OPAQUE_BLACK | ramp_level (position, 0.85f) << 16 | ramp_level (position, 0.5f) << 8 |
-      ramp_level (position, 0.15f);
 }
 
 /* The slack is for compilers that round the depth another way here than in find_nearest(). */
@@ -120,23 +201,21 @@ color_of (const View *view, global const uint *point, uint color_word)
 
 kernel void
 draw_points (global const uchar *cloud, Points points, global const uint *nearest,
-    global uint *picture, uint length, View view)
+    global uint *picture, View view)
 {
-  const Share share = own_share (points.count, length);
-  int4 box;
-  uint depth;
+  FOR_EACH_RUN (i, row, points.count, 1)
+  {
+    const PointLanes point = load_points (cloud, points, i);
+    const Squares square = place_points (&view, point, 0, view.height);
+    const uint color = color_points (&view, point);
 
-  for (uint i = share.first; i < share.end; i++) {
-    global const uint *point = point_at (cloud, points, i);
-
-    if (!place_point (&view, load_vector (point), &box, &depth))
-      continue;
-    const uint color = color_of (&view, point, points.color);
-    for (int y = box.s1; y < box.s3; y++) {
-      for (int x = box.s0; x < box.s2; x++) {
-        if (depth - DEPTH_SLACK <= nearest[y * view.width + x])
+    for (int y = square.top.all; y < square.bottom.all; y++) {
+      for (int x = square.left.all; x < square.right.all; x++) {
+        if ((uint) square.depth.all - DEPTH_SLACK <= nearest[y * view.width + x])
           atomic_max (picture + y * view.width + x, color);
       }
     }
   }
 }
+
+#endif

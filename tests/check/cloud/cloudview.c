@@ -199,6 +199,25 @@ GST_START_TEST (test_holes_change_nothing)
 }
 GST_END_TEST;
 
+/* Many points are equally near, and their squares overlap. */
+GST_START_TEST (test_order_changes_nothing)
+{
+  GstHarness *harness = view_harness ("clcloudview point-size=7");
+  Point points[45], reversed[G_N_ELEMENTS (points)];
+
+  for (guint i = 0; i < G_N_ELEMENTS (points); i++) {
+    points[i] = (Point){ i % 7, i % 9, 20 + i % 2, .red = i * 37, .green = 1 + i };
+    reversed[G_N_ELEMENTS (points) - 1 - i] = points[i];
+  }
+  const Picture expected = draw (harness, points, G_N_ELEMENTS (points), TRUE);
+  const Picture found = draw (harness, reversed, G_N_ELEMENTS (points), TRUE);
+
+  fail_unless (count_color (&found, BLACK) < SIDE * SIDE / 2);
+  fail_unless (memcmp (&found, &expected, sizeof found) == 0);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_strays_do_not_shrink_the_cloud)
 {
   GstHarness *harness = view_harness ("clcloudview color-by-depth=true");
@@ -255,6 +274,7 @@ cloudview_suite (void)
   tcase_add_test (test_case, test_zoom_and_point_size);
   tcase_add_test (test_case, test_holds_the_first_framing);
   tcase_add_test (test_case, test_holes_change_nothing);
+  tcase_add_test (test_case, test_order_changes_nothing);
   clv_test_add_large (test_case, test_strays_do_not_shrink_the_cloud);
   clv_test_add_large (test_case, test_size_follows_downstream);
   return suite;

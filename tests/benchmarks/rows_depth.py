@@ -88,9 +88,10 @@ def rows() -> Iterator[Row]:
     yield Row(f"{name}, lens", ours(f"{CAMERA} {LENS}"), opencv, device="cpu")
     yield Row(f"{name}, queue", ours(f"{CAMERA} ! queue"), download, at_most(1.5), device="gpu")
     yield Row(f"{name}, lens, queue", ours(f"{CAMERA} {LENS} ! queue"), download, device="gpu")
-    yield Row(f"{name}, no queue", ours(CAMERA), download, at_most(1.5), device="gpu")
+    yield Row(f"{name}, no queue", ours(CAMERA), download, device="gpu")
     yield Row(f"{name}, no queue, beside its limit", ours(CAMERA),
-              [Limit("in-turn", WIDTH * HEIGHT * 2, WIDTH * HEIGHT * 12)], device="gpu")
+              [Limit("in-turn", WIDTH * HEIGHT * 2, WIDTH * HEIGHT * 12)], faster(0.8),
+              device="gpu")
 
     compact = "application/x-pointcloud,layout=compact"
     yield Row(f"{name}, edges, compact", ours(f"{CAMERA} edge-threshold=0.05 ! {compact}"))

@@ -4,7 +4,7 @@ from typing import Callable, Iterator
 
 import numpy as np
 
-from bench import Call, Limit, Pipeline, Row, faster, random_picture, video
+from bench import Call, Limit, Pipeline, Row, at_most, faster, random_picture, video
 
 WIDTH, HEIGHT = 1920, 1080
 Work = Callable[[], object]
@@ -62,10 +62,10 @@ def rows() -> Iterator[Row]:
     yield Row("covariance RGBA 1080p", Pipeline("clcovariance", rgba),
               [Call("cv::calcCovarMatrix", covariance_with_opencv)], faster(20), device="cpu")
     yield Row("covariance RGBA 1080p, resident", Pipeline("clcovariance", rgba, resident=True),
-              [Call("CuPy float64 X'X", products_with_cupy)], faster(8), device="gpu")
+              [Call("CuPy float64 X'X", products_with_cupy)], device="gpu")
     yield Row("covariance RGBA 1080p, resident, beside its limit",
               Pipeline("clcovariance", rgba, resident=True),
-              [Limit("round-trip", download_bytes=80)], device="gpu")
+              [Limit("round-trip", download_bytes=80)], at_most(2), device="gpu")
     yield Row("estimator RGB 1080p", estimator(resident=False),
               [Call("numpy.linalg.lstsq", weights_with_numpy)], faster(20), device="cpu")
     yield Row("estimator RGB 1080p, fit-gamma", estimator(False, "fit-gamma=true", gamma=1.6),

@@ -2,8 +2,9 @@
 
 #include "reducer.h"
 
+#include <string.h>
+
 #include "array-moments.cl.h"
-#include "partial.h"
 #include "pixel-moments.cl.h"
 
 #define PIXEL_ITEMS 256
@@ -29,10 +30,11 @@ choose_array_run (const GstClvEngine *engine, guint variables)
 }
 
 static gboolean
-choose_kernel (GstClvReducer *reducer, GstClvEngine *engine, const GstClvLayout *layout,
-    const GstClvLayout *second, GstClvSecondRole role, GstClvReduction *reduction, GError **error)
+build_kernel (GstClvReducer *reducer, GstClvEngine *engine, const GstClvLayout *layout,
+    const GstClvLayout *second, GstClvSecondRole role, GError **error)
 {
   static const gchar *const name = "moments";
+  GstClvReduction *reduction = &reducer->reduction;
   const gboolean appends = second && role == GST_CLV_SECOND_VARIABLE;
   const guint variables = layout->n_components + (appends ? 1 : 0);
   const guint bits = exact_bits (layout, appends ? second : layout);
@@ -57,29 +59,56 @@ choose_kernel (GstClvReducer *reducer, GstClvEngine *engine, const GstClvLayout 
       in_registers ? PIXEL_ITEMS : ARRAY_ITEMS, error);
 }
 
+static GstClvSampleFormat
+format_of (const GstClvLayout *layout)
+{
+  if (!layout)
+    return (GstClvSampleFormat){ 0 };
+  return (GstClvSampleFormat){ layout->sample, layout->shift, layout->max_value,
+    layout->n_components, layout->components[0].step };
+}
+
+/* Formats are compared here because printing the build options for each frame would take a fifth
+ * of the host's time. */
+static gboolean
+ensure_kernel (GstClvReducer *reducer, GstClvEngine *engine, const GstClvLayout *layout,
+    const GstClvLayout *second, GstClvSecondRole role, GError **error)
+{
+  const GstClvSampleFormat formats[] = { format_of (layout), format_of (second) };
+
+  if (reducer->kernel && role == reducer->role &&
+      memcmp (formats, reducer->formats, sizeof formats) == 0)
+    return TRUE;
+
+  memcpy (reducer->formats, formats, sizeof formats);
+  reducer->role = role;
+  if (!build_kernel (reducer, engine, layout, second, role, error))
+    g_clear_pointer (&reducer->kernel, gst_clv_kernel_free);
+  return reducer->kernel != NULL;
+}
+
 GstClvMoments *
 gst_clv_reducer_run (GstClvReducer *reducer, GstClvEngine *engine, const GstClvPicture *picture,
     const GstClvPicture *second, GstClvSecondRole role, GError **error)
 {
   const GstClvLayout *layout = &picture->layout;
-  GstClvReduction reduction;
+  const GstClvReduction *reduction = &reducer->reduction;
   GstClvRuns runs;
 
-  if (!choose_kernel (
-          reducer, engine, layout, second ? &second->layout : NULL, role, &reduction, error))
+  if (!ensure_kernel (reducer, engine, layout, second ? &second->layout : NULL, role, error))
     return NULL;
   if (layout->width == 0)
-    return gst_clv_moments_new (reduction.variables);
+    return gst_clv_moments_new (reduction->variables);
 
   const gsize groups =
-      gst_clv_reduction_share (&reduction, engine, layout->width, layout->height, &runs);
+      gst_clv_reduction_share (reduction, engine, layout->width, layout->height, &runs);
   const gsize room =
-      MAX (groups, gst_clv_reduction_room (&reduction, engine, reducer->most_samples));
+      MAX (groups, gst_clv_reduction_room (reduction, engine, reducer->most_samples));
   if (!gst_clv_block_reserve (
-          &reducer->partials, engine, room * gst_clv_reduction_partial_size (&reduction), error))
+          &reducer->partials, engine, room * gst_clv_reduction_partial_size (reduction), error))
     return NULL;
 
-  const GstClvGrid grid = { { groups, 1 }, { reduction.items, 1 } };
+  const GstClvGrid grid = { { groups, 1 }, { reduction->items, 1 } };
   const GstClvArg args[] = {
     GST_CLV_READ (picture->block),
     GST_CLV_VALUE (layout->components),
@@ -94,7 +123,7 @@ gst_clv_reducer_run (GstClvReducer *reducer, GstClvEngine *engine, const GstClvP
   gconstpointer partials = gst_clv_block_map (reducer->partials, GST_MAP_READ, error);
   if (!partials)
     return NULL;
-  GstClvMoments *moments = gst_clv_reduction_collect (&reduction, partials, groups);
+  GstClvMoments *moments = gst_clv_reduction_collect (reduction, partials, groups);
   gst_clv_block_unmap (reducer->partials);
   return moments;
 }

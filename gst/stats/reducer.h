@@ -4,12 +4,24 @@
 
 #pragma once
 
-#include "moments.h"
+#include "partial.h"
 #include "picture.h"
 
 #include "clvision/kernel.h"
 
 G_BEGIN_DECLS
+
+typedef enum {
+  GST_CLV_SECOND_MASK,     /* Only pixels where it is not zero count. */
+  GST_CLV_SECOND_VARIABLE, /* Its first component is one more variable, at most the fourth. */
+} GstClvSecondRole;
+
+/* All that the choice of a kernel takes from a layout. */
+typedef struct {
+  GstClvSample sample;
+  guint shift, max_value, n_components;
+  gint step;
+} GstClvSampleFormat;
 
 /* Starts as zeros. */
 typedef struct {
@@ -18,13 +30,12 @@ typedef struct {
 
   /*< private >*/
   GstClvKernel *kernel;
+  GstClvReduction reduction;
+  /* What those were made for. The second format is zeros without a second picture. */
+  GstClvSampleFormat formats[2];
+  GstClvSecondRole role;
   GstClvBlock *partials;
 } GstClvReducer;
-
-typedef enum {
-  GST_CLV_SECOND_MASK,     /* Only pixels where it is not zero count. */
-  GST_CLV_SECOND_VARIABLE, /* Its first component is one more variable, at most the fourth. */
-} GstClvSecondRole;
 
 /* Each component of @picture is a variable, in its own units. @second may be NULL; it has the same
  * size. Samples that are not finite are left out. */

@@ -20,7 +20,7 @@ PIXELS = [(u, v) for v in range(HEIGHT) for u in range(WIDTH)]
 N_FRAMES = 5
 BINDINGS_PROGRAM = """
 import gi
-gi.require_version("GstClvision", "1.0")
+gi.require_versions({"Gst": "1.0", "GstClvision": "1.0"})
 from gi.repository import Gst, GstClvision
 Gst.init([])
 assert GstClvision.Context.get_default(None).get_handle()

@@ -143,6 +143,7 @@ def main() -> None:
         check_depth_to_ply()
         check_find_weights(find("bin/find-weights"))
         check_effect(find("share/clvision/effects/pixelate.cl"))
+        find("gstreamer-clvision-1.0/gst-clvision-compiler")
         find("share/gir-1.0/GstClvision-1.0.gir")
         check_bindings(find("GstClvision-1.0.typelib"), find("libgstclvision-1.0.so.0"))
         check_chain(install_element(element_source, find("gstreamer-clvision-1.0.pc")))

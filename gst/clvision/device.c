@@ -37,14 +37,14 @@ query_platform (cl_platform_id id, cl_platform_info parameter, gchar text[MAX_TE
   return GST_CLV_CALL (error, clGetPlatformInfo, id, parameter, MAX_TEXT, text, NULL);
 }
 
+/* Only NVIDIA's own driver knows this query. Mesa's for the same cards leaves @major as it is. */
 static gboolean
-has_dp2a (cl_device_id id)
+query_compute_capability (cl_device_id id, cl_uint *major, GError **error)
 {
-  cl_uint generation = 0;
+  const cl_int status =
+      clGetDeviceInfo (id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof (*major), major, NULL);
 
-  clGetDeviceInfo (
-      id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof (generation), &generation, NULL);
-  return generation >= 7;
+  return status == CL_INVALID_VALUE || gst_clv_check (status, "clGetDeviceInfo", error);
 }
 
 /* Appends the device to @devices if it can run our kernels. */
@@ -57,7 +57,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   cl_bool available, compiles, little_endian, unified, images;
   cl_device_fp_config floats;
   cl_device_type type;
-  cl_uint vendor;
+  cl_uint vendor, compute_capability = 0;
 
   if (!QUERY (CL_DEVICE_NAME, name) || !QUERY (CL_DEVICE_VERSION, version) ||
       !QUERY (CL_DRIVER_VERSION, driver) || !QUERY (CL_DEVICE_TYPE, type) ||
@@ -71,6 +71,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
       !QUERY (CL_DEVICE_LOCAL_MEM_SIZE, info.local_memory) ||
       !QUERY (CL_DEVICE_GLOBAL_MEM_SIZE, info.global_memory) ||
       !QUERY (CL_DEVICE_MAX_MEM_ALLOC_SIZE, info.max_allocation) ||
+      (vendor == VENDOR_NVIDIA && !query_compute_capability (id, &compute_capability, error)) ||
       !query_platform (platform, CL_PLATFORM_NAME, platform_name, error) ||
       !query_platform (platform, CL_PLATFORM_VERSION, platform_version, error))
     return FALSE;
@@ -91,7 +92,7 @@ describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GErr
   info.keeps_denormals = (floats & CL_FP_DENORM) != 0;
   info.has_images = images;
   info.takes_null_buffers = vendor == VENDOR_NVIDIA;
-  info.has_dp2a = vendor == VENDOR_NVIDIA && has_dp2a (id);
+  info.has_dp2a = compute_capability >= 7;
   g_array_append_val (devices, info);
   return TRUE;
 }

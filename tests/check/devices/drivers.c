@@ -16,6 +16,8 @@ GST_START_TEST (test_kernels_get_no_null_pointer)
   g_autoptr (GstClvBlock) out = gst_clv_block_new (engine, sizeof (cl_uint), NULL);
   const GstClvArg args[] = { GST_CLV_WRITE (out), GST_CLV_READ (NULL) };
 
+  /* NVIDIA's driver is known to take null buffers, so it poses as one that is not. */
+  ((GstClvDeviceInfo *) engine->info)->takes_null_buffers = FALSE;
   fail_unless (gst_clv_block_write (out, &(cl_uint){ 7 }, sizeof (cl_uint), NULL));
   fail_unless (gst_clv_kernel_run (kernel, &one_item, args, G_N_ELEMENTS (args), NULL));
   const cl_uint is_null = *(cl_uint *) gst_clv_block_map (out, GST_MAP_READ, NULL);

@@ -7,7 +7,7 @@
 #define LINE "#line "
 
 gchar *
-gst_clv_build_log_hide_places (const gchar *text)
+gst_clv_build_log_strip_line_directives (const gchar *text)
 {
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
   /* For a driver that puts lines of its own first. */
@@ -20,7 +20,7 @@ gst_clv_build_log_hide_places (const gchar *text)
 
 /* @match holds a line number of what was compiled, whose second line is the first of @data. */
 static gboolean
-append_place (const GMatchInfo *match, GString *result, gpointer data)
+append_original_location (const GMatchInfo *match, GString *result, gpointer data)
 {
   g_autofree gchar *digits = g_match_info_fetch (match, 1);
   const guint64 wanted = g_ascii_strtoull (digits, NULL, 10);
@@ -52,7 +52,7 @@ gst_clv_build_log_translate (const gchar *log, const gchar *text)
       g_regex_new ("(?<![^\\s=])[^\\s:=]++(?<!\\.h):(\\d+):(?=\\d)", G_REGEX_RAW, 0, NULL);
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
   g_autofree gchar *translated =
-      g_regex_replace_eval (place, log, -1, 0, 0, append_place, lines, NULL);
+      g_regex_replace_eval (place, log, -1, 0, 0, append_original_location, lines, NULL);
 
   return g_utf8_make_valid (translated, -1);
 }

@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 
 /* What to compile in place of @text: the same lines after one of our own, without the directives.
  */
-gchar *gst_clv_build_log_hide_places (const gchar *text);
+gchar *gst_clv_build_log_strip_line_directives (const gchar *text);
 
 /* The @log of compiling that, in valid UTF-8, with the places that the directives of @text give. */
 gchar *gst_clv_build_log_translate (const gchar *log, const gchar *text);

@@ -47,7 +47,7 @@ explain_failed_build (
 static cl_program
 compile (const GstClvContext *context, const gchar *text, const gchar *options, GError **error)
 {
-  g_autofree gchar *compiled = gst_clv_build_log_hide_places (text);
+  g_autofree gchar *compiled = gst_clv_build_log_strip_line_directives (text);
   cl_int status;
   cl_program handle =
       clCreateProgramWithSource (context->handle, 1, (const gchar **) &compiled, NULL, &status);
@@ -164,7 +164,7 @@ build (GstClvEngine *engine, const gchar *source, const gchar *options, const gi
   GST_INFO ("Building %s: %s", key ? key : "an uncached program", all_options);
   gst_clv_post_build_progress (engine, GST_PROGRESS_TYPE_START);
   if (cancelled && key) {
-    g_autofree gchar *compiled = gst_clv_build_log_hide_places (text);
+    g_autofree gchar *compiled = gst_clv_build_log_strip_line_directives (text);
     g_autoptr (GBytes) binary =
         gst_clv_compile_in_child (context->info.id, compiled, all_options, cancelled);
 

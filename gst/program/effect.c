@@ -36,6 +36,7 @@ write_text (GstClvRoutine *routine, GError **error)
 {
   const GstClvSource *source = routine->source;
 
+  /* An #error, such as that for a missing include, is left to the compiler, as it says more. */
   if (!g_hash_table_contains (source->words, "effect") &&
       !g_hash_table_contains (source->words, "error")) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
@@ -63,8 +64,8 @@ is_short (const GstClvSource *source)
       !g_hash_table_contains (source->words, "while");
 }
 
-/* How many turns of the kernel's loop are taken as one: along a row on a CPU, and down a column on
- * a GPU. */
+/* How many iterations of the kernel's loop are merged into one: along a row on a CPU, and down a
+ * column on a GPU. */
 static gint
 choose_batch (const GstClvRoutine *routine, const GstClvLayout *out)
 {
@@ -89,9 +90,9 @@ make_options (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **err
   return g_string_free (options, FALSE);
 }
 
-/* Every driver that we know compiles with Clang, and so has its words. */
+/* This matches Clang's messages, since every driver that we know compiles with it. */
 static gchar *
-advise (const GstClvRoutine *routine, const GError *error)
+suggest_remedy (const GstClvRoutine *routine, const GError *error)
 {
   g_autofree gchar *first_error = g_strndup (error->message, strcspn (error->message, "\n"));
 
@@ -128,33 +129,33 @@ write_values (GstClvRoutine *routine, GError **error)
 }
 
 static gboolean
-launch (GstClvRoutine *routine, const GstClvJob *job, GError **error)
+launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
 {
-  const GstClvLayout *out = &job->out->layout;
-  const GstClvFrame *companion = job->companion ? job->companion : job->in;
-  const GstClvPictureLayout input_layout = gst_clv_picture_for_reading (&job->in->layout);
+  const GstClvLayout *out = &call->out->layout;
+  const GstClvFrame *companion = call->companion ? call->companion : call->in;
+  const GstClvPictureLayout input_layout = gst_clv_picture_for_reading (&call->in->layout);
   const GstClvPictureLayout companion_layout = gst_clv_picture_for_reading (&companion->layout);
   const GstClvPictureLayout output_layout = gst_clv_picture_for_writing (out);
   /* The kernel's loop goes over chroma samples. */
-  const GstClvComponent *cells = &out->components[out->kind == GST_CLV_KIND_YUV ? 1 : 0];
+  const GstClvComponent *chroma = &out->components[out->kind == GST_CLV_KIND_YUV ? 1 : 0];
   const gboolean is_cpu = routine->engine->shape == GST_CLV_SHAPE_CPU;
   const gint batch = choose_batch (routine, out);
-  const cl_int columns = (cl_int) gst_clv_divide_up (cells->width, is_cpu ? batch : 1);
-  const cl_int rows = (cl_int) gst_clv_divide_up (cells->height, is_cpu ? 1 : batch);
+  const cl_int columns = (cl_int) gst_clv_divide_up (chroma->width, is_cpu ? batch : 1);
+  const cl_int rows = (cl_int) gst_clv_divide_up (chroma->height, is_cpu ? 1 : batch);
 
   if (!routine->values_are_current && !write_values (routine, error))
     return FALSE;
 
-  const GstClvArg args[] = { GST_CLV_READ (job->in->block), GST_CLV_VALUE (input_layout),
+  const GstClvArg args[] = { GST_CLV_READ (call->in->block), GST_CLV_VALUE (input_layout),
     GST_CLV_READ (companion->block), GST_CLV_VALUE (companion_layout),
-    GST_CLV_WRITE (job->out->block), GST_CLV_VALUE (output_layout), GST_CLV_READ (routine->values),
-    GST_CLV_VALUE (job->moment), GST_CLV_VALUE (columns), GST_CLV_VALUE (rows) };
+    GST_CLV_WRITE (call->out->block), GST_CLV_VALUE (output_layout), GST_CLV_READ (routine->values),
+    GST_CLV_VALUE (call->variables), GST_CLV_VALUE (columns), GST_CLV_VALUE (rows) };
   return gst_clv_kernel_run_over (routine->kernel, columns, rows, args, G_N_ELEMENTS (args), error);
 }
 
-const GstClvForm gst_clv_effect_form = {
+const GstClvCallingConvention gst_clv_effect_convention = {
   .write_text = write_text,
   .make_options = make_options,
-  .advise = advise,
+  .suggest_remedy = suggest_remedy,
   .launch = launch,
 };

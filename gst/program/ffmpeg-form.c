@@ -162,7 +162,7 @@ check_kernel (const GstClvRoutine *routine, GError **error)
 }
 
 static gchar *
-advise (const GstClvRoutine *routine, const GError *error)
+suggest_remedy (const GstClvRoutine *routine, const GError *error)
 {
   g_autofree gchar *name = g_utf8_make_valid (routine->kernel_name, -1);
 
@@ -182,32 +182,33 @@ load_plane (GstClvImage *image, const GstClvFrame *frame, guint index, GError **
 }
 
 static gboolean
-launch (GstClvRoutine *routine, const GstClvJob *job, GError **error)
+launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
 {
-  const GstClvLayout *out = &job->out->layout;
+  const GstClvLayout *out = &call->out->layout;
 
   for (guint index = 0; index < gst_clv_layout_count_planes (out); index++) {
     GstClvImage *output = routine->images[OUTPUT][index], *input = routine->images[INPUT][index];
-    GstClvImage *companion = job->companion ? routine->images[COMPANION][index] : input;
+    GstClvImage *companion = call->companion ? routine->images[COMPANION][index] : input;
     const GstClvComponent *size = find_component (out, index);
     const GstClvPlane plane = gst_clv_layout_get_plane (out, index);
     const GstClvGrid grid = { { size->width, size->height } };
-    const GstClvArg args[] = { gst_clv_image_as_arg (output), GST_CLV_VALUE (job->moment.number),
-      gst_clv_image_as_arg (input), gst_clv_image_as_arg (companion) };
+    const GstClvArg args[] = { gst_clv_image_as_arg (output),
+      GST_CLV_VALUE (call->variables.number), gst_clv_image_as_arg (input),
+      gst_clv_image_as_arg (companion) };
 
-    if (!load_plane (input, job->in, index, error) ||
-        (job->companion && !load_plane (companion, job->companion, index, error)) ||
-        !gst_clv_kernel_run (routine->kernel, &grid, args, job->companion ? 4 : 3, error) ||
-        !gst_clv_image_store (output, job->out->block, &plane, error))
+    if (!load_plane (input, call->in, index, error) ||
+        (call->companion && !load_plane (companion, call->companion, index, error)) ||
+        !gst_clv_kernel_run (routine->kernel, &grid, args, call->companion ? 4 : 3, error) ||
+        !gst_clv_image_store (output, call->out->block, &plane, error))
       return FALSE;
   }
   return TRUE;
 }
 
-const GstClvForm gst_clv_ffmpeg_form = {
+const GstClvCallingConvention gst_clv_ffmpeg_convention = {
   .write_text = write_text,
   .make_options = make_options,
   .check_kernel = check_kernel,
-  .advise = advise,
+  .suggest_remedy = suggest_remedy,
   .launch = launch,
 };

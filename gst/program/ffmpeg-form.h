@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* The formats that a kernel in FFmpeg's form can take. */
+
 #pragma once
 
 #include "clvision/layout.h"
 
 G_BEGIN_DECLS
 
-/* The formats whose planes are images as they lie: one, two or four channels to a pixel, each with
+/* Their planes map directly to OpenCL images: one, two or four channels to a pixel, each with
  * its value in the highest bits. */
 #define GST_CLV_IMAGE_FORMATS \
   "I420, YV12, Y42B, Y444, NV12, P010_10LE, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, " \

@@ -1,7 +1,7 @@
 sources += files(
   'effect.c',
   'ffmpeg-form.c',
-  'handover.c',
+  'hot-swap.c',
   'negotiation.c',
   'params.c',
   'program.c',

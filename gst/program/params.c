@@ -48,9 +48,9 @@ skip_spaces (const gchar **text)
 /* These three move *@text past what they read, and past the spaces that follow. */
 
 static gboolean
-read_sign (const gchar **text, gchar sign)
+read_character (const gchar **text, gchar expected)
 {
-  if (**text != sign)
+  if (**text != expected)
     return FALSE;
   ++*text;
   skip_spaces (text);
@@ -81,16 +81,16 @@ read_param (const gchar **text, GstClvParam *param)
   memcpy (param->name, *text, length);
   *text += length;
   skip_spaces (text);
-  if (!read_sign (text, '='))
+  if (!read_character (text, '='))
     return FALSE;
-  if (!read_sign (text, '<'))
+  if (!read_character (text, '<'))
     return read_number (text, param);
 
   do {
     if (!read_number (text, param))
       return FALSE;
-  } while (read_sign (text, ','));
-  return read_sign (text, '>');
+  } while (read_character (text, ','));
+  return read_character (text, '>');
 }
 
 gboolean
@@ -102,7 +102,7 @@ gst_clv_params_parse (GArray *params, const gchar *text, const gchar *origin, GE
     const gchar *start = rest;
     GstClvParam param = { 0 };
 
-    if (!read_param (&rest, &param) || (*rest && !read_sign (&rest, ','))) {
+    if (!read_param (&rest, &param) || (*rest && !read_character (&rest, ','))) {
       g_autofree gchar *quoted = g_utf8_make_valid (start, (gssize) strnlen (start, QUOTED_LENGTH));
 
       g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,

@@ -19,7 +19,7 @@
 #include "clvision/companion.h"
 #include "common/mask.h"
 #include "ffmpeg-form.h"
-#include "handover.h"
+#include "hot-swap.h"
 #include "negotiation.h"
 
 GST_DEBUG_CATEGORY_STATIC (program_debug);
@@ -38,9 +38,10 @@ typedef struct {
   gboolean use_companion;
   gboolean resize;
   GstClvMaskSettings mask;
-  /* These count each setting, even to the same value, so that a corrected file is read again. */
+  /* These rise whenever a property is set, even to the same value, so that a corrected file is read
+   * again. */
   guint source_revision;
-  guint revision; /* Of all that a routine is made from. */
+  guint revision; /* Covers every property that a routine is made from. */
 } Settings;
 
 G_DECLARE_FINAL_TYPE (GstClvUserProgram, gst_clv_user_program, GST_CLV, USER_PROGRAM, GstClvFilter)
@@ -52,13 +53,13 @@ struct _GstClvUserProgram {
   GstClvSource *copying; /* Of COPYING_EFFECT. */
   guint source_revision;
   guint revision;
-  GstClvHandover handover;
+  GstClvHotSwap swap;
   GstClvMask *mask;
 
   GstClvLayout in;
   GstClvLayout out;
-  gboolean has_played;  /* A frame has come out, so a new program must not hold up the next. */
-  gboolean was_flushed; /* After a seek there is time to wait for it. */
+  gboolean has_output_frame; /* From then on, a new program must not hold up the stream. */
+  gboolean was_flushed;      /* The first frame after a seek may wait for a new program. */
   guint32 next_number;
   guint32 number;
 };
@@ -192,7 +193,7 @@ offer_routine (
   GST_DEBUG_OBJECT (self, "%s has %u parameters", routine->source->name, routine->params->len);
   if (is_users)
     warn_of_unused (self, routine, given);
-  gst_clv_handover_offer (&self->handover, routine, !self->has_played || !is_users);
+  gst_clv_hot_swap_offer (&self->swap, routine, !self->has_output_frame || !is_users);
   return TRUE;
 }
 
@@ -201,7 +202,7 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
-  GstClvRoutine *running = self->handover.running;
+  GstClvRoutine *running = self->swap.running;
 
   self->in = *in;
   self->out = *out;
@@ -211,16 +212,16 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
     return TRUE;
 
   g_autoptr (GArray) given = gst_clv_params_new ();
-  g_autoptr (GError) fault = NULL;
+  g_autoptr (GError) failure = NULL;
   if (!gst_clv_params_parse (given, settings->params, "params", error))
     return FALSE;
   if (running)
     gst_clv_routine_set_values (running, given);
-  if (!offer_routine (self, settings, given, self->has_played ? &fault : error)) {
-    if (!fault)
+  if (!offer_routine (self, settings, given, self->has_output_frame ? &failure : error)) {
+    if (!failure)
       return FALSE;
-    gst_clv_handover_withdraw (&self->handover);
-    warn_of_failure (self, fault);
+    gst_clv_hot_swap_withdraw (&self->swap);
+    warn_of_failure (self, failure);
   }
   self->revision = settings->revision;
   return TRUE;
@@ -236,9 +237,9 @@ refuse_missing_companion (GError **error)
 }
 
 static gboolean
-advance_handover (GstClvUserProgram *self, GstBuffer *buffer, GError **error)
+advance_swap (GstClvUserProgram *self, GstBuffer *buffer, GError **error)
 {
-  const GstClvRoutine *waiting = gst_clv_handover_get_waiting (&self->handover);
+  const GstClvRoutine *waiting = gst_clv_hot_swap_get_waiting (&self->swap);
   GstClvLayouts layouts = { &self->in, NULL, &self->out };
   GstClvLayout companion;
 
@@ -249,12 +250,12 @@ advance_handover (GstClvUserProgram *self, GstBuffer *buffer, GError **error)
 
     if (!(sample ? gst_clv_layout_from_caps (&companion, gst_sample_get_caps (sample), error)
                  : refuse_missing_companion (error))) {
-      gst_clv_handover_withdraw (&self->handover);
+      gst_clv_hot_swap_withdraw (&self->swap);
       return FALSE;
     }
     layouts.companion = &companion;
   }
-  return gst_clv_handover_advance (&self->handover, &layouts, self->was_flushed, error);
+  return gst_clv_hot_swap_advance (&self->swap, &layouts, self->was_flushed, error);
 }
 
 static gboolean
@@ -283,31 +284,31 @@ skips (GstClvFilter *filter, GstBuffer *buffer)
   g_autoptr (GError) error = NULL;
 
   self->number = self->next_number++;
-  if (!advance_handover (self, buffer, &error))
+  if (!advance_swap (self, buffer, &error))
     warn_of_failure (self, error);
   self->was_flushed = FALSE;
 
-  const gboolean passes = self->handover.running->source == self->copying && keeps_caps (self);
-  self->has_played |= passes;
+  const gboolean passes = self->swap.running->source == self->copying && keeps_caps (self);
+  self->has_output_frame |= passes;
   return passes;
 }
 
-static GstClvMoment
-describe_moment (GstClvUserProgram *self, GstBuffer *buffer)
+static GstClvFrameVariables
+get_frame_variables (GstClvUserProgram *self, GstBuffer *buffer)
 {
   const Settings *settings = gst_clv_filter_get_settings (&self->parent);
   const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
-  GstClvMoment moment = { .number = (cl_int) self->number };
+  GstClvFrameVariables variables = { .number = (cl_int) self->number };
   guint64 time = GST_BUFFER_PTS (buffer);
   gint sign = GST_CLOCK_TIME_IS_VALID (time);
 
   if (sign && segment->format == GST_FORMAT_TIME)
     sign = gst_segment_to_stream_time_full (segment, GST_FORMAT_TIME, time, &time);
   if (sign)
-    moment.time = (cl_float) (sign * (gdouble) time / GST_SECOND);
-  for (guint i = 0; i < G_N_ELEMENTS (moment.controls); i++)
-    moment.controls[i] = (cl_float) settings->controls[i];
-  return moment;
+    variables.time = (cl_float) (sign * (gdouble) time / GST_SECOND);
+  for (guint i = 0; i < G_N_ELEMENTS (variables.controls); i++)
+    variables.controls[i] = (cl_float) settings->controls[i];
+  return variables;
 }
 
 static GstFlowReturn
@@ -315,16 +316,16 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     GstClvFrame *out, GError **error)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
-  GstClvRoutine *routine = self->handover.running;
-  const GstClvJob job = { in, routine->reads_companion ? companion : NULL, out,
-    describe_moment (self, in->buffer) };
+  GstClvRoutine *routine = self->swap.running;
+  const GstClvInvocation call = { in, routine->reads_companion ? companion : NULL, out,
+    get_frame_variables (self, in->buffer) };
 
   if ((routine->reads_companion && !companion && !refuse_missing_companion (error)) ||
       !gst_clv_mask_begin_frame (self->mask, in, companion, error) ||
-      !gst_clv_routine_run (routine, &job, error) ||
+      !gst_clv_routine_run (routine, &call, error) ||
       !gst_clv_mask_blend (self->mask, in, out, error))
     return GST_FLOW_ERROR;
-  self->has_played = TRUE;
+  self->has_output_frame = TRUE;
   return GST_FLOW_OK;
 }
 
@@ -333,24 +334,20 @@ release (GstClvFilter *filter)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
 
-  gst_clv_handover_clear (&self->handover);
+  gst_clv_hot_swap_clear (&self->swap);
   g_clear_pointer (&self->mask, gst_clv_mask_free);
   g_clear_pointer (&self->source, gst_clv_source_unref);
-  self->has_played = self->was_flushed = FALSE;
+  self->has_output_frame = self->was_flushed = FALSE;
   self->next_number = 0;
 }
 
-static gboolean
-sink_event (GstBaseTransform *transform, GstEvent *event)
+static void
+flush (GstClvFilter *filter)
 {
-  GstClvUserProgram *self = GST_CLV_USER_PROGRAM (transform);
+  GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    self->was_flushed = TRUE;
-    self->next_number = 0;
-  }
-  return GST_BASE_TRANSFORM_CLASS (gst_clv_user_program_parent_class)
-      ->sink_event (transform, event);
+  self->was_flushed = TRUE;
+  self->next_number = 0;
 }
 
 static void
@@ -387,8 +384,7 @@ add_settings (GstClvFilterClass *klass)
   ADD (kernel,
       g_param_spec_string ("kernel", "Kernel",
           "The name of a kernel with the arguments of FFmpeg's program_opencl, to run on each "
-          "plane "
-          "in place of an effect",
+          "plane in place of an effect",
           NULL, GST_CLV_PARAM_SETTING));
   ADD (use_companion,
       g_param_spec_boolean ("use-companion", "Use companion",
@@ -426,7 +422,6 @@ gst_clv_user_program_class_init (GstClvUserProgramClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gst_clv_user_program_finalize;
   GST_BASE_TRANSFORM_CLASS (klass)->fixate_caps = fixate_caps;
-  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
   filter_class->settings_size = sizeof (Settings);
   filter_class->companion_caps = GST_CLV_PROGRAM_CAPS;
   filter_class->setting_stored = setting_stored;
@@ -437,6 +432,7 @@ gst_clv_user_program_class_init (GstClvUserProgramClass *klass)
   filter_class->moves_pixels = moves_pixels;
   filter_class->skips = skips;
   filter_class->process = process;
+  filter_class->flush = flush;
   filter_class->release = release;
   add_settings (filter_class);
 }

@@ -27,7 +27,7 @@ gst_clv_routine_new (GstClvEngine *engine, GstClvSource *source, const gchar *ke
   g_autoptr (GstClvRoutine) routine = g_new0 (GstClvRoutine, 1);
 
   routine->engine = engine;
-  routine->form = kernel_name ? &gst_clv_ffmpeg_form : &gst_clv_effect_form;
+  routine->convention = kernel_name ? &gst_clv_ffmpeg_convention : &gst_clv_effect_convention;
   routine->source = gst_clv_source_ref (source);
   routine->kernel_name = g_strdup (kernel_name ? kernel_name : EFFECT_KERNEL);
   routine->reads_companion = reads_companion;
@@ -36,7 +36,7 @@ gst_clv_routine_new (GstClvEngine *engine, GstClvSource *source, const gchar *ke
     add_mentioned (routine, given);
     add_mentioned (routine, source->defaults);
   }
-  return routine->form->write_text (routine, error) ? g_steal_pointer (&routine) : NULL;
+  return routine->convention->write_text (routine, error) ? g_steal_pointer (&routine) : NULL;
 }
 
 void
@@ -80,22 +80,23 @@ gst_clv_routine_set_values (GstClvRoutine *routine, const GArray *given)
   }
 }
 
-/* Takes @kernel, or else @fault, which says why there is none. */
+/* Takes ownership of the outcome of a build: @kernel or, if that is NULL, @failure. */
 static gboolean
-adopt_kernel (GstClvRoutine *routine, GstClvKernel *kernel, GError *fault, GError **error)
+adopt_kernel (GstClvRoutine *routine, GstClvKernel *kernel, GError *failure, GError **error)
 {
   gst_clv_kernel_free (routine->kernel);
   routine->kernel = kernel;
-  if (kernel && (!routine->form->check_kernel || routine->form->check_kernel (routine, &fault)))
+  if (kernel &&
+      (!routine->convention->check_kernel || routine->convention->check_kernel (routine, &failure)))
     return TRUE;
 
-  g_autofree gchar *advice = gst_clv_error_get_kind (fault) == GST_CLV_ERROR_BUILD
-      ? routine->form->advise (routine, fault)
+  g_autofree gchar *advice = gst_clv_error_get_kind (failure) == GST_CLV_ERROR_BUILD
+      ? routine->convention->suggest_remedy (routine, failure)
       : NULL;
   if (advice)
-    g_prefix_error (&fault, "%s ", advice);
+    g_prefix_error (&failure, "%s ", advice);
   g_clear_pointer (&routine->kernel, gst_clv_kernel_free);
-  g_propagate_error (error, fault);
+  g_propagate_error (error, failure);
   return FALSE;
 }
 
@@ -103,7 +104,7 @@ gboolean
 gst_clv_routine_start_build (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error)
 {
   g_free (routine->options);
-  routine->options = routine->form->make_options (routine, layouts, error);
+  routine->options = routine->convention->make_options (routine, layouts, error);
   if (routine->options) {
     routine->build = gst_clv_async_build_new (
         routine->engine, routine->text, routine->options, routine->kernel_name);
@@ -114,30 +115,30 @@ gst_clv_routine_start_build (GstClvRoutine *routine, const GstClvLayouts *layout
 gboolean
 gst_clv_routine_finish_build (GstClvRoutine *routine, GError **error)
 {
-  GError *fault = NULL;
-  GstClvKernel *kernel = gst_clv_async_build_finish (g_steal_pointer (&routine->build), &fault);
+  GError *failure = NULL;
+  GstClvKernel *kernel = gst_clv_async_build_finish (g_steal_pointer (&routine->build), &failure);
 
-  return adopt_kernel (routine, kernel, fault, error);
+  return adopt_kernel (routine, kernel, failure, error);
 }
 
 gboolean
-gst_clv_routine_run (GstClvRoutine *routine, const GstClvJob *job, GError **error)
+gst_clv_routine_run (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
 {
-  const GstClvLayouts layouts = { &job->in->layout, job->companion ? &job->companion->layout : NULL,
-    &job->out->layout };
-  g_autofree gchar *options = routine->form->make_options (routine, &layouts, error);
+  const GstClvLayouts layouts = { &call->in->layout,
+    call->companion ? &call->companion->layout : NULL, &call->out->layout };
+  g_autofree gchar *options = routine->convention->make_options (routine, &layouts, error);
 
   if (!options)
     return FALSE;
   if (!routine->kernel || !g_str_equal (options, routine->options)) {
-    GError *fault = NULL;
-    GstClvKernel *kernel =
-        gst_clv_kernel_new (routine->engine, routine->text, options, routine->kernel_name, &fault);
+    GError *failure = NULL;
+    GstClvKernel *kernel = gst_clv_kernel_new (
+        routine->engine, routine->text, options, routine->kernel_name, &failure);
 
-    if (!adopt_kernel (routine, kernel, fault, error))
+    if (!adopt_kernel (routine, kernel, failure, error))
       return FALSE;
     g_free (routine->options);
     routine->options = g_steal_pointer (&options);
   }
-  return routine->form->launch (routine, job, error);
+  return routine->convention->launch (routine, call, error);
 }

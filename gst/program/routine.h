@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A user's program as the element runs it: a source in one of two forms, and its parameters. */
+/* A routine is a user's program as the element runs it: its source, its parameters and its built
+ * kernel. It is either an effect or a kernel in FFmpeg's form. */
 
 #pragma once
 
@@ -15,7 +16,7 @@ typedef struct {
   cl_int number;
   cl_float time;
   cl_float controls[4];
-} GstClvMoment;
+} GstClvFrameVariables;
 
 /* The layouts that a program is built for. @companion is NULL if it reads none. */
 typedef struct {
@@ -24,13 +25,13 @@ typedef struct {
   const GstClvLayout *out;
 } GstClvLayouts;
 
-/* One run of a program. */
+/* The arguments for one frame. */
 typedef struct {
   const GstClvFrame *in;
   const GstClvFrame *companion;
   const GstClvFrame *out;
-  GstClvMoment moment;
-} GstClvJob;
+  GstClvFrameVariables variables;
+} GstClvInvocation;
 
 typedef struct _GstClvRoutine GstClvRoutine;
 
@@ -38,21 +39,21 @@ typedef struct _GstClvRoutine GstClvRoutine;
 typedef struct {
   /* Sets the routine's @text. */
   gboolean (*write_text) (GstClvRoutine *routine, GError **error);
-  /* The build options for @layouts. Fails for formats that this form cannot take. */
+  /* The build options for @layouts. Fails for formats that such a program cannot take. */
   gchar *(*make_options) (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error);
   /* Checks the kernel that was just built. Optional. */
   gboolean (*check_kernel) (const GstClvRoutine *routine, GError **error);
   /* A remedy for the failed build that @error reports, or NULL. */
-  gchar *(*advise) (const GstClvRoutine *routine, const GError *error);
-  gboolean (*launch) (GstClvRoutine *routine, const GstClvJob *job, GError **error);
-} GstClvForm;
+  gchar *(*suggest_remedy) (const GstClvRoutine *routine, const GError *error);
+  gboolean (*launch) (GstClvRoutine *routine, const GstClvInvocation *call, GError **error);
+} GstClvCallingConvention;
 
-extern const GstClvForm gst_clv_effect_form;
-extern const GstClvForm gst_clv_ffmpeg_form;
+extern const GstClvCallingConvention gst_clv_effect_convention;
+extern const GstClvCallingConvention gst_clv_ffmpeg_convention;
 
 struct _GstClvRoutine {
   GstClvEngine *engine;
-  const GstClvForm *form;
+  const GstClvCallingConvention *convention;
   GstClvSource *source;
   gchar *kernel_name;
   gboolean reads_companion;
@@ -60,7 +61,7 @@ struct _GstClvRoutine {
 
   gchar *text; /* What the compiler gets. */
   gchar *options;
-  GstClvKernel *kernel; /* Of those two. */
+  GstClvKernel *kernel; /* Built from @text and @options. */
   GstClvAsyncBuild *build;
 
   /* An effect's parameters on the device. */
@@ -89,8 +90,8 @@ gboolean gst_clv_routine_start_build (
     GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error);
 gboolean gst_clv_routine_finish_build (GstClvRoutine *routine, GError **error);
 
-/* Enqueues the job, after building for its formats if that has not been done. */
-gboolean gst_clv_routine_run (GstClvRoutine *routine, const GstClvJob *job, GError **error);
+/* Enqueues one frame. It first builds the kernel for these formats if there is none yet. */
+gboolean gst_clv_routine_run (GstClvRoutine *routine, const GstClvInvocation *call, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvRoutine, gst_clv_routine_free)
 

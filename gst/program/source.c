@@ -34,8 +34,9 @@ skip_literal (const gchar *quote)
   return end + (*end == *quote);
 }
 
-/* Comments become spaces, so that lines and columns stay. Within one that spans lines, each line
- * is continued, as a directive may go on after it. One that never ends is left for the compiler. */
+/* Comments become spaces, so that lines and columns stay. A line break inside one gets a
+ * backslash, since a directive may go on after the comment. One that never ends is left for the
+ * compiler. */
 static GString *
 blank_comments (const gchar *code)
 {
@@ -81,7 +82,7 @@ append_quoted (GString *text, const gchar *users_text)
 }
 
 static void
-append_place (GString *text, const gchar *path, guint line)
+append_line_directive (GString *text, const gchar *path, guint line)
 {
   g_string_append_printf (text, "#line %u ", line);
   append_quoted (text, path);
@@ -95,9 +96,9 @@ append_include (Reader *reader, const gchar *includer, const gchar *name, GError
   g_autofree gchar *path =
       g_path_is_absolute (name) ? g_strdup (name) : g_build_filename (folder, name, NULL);
   g_autofree gchar *canonical = g_canonicalize_filename (path, NULL);
-  g_autoptr (GError) fault = NULL;
+  g_autoptr (GError) failure = NULL;
 
-  /* A file's include guard would make a circle end here too. */
+  /* A circular include is skipped, as an include guard would do. */
   if (g_ptr_array_find_with_equal_func (reader->open_files, canonical, g_str_equal, NULL))
     return TRUE;
   if (++reader->includes > MAX_INCLUDES) {
@@ -106,11 +107,11 @@ append_include (Reader *reader, const gchar *includer, const gchar *name, GError
     return FALSE;
   }
 
-  g_autofree gchar *code = gst_clv_load_text (path, GST_CLV_MAX_SOURCE_SIZE, TOO_LARGE, &fault);
+  g_autofree gchar *code = gst_clv_load_text (path, GST_CLV_MAX_SOURCE_SIZE, TOO_LARGE, &failure);
   if (code)
     return append_code (reader, path, code, error);
 
-  g_autofree gchar *complaint = g_strdup_printf ("Cannot read %s: %s", path, fault->message);
+  g_autofree gchar *complaint = g_strdup_printf ("Cannot read %s: %s", path, failure->message);
   g_string_append (reader->text, "#error ");
   append_quoted (reader->text, complaint);
   return TRUE;
@@ -142,7 +143,7 @@ append_line (
   } else if (!append_include (reader, path, name, error)) {
     return FALSE;
   }
-  append_place (reader->text, path, number + count);
+  append_line_directive (reader->text, path, number + count);
   return TRUE;
 }
 
@@ -160,7 +161,7 @@ append_code (Reader *reader, const gchar *path, const gchar *code, GError **erro
   guint number = 1;
 
   g_ptr_array_add (reader->open_files, g_canonicalize_filename (path, NULL));
-  append_place (reader->text, path, number);
+  append_line_directive (reader->text, path, number);
   for (const gchar *start = bare->str, *end; *start; start = end + (*end != '\0')) {
     guint count = 1;
 
@@ -183,10 +184,10 @@ collect_words (const gchar *text)
   GHashTable *words = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   while (*text) {
-    const gboolean is_place = g_str_has_prefix (text, "#line ");
-    const gsize length = is_place ? strcspn (text, "\n") : strspn (text, WORD_CHARACTERS);
+    const gboolean is_line_directive = g_str_has_prefix (text, "#line ");
+    const gsize length = is_line_directive ? strcspn (text, "\n") : strspn (text, WORD_CHARACTERS);
 
-    if (length > 0 && !is_place)
+    if (length > 0 && !is_line_directive)
       g_hash_table_add (words, g_strndup (text, length));
     text += MAX (length, 1);
   }

@@ -74,7 +74,8 @@ store_samples (Picture out, int component, int x, int y, floatn samples)
 
 #if OUT_BYTE_ORDER
 
-/* BATCH runs. A core overlaps more of two short loops than of one long one. */
+/* Makes BATCH runs of 32-bit pixels. Two short loops let a core overlap more instructions than one
+ * long one does. */
 INLINE void
 make_run (Frame f, Picture out, int x, int y)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* On a GPU a work-item makes the pixels of one chroma sample, or a few words. */
+/* On a GPU a work-item makes the pixels of one chroma sample, or a few 32-bit pixels. */
 
 #if OUT_BYTE_ORDER
 

@@ -18,12 +18,12 @@ typedef struct {
   FrameParams params;
 } Frame;
 
-/* The GstClvMoment of gst/program/routine.h. */
+/* The GstClvFrameVariables of gst/program/routine.h. */
 typedef struct {
   int number;
   float time;
   float controls[4];
-} FrameMoment;
+} FrameVariables;
 
 INLINE float4 effect (Frame f, int2 at);
 
@@ -45,7 +45,7 @@ kernel void
 run_effect (global const uchar *restrict input, PictureLayout input_layout,
     global const uchar *restrict companion, PictureLayout companion_layout,
     global uchar *restrict output, PictureLayout output_layout, constant float4 *values,
-    FrameMoment moment, int columns, int rows)
+    FrameVariables variables, int columns, int rows)
 {
   const Picture out = PICTURE (OUT, output, output_layout);
   const Frame f = {
@@ -54,12 +54,12 @@ run_effect (global const uchar *restrict input, PictureLayout input_layout,
     PICTURE (COMPANION, companion, companion_layout),
 #endif
     out.size,
-    moment.number,
-    moment.time,
-    moment.controls[0],
-    moment.controls[1],
-    moment.controls[2],
-    moment.controls[3],
+    variables.number,
+    variables.time,
+    variables.controls[0],
+    variables.controls[1],
+    variables.controls[2],
+    variables.controls[3],
     LOAD_PARAMS (values),
   };
 

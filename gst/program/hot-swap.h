@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Replaces the running program by a new one between two frames, once that is built. */
+
+#pragma once
+
+#include "routine.h"
+
+G_BEGIN_DECLS
+
+/* A struct of zeros is an empty one. */
+typedef struct {
+  GstClvRoutine *running;
+
+  /*< private >*/
+  GstClvRoutine *waiting;    /* Takes over once it is built. */
+  GstClvRoutine *superseded; /* Is no longer wanted, but its build must end before the next. */
+} GstClvHotSwap;
+
+void gst_clv_hot_swap_clear (GstClvHotSwap *swap);
+
+/* Takes @routine as the one to run: from the next frame on if @at_once, else when it is built. */
+void gst_clv_hot_swap_offer (GstClvHotSwap *swap, GstClvRoutine *routine, gboolean at_once);
+/* Drops the waiting routine. The running one stays. */
+void gst_clv_hot_swap_withdraw (GstClvHotSwap *swap);
+
+/* The routine that is to take over, or NULL. */
+const GstClvRoutine *gst_clv_hot_swap_get_waiting (const GstClvHotSwap *swap);
+
+/* Call before each frame while a routine is waiting. Starts its build for @layouts, and lets it
+ * take over if that is done, or if @waits. On failure the running one stays. */
+gboolean gst_clv_hot_swap_advance (
+    GstClvHotSwap *swap, const GstClvLayouts *layouts, gboolean waits, GError **error);
+
+G_END_DECLS

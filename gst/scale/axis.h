@@ -15,8 +15,9 @@ G_BEGIN_DECLS
 
 /* The first five fields are indices into the table.
  *
- * An output is its anchor plus the weighted differences between each tap and the anchor. So a flat
- * picture stays exactly flat, however its weights were rounded. */
+ * Each output has an anchor, which is one of the inputs that it is made from. It is that input plus
+ * the weighted differences between the others and the anchor. So a flat picture stays exactly flat,
+ * however its weights were rounded. */
 typedef struct {
   cl_int spans;   /* For each tile or band, the first input that it reads, and how many. */
   cl_int firsts;  /* For each output, its first tap, counted from the start of the span. */

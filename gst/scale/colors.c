@@ -35,7 +35,7 @@ stretch (gdouble gain, gdouble bias)
   return (GstClvTransform){ { { gain, 0, 0, bias }, { 0, gain, 0, bias }, { 0, 0, gain, bias } } };
 }
 
-/* From R, G and B to three times their luma. That of YUV is its Y. */
+/* Maps each of R, G and B to their luma. For YUV input, that is its Y. */
 static GstClvTransform
 get_desaturation (const GstClvLayout *in, const GstClvLayout *out)
 {
@@ -137,7 +137,7 @@ are_known_to_differ (guint a, guint b)
 }
 
 gboolean
-gst_clv_colors_are_mislabelled (const GstClvLayout *in, const GstClvLayout *out)
+gst_clv_colorimetry_differs_visibly (const GstClvLayout *in, const GstClvLayout *out)
 {
   const GstVideoColorimetry *from = &in->video.colorimetry, *to = &out->video.colorimetry;
 

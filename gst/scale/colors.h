@@ -20,7 +20,8 @@ typedef struct {
   gdouble transparent;
 } GstClvColorMap;
 
-/* @min and @max are an array's black and white, unless both are arrays. They differ. */
+/* @min and @max, which must differ, are an array's black and white. They are ignored if both sides
+ * are arrays. */
 GstClvColorMap gst_clv_color_map_new (
     const GstClvLayout *in, const GstClvLayout *out, gdouble min, gdouble max);
 
@@ -28,6 +29,6 @@ gboolean gst_clv_color_map_is_identity (const GstClvColorMap *map, guint n_compo
 
 /* Whether the output's primaries or transfer differ from the input's enough to spoil the picture.
  */
-gboolean gst_clv_colors_are_mislabelled (const GstClvLayout *in, const GstClvLayout *out);
+gboolean gst_clv_colorimetry_differs_visibly (const GstClvLayout *in, const GstClvLayout *out);
 
 G_END_DECLS

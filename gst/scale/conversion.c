@@ -3,7 +3,7 @@
 #include "conversion.h"
 
 gint
-gst_clv_get_sample_pitch (const GstClvLayout *layout, guint component, guint axis)
+gst_clv_get_subsampling (const GstClvLayout *layout, guint component, guint axis)
 {
   const GstVideoFormatInfo *format = layout->video.finfo;
 
@@ -14,7 +14,7 @@ gst_clv_get_sample_pitch (const GstClvLayout *layout, guint component, guint axi
 gboolean
 gst_clv_is_cosited (const GstClvLayout *layout, guint component, guint axis)
 {
-  return gst_clv_get_sample_pitch (layout, component, axis) > 1 &&
+  return gst_clv_get_subsampling (layout, component, axis) > 1 &&
       (layout->video.chroma_site &
           (axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED));
 }

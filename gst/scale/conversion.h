@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* Offsets and strides count only for @out. */
+/* The offsets and strides of @in are not used, since each buffer brings its own. */
 typedef struct {
   GstClvLayout in;
   GstClvLayout out;
@@ -19,7 +19,7 @@ typedef struct {
 } GstClvConversion;
 
 /* How many pixels share a sample of @component along @axis, which is 0 for x and 1 for y. */
-gint gst_clv_get_sample_pitch (const GstClvLayout *layout, guint component, guint axis);
+gint gst_clv_get_subsampling (const GstClvLayout *layout, guint component, guint axis);
 /* Whether such a sample lies on the first of several pixels, and not in their middle. */
 gboolean gst_clv_is_cosited (const GstClvLayout *layout, guint component, guint axis);
 

@@ -44,11 +44,11 @@ struct _GstClvConvertScale {
   GstVideoOrientationMethod tagged[2];
   gdouble pixel_aspects[2]; /* Of the input and the output; 0 before the first frame. */
   gboolean has_warned;
-  GstClvGeometry shown; /* A copy for other threads, under the object lock. */
+  GstClvGeometry shown; /* A copy for navigation events, under the object lock. */
 
   GstClvConversion conversion;
   GstClvScaler *scaler;
-  gint prepared_fields; /* The fields a frame that the scaler is prepared for, or 0. */
+  gint prepared_fields; /* The n_fields that the scaler is prepared for, or 0. */
 };
 
 G_DEFINE_TYPE_WITH_CODE (GstClvConvertScale, gst_clv_convert_scale, GST_TYPE_CLV_FILTER,
@@ -62,14 +62,14 @@ get_settings (GstClvConvertScale *self)
   return gst_clv_filter_get_settings (GST_CLV_FILTER (self));
 }
 
-static GstClvTurn
-get_turn (GstClvConvertScale *self)
+static GstClvOrientation
+get_orientation (GstClvConvertScale *self)
 {
   GstVideoOrientationMethod direction = get_settings (self)->direction;
 
   for (guint scope = 0; scope < 2 && direction == GST_VIDEO_ORIENTATION_AUTO; scope++)
     direction = self->tagged[scope];
-  return gst_clv_turn_from_direction (direction);
+  return gst_clv_orientation_from_direction (direction);
 }
 
 static GstCaps *
@@ -79,9 +79,9 @@ gst_clv_convert_scale_map_caps (
   const Settings *settings = data;
 
   /* A source that can make downstream's size should. The output's size is left to fixation. */
-  return gst_clv_scale_caps_widen (caps,
+  return gst_clv_scale_caps_transform (caps,
       direction == GST_PAD_SRC && settings->crop->len == 0 &&
-          !gst_clv_turn_from_direction (settings->direction).transposes);
+          !gst_clv_orientation_from_direction (settings->direction).transposes);
 }
 
 static GstCaps *
@@ -89,7 +89,7 @@ gst_clv_convert_scale_fixate_caps (
     GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
   GstClvConvertScale *self = GST_CLV_CONVERT_SCALE (transform);
-  GstClvGeometry geometry = { .turn = get_turn (self) };
+  GstClvGeometry geometry = { .orientation = get_orientation (self) };
   GstClvLayout in;
 
   if (gst_caps_is_empty (other))
@@ -99,20 +99,20 @@ gst_clv_convert_scale_fixate_caps (
 
   /* A wrong crop gets its error at the first frame. */
   gst_clv_crop_from_numbers (geometry.crop, get_settings (self)->crop, in.width, in.height, NULL);
-  GstCaps *chosen = gst_clv_scale_caps_choose (caps, &geometry, other);
+  GstCaps *chosen = gst_clv_scale_caps_fixate (caps, &geometry, other);
   GST_DEBUG_OBJECT (self, "%" GST_PTR_FORMAT " becomes %" GST_PTR_FORMAT, caps, chosen);
   gst_caps_unref (other);
   return chosen;
 }
 
-/* Completes the geometry, whose crop is known. */
+/* Completes the geometry with the orientation and the borders. Its crop is set already. */
 static void
 place_picture (GstClvConvertScale *self)
 {
   const GstClvConversion *conversion = &self->conversion;
   GstClvGeometry *geometry = &self->conversion.geometry;
 
-  geometry->turn = get_turn (self);
+  geometry->orientation = get_orientation (self);
   geometry->picture[0] = (GstClvRange){ 0, conversion->out.width };
   geometry->picture[1] = (GstClvRange){ 0, conversion->out.height };
   if (get_settings (self)->adds_borders) {
@@ -226,9 +226,10 @@ get_pixel_aspect (GstPad *pad)
 }
 
 static void
-warn_of_labels (GstClvConvertScale *self, const GstClvLayout *in, const GstClvLayout *out)
+warn_of_wrong_colorimetry (
+    GstClvConvertScale *self, const GstClvLayout *in, const GstClvLayout *out)
 {
-  const gboolean is_wrong = gst_clv_colors_are_mislabelled (in, out);
+  const gboolean is_wrong = gst_clv_colorimetry_differs_visibly (in, out);
 
   if (is_wrong && !self->has_warned) {
     g_autofree gchar *from = gst_video_colorimetry_to_string (&in->video.colorimetry);
@@ -262,7 +263,7 @@ gst_clv_convert_scale_configure (
   self->pixel_aspects[0] = get_pixel_aspect (GST_BASE_TRANSFORM_SINK_PAD (self));
   self->pixel_aspects[1] = get_pixel_aspect (GST_BASE_TRANSFORM_SRC_PAD (self));
   place_picture (self);
-  warn_of_labels (self, in, out);
+  warn_of_wrong_colorimetry (self, in, out);
   return TRUE;
 }
 
@@ -298,7 +299,7 @@ prepare (GstClvConvertScale *self, const GstClvLayout *in, const GstClvLayout *o
 {
   GstClvConversion conversion = self->conversion;
 
-  if (in->n_fields == 2 && conversion.geometry.turn.transposes) {
+  if (in->n_fields == 2 && conversion.geometry.orientation.transposes) {
     g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "Cannot give interlaced video a quarter turn: its fields would become columns. Put "
         "deinterlace before this element, or change video-direction.");

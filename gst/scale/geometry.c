@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-GstClvTurn
-gst_clv_turn_from_direction (GstVideoOrientationMethod direction)
+GstClvOrientation
+gst_clv_orientation_from_direction (GstVideoOrientationMethod direction)
 {
-  static const GstClvTurn turns[] = {
+  static const GstClvOrientation turns[] = {
     [GST_VIDEO_ORIENTATION_IDENTITY] = { { FALSE, FALSE }, FALSE },
     [GST_VIDEO_ORIENTATION_90R] = { { FALSE, TRUE }, TRUE },
     [GST_VIDEO_ORIENTATION_180] = { { TRUE, TRUE }, FALSE },
@@ -59,7 +59,7 @@ gst_clv_geometry_get_aspect (const GstClvGeometry *geometry, gdouble pixel_aspec
 {
   const gdouble aspect = pixel_aspect * geometry->crop[0].length / geometry->crop[1].length;
 
-  return geometry->turn.transposes ? 1 / aspect : aspect;
+  return geometry->orientation.transposes ? 1 / aspect : aspect;
 }
 
 void
@@ -102,8 +102,8 @@ gst_clv_geometry_move_box (const GstClvGeometry *geometry, gint64 box[4])
 
     const gint64 start = low * to.length / from.length;
     const gint64 end = (high * to.length + from.length - 1) / from.length;
-    const guint target = axis ^ geometry->turn.transposes;
-    moved[target] = to.start + (geometry->turn.reverses[axis] ? to.length - end : start);
+    const guint target = axis ^ geometry->orientation.transposes;
+    moved[target] = to.start + (geometry->orientation.reverses[axis] ? to.length - end : start);
     moved[target + 2] = end - start;
   }
   memcpy (box, moved, sizeof moved);
@@ -113,13 +113,15 @@ gst_clv_geometry_move_box (const GstClvGeometry *geometry, gint64 box[4])
 void
 gst_clv_geometry_move_point_back (const GstClvGeometry *geometry, gdouble point[2])
 {
-  const gdouble along[] = { point[geometry->turn.transposes], point[!geometry->turn.transposes] };
+  const gdouble along[] = { point[geometry->orientation.transposes],
+    point[!geometry->orientation.transposes] };
 
   for (guint axis = 0; axis < 2; axis++) {
     const GstClvRange from = geometry->crop[axis],
                       to = gst_clv_geometry_get_target (geometry, axis);
     const gdouble share = (along[axis] - to.start) / to.length;
 
-    point[axis] = from.start + from.length * (geometry->turn.reverses[axis] ? 1 - share : share);
+    point[axis] =
+        from.start + from.length * (geometry->orientation.reverses[axis] ? 1 - share : share);
   }
 }

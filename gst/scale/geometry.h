@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 typedef struct {
   gboolean reverses[2];
   gboolean transposes;
-} GstClvTurn;
+} GstClvOrientation;
 
 /* The pixels from @start up to @start + @length on one axis. */
 typedef struct {
@@ -23,12 +23,12 @@ typedef struct {
 /* Each pair is x and y. */
 typedef struct {
   GstClvRange crop[2];
-  GstClvTurn turn;
+  GstClvOrientation orientation;
   GstClvRange picture[2]; /* The output without its borders. */
 } GstClvGeometry;
 
-/* @direction is neither `auto` nor `custom`. */
-GstClvTurn gst_clv_turn_from_direction (GstVideoOrientationMethod direction);
+/* `auto` and `custom` give the identity. */
+GstClvOrientation gst_clv_orientation_from_direction (GstVideoOrientationMethod direction);
 
 /* The `crop` property's @numbers as a part of a frame of this size: all of it if there are none, or
  * if they are wrong. */
@@ -47,7 +47,7 @@ void gst_clv_geometry_add_borders (GstClvGeometry *geometry, gdouble aspect, gin
 static inline GstClvRange
 gst_clv_geometry_get_target (const GstClvGeometry *geometry, guint axis)
 {
-  return geometry->picture[axis ^ geometry->turn.transposes];
+  return geometry->picture[axis ^ geometry->orientation.transposes];
 }
 
 gboolean gst_clv_geometry_resizes (const GstClvGeometry *geometry);

@@ -31,7 +31,8 @@ to_rectangle (const GstClvRange ranges[2])
 }
 
 static void
-ask_to_move (const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
+call_meta_transform (
+    const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {
   const GstClvGeometry *geometry = &conversion->geometry;
   GstVideoMetaTransformMatrix move = { &conversion->in.video, to_rectangle (geometry->crop),
@@ -39,8 +40,8 @@ ask_to_move (const GstClvConversion *conversion, GstBuffer *output, GstMeta *met
 
   for (guint axis = 0; axis < 2; axis++) {
     const gfloat length = (gfloat) gst_clv_geometry_get_target (geometry, axis).length;
-    const gboolean reverses = geometry->turn.reverses[axis];
-    gfloat *row = move.matrix[axis ^ geometry->turn.transposes];
+    const gboolean reverses = geometry->orientation.reverses[axis];
+    gfloat *row = move.matrix[axis ^ geometry->orientation.transposes];
 
     row[axis] = (reverses ? -length : length) / (gfloat) geometry->crop[axis].length;
     row[2] = reverses ? length : 0;
@@ -52,7 +53,8 @@ ask_to_move (const GstClvConversion *conversion, GstBuffer *output, GstMeta *met
 /* Before 1.28, a meta can be asked only to follow a scale of the whole frame. Those without
  * tags would take that for a copy. */
 static void
-ask_to_move (const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
+call_meta_transform (
+    const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {
   GstVideoInfo in = conversion->in.video, out = conversion->out.video;
   GstVideoMetaTransform scale = { &in, &out };
@@ -77,6 +79,6 @@ gst_clv_move_meta (
   if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
     move_region (&conversion->geometry, output, (GstVideoRegionOfInterestMeta *) meta);
   else if (meta->info->transform_func)
-    ask_to_move (conversion, output, meta, input);
+    call_meta_transform (conversion, output, meta, input);
   return TRUE;
 }

@@ -36,7 +36,7 @@ of_other_kind (const GstStructure *structure)
 }
 
 GstCaps *
-gst_clv_scale_caps_widen (GstCaps *caps, gboolean keeps_size)
+gst_clv_scale_caps_transform (GstCaps *caps, gboolean keeps_size)
 {
   g_autoptr (GstCaps) own = gst_clv_caps_narrow (caps, "video/x-raw; video/x-array");
   GstCaps *widened = keeps_size ? gst_caps_copy (own) : gst_caps_new_empty ();
@@ -64,34 +64,35 @@ typedef struct {
   const GstVideoFormatInfo *format; /* NULL for an array. */
   gint n_components;
   gint depth;
-  gint halvings; /* Of chroma, on both axes together. */
+  gint chroma_shifts; /* How often chroma is halved, on both axes together. */
   gboolean is_yuv;
-} Traits;
+} FormatInfo;
 
 /* @value is a format's name, or an array's number of channels. */
-static Traits
-get_traits (const GValue *value)
+static FormatInfo
+get_format_info (const GValue *value)
 {
   if (G_VALUE_HOLDS_INT (value))
-    return (Traits){ .n_components = g_value_get_int (value), .depth = 16 };
+    return (FormatInfo){ .n_components = g_value_get_int (value), .depth = 16 };
 
   const GstVideoFormatInfo *format =
       gst_video_format_get_info (gst_video_format_from_string (g_value_get_string (value)));
-  return (Traits){ format, (gint) format->n_components, (gint) format->depth[0],
+  return (FormatInfo){ format, (gint) format->n_components, (gint) format->depth[0],
     (gint) (format->w_sub[1] + format->h_sub[1]), GST_VIDEO_FORMAT_INFO_IS_YUV (format) };
 }
 
-/* Any loss costs more than all that is merely changed or wasted. */
+/* Any loss of information costs more than every lossless change. */
 static gint
-rate_change (Traits from, Traits to)
+get_conversion_cost (FormatInfo from, FormatInfo to)
 {
   const gint lost_colors = from.n_components > 1 && to.n_components == 1;
   const gint lost_alpha = from.n_components == 4 && to.n_components < 4;
-  const gint lost_chroma = from.n_components > 1 ? MAX (to.halvings - from.halvings, 0) : 0;
+  const gint lost_chroma =
+      from.n_components > 1 ? MAX (to.chroma_shifts - from.chroma_shifts, 0) : 0;
   const gint lost_bits = MAX (from.depth - to.depth, 0);
   const gint changed = (from.format != to.format) + 2 * (from.is_yuv != to.is_yuv) +
       2 * ABS (to.n_components - from.n_components) + MAX (to.depth - from.depth, 0) +
-      MAX (from.halvings - to.halvings, 0);
+      MAX (from.chroma_shifts - to.chroma_shifts, 0);
 
   return ((!from.format != !to.format) << 16) + (lost_colors << 15) + (lost_alpha << 14) +
       (lost_chroma << 10) + (lost_bits << 6) + changed;
@@ -161,25 +162,25 @@ fixate_pixel_aspect (GstStructure *out, gdouble wanted)
 typedef struct {
   gint size[2];
   gdouble pixel_aspect;
-} Outline;
+} Picture;
 
 typedef enum {
   KEPT_SIZE,
-  KEPT_SHAPE,
+  KEPT_ASPECT,
   KEPT_NEITHER,
   N_KEPT,
 } Kept;
 
-/* Keeps the display's aspect ratio: by the size if that is free enough, and else by the pixels'
- * shape. A side that follows from the other is a multiple of @unit. */
+/* Keeps the display's aspect ratio: by the size if that is free enough, and else by the pixel
+ * aspect ratio. A side that follows from the other is a multiple of @unit. */
 static Kept
-choose_size (GstStructure *out, const Outline *outline, gint unit)
+choose_size (GstStructure *out, const Picture *picture, gint unit)
 {
   static const gchar *const sides[] = { "width", "height" };
-  const gint *size = outline->size;
+  const gint *size = picture->size;
   g_autoptr (GstStructure) trial = gst_structure_copy (out);
-  const gdouble aspect = outline->pixel_aspect * size[0] / size[1];
-  const gdouble pixel_aspect = fixate_pixel_aspect (trial, outline->pixel_aspect);
+  const gdouble aspect = picture->pixel_aspect * size[0] / size[1];
+  const gdouble pixel_aspect = fixate_pixel_aspect (trial, picture->pixel_aspect);
   const gboolean is_fixed = gst_structure_has_field_typed (out, sides[0], G_TYPE_INT) &&
       gst_structure_has_field_typed (out, sides[1], G_TYPE_INT);
   gint chosen[2];
@@ -199,15 +200,15 @@ choose_size (GstStructure *out, const Outline *outline, gint unit)
   fixate_pixel_aspect (out, fits && !is_fixed ? pixel_aspect : aspect * chosen[1] / chosen[0]);
   return !fits                                       ? KEPT_NEITHER
       : chosen[0] == size[0] && chosen[1] == size[1] ? KEPT_SIZE
-                                                     : KEPT_SHAPE;
+                                                     : KEPT_ASPECT;
 }
 
 /* A copy of the best structure of @allowed, with its format fixed. Between equal formats, the one
- * that keeps more of the @outline wins, and then the first. */
+ * that keeps more of the @picture wins, and then the first. */
 static GstStructure *
-choose_format (const GstStructure *in, const Outline *outline, GstCaps *allowed)
+choose_format (const GstStructure *in, const Picture *picture, GstCaps *allowed)
 {
-  const Traits from = get_traits (gst_structure_get_value (in, get_format_field (in)));
+  const FormatInfo from = get_format_info (gst_structure_get_value (in, get_format_field (in)));
   const GstStructure *best = NULL;
   const GValue *best_format = NULL;
   gint least = G_MAXINT;
@@ -216,10 +217,11 @@ choose_format (const GstStructure *in, const Outline *outline, GstCaps *allowed)
     const GstStructure *structure = gst_caps_get_structure (allowed, i);
     const GValue *formats = gst_structure_get_value (structure, get_format_field (structure));
     g_autoptr (GstStructure) trial = gst_structure_copy (structure);
-    const gint kept = (gint) choose_size (trial, outline, 1);
+    const gint kept = (gint) choose_size (trial, picture, 1);
 
     for (guint k = 0; k < count_choices (formats); k++) {
-      const gint cost = N_KEPT * rate_change (from, get_traits (get_choice (formats, k))) + kept;
+      const gint cost =
+          N_KEPT * get_conversion_cost (from, get_format_info (get_choice (formats, k))) + kept;
 
       if (cost < least) {
         least = cost;
@@ -234,9 +236,9 @@ choose_format (const GstStructure *in, const Outline *outline, GstCaps *allowed)
   return out;
 }
 
-/* Says @wanted in @field, unless the caps mean that without it. */
+/* Sets @field to @wanted if the caps allow it. A field that is absent and @is_implied stays so. */
 static void
-choose_text (GstStructure *out, const gchar *field, const gchar *wanted, gboolean is_implied)
+fixate_string (GstStructure *out, const gchar *field, const gchar *wanted, gboolean is_implied)
 {
   if (gst_structure_has_field (out, field))
     gst_structure_fixate_field_string (out, field, wanted);
@@ -270,7 +272,7 @@ choose_colors (const GstClvLayout *in, const GstStructure *in_fields, GstStructu
 
   g_autofree gchar *site = gst_video_chroma_site_to_string (in->video.chroma_site);
   if (site && in->kind == GST_CLV_KIND_YUV && implied.kind == GST_CLV_KIND_YUV) {
-    choose_text (out, "chroma-site", site,
+    fixate_string (out, "chroma-site", site,
         !gst_structure_has_field (in_fields, "chroma-site") &&
             in->video.chroma_site == implied.video.chroma_site);
   }
@@ -278,7 +280,7 @@ choose_colors (const GstClvLayout *in, const GstStructure *in_fields, GstStructu
   /* GStreamer 1.22 reads a chroma site only beside a colorimetry. */
   g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&wanted);
   if (colorimetry) {
-    choose_text (out, "colorimetry", colorimetry,
+    fixate_string (out, "colorimetry", colorimetry,
         !gst_structure_has_field (in_fields, "colorimetry") &&
             !gst_structure_has_field (out, "chroma-site") &&
             gst_video_colorimetry_is_equal (&wanted, &implied.video.colorimetry));
@@ -286,29 +288,29 @@ choose_colors (const GstClvLayout *in, const GstStructure *in_fields, GstStructu
 }
 
 GstCaps *
-gst_clv_scale_caps_choose (GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed)
+gst_clv_scale_caps_fixate (GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed)
 {
   const GstStructure *in_fields = gst_caps_get_structure (in, 0);
-  const guint transposes = geometry->turn.transposes;
+  const guint transposes = geometry->orientation.transposes;
   const gdouble pixel_aspect = gst_clv_scale_caps_get_pixel_aspect (in);
-  const Outline outline = { { geometry->crop[transposes].length,
+  const Picture picture = { { geometry->crop[transposes].length,
                                 geometry->crop[!transposes].length },
     transposes ? 1 / pixel_aspect : pixel_aspect };
-  GstStructure *out = choose_format (in_fields, &outline, allowed);
-  const Traits traits = get_traits (gst_structure_get_value (out, get_format_field (out)));
+  GstStructure *out = choose_format (in_fields, &picture, allowed);
+  const FormatInfo format = get_format_info (gst_structure_get_value (out, get_format_field (out)));
   const gboolean names_pixel_aspect =
       gst_structure_has_field (in_fields, PAR) || gst_structure_has_field (out, PAR);
   GstClvLayout layout;
   gint ratio[2];
 
   /* Encoders refuse odd sizes with subsampled chroma. */
-  choose_size (out, &outline, traits.halvings > 0 ? 2 : 1);
+  choose_size (out, &picture, format.chroma_shifts > 0 ? 2 : 1);
   get_pixel_aspect (out, ratio);
   if (!names_pixel_aspect && ratio[0] == ratio[1])
     gst_structure_remove_field (out, PAR);
 
   if (!is_array (out) && !gst_structure_has_field (in_fields, "interlace-mode"))
-    choose_text (out, "interlace-mode", "progressive", TRUE);
+    fixate_string (out, "interlace-mode", "progressive", TRUE);
   if (!is_array (out) && gst_clv_layout_from_caps (&layout, in, NULL))
     choose_colors (&layout, in_fields, out);
   return gst_caps_fixate (gst_caps_new_full (out, NULL));

@@ -14,10 +14,10 @@ G_BEGIN_DECLS
 
 /* Everything that @caps can become or come from. Their own format comes first, and with it their
  * own size if @keeps_size. */
-GstCaps *gst_clv_scale_caps_widen (GstCaps *caps, gboolean keeps_size);
+GstCaps *gst_clv_scale_caps_transform (GstCaps *caps, gboolean keeps_size);
 
 /* The one of @allowed that loses least of @in, once that is cropped and turned by @geometry. */
-GstCaps *gst_clv_scale_caps_choose (GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed);
+GstCaps *gst_clv_scale_caps_fixate (GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed);
 
 /* The width of a pixel over its height. */
 gdouble gst_clv_scale_caps_get_pixel_aspect (const GstCaps *caps);

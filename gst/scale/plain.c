@@ -78,7 +78,7 @@ gboolean
 gst_clv_plain_scaler_run (
     GstClvPlainScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
-  for (guint i = 0; i < GST_CLV_MAX_PASSES; i++) {
+  for (guint i = 0; i < GST_CLV_SCALE_MAX_PASSES; i++) {
     const GstClvScalePass *pass = &g_array_index (scaler->plan.table, GstClvScalePass, i);
 
     for (gint band = pass->first_band; band < scaler->plan.job.band_ends[i]; band++) {

@@ -17,7 +17,7 @@ typedef struct {
   GstClvScalePlan *plan;
   const GstClvConversion *conversion;
   const GstClvTiling *tiling;
-  GstClvScalePass passes[GST_CLV_MAX_PASSES];
+  GstClvScalePass passes[GST_CLV_SCALE_MAX_PASSES];
   guint n_passes;
 } Planner;
 
@@ -25,7 +25,7 @@ typedef struct {
 static guint
 get_grid (const GstClvLayout *layout, guint grid)
 {
-  const guint subsampled = gst_clv_get_sample_pitch (layout, 1, 0) > 1 ? CHROMA : 0;
+  const guint subsampled = gst_clv_get_subsampling (layout, 1, 0) > 1 ? CHROMA : 0;
 
   return grid ? subsampled : ALL & ~subsampled;
 }
@@ -34,19 +34,19 @@ get_grid (const GstClvLayout *layout, guint grid)
 static GstClvSampling
 describe_sampling (const GstClvLayout *layout, guint grid, guint axis, GstClvRange pixels)
 {
-  const gint pitch = gst_clv_get_sample_pitch (layout, grid, axis);
+  const gint subsampling = gst_clv_get_subsampling (layout, grid, axis);
   const gint count = axis ? layout->components[grid].height : layout->components[grid].width;
   /* Each field of 4:2:0 has its own rows of chroma, so those come in pairs. */
-  const gint run = axis && pitch > 1 ? layout->n_fields : 1;
-  const gint start = pixels.start / (pitch * run) * run;
+  const gint run = axis && subsampling > 1 ? layout->n_fields : 1;
+  const gint start = pixels.start / (subsampling * run) * run;
   const gint end =
-      MIN ((gint) gst_clv_divide_up (pixels.start + pixels.length, pitch * run) * run, count);
+      MIN ((gint) gst_clv_divide_up (pixels.start + pixels.length, subsampling * run) * run, count);
 
   return (GstClvSampling){
     .pixels = pixels,
-    .pitch = pitch,
+    .subsampling = subsampling,
     .is_cosited = gst_clv_is_cosited (layout, grid, axis),
-    .has_spare_row = axis && (end - 1) * pitch >= layout->height,
+    .has_spare_row = axis && (end - 1) * subsampling >= layout->height,
     .samples = { start, end - start },
   };
 }
@@ -57,9 +57,9 @@ make_taps (const GstClvConversion *conversion, guint in_grid, guint out_grid, gu
   const GstClvGeometry *geometry = &conversion->geometry;
   const GstClvResampling resampling = {
     .in = describe_sampling (&conversion->in, in_grid, axis, geometry->crop[axis]),
-    .out = describe_sampling (&conversion->out, out_grid, axis ^ geometry->turn.transposes,
+    .out = describe_sampling (&conversion->out, out_grid, axis ^ geometry->orientation.transposes,
         gst_clv_geometry_get_target (geometry, axis)),
-    .reverses = geometry->turn.reverses[axis],
+    .reverses = geometry->orientation.reverses[axis],
     .n_fields = axis ? conversion->in.n_fields : 1,
     .method = conversion->method,
   };
@@ -87,16 +87,16 @@ choose_summing (const Planner *planner, const GstClvScaleTaps *across, const Gst
   const GstClvConversion *conversion = planner->conversion;
   const GstClvLayout *in = &conversion->in;
 
-  /* A first tap without weight must not drown the others, as a float or an opaque pixel can. */
+  /* A huge float or an opaque pixel would swamp the other taps if it were the anchor. */
   if (!gst_clv_layout_is_video (in) || gst_clv_conversion_weights_by_alpha (conversion))
     return GST_CLV_SUM_FROM_GREATEST;
-  /* Floats are quicker where they can leave out the rows' filter. */
+  /* Where the rows need no filter, floats are quicker than fixed point. */
   if (planner->tiling->has_fixed_point && in->sample == GST_CLV_SAMPLE_U8 &&
       gst_clv_layout_is_video (&conversion->out) && !gst_clv_scale_taps_are_copies (across) &&
       find_greatest_gain (&conversion->colors) * gst_clv_scale_bound_fixed_error (across, down) <
           FIXED_ERROR)
     return GST_CLV_SUM_FIXED;
-  /* Nor may it be of the other field. */
+  /* In interlaced video the first tap may be a row of the other field. */
   return in->n_fields == 1 ? GST_CLV_SUM_FROM_FIRST : GST_CLV_SUM_FROM_GREATEST;
 }
 
@@ -115,14 +115,14 @@ is_packed_pixel (const GstClvLayout *layout)
   return layout->sample_size == 1 && layout->components[0].step >= 3;
 }
 
-/* Adds a pass over the @area of a set of @outputs. Writes which component each target is. */
+/* Adds a pass over the @area of a set of @outputs. Fills @components with each target's number. */
 static GstClvScalePass *
 add_pass (Planner *planner, guint outputs, const GstClvRange area[2], const gdouble biases[4],
     guint components[4])
 {
   const GstClvLayout *out = &planner->conversion->out;
   const GstClvComponent *all = out->components;
-  const guint transposes = planner->conversion->geometry.turn.transposes;
+  const guint transposes = planner->conversion->geometry.orientation.transposes;
   const gboolean is_packed = is_packed_pixel (out) ||
       (gst_clv_layout_is_video (out) && GST_VIDEO_INFO_N_PLANES (&out->video) == 2 &&
           outputs == CHROMA);
@@ -137,6 +137,7 @@ add_pass (Planner *planner, guint outputs, const GstClvRange area[2], const gdou
     GstClvComponent place = all[c < out->n_components ? c : 0];
 
     if (c == out->n_components)
+      /* The padding is the one byte of the pixel that no colour has. */
       place.offset = 0 + 1 + 2 + 3 - all[0].offset - all[1].offset - all[2].offset;
 
     const guint byte = is_packed ? place.offset % place.step : 0;
@@ -217,7 +218,8 @@ keeps_bytes (const GstClvConversion *conversion, const GstClvScalePass *pass)
 {
   const GstClvScaleTarget *target = &pass->targets[0];
 
-  return pass->n_channels == 1 && pass->n_targets == 1 && !conversion->geometry.turn.transposes &&
+  return pass->n_channels == 1 && pass->n_targets == 1 &&
+      !conversion->geometry.orientation.transposes &&
       pass->channels[0].gains[0] * GST_CLV_FIXED_RESULT == 1 && pass->channels[0].x.pair_counts &&
       target->bias == 0.5F && target->place.step == 1 &&
       target->place.offset % sizeof (cl_uint) == 0;
@@ -325,14 +327,15 @@ gst_clv_scale_plan_init (
     .weight_gain = (cl_float) (1 / colors->alpha_span),
     .weight_bias = (cl_float) (-colors->transparent / colors->alpha_span),
     .n_fields = conversion->in.n_fields,
-    .transposes = conversion->geometry.turn.transposes,
+    .transposes = conversion->geometry.orientation.transposes,
   };
 
-  g_array_set_size (plan->table, GST_CLV_MAX_PASSES * sizeof (GstClvScalePass) / sizeof (cl_int));
+  g_array_set_size (
+      plan->table, GST_CLV_SCALE_MAX_PASSES * sizeof (GstClvScalePass) / sizeof (cl_int));
   for (guint grid = 0; grid < 2 && get_grid (&conversion->out, grid); grid++)
     add_grid (&planner, grid);
 
-  for (guint i = 0; i < GST_CLV_MAX_PASSES; i++) {
+  for (guint i = 0; i < GST_CLV_SCALE_MAX_PASSES; i++) {
     GstClvScalePass *pass = &planner.passes[i];
 
     pass->first_band = n_bands;

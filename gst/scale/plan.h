@@ -6,7 +6,8 @@
  * each input component that they depend on straight to that grid, and mixes the results, so nothing
  * is rounded or stored on the way. Borders are passes that depend on nothing.
  *
- * Passes count along the input's axes. They are cut into bands of rows, and those into tiles. */
+ * A pass's width and height are along the input's axes. It is cut into bands of rows, and those
+ * into tiles. */
 
 #pragma once
 
@@ -16,9 +17,9 @@
 G_BEGIN_DECLS
 
 /* One for each component, and two borders each for luma and for chroma. */
-#define GST_CLV_MAX_PASSES 8
+#define GST_CLV_SCALE_MAX_PASSES 8
 /* Three colours, alpha, and alpha at the size of chroma. */
-#define GST_CLV_MAX_CHANNELS 5
+#define GST_CLV_SCALE_MAX_CHANNELS 5
 
 typedef enum {
   GST_CLV_ROLE_PLAIN,
@@ -42,23 +43,24 @@ typedef struct {
   cl_float bias;         /* With a half for integers, which are rounded down. */
   cl_int bit;            /* Where it starts in the word. */
   cl_int word_size;      /* In bytes; 0 if the next target has the same word. */
-  cl_uint set_bits;      /* In the word besides: an alpha that is always opaque. */
+  cl_uint set_bits;      /* Bits that are always set in the word: an opaque alpha. */
 } GstClvScaleTarget;
 
 typedef struct {
   GstClvScaleTarget targets[4];
-  GstClvScaleChannel channels[GST_CLV_MAX_CHANNELS];
+  GstClvScaleChannel channels[GST_CLV_SCALE_MAX_CHANNELS];
   cl_int n_targets;
   cl_int n_channels;
   cl_int width;
   cl_int height;
   cl_int tile_width;
   cl_int first_band;
-  cl_int keeps_bytes; /* Its one channel, in fixed point, is its one target, in aligned rows. */
+  /* Whether it scales one plane of bytes to another, in fixed point and with aligned rows. */
+  cl_int keeps_bytes;
 } GstClvScalePass;
 
 typedef struct {
-  cl_int band_ends[GST_CLV_MAX_PASSES]; /* The bands of all passes are numbered in one run. */
+  cl_int band_ends[GST_CLV_SCALE_MAX_PASSES]; /* The bands of all passes are numbered in one run. */
   cl_int in_sample;
   cl_int in_shift;
   cl_int out_sample;

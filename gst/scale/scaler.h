@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Runs a conversion on the device, in one launch a frame. */
+/* Runs a conversion on the device, with the tuned kernel or, until that is built, the plain one. */
 
 #pragma once
 

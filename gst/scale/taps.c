@@ -40,7 +40,7 @@ evaluate (GstClvScaleMethod method, gdouble distance)
 static gdouble
 locate_first_sample (const GstClvSampling *sampling)
 {
-  return sampling->is_cosited ? 0.5 : sampling->pitch / 2.0;
+  return sampling->is_cosited ? 0.5 : sampling->subsampling / 2.0;
 }
 
 /* The position in the input of the output's @sample. */
@@ -48,7 +48,7 @@ static gdouble
 locate (const GstClvResampling *resampling, gint sample)
 {
   const GstClvSampling *in = &resampling->in, *out = &resampling->out;
-  const gdouble along = sample * out->pitch + locate_first_sample (out) - out->pixels.start;
+  const gdouble along = sample * out->subsampling + locate_first_sample (out) - out->pixels.start;
   const gdouble turned = resampling->reverses ? out->pixels.length - along : along;
 
   return in->pixels.start + turned * in->pixels.length / out->pixels.length;
@@ -75,14 +75,14 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
   const gint last = (end - 1 - low) / gap;
   const gdouble position = locate (resampling, sample);
   /* From here on, positions count the samples of the field from @low. */
-  const gdouble exact = ((position - locate_first_sample (in)) / in->pitch - low) / gap;
+  const gdouble exact = ((position - locate_first_sample (in)) / in->subsampling - low) / gap;
   const gdouble centre = CLAMP (exact, -0.5, last + 0.5);
   Window window = { .stored_at = weights->len };
 
   if (resampling->method == GST_CLV_SCALE_NEAREST) {
     /* A tie goes to the sample that comes later in the output's direction. */
     const gdouble half = 0.5 + (resampling->reverses ? -NEGLIGIBLE : NEGLIGIBLE);
-    const gint nearest = (gint) floor ((position / in->pitch - 0.5 - low) / gap + half);
+    const gint nearest = (gint) floor ((position / in->subsampling - 0.5 - low) / gap + half);
 
     window.first = window.anchor = low + gap * CLAMP (nearest, 0, last);
     window.count = 1;
@@ -90,8 +90,8 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
     return window;
   }
 
-  const gdouble width =
-      MAX ((gdouble) in->pixels.length * out->pitch / (out->pixels.length * in->pitch), 1);
+  const gdouble width = MAX (
+      (gdouble) in->pixels.length * out->subsampling / (out->pixels.length * in->subsampling), 1);
   const gdouble reach = radii[resampling->method] * width;
   gdouble greatest = 0;
 

@@ -18,7 +18,7 @@ typedef enum {
 /* Where a component's samples lie along one axis of a frame. */
 typedef struct {
   GstClvRange pixels; /* The crop, or the picture that it becomes. */
-  gint pitch;         /* Pixels a sample. */
+  gint subsampling;   /* How many pixels share a sample. */
   gboolean is_cosited;
   gboolean has_spare_row; /* The last sample is the extra one of GstClvLayout.n_fields. */
   GstClvRange samples;

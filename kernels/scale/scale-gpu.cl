@@ -20,8 +20,8 @@
 #define PITCH SKEWED (CHUNK)
 #define BATCH 4
 
-/* GPUs mask bits much faster than they convert integers. A byte in the fraction of one of these
- * floats counts in whole numbers if it is the lowest byte, and the second, in turn. */
+/* GPUs mask bits much faster than they convert integers. In the mantissa of 2^23 the lowest byte
+ * counts in whole numbers, and in that of 2^15 the second does. */
 #define RAISE ((float4) (0x1p23f, 0x1p15f, 0x1p23f, 0x1p15f))
 
 /* Each byte plus RAISE. */
@@ -92,15 +92,6 @@ load_quad (global const uchar *in, const Job *job, Component component, int4 x, 
 #undef AT
 }
 
-/* What a channel reads. */
-typedef struct {
-  Component own;
-  Component alpha;
-  Component chroma;
-  int role;
-  bool is_subsampled;
-} Source;
-
 INLINE float4
 load_source (global const uchar *in, const Job *job, const Source *source, int4 x, int y)
 {
@@ -120,7 +111,7 @@ load_source (global const uchar *in, const Job *job, const Source *source, int4 
   return value * ALPHA_TO_WEIGHT (job, alpha);
 }
 
-/* Any four columns of anything. */
+/* As filter_bytes(), for any four columns of any format. */
 INLINE float4
 filter_samples (global const uchar *in, const Job *job, const Source *source, int4 x, Taps taps)
 {

@@ -9,15 +9,6 @@
 #include "scale-plan.cl"
 #include <lanes.cl>
 
-/* What a channel reads. */
-typedef struct {
-  Component own;
-  Component alpha;
-  Component chroma;
-  int role;
-  bool is_subsampled;
-} Source;
-
 INLINE float
 load_source (global const uchar *in, const Job *job, const Source *source, int x, int y)
 {

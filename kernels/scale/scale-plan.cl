@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What both shapes share: the plan of gst/scale/plan.h, which explains each field. Formats are
- * arguments and not build options, so one program serves many. */
+/* What all three kernels share: the plan of gst/scale/plan.h, which explains each field. Formats
+ * are arguments and not build options, so one program serves many. */
 
 #include <pixel.cl>
 
@@ -67,6 +67,15 @@ typedef struct {
   int n_fields;
   int transposes;
 } Job;
+
+/* What a channel reads. */
+typedef struct {
+  Component own;
+  Component alpha;
+  Component chroma;
+  int role;
+  bool is_subsampled; /* Its weight is the mean alpha over a chroma sample. */
+} Source;
 
 INLINE global const Pass *
 find_pass (global const int *table, const Job *job, int band)

@@ -136,22 +136,12 @@ write_taps (GstClvPlainRunner *runner, const GstClvPlan *plan, GError **error)
       gst_clv_block_write (runner->taps, taps, sizeof taps, error);
 }
 
-static GstClvComponent
-find_channel (const GstClvPass *pass, const GstClvLayout *layout, gint channel)
-{
-  GstClvComponent samples = layout->components[pass->component];
-
-  samples.offset += (gsize) channel * samples.step / pass->channels - pass->lead +
-      (pass->word_half > 0 ? layout->sample_size : 0);
-  return samples;
-}
-
 /* Completes @band, which has the pass's own fields, for one of its channels. */
 static void
 select_channel (const GstClvPlainRunner *runner, const GstClvPass *pass, gint channel, Band *band)
 {
-  band->in = find_channel (pass, &runner->in->layout, channel);
-  band->out = find_channel (pass, &runner->out->layout, channel);
+  band->in = gst_clv_pass_find_channel (pass, &runner->in->layout, channel);
+  band->out = gst_clv_pass_find_channel (pass, &runner->out->layout, channel);
   band->by_alpha = pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE ||
       (pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL && channel != pass->alpha_channel);
   band->division = gst_clv_pass_is_weighted_apart (pass) || band->by_validity ? DIVIDE_BY_COVERAGE

@@ -275,3 +275,13 @@ gst_clv_plan_make (GstClvPlan *plan, const GstClvConvolveSettings *settings,
   }
   return TRUE;
 }
+
+GstClvComponent
+gst_clv_pass_find_channel (const GstClvPass *pass, const GstClvLayout *layout, gint channel)
+{
+  GstClvComponent samples = layout->components[pass->component];
+
+  samples.offset += (gsize) channel * samples.step / pass->channels - pass->lead +
+      (pass->word_half > 0 ? layout->sample_size : 0);
+  return samples;
+}

@@ -93,6 +93,10 @@ gst_clv_pass_is_weighted_apart (const GstClvPass *pass)
   return pass->isolates || (pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE && pass->shift_x > 0);
 }
 
+/* Where the samples of one @channel of @pass lie in a frame of @layout. */
+GstClvComponent gst_clv_pass_find_channel (
+    const GstClvPass *pass, const GstClvLayout *layout, gint channel);
+
 /* GBRA with negative taps weighted by alpha: each colour twice, and alpha. */
 #define GST_CLV_MAX_PASSES 7
 

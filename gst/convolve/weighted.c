@@ -111,23 +111,13 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
           &runner->unweigh, runner->engine, convolve_weighted_cl, options, "unweigh", error);
 }
 
-static GstClvComponent
-find_channel (const GstClvPass *pass, const GstClvLayout *layout, gint channel)
-{
-  GstClvComponent samples = layout->components[pass->component];
-
-  samples.offset += (gsize) channel * samples.step / pass->channels - pass->lead +
-      (pass->word_half > 0 ? layout->sample_size : 0);
-  return samples;
-}
-
 static ChannelArgs
 describe_channel (
     const GstClvPass *pass, const GstClvLayout *in, const GstClvLayout *out, gint channel)
 {
   return (ChannelArgs){
-    .in = find_channel (pass, in, channel),
-    .out = find_channel (pass, out, channel),
+    .in = gst_clv_pass_find_channel (pass, in, channel),
+    .out = gst_clv_pass_find_channel (pass, out, channel),
     .alpha = in->components[GST_VIDEO_COMP_A],
     .pitch = pitch_of (&in->components[pass->component]),
     .shift_x = pass->shift_x,

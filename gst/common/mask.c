@@ -49,7 +49,8 @@ struct _GstClvMask {
   GstPad *sinkpad;
   gulong flush_probe;
   const GstClvMaskSettings *settings; /* NULL while the mask is not in use. */
-  gchar *options;
+  GstClvSample sample;
+  gboolean is_built; /* For @sample, by gst_clv_mask_build(). */
   GstClvKernel *blend;
   GstClvKernel *draw;
 
@@ -91,7 +92,6 @@ void
 gst_clv_mask_free (GstClvMask *mask)
 {
   gst_pad_remove_probe (mask->sinkpad, mask->flush_probe);
-  g_free (mask->options);
   gst_clv_kernel_free (mask->blend);
   gst_clv_kernel_free (mask->draw);
   g_array_unref (mask->history);
@@ -182,10 +182,30 @@ gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter, const GstClvMas
   if (!self)
     self = *mask = mask_new (filter);
   self->settings = settings;
-  g_free (self->options);
-  self->options = g_strdup_printf ("-DSAMPLE=%d -DTILE=%d -DRUN=%d", in->sample, TILE, RUN);
-  return gst_clv_kernel_ensure (
-      &self->blend, self->engine, blend_cl, self->options, "blend", error);
+  self->is_built &= self->sample == in->sample;
+  self->sample = in->sample;
+  return TRUE;
+}
+
+static gboolean
+ensure_kernel (GstClvMask *mask, GstClvKernel **kernel, const gchar *name, GError **error)
+{
+  g_autofree gchar *options = g_strdup_printf ("-DSAMPLE=%d -DTILE=%d -DRUN=%d%s", mask->sample,
+      TILE, RUN, mask->is_built ? "" : " " GST_CLV_SKIP_CACHE);
+
+  return gst_clv_kernel_ensure (kernel, mask->engine, blend_cl, options, name, error);
+}
+
+gboolean
+gst_clv_mask_build (GstClvMask *mask, GError **error)
+{
+  if (!gst_clv_mask_is_in_use (mask) || mask->is_built)
+    return TRUE;
+
+  mask->is_built = TRUE;
+  if (!ensure_kernel (mask, &mask->blend, "blend", error))
+    mask->is_built = FALSE;
+  return mask->is_built;
 }
 
 /* Drops the regions that change no pixel of the picture. */
@@ -328,8 +348,7 @@ gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component
   find_subsampling (layout, component, &shift_x, &shift_y);
   const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (plane), GST_CLV_VALUE (shift_x),
     GST_CLV_VALUE (shift_y), GST_CLV_WRITE (floats), GST_CLV_VALUE (pitch) };
-  return gst_clv_kernel_ensure (
-             &mask->draw, mask->engine, blend_cl, mask->options, "draw", error) &&
+  return ensure_kernel (mask, &mask->draw, "draw", error) &&
       gst_clv_kernel_run_over (mask->draw, (gint) gst_clv_divide_up (plane.width, RUN),
           plane.height, args, G_N_ELEMENTS (args), error);
 }
@@ -371,6 +390,8 @@ gst_clv_mask_blend (GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *
 {
   if (!gst_clv_mask_is_in_use (mask))
     return TRUE;
+  if (!mask->is_built && !ensure_kernel (mask, &mask->blend, "blend", error))
+    return FALSE;
 
   for (guint index = 0; index < gst_clv_layout_count_planes (&in->layout); index++) {
     if (!blend_plane (mask, in, out, index, error))

@@ -4,9 +4,10 @@
  * 0 to 1 at each pixel.
  *
  * The element has a GstClvMaskSettings among its settings, and takes the companion if their matte
- * is set. It calls gst_clv_mask_configure() in `configure` and gst_clv_mask_free() in `release`. In
- * `process` it calls gst_clv_mask_begin_frame(), writes its result to the output, and then calls
- * gst_clv_mask_blend(). A frame that it skips adds no detections to those that are held.
+ * is set. It calls gst_clv_mask_configure() and gst_clv_mask_build() in `configure` and
+ * gst_clv_mask_free() in `release`. In `process` it calls gst_clv_mask_begin_frame(), writes its
+ * result to the output, and then calls gst_clv_mask_blend(). A frame that it skips adds no
+ * detections to those that are held.
  *
  * All of this is for the streaming thread. A NULL mask is one that is not in use. */
 
@@ -28,6 +29,10 @@ gboolean gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter,
     const GstClvMaskSettings *settings, const GstClvLayout *in, const GstClvLayout *out,
     GError **error);
 void gst_clv_mask_free (GstClvMask *mask);
+
+/* Builds the mask's program. A live stream's quick start may put that off. Frames then use a copy
+ * that skips the disk cache, and so compiles sooner. */
+gboolean gst_clv_mask_build (GstClvMask *mask, GError **error);
 
 /* If not, m is 1 everywhere. */
 gboolean gst_clv_mask_is_in_use (const GstClvMask *mask);

@@ -115,6 +115,8 @@ prepare_tuned (gpointer data, GError **error)
 {
   GstClvConvolve *self = data;
 
+  if (!gst_clv_mask_build (self->mask, error))
+    return FALSE;
   for (guint i = 0; i < self->plan->n_passes; i++) {
     if (!prepare_pass (self, i, &self->layout, error))
       return FALSE;

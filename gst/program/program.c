@@ -206,7 +206,8 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
 
   self->in = *in;
   self->out = *out;
-  if (!gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error))
+  if (!gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error) ||
+      !gst_clv_mask_build (self->mask, error))
     return FALSE;
   if (running && self->revision == settings->revision)
     return TRUE;

@@ -323,6 +323,29 @@ GST_START_TEST (test_failed_build_is_reported_once)
 }
 GST_END_TEST;
 
+/* Regions need a program of their own, which also ends up in the cache. */
+GST_START_TEST (test_regions_hold_throughout)
+{
+  g_autoptr (GBytes) tuned = NULL;
+
+  for (gint is_warm = 0; is_warm < 2; is_warm++) {
+    g_auto (Stream) live = stream_start (0, TRUE);
+
+    gst_util_set_object_arg (
+        G_OBJECT (clv_harness_get (live.harness, "subject")), "region", "<8,8,30,40>");
+    if (is_warm) {
+      expect_near (process (&live), tuned, 0);
+      fail_unless_equals_string (read_progress (&live), "");
+    } else {
+      GBytes *plain = play_until (&live, "quick-start=");
+
+      tuned = process (&live);
+      expect_near (plain, tuned, 1);
+    }
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_every_element_reports_its_builds)
 {
   if (!clv_subject_calls_opencl_in_push (&clv_subjects[__i__]))
@@ -363,8 +386,10 @@ faults_quick_start_suite (void)
   tcase_add_loop_test (test_case, test_nothing_waits_for_the_build, 0, count);
   tcase_add_loop_test (test_case, test_tuned_kernels_take_over_with_the_latest_settings, 0, count);
   tcase_add_loop_test (test_case, test_failed_build_is_reported_once, 0, count);
-  if (clv_test_is_thorough ())
+  if (clv_test_is_thorough ()) {
+    tcase_add_test (test_case, test_regions_hold_throughout);
     clv_add_subject_test (test_case, test_every_element_reports_its_builds);
+  }
   return suite;
 }
 

@@ -36,10 +36,18 @@
 
 static const GstClvTerm colors_in[] = { GST_CLV_TERM_COLORS, GST_CLV_TERM_LINEAR_COLORS };
 static const guint32 allowed_terms[] = {
-  [GST_CLV_ALLOW_ANY] = GST_CLV_VARIABLES (0, GST_CLV_TERM_COLORS),
+  [GST_CLV_ALLOW_ANY] = GST_CLV_VARIABLES (0, GST_CLV_TERM_DETAIL),
   [GST_CLV_ALLOW_CENTRED] = GST_CLV_ANY_CURVE | 1U << GST_CLV_TERM_VIGNETTES,
   [GST_CLV_ALLOW_BROAD] = GST_CLV_VARIABLES (0, GST_CLV_TERM_CURVES) | 1U << GST_CLV_TERM_VIGNETTES,
 };
+
+/* A scaler that averages a curved grey shifts it wherever there is fine detail. Where that goes
+ * with some colours it passes for other weights, so every fit of the shares allows for it. */
+static GstClvGram
+regress_for_shares (const GstClvGram *blocks, GstClvAllowance allowance)
+{
+  return gst_clv_gram_regress (blocks, allowed_terms[allowance] | 1U << GST_CLV_TERM_DETAIL);
+}
 
 static gdouble
 measure_spread (const GstClvGram *gram, guint variable)
@@ -167,7 +175,7 @@ widen_by_regions (GstClvDiagnosis *diagnosis, const GstClvGram *all, GstClvAllow
     GstClvGram rest = *all;
 
     gst_clv_gram_add (&rest, &diagnosis->survey->regions[r], -1);
-    const GstClvGram regression = gst_clv_gram_regress (&rest, allowed_terms[allowance]);
+    const GstClvGram regression = regress_for_shares (&rest, allowance);
     for (guint l = 0; l < 2; l++) {
       const GstClvMix mix = gst_clv_mix_fit (&rest, &regression, colors_in[l]);
 
@@ -199,19 +207,21 @@ static void
 examine_lights (GstClvDiagnosis *diagnosis, const GstClvGram *all)
 {
   const GstClvGram curved = gst_clv_gram_regress (all, GST_CLV_ANY_CURVE);
+  const GstClvGram vignetted = gst_clv_gram_regress (all, allowed_terms[GST_CLV_ALLOW_ANY]);
   const gdouble spare = (gdouble) diagnosis->survey->count - GST_CLV_N_TERMS;
   const gdouble chance =
       spare > 0 ? STANDARD_ERRORS / sqrt (fmin (spare, INDEPENDENT_SAMPLES)) : INFINITY;
   GstClvMix mixes[2][GST_CLV_N_ALLOWANCES];
 
   for (GstClvAllowance a = 0; a < GST_CLV_N_ALLOWANCES; a++) {
-    const GstClvGram regression = gst_clv_gram_regress (all, allowed_terms[a]);
+    const GstClvGram regression = regress_for_shares (all, a);
 
     for (guint l = 0; l < 2; l++)
       mixes[l][a] = gst_clv_mix_fit (all, &regression, colors_in[l]);
   }
   for (guint l = 0; l < 2; l++) {
     const GstClvMix with_curve = gst_clv_mix_fit (all, &curved, colors_in[l]);
+    const GstClvMix with_vignette = gst_clv_mix_fit (all, &vignetted, colors_in[l]);
     const GstClvMix *any = &mixes[l][GST_CLV_ALLOW_ANY],
                     *centred = &mixes[l][GST_CLV_ALLOW_CENTRED];
     const gboolean is_centred = any->rms > CENTRED_SHARE * centred->rms;
@@ -220,7 +230,7 @@ examine_lights (GstClvDiagnosis *diagnosis, const GstClvGram *all)
       { bracket_mix (any, chance), bracket_mix (centred, is_centred ? chance : INFINITY),
           bracket_mix (&mixes[l][GST_CLV_ALLOW_BROAD], HIDDEN_PER_SHOWN) },
       scale_residual (diagnosis, &with_curve, GST_CLV_TERM_VIGNETTES),
-      scale_residual (diagnosis, any, GST_CLV_TERM_COLORS),
+      scale_residual (diagnosis, &with_vignette, GST_CLV_TERM_DETAIL),
     };
   }
   widen_by_regions (diagnosis, all, GST_CLV_ALLOW_ANY);

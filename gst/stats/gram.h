@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-#define GST_CLV_GRAM_SIZE 24
+#define GST_CLV_GRAM_SIZE 25
 
 /* Starts as zeros but for @n. Only the upper triangle is kept. */
 typedef struct {

@@ -46,6 +46,7 @@ typedef struct {
   cl_float scale[2];
   cl_int sample;
   cl_int shift;
+  cl_int detail_step;
 } Survey;
 
 /* A resized copy's blocks are larger by its coarseness. If its scaler is known, there is no
@@ -269,7 +270,7 @@ gst_clv_sampler_survey (GstClvSampler *sampler, GstClvEngine *engine, const GstC
   const Survey survey = { (cl_int) first, (cl_int) step, (cl_int) model,
     { (cl_float) pair->origin[0], (cl_float) pair->origin[1] },
     { (cl_float) pair->scale[0], (cl_float) pair->scale[1] }, (cl_int) copy->sample,
-    (cl_int) copy->shift };
+    (cl_int) copy->shift, pair->is_rescaled ? 0 : pair->coarseness / 2 };
   const gsize row_size = (gsize) blocks.per_row * GST_CLV_SURVEY_PLANES * sizeof (cl_float);
 
   const guint items =

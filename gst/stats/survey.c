@@ -79,6 +79,7 @@ read_block (Block *block, const GstClvSurveyTable *table, guint column, guint ro
     terms[GST_CLV_TERM_CURVES + n] = read_plane (table, GST_CLV_SURVEY_CURVES + n, index);
   evaluate_vignettes (
       terms[GST_CLV_TERM_GRAY], 2 * x - 1, 2 * y - 1, terms + GST_CLV_TERM_VIGNETTES);
+  terms[GST_CLV_TERM_DETAIL] = read_plane (table, GST_CLV_SURVEY_DETAIL, index);
   for (guint c = 0; c < 3; c++) {
     terms[GST_CLV_TERM_COLORS + c] = read_plane (table, GST_CLV_SURVEY_COLORS + c, index);
     terms[GST_CLV_TERM_LINEAR_COLORS + c] =

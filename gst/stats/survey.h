@@ -26,7 +26,9 @@ typedef enum {
   GST_CLV_TERM_CURVES,
   /* The grey times the squared distance from the centre comes first. */
   GST_CLV_TERM_VIGNETTES = GST_CLV_TERM_CURVES + GST_CLV_CURVES,
-  GST_CLV_TERM_COLORS = GST_CLV_TERM_VIGNETTES + GST_CLV_VIGNETTES,
+  /* How much of the original's detail an unknown scaler has averaged away, or else 0. */
+  GST_CLV_TERM_DETAIL = GST_CLV_TERM_VIGNETTES + GST_CLV_VIGNETTES,
+  GST_CLV_TERM_COLORS,
   GST_CLV_TERM_LINEAR_COLORS = GST_CLV_TERM_COLORS + 3,
   GST_CLV_N_TERMS = GST_CLV_TERM_LINEAR_COLORS + 3,
 } GstClvTerm;
@@ -43,7 +45,8 @@ typedef enum {
   GST_CLV_SURVEY_LINEAR_COLORS,
   GST_CLV_SURVEY_LINEAR_GRAY = GST_CLV_SURVEY_LINEAR_COLORS + 3,
   GST_CLV_SURVEY_TINT,
-  GST_CLV_SURVEY_PLANES = GST_CLV_SURVEY_TINT + 3,
+  GST_CLV_SURVEY_DETAIL = GST_CLV_SURVEY_TINT + 3,
+  GST_CLV_SURVEY_PLANES,
 } GstClvSurveyPlane;
 
 typedef struct {

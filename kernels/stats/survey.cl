@@ -10,7 +10,8 @@
 enum {
   SURVEY_GATED = 1 + CURVES,
   SURVEY_MEANS,
-  SURVEY_TINT = SURVEY_MEANS + PLANE_LINEAR_GRAY
+  SURVEY_TINT = SURVEY_MEANS + PLANE_LINEAR_GRAY,
+  SURVEY_DETAIL = SURVEY_TINT + 3
 };
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
   /* The copy's samples. */
   int sample;
   int shift;
+  int detail_step; /* In pixels, or 0 where no detail was averaged away. */
 } Survey;
 
 #define PATCH 4
@@ -43,6 +45,48 @@ probe_tint (global const uchar *copy, Component at, Survey survey, int x, int y)
     sum += load_float (copy + sample_offset (at, column, row), survey.sample, survey.shift);
   }
   return sum / (PATCH * PATCH);
+}
+
+INLINE float
+rough_luma (const Pictures *in, int x, int y)
+{
+  const float weights[] = { 0.25f, 0.65f, 0.1f };
+  float luma = 0;
+
+  UNROLL
+  for (int c = 0; c < 3; c++) {
+    const size_t at = sample_offset (in->color_at.at[c], SMALLER (x, in->gray_at.width - 1),
+        SMALLER (y, in->gray_at.height - 1));
+
+    luma += weights[c] * load_float (in->color + at, COLOR_SAMPLE, COLOR_SHIFT);
+  }
+  return (luma - COLOR_BLACK) * (1.0f / (COLOR_WHITE - COLOR_BLACK));
+}
+
+/* The variance of the original's finest detail over its level, in a block of @size pixels from
+ * (@left, @top). A scaler that averages a power of the mix shifts the mean in proportion to that.
+ */
+INLINE float
+measure_detail (const Pictures *in, int left, int top, int size, int step)
+{
+  float sum = 0, count = 0;
+
+  NO_UNROLL
+  for (int y = top; y < SMALLER (top + size, in->gray_at.height); y += step) {
+    NO_UNROLL
+    for (int x = left; x < SMALLER (left + size, in->gray_at.width); x += step) {
+      const float own = rough_luma (in, x, y);
+      const float right = rough_luma (in, x + step, y), below = rough_luma (in, x, y + step);
+      const float detail = ((right - own) * (right - own) + (below - own) * (below - own)) /
+          (MAGNITUDE (own + own + right + below) + 8 * LEVEL);
+
+      if ((as_int (detail) & 0x7fffffff) < as_int (INFINITY)) {
+        sum += detail;
+        count++;
+      }
+    }
+  }
+  return count > 0 ? sum / count : 0;
 }
 
 /* @means and @gates are this frame's, from block_means() and find_gates(). */
@@ -73,5 +117,9 @@ survey_blocks (global const uchar *color, Components color_at, global const ucha
       entry[(SURVEY_TINT + c) * plane_size] =
           probe_tint (copy, copy_at.at[c], survey, strip.left + b * blocks.size, strip.top);
     }
+    entry[SURVEY_DETAIL * plane_size] = survey.detail_step == 0
+        ? 0
+        : measure_detail (
+              &in, strip.left + b * blocks.size, strip.top, blocks.size, survey.detail_step);
   }
 }

@@ -146,6 +146,25 @@ def test_aliasing_does_not_hide_weak_colours(way, scale, estimate):
     assert [result[name] for name in "ijk"] == pytest.approx(NAMED[0], abs=0.02)
 
 
+@pytest.mark.parametrize("seed, depth", [(3, 0.2), (2, 0.25), (35, 0.2), (43, 0.5), (44, 0.2),
+                                         (46, 0.5), (3, 0)])
+def test_detail_that_goes_with_a_colour_is_no_weight(seed, depth, estimate):
+    """Averaged after a gamma, fine detail is darker. Here one hue has the most of it."""
+    plain = made_up_picture(np.random.default_rng(seed)).astype(float)
+    hue = plain[..., seed % 3] - plain[..., (seed + 1) % 3]
+    grain = np.random.default_rng(seed).choice([-depth, depth], hue.shape)
+    gain = 1 + grain * np.sqrt((hue - hue.min()) / np.ptp(hue))
+    color = np.rint(np.clip(plain * gain[..., None], 0, 255)).astype("u1")
+    gray = np.rint((color / 255 @ NAMED[0]) ** (1 / 2.25) * 255).astype("u1")
+    half = cv2.resize(gray, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+    result = estimate(color, half, fit_gamma=True)
+    found = np.array([result[name] for name in "ijk"])
+    if result["verdict"] == "determined" or depth == 0:
+        assert result["verdict"] == "determined"
+        assert found / found.sum() == pytest.approx(NAMED[0], abs=0.02)
+
+
 def cases(count):
     """Three in eight have one lossless change that must be found, and the rest any few."""
     folder = os.environ.get("CLV_SWEEP_PHOTOS")

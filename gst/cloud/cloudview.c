@@ -21,6 +21,7 @@
 #include "clvision/filter.h"
 #include "clvision/launch.h"
 #include "common/caps.h"
+#include "common/fill.h"
 #include "elements.h"
 #include "framing.h"
 #include "points.h"

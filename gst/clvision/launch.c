@@ -126,13 +126,3 @@ gst_clv_divide_into_segments (const GstClvEngine *engine, guint items, gsize cou
 
   return (GstClvSegments){ { { gst_clv_divide_up (count, length), 1 }, { items, 1 } }, length };
 }
-
-gboolean
-gst_clv_launch_fill (GstClvKernel *fill, GstClvBlock *block, cl_int width, cl_int height,
-    cl_uint value, GError **error)
-{
-  const GstClvArg args[] = { GST_CLV_WRITE (block), GST_CLV_VALUE (width), GST_CLV_VALUE (height),
-    GST_CLV_VALUE (value) };
-
-  return gst_clv_kernel_run_over (fill, width, height, args, G_N_ELEMENTS (args), error);
-}

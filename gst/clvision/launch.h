@@ -12,9 +12,6 @@
 
 G_BEGIN_DECLS
 
-/* The bits of an infinite float: further than any depth. */
-#define GST_CLV_FURTHEST 0x7f800000U
-
 /* How many work-items a group of @kernel is to have. */
 guint gst_clv_kernel_fit_items (const GstClvKernel *kernel, guint gpu_items);
 
@@ -36,9 +33,5 @@ typedef struct {
 
 /* Shares @count elements among work-groups of @items. */
 GstClvSegments gst_clv_divide_into_segments (const GstClvEngine *engine, guint items, gsize count);
-
-/* Runs the kernel `fill` of <cloud.cl> over @width x @height words of @block. */
-gboolean gst_clv_launch_fill (GstClvKernel *fill, GstClvBlock *block, cl_int width, cl_int height,
-    cl_uint value, GError **error);
 
 G_END_DECLS

@@ -3,6 +3,7 @@ sources += files(
   'color.c',
   'compactor.c',
   'detections.c',
+  'fill.c',
   'mask.c',
   'mask-settings.c',
   'matte.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "shadow-map.h"
+#include "common/fill.h"
 
 /* What a pixel takes of the PackedShadows of kernels/depth/shadows.cl, which come in runs of 8. */
 #define SHADOW_SIZE (3 * sizeof (cl_int))

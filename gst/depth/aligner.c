@@ -107,14 +107,14 @@ gst_clv_aligner_run (GstClvAligner *aligner, GstClvEngine *engine, GstClvRig *ri
 
   if (!rays)
     return FALSE;
-  gst_clv_painter_project (&aligner->painter, rig, &in->layout, &out->layout);
-  if (!gst_clv_sight_check_run (
-          &aligner->sight, engine, rig, in, rays, &depth, &aligner->painter.argument, error))
+  gst_clv_color_input_set_projected (&aligner->color_input, rig, &in->layout, &out->layout);
+  if (!gst_clv_overlap_check_run (
+          &aligner->overlap, engine, rig, in, rays, &depth, &aligner->color_input.argument, error))
     return FALSE;
 
   const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_READ (rays),
     GST_CLV_WRITE (aligner->projected), GST_CLV_WRITE (aligner->spans), GST_CLV_VALUE (depth),
-    GST_CLV_VALUE (aligner->painter.argument), GST_CLV_VALUE (align) };
+    GST_CLV_VALUE (aligner->color_input.argument), GST_CLV_VALUE (align) };
   return gst_clv_kernel_run_over (
              aligner->project, align.width, align.height, args, G_N_ELEMENTS (args), error) &&
       (aligner->write ? draw_by_atomics (aligner, &align, out, error)
@@ -130,6 +130,6 @@ gst_clv_aligner_clear (GstClvAligner *aligner)
   g_clear_pointer (&aligner->projected, gst_clv_block_free);
   g_clear_pointer (&aligner->spans, gst_clv_block_free);
   g_clear_pointer (&aligner->keys, gst_clv_block_free);
-  gst_clv_sight_check_clear (&aligner->sight);
+  gst_clv_overlap_check_clear (&aligner->overlap);
   gst_clv_ray_table_clear (&aligner->rays);
 }

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "sight.h"
+#include "overlap-check.h"
 
 G_BEGIN_DECLS
 
@@ -14,8 +14,8 @@ typedef struct {
   GstClvKernel *project, *draw, *write;
   GstClvBlock *projected, *spans, *keys;
   GstClvRayTable rays;
-  GstClvPainter painter;
-  GstClvSightCheck sight;
+  GstClvColorInput color_input;
+  GstClvOverlapCheck overlap;
 } GstClvAligner;
 
 /* Builds the kernels and reserves the blocks. */

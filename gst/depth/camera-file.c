@@ -7,7 +7,7 @@
 #include "calibration/layouts.h"
 
 gboolean
-gst_clv_blame (GError **error, const gchar *title)
+gst_clv_name_file_in_error (GError **error, const gchar *title)
 {
   if (error && *error) {
     g_autoptr (GError) cause = g_steal_pointer (error);
@@ -37,7 +37,7 @@ gst_clv_camera_file_load (
   file->title = gst_clv_title_new (property, path);
   file->documents = gst_clv_documents_load (path, error);
   if (!file->documents)
-    return gst_clv_blame (error, file->title);
+    return gst_clv_name_file_in_error (error, file->title);
   file->path = g_strdup (path);
   return TRUE;
 }
@@ -71,7 +71,7 @@ gst_clv_camera_file_choose (
   file->choice = *choice;
   file->choice.name = file->name = g_strdup (choice->name);
   file->has_chosen = gst_clv_calibration_read (&file->calibration, file->documents, choice, error);
-  return file->has_chosen || gst_clv_blame (error, file->title);
+  return file->has_chosen || gst_clv_name_file_in_error (error, file->title);
 }
 
 void

@@ -23,7 +23,7 @@ typedef struct {
 
 /* Makes a sentence of the cause in @error, about the file or other source called @title. Returns
  * FALSE. */
-gboolean gst_clv_blame (GError **error, const gchar *title);
+gboolean gst_clv_name_file_in_error (GError **error, const gchar *title);
 /* "property=value", as valid text. */
 gchar *gst_clv_title_new (const gchar *property, const gchar *value);
 

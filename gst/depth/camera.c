@@ -82,7 +82,7 @@ gst_clv_camera_is_pinhole (const GstClvCamera *camera)
 }
 
 gdouble
-gst_clv_camera_get_eccentricity (const GstClvCamera *camera, gint width, gint height)
+gst_clv_camera_get_centre_offset (const GstClvCamera *camera, gint width, gint height)
 {
   return MAX (fabs ((camera->cx + 0.5) / width - 0.5), fabs ((camera->cy + 0.5) / height - 0.5));
 }
@@ -98,7 +98,7 @@ gst_clv_camera_scale (GstClvCamera *camera, gdouble scale_x, gdouble scale_y)
 }
 
 gboolean
-gst_clv_same_shape (gint width, gint height, gint other_width, gint other_height)
+gst_clv_same_aspect_ratio (gint width, gint height, gint other_width, gint other_height)
 {
   const gdouble product = (gdouble) width * other_height;
   const gdouble mismatch = fabs (product - (gdouble) height * other_width);

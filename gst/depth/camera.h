@@ -50,12 +50,12 @@ gboolean gst_clv_camera_equal (const GstClvCamera *a, const GstClvCamera *b);
 /* Whether ray (x, y) lands on (fx x + cx, fy y + cy). */
 gboolean gst_clv_camera_is_pinhole (const GstClvCamera *camera);
 /* How far the principal point is from the middle of such a picture, as a share of its side. */
-gdouble gst_clv_camera_get_eccentricity (const GstClvCamera *camera, gint width, gint height);
+gdouble gst_clv_camera_get_centre_offset (const GstClvCamera *camera, gint width, gint height);
 /* For the same picture with @scale_x times the columns and @scale_y times the rows. */
 void gst_clv_camera_scale (GstClvCamera *camera, gdouble scale_x, gdouble scale_y);
 
 /* Whether one size is the other scaled, give or take rounding to whole pixels. */
-gboolean gst_clv_same_shape (gint width, gint height, gint other_width, gint other_height);
+gboolean gst_clv_same_aspect_ratio (gint width, gint height, gint other_width, gint other_height);
 
 void gst_clv_lens_init (GstClvLens *lens, const GstClvCamera *camera);
 /* Fills @width x @height rays, row by row, with NaN where no ray before the fold gives a pixel. */

@@ -79,7 +79,7 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
     height = in.height;
   }
 
-  /* A side that downstream gives alone keeps the picture's shape. */
+  /* A side that downstream gives alone keeps the picture's aspect ratio. */
   gst_structure_fixate_field_nearest_int (structure, "width",
       has_height ? (gint) gst_util_uint64_scale_int_round (given, width, height) : width);
   gst_structure_get_int (structure, "width", &given);
@@ -121,12 +121,12 @@ update_rig (GstClvDepthAlign *self, const GstClvLayout *in, const GstClvLayout *
   GST_DEBUG_OBJECT (self, "to %dx%d with fx %g, cx %g", out->width, out->height,
       rig->color_camera.fx, rig->color_camera.cx);
   if (self->is_size_guessed &&
-      gst_clv_camera_get_eccentricity (&rig->color_camera, out->width, out->height) >
-          GST_CLV_MAX_ECCENTRICITY) {
+      gst_clv_camera_get_centre_offset (&rig->color_camera, out->width, out->height) >
+          GST_CLV_MAX_CENTRE_OFFSET) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "it does not give the size of its pictures. Add image_size: [width, height] to it, or put "
         "caps with that size after this element");
-    return gst_clv_blame (error, rig->color_file.title);
+    return gst_clv_name_file_in_error (error, rig->color_file.title);
   }
   return TRUE;
 }

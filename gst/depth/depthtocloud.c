@@ -24,7 +24,7 @@
 #include "disparity.h"
 #include "elements.h"
 #include "formats.h"
-#include "poser.h"
+#include "pose-lookup.h"
 #include "rigid.h"
 #include "unprojector.h"
 
@@ -53,7 +53,7 @@ struct _GstClvDepthToCloud {
 
   GstClvRig rig;
   GstClvDepthRules rules;
-  GstClvPoser poser;
+  GstClvPoseLookup poses;
   GstClvTransform transform;
   GstClvUnprojector *unprojector;
   GstClvCompactor compactor;
@@ -148,7 +148,7 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
   GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (transform);
 
   gst_clv_rig_take_event (&self->rig, event);
-  gst_clv_poser_take_event (&self->poser, event);
+  gst_clv_pose_lookup_take_event (&self->poses, event);
   return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_to_cloud_parent_class)
       ->sink_event (transform, event);
 }
@@ -194,7 +194,7 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
     return FALSE;
   }
   if (!update_rig (self, in, error) ||
-      !gst_clv_poser_update (&self->poser, gst_clv_or_null (settings->trajectory),
+      !gst_clv_pose_lookup_update (&self->poses, gst_clv_or_null (settings->trajectory),
           gst_clv_or_null (settings->frame_times), error) ||
       !gst_clv_transform_from_numbers (&self->transform,
           (const gdouble *) settings->transform->data, settings->transform->len, "transform",
@@ -213,7 +213,7 @@ place_cloud (GstClvDepthToCloud *self, GstBuffer *frame, GstClvUnprojection *job
 
   if (!gst_clv_transform_from_meta (&transform, frame, error))
     return FALSE;
-  job->rules.is_blank = !gst_clv_poser_find (&self->poser, frame, &pose);
+  job->rules.is_blank = !gst_clv_pose_lookup_find (&self->poses, frame, &pose);
   job->transform = gst_clv_rigid_then (pose, transform);
   return TRUE;
 }
@@ -236,10 +236,10 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     return GST_FLOW_ERROR;
   job.rules = self->rules;
 
-  job.is_color_apart = companion && out->layout.point.color &&
-      gst_clv_rig_is_color_apart (
+  job.is_color_separate = companion && out->layout.point.color &&
+      gst_clv_rig_is_color_separate (
           &self->rig, &in->layout, companion->layout.width, companion->layout.height);
-  if (job.is_color_apart &&
+  if (job.is_color_separate &&
       !gst_clv_rig_place_color (
           &self->rig, &settings->rig, companion->layout.width, companion->layout.height, error))
     return GST_FLOW_ERROR;
@@ -266,7 +266,7 @@ release (GstClvFilter *filter)
   g_clear_pointer (&self->unprojector, gst_clv_unprojector_free);
   gst_clv_compactor_clear (&self->compactor);
   gst_clv_rig_clear (&self->rig);
-  gst_clv_poser_clear (&self->poser);
+  gst_clv_pose_lookup_clear (&self->poses);
   self->warned_of_no_color = FALSE;
 }
 
@@ -369,5 +369,5 @@ static void
 gst_clv_depth_to_cloud_init (GstClvDepthToCloud *self)
 {
   self->rig.element = GST_ELEMENT (self);
-  self->poser.element = GST_BASE_TRANSFORM (self);
+  self->poses.element = GST_BASE_TRANSFORM (self);
 }

@@ -19,7 +19,7 @@ find_baseline (const GstClvCameraFile *file, gdouble *baseline, GError **error)
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "its baseline, %g, may not be in metres. Set baseline to the distance in metres",
         *baseline);
-    return gst_clv_blame (error, file->title);
+    return gst_clv_name_file_in_error (error, file->title);
   }
   return TRUE;
 }

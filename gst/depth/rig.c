@@ -9,8 +9,8 @@
 
 /* No lens, not even a fisheye, spreads a picture over so many focal lengths. */
 #define MAX_FOCAL_LENGTHS_ACROSS 16
-/* As GST_CLV_MAX_ECCENTRICITY, where the file states the size. */
-#define MAX_ECCENTRICITY_SIZED 0.35
+/* As GST_CLV_MAX_CENTRE_OFFSET, where the file states the size. */
+#define MAX_CENTRE_OFFSET_SIZED 0.35
 
 void
 gst_clv_rig_warn (GstClvRig *rig, const gchar *format, ...)
@@ -90,7 +90,7 @@ check_focal_lengths (const GstClvCameraFile *file, const GstClvCamera *camera, g
           ? "The matrix seems to be normalized, that is divided by the size: multiply fx and cx by "
             "the width, and fy and cy by the height"
           : "Give the focal lengths in pixels, not in millimetres");
-  return gst_clv_blame (error, file->title);
+  return gst_clv_name_file_in_error (error, file->title);
 }
 
 static void
@@ -100,14 +100,14 @@ check_centre (GstClvRig *rig, const GstClvCameraFile *file, gint width, gint hei
   const GstClvCamera *camera = &calibration->camera;
 
   if (calibration->width > 0) {
-    if (gst_clv_camera_get_eccentricity (camera, calibration->width, calibration->height) >
-        MAX_ECCENTRICITY_SIZED) {
+    if (gst_clv_camera_get_centre_offset (camera, calibration->width, calibration->height) >
+        MAX_CENTRE_OFFSET_SIZED) {
       gst_clv_rig_warn (rig,
           "In %s, the centre (%g, %g) is far from that of its %dx%d pictures. Check that the size "
           "and the matrix belong together.",
           file->title, camera->cx, camera->cy, calibration->width, calibration->height);
     }
-  } else if (gst_clv_camera_get_eccentricity (camera, width, height) > GST_CLV_MAX_ECCENTRICITY) {
+  } else if (gst_clv_camera_get_centre_offset (camera, width, height) > GST_CLV_MAX_CENTRE_OFFSET) {
     gst_clv_rig_warn (rig,
         "In %s, the centre (%g, %g) is far from that of the %dx%d frames, so the file seems to be "
         "for another size. Add that size to it, as image_size: [width, height].",
@@ -158,7 +158,7 @@ fit_depth_camera (
   if (choice.cropped ? !gst_clv_calibration_crop (&file->calibration, frame, &rig->camera, error)
                      : !gst_clv_calibration_fit (
                            &file->calibration, frame->width, frame->height, &rig->camera, error))
-    return gst_clv_blame (error, file->title);
+    return gst_clv_name_file_in_error (error, file->title);
   if (!file->documents)
     return TRUE;
 
@@ -290,14 +290,14 @@ read_pose (GstClvRig *rig, const GstClvRigSettings *settings, gboolean *found, G
     return gst_clv_read_color_pose (&rig->color_pose, rig->pose_file.documents,
                gst_clv_or_null (settings->depth.name), gst_clv_or_null (settings->color.name),
                error) ||
-        gst_clv_blame (error, rig->pose_file.title);
+        gst_clv_name_file_in_error (error, rig->pose_file.title);
   }
 
   *found = depth->documents &&
       gst_clv_calibration_relate (&depth->calibration, &color->calibration, &rig->color_pose);
   if (*found)
     return gst_clv_check_pose_distance (&rig->color_pose, NULL, error) ||
-        gst_clv_blame (error, color->title);
+        gst_clv_name_file_in_error (error, color->title);
 
   if (color->calibration.is_placed ||
       (depth->documents && depth->documents->hash == color->documents->hash)) {
@@ -343,7 +343,7 @@ update_color_camera (
     return TRUE;
 
   if (!gst_clv_calibration_fit (&file->calibration, width, height, &rig->color_camera, error))
-    return gst_clv_blame (error, file->title);
+    return gst_clv_name_file_in_error (error, file->title);
   if (!check_focal_lengths (file, &rig->color_camera, width, height, error))
     return FALSE;
   check_centre (rig, file, width, height);
@@ -395,12 +395,12 @@ gst_clv_rig_update (
 }
 
 gboolean
-gst_clv_rig_is_color_apart (
+gst_clv_rig_is_color_separate (
     const GstClvRig *rig, const GstClvLayout *depth, gint width, gint height)
 {
   return rig->has_color_camera ||
       (rig->color_file.documents &&
-          !gst_clv_same_shape (depth->width, depth->height, width, height));
+          !gst_clv_same_aspect_ratio (depth->width, depth->height, width, height));
 }
 
 gboolean

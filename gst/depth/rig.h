@@ -11,7 +11,7 @@
 G_BEGIN_DECLS
 
 /* How far a principal point may lie from the middle of a picture whose size is a guess. */
-#define GST_CLV_MAX_ECCENTRICITY 0.15
+#define GST_CLV_MAX_CENTRE_OFFSET 0.15
 
 /* Starts as zeros, but for @element. Streaming thread only. Errors name the property to correct. */
 typedef struct {
@@ -48,7 +48,7 @@ gboolean gst_clv_rig_update (
     GstClvRig *rig, const GstClvRigSettings *settings, const GstClvLayout *depth, GError **error);
 
 /* Whether colour frames of this size are from a camera of their own, not aligned with the depth. */
-gboolean gst_clv_rig_is_color_apart (
+gboolean gst_clv_rig_is_color_separate (
     const GstClvRig *rig, const GstClvLayout *depth, gint width, gint height);
 /* For colour frames of this size. It costs nothing while nothing changes. */
 gboolean gst_clv_rig_place_color (

@@ -55,14 +55,15 @@ draw_by_atomics (GstClvShadowMap *map, GstClvBlock *pixels, GstClvBlock *rays,
 
 gboolean
 gst_clv_shadow_map_draw (GstClvShadowMap *map, GstClvEngine *engine, GstClvBlock *pixels,
-    GstClvBlock *rays, const GstClvDepthArgument *depth, const GstClvPainter *painter,
+    GstClvBlock *rays, const GstClvDepthArgument *depth, const GstClvColorInput *color_input,
     GError **error)
 {
   if (!gst_clv_block_reserve (
-          &map->z_buffer, engine, painter->cell_capacity * sizeof (cl_uint), error))
+          &map->z_buffer, engine, color_input->cell_capacity * sizeof (cl_uint), error))
     return FALSE;
-  return map->project ? draw_by_strips (map, engine, pixels, rays, depth, &painter->argument, error)
-                      : draw_by_atomics (map, pixels, rays, depth, &painter->argument, error);
+  return map->project
+      ? draw_by_strips (map, engine, pixels, rays, depth, &color_input->argument, error)
+      : draw_by_atomics (map, pixels, rays, depth, &color_input->argument, error);
 }
 
 void

@@ -4,8 +4,8 @@
 
 #pragma once
 
+#include "color-input.h"
 #include "depth-input.h"
-#include "painter.h"
 
 G_BEGIN_DECLS
 
@@ -23,7 +23,7 @@ typedef struct {
 gboolean gst_clv_shadow_map_build (GstClvShadowMap *map, GstClvEngine *engine, const gchar *source,
     const gchar *options, GError **error);
 gboolean gst_clv_shadow_map_draw (GstClvShadowMap *map, GstClvEngine *engine, GstClvBlock *pixels,
-    GstClvBlock *rays, const GstClvDepthArgument *depth, const GstClvPainter *painter,
+    GstClvBlock *rays, const GstClvDepthArgument *depth, const GstClvColorInput *color_input,
     GError **error);
 void gst_clv_shadow_map_clear (GstClvShadowMap *map);
 

@@ -14,8 +14,8 @@ typedef struct {
   GstClvDepthRules rules;
   GstClvTransform transform;
   const GstClvFrame *depth;
-  const GstClvFrame *color; /* May be NULL. */
-  gboolean is_color_apart;  /* The rig has placed its camera. */
+  const GstClvFrame *color;   /* May be NULL. */
+  gboolean is_color_separate; /* The rig has placed its camera. */
   const GstClvLayout *cloud;
   GstClvBlock *points;
 } GstClvUnprojection;

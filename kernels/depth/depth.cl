@@ -2,18 +2,18 @@
 
 /* Depth pictures to organized clouds.
  *
- * Options: DEPTH_* and COLOR_* describe the frames, PAINT says where colours come from, and NORMALS
- * whether points have normals. */
+ * Options: DEPTH_* and COLOR_* describe the frames, COLORING says where colours come from, and
+ * NORMALS whether points have normals. */
 
 #include "color-camera.cl"
 #include "normals.cl"
 
-#define PAINT_NONE 0
-#define PAINT_BLACK 1
-#define PAINT_ALIGNED 2
-#define PAINT_PROJECTED 3
+#define COLORING_NONE 0
+#define COLORING_BLACK 1
+#define COLORING_ALIGNED 2
+#define COLORING_PROJECTED 3
 
-#if PAINT >= PAINT_ALIGNED
+#if COLORING >= COLORING_ALIGNED
 
 /* Colour formats have one plane, so all components are @place bytes past their first samples. */
 INLINE uint
@@ -76,7 +76,7 @@ load_colors (global const uchar *pixels, const Color *color, Pairs at, intn seen
 }
 
 INLINE intn
-paint_aligned (global const uchar *pixels, const Color *color, Run run, Points points)
+load_aligned_colors (global const uchar *pixels, const Color *color, Run run, Points points)
 {
   /* Here the intrinsics map depth pixels to colour pixels. */
   const Pairs at = {
@@ -87,12 +87,12 @@ paint_aligned (global const uchar *pixels, const Color *color, Run run, Points p
 }
 
 #endif
-#if PAINT == PAINT_PROJECTED
+#if COLORING == COLORING_PROJECTED
 
 #include "shadows.cl"
 
 INLINE intn
-paint_projected (global const uchar *pixels, global const float *z_buffer, const Color *color,
+load_projected_colors (global const uchar *pixels, global const float *z_buffer, const Color *color,
     Pairs rays, floatn z)
 {
   const Points projected = project (color, rays, z);
@@ -113,7 +113,7 @@ paint_projected (global const uchar *pixels, global const float *z_buffer, const
 
 #endif
 
-#define NORMAL_WORD (PAINT == PAINT_NONE ? 3 : 4)
+#define NORMAL_WORD (COLORING == COLORING_NONE ? 3 : 4)
 #define POINT_WORDS (NORMAL_WORD + 3 * NORMALS)
 
 #if SHAPE_CPU
@@ -180,7 +180,7 @@ store_points_with_normals (global int *run, Points points, intn colors, Points n
       point[axis] = as_int (xyz[axis].at[i]);
       point[NORMAL_WORD + axis] = as_int (normal[axis].at[i]);
     }
-    if (PAINT != PAINT_NONE)
+    if (COLORING != COLORING_NONE)
       point[3] = color.at[i];
   }
 }
@@ -239,10 +239,10 @@ unproject (global const uchar *restrict pixels, global const float *restrict ray
 
     const Pairs ray = load_rays (rays, &depth, run);
     const Points points = place_points (&transform, ray, z);
-#if PAINT == PAINT_PROJECTED
-    const intn colors = paint_projected (color_pixels, z_buffer, &color, ray, z);
-#elif PAINT == PAINT_ALIGNED
-    const intn colors = paint_aligned (color_pixels, &color, run, points);
+#if COLORING == COLORING_PROJECTED
+    const intn colors = load_projected_colors (color_pixels, z_buffer, &color, ray, z);
+#elif COLORING == COLORING_ALIGNED
+    const intn colors = load_aligned_colors (color_pixels, &color, run, points);
 #else
     const intn colors = (int) OPAQUE_BLACK;
 #endif

@@ -32,9 +32,9 @@ has_size (const GstClvListedCamera *camera, const GstClvCameraChoice *choice)
 }
 
 static gboolean
-has_shape (const GstClvListedCamera *camera, const GstClvCameraChoice *choice)
+has_aspect_ratio (const GstClvListedCamera *camera, const GstClvCameraChoice *choice)
 {
-  return gst_clv_same_shape (
+  return gst_clv_same_aspect_ratio (
       camera->calibration.width, camera->calibration.height, choice->width, choice->height);
 }
 
@@ -157,7 +157,8 @@ choose_mode (GPtrArray *modes, const GstClvCameraChoice *choice, GError **error)
     return fail_mode (modes, choice, error);
   if (choice->width > 0 && narrow (modes, has_size, choice))
     return TRUE;
-  if (choice->width > 0 && !(narrow (modes, has_shape, choice) && scale_alike (modes, choice)))
+  if (choice->width > 0 &&
+      !(narrow (modes, has_aspect_ratio, choice) && scale_alike (modes, choice)))
     return fail_mode (modes, choice, error);
   g_ptr_array_set_size (modes, 1);
   return TRUE;
@@ -223,7 +224,7 @@ gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint 
     return TRUE;
   }
 
-  if (!gst_clv_same_shape (whole.width, whole.height, width, height)) {
+  if (!gst_clv_same_aspect_ratio (whole.width, whole.height, width, height)) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "it is for %dx%d pictures, but the frames are %dx%d, which is another shape. Give the "
         "calibration of this camera mode or, for depth frames that are cropped, set crop-origin",

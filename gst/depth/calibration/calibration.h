@@ -62,7 +62,7 @@ typedef struct {
 gboolean gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments *documents,
     const GstClvCameraChoice *choice, GError **error);
 
-/* The camera of frames of this size. Fails if they have another shape than the file's. */
+/* The camera of frames of this size. Fails if they have another aspect ratio than the file's. */
 gboolean gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint height,
     GstClvCamera *camera, GError **error);
 /* The camera of frames that are this @region of the calibrated picture. Fails if it is not inside.

@@ -9,7 +9,7 @@
 
 /* How far a principal point may lie from the middle of a size whose key could mean something else,
  * such as a chessboard's, as a share of that size. */
-#define MAX_ECCENTRICITY 0.2
+#define MAX_CENTRE_OFFSET 0.2
 
 static const gchar *const SIZE_KEYS[] = { "resolution", "imagesize", NULL };
 static const gchar *const WIDTH_KEYS[] = { "imagewidth", "width", NULL };
@@ -87,12 +87,13 @@ try_size (GstClvCalibration *calibration, const gint *size, gboolean may_be_swap
   if (size[0] <= 0 || size[1] <= 0)
     return FALSE;
 
-  const gdouble as_given = gst_clv_camera_get_eccentricity (&calibration->camera, size[0], size[1]);
+  const gdouble as_given =
+      gst_clv_camera_get_centre_offset (&calibration->camera, size[0], size[1]);
   const gdouble as_swapped =
-      gst_clv_camera_get_eccentricity (&calibration->camera, size[1], size[0]);
+      gst_clv_camera_get_centre_offset (&calibration->camera, size[1], size[0]);
   const gboolean swapped = may_be_swapped && as_swapped < as_given;
 
-  if ((swapped ? as_swapped : as_given) > MAX_ECCENTRICITY)
+  if ((swapped ? as_swapped : as_given) > MAX_CENTRE_OFFSET)
     return FALSE;
   calibration->width = size[swapped ? 1 : 0];
   calibration->height = size[swapped ? 0 : 1];

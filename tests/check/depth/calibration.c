@@ -178,10 +178,10 @@ GST_START_TEST (test_other_sizes)
   fail_if (gst_clv_calibration_fit (&cropped, 640, 360, &camera, &error));
   fail_unless (strstr (error->message, "for 640x480 pictures, but the frames are 640x360"));
 
-  fail_unless (gst_clv_same_shape (1280, 720, 854, 480));
-  fail_if (gst_clv_same_shape (1280, 720, 848, 480));
-  fail_if (gst_clv_same_shape (640, 480, 640, 481));
-  fail_if (gst_clv_same_shape (640, 480, 480, 640));
+  fail_unless (gst_clv_same_aspect_ratio (1280, 720, 854, 480));
+  fail_if (gst_clv_same_aspect_ratio (1280, 720, 848, 480));
+  fail_if (gst_clv_same_aspect_ratio (640, 480, 640, 481));
+  fail_if (gst_clv_same_aspect_ratio (640, 480, 480, 640));
 }
 GST_END_TEST;
 

@@ -25,17 +25,18 @@ typedef struct {
   gint64 number;    /* Of the last one in the recording, or -1 if that is unknown. */
   GstClockTime first_time, last_time;
   gboolean was_flushed, has_new_segment, has_new_stream;
-} GstClvPoser;
+} GstClvPoseLookup;
 
 /* Reads the files whose paths have changed. Either may be NULL. */
-gboolean gst_clv_poser_update (
-    GstClvPoser *poser, const gchar *trajectory_path, const gchar *times_path, GError **error);
+gboolean gst_clv_pose_lookup_update (GstClvPoseLookup *lookup, const gchar *trajectory_path,
+    const gchar *times_path, GError **error);
 /* Notes seeks. */
-void gst_clv_poser_take_event (GstClvPoser *poser, GstEvent *event);
+void gst_clv_pose_lookup_take_event (GstClvPoseLookup *lookup, GstEvent *event);
 /* Call it for every frame. Without a trajectory the pose is the identity. Returns FALSE for a frame
  * that has no pose, and warns of the first. */
-gboolean gst_clv_poser_find (GstClvPoser *poser, GstBuffer *frame, GstClvTransform *pose);
+gboolean gst_clv_pose_lookup_find (
+    GstClvPoseLookup *lookup, GstBuffer *frame, GstClvTransform *pose);
 /* Forgets the stream. */
-void gst_clv_poser_clear (GstClvPoser *poser);
+void gst_clv_pose_lookup_clear (GstClvPoseLookup *lookup);
 
 G_END_DECLS

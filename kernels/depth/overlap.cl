@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Tries whether a colour camera sees what a depth camera measures.
+/* Samples whether a colour camera sees what a depth camera measures.
  *
  * Options: DEPTH_* describe the frames. */
 
@@ -9,8 +9,8 @@
 /* For @side x @side pixels across the picture: 0 without a depth, 1 outside the colour camera's
  * view, and 2 inside it. @side is a multiple of LANES. */
 kernel void
-sample_sight (global const uchar *pixels, global const float *rays, global uchar *sight, int side,
-    Depth depth, Color color)
+sample_overlap (global const uchar *pixels, global const float *rays, global uchar *overlap,
+    int side, Depth depth, Color color)
 {
   const int step = (depth.picture.width + side - 1) / side;
 
@@ -24,6 +24,6 @@ sample_sight (global const uchar *pixels, global const float *rays, global uchar
     const IntLanes measured = { is_finite (projected.z) }, seen = { is_in_picture (&color, at) };
 
     for (int i = 0; i < LANES; i++)
-      sight[y * side + x + i] = seen.at[i] ? 2 : measured.at[i] ? 1 : 0;
+      overlap[y * side + x + i] = seen.at[i] ? 2 : measured.at[i] ? 1 : 0;
   }
 }

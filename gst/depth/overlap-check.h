@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Warns when a colour camera sees almost none of the points, as a pose in the wrong unit makes it.
- */
+/* Warns when the two cameras' views hardly overlap, as a pose in the wrong unit
+ * makes it. */
 
 #pragma once
 
+#include "color-input.h"
 #include "depth-input.h"
-#include "painter.h"
 
 G_BEGIN_DECLS
 
@@ -17,13 +17,13 @@ typedef struct {
   GstClvBlock *samples;
   GstClvAffine checked_pose;
   guint frames_to_skip;
-} GstClvSightCheck;
+} GstClvOverlapCheck;
 
 /* Call it for every frame. It waits for the device on the first, after a new pose, and now and
  * then. */
-gboolean gst_clv_sight_check_run (GstClvSightCheck *check, GstClvEngine *engine, GstClvRig *rig,
+gboolean gst_clv_overlap_check_run (GstClvOverlapCheck *check, GstClvEngine *engine, GstClvRig *rig,
     const GstClvFrame *frame, GstClvBlock *rays, const GstClvDepthArgument *depth,
     const GstClvColorArgument *color, GError **error);
-void gst_clv_sight_check_clear (GstClvSightCheck *check);
+void gst_clv_overlap_check_clear (GstClvOverlapCheck *check);
 
 G_END_DECLS

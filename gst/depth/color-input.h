@@ -36,13 +36,13 @@ typedef struct {
 
   /*< private >*/
   GstClvLens lens;
-} GstClvPainter;
+} GstClvColorInput;
 
-/* For colour that is aligned with the depth. Fails if the two differ in shape. */
-gboolean gst_clv_painter_align (
-    GstClvPainter *painter, const GstClvLayout *depth, const GstClvLayout *color, GError **error);
+/* For colour that is aligned with the depth. Fails if the two differ in aspect ratio. */
+gboolean gst_clv_color_input_set_aligned (GstClvColorInput *color_input, const GstClvLayout *depth,
+    const GstClvLayout *color, GError **error);
 /* For the colour camera that @rig has placed. */
-void gst_clv_painter_project (GstClvPainter *painter, const GstClvRig *rig,
+void gst_clv_color_input_set_projected (GstClvColorInput *color_input, const GstClvRig *rig,
     const GstClvLayout *depth, const GstClvLayout *color);
 
 G_END_DECLS

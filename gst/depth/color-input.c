@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "painter.h"
+#include "color-input.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,12 +20,12 @@
 #define MAX_CELL_BUDGET (1 << 26)
 
 gboolean
-gst_clv_painter_align (
-    GstClvPainter *painter, const GstClvLayout *depth, const GstClvLayout *color, GError **error)
+gst_clv_color_input_set_aligned (GstClvColorInput *color_input, const GstClvLayout *depth,
+    const GstClvLayout *color, GError **error)
 {
-  GstClvColorArgument *argument = &painter->argument;
+  GstClvColorArgument *argument = &color_input->argument;
 
-  if (!gst_clv_same_shape (depth->width, depth->height, color->width, color->height)) {
+  if (!gst_clv_same_aspect_ratio (depth->width, depth->height, color->width, color->height)) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "The colour frames are %dx%d and the depth frames %dx%d, so they cannot be aligned. For "
         "colour from another camera, set color-calibration and color-pose.",
@@ -72,11 +72,11 @@ describe_lens (GstClvColorArgument *argument, const GstClvLens *lens)
 }
 
 static void
-lay_out_cells (GstClvPainter *painter, const GstClvCamera *depth_camera, const GstClvLayout *depth,
-    const GstClvLayout *color)
+lay_out_cells (GstClvColorInput *color_input, const GstClvCamera *depth_camera,
+    const GstClvLayout *depth, const GstClvLayout *color)
 {
-  GstClvColorArgument *argument = &painter->argument;
-  const GstClvCamera *camera = &painter->lens.camera;
+  GstClvColorArgument *argument = &color_input->argument;
+  const GstClvCamera *camera = &color_input->lens.camera;
   const gdouble wanted = (gdouble) depth->width * depth->height * CELLS_PER_DEPTH_PIXEL *
       CELLS_PER_DEPTH_PIXEL * MAX_FIELD_RATIO;
   const gdouble budget = CLAMP (wanted, MIN_CELL_BUDGET, MAX_CELL_BUDGET);
@@ -87,22 +87,22 @@ lay_out_cells (GstClvPainter *painter, const GstClvCamera *depth_camera, const G
   argument->cells_per_pixel = (cl_float) MIN (matched, finest);
   argument->cells_width = (cl_int) (MIN (matched, finest) * color->width) + SPARE_CELLS;
   argument->cells_height = (cl_int) (MIN (matched, finest) * color->height) + SPARE_CELLS;
-  painter->cell_capacity = ((gsize) (finest * color->width) + SPARE_CELLS) *
+  color_input->cell_capacity = ((gsize) (finest * color->width) + SPARE_CELLS) *
       ((gsize) (finest * color->height) + SPARE_CELLS);
 }
 
 void
-gst_clv_painter_project (GstClvPainter *painter, const GstClvRig *rig, const GstClvLayout *depth,
-    const GstClvLayout *color)
+gst_clv_color_input_set_projected (GstClvColorInput *color_input, const GstClvRig *rig,
+    const GstClvLayout *depth, const GstClvLayout *color)
 {
-  GstClvColorArgument *argument = &painter->argument;
+  GstClvColorArgument *argument = &color_input->argument;
 
-  if (!gst_clv_camera_equal (&rig->color_camera, &painter->lens.camera))
-    gst_clv_lens_init (&painter->lens, &rig->color_camera);
+  if (!gst_clv_camera_equal (&rig->color_camera, &color_input->lens.camera))
+    gst_clv_lens_init (&color_input->lens, &rig->color_camera);
 
   memcpy (argument->picture, color->components, sizeof argument->picture);
-  describe_lens (argument, &painter->lens);
+  describe_lens (argument, &color_input->lens);
   argument->pose = gst_clv_affine_from_transform (&rig->color_pose);
   argument->row_spacing = (cl_float) (rig->color_camera.fy / rig->camera.fy);
-  lay_out_cells (painter, &rig->camera, depth, color);
+  lay_out_cells (color_input, &rig->camera, depth, color);
 }

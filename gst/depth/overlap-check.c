@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "sight.h"
+#include "overlap-check.h"
 
+#include "overlap.cl.h"
 #include "rigid.h"
-#include "sight.cl.h"
 
 /* A square grid of pixels stands for the frame. */
 #define GRID_SIDE 32
@@ -13,7 +13,7 @@
 /* Cameras often start with empty frames. */
 #define FRAMES_AFTER_AN_EMPTY_ONE 8
 
-/* What kernels/depth/sight.cl finds of a pixel. */
+/* What kernels/depth/overlap.cl finds of a pixel. */
 enum {
   HOLE,
   UNSEEN,
@@ -21,7 +21,7 @@ enum {
 };
 
 static gboolean
-is_due (GstClvSightCheck *check, const GstClvAffine *pose)
+is_due (GstClvOverlapCheck *check, const GstClvAffine *pose)
 {
   for (guint i = 0; i < G_N_ELEMENTS (pose->at); i++) {
     if (pose->at[i] != check->checked_pose.at[i])
@@ -31,7 +31,7 @@ is_due (GstClvSightCheck *check, const GstClvAffine *pose)
 }
 
 gboolean
-gst_clv_sight_check_run (GstClvSightCheck *check, GstClvEngine *engine, GstClvRig *rig,
+gst_clv_overlap_check_run (GstClvOverlapCheck *check, GstClvEngine *engine, GstClvRig *rig,
     const GstClvFrame *frame, GstClvBlock *rays, const GstClvDepthArgument *depth,
     const GstClvColorArgument *color, GError **error)
 {
@@ -44,7 +44,7 @@ gst_clv_sight_check_run (GstClvSightCheck *check, GstClvEngine *engine, GstClvRi
   g_autoptr (GString) options = g_string_new (NULL);
   gst_clv_layout_define (&frame->layout, "DEPTH", options);
   if (!gst_clv_kernel_ensure (
-          &check->kernel, engine, sight_cl, options->str, "sample_sight", error) ||
+          &check->kernel, engine, overlap_cl, options->str, "sample_overlap", error) ||
       !gst_clv_block_reserve (&check->samples, engine, (gsize) side * side, error))
     return FALSE;
 
@@ -77,9 +77,9 @@ gst_clv_sight_check_run (GstClvSightCheck *check, GstClvEngine *engine, GstClvRi
 }
 
 void
-gst_clv_sight_check_clear (GstClvSightCheck *check)
+gst_clv_overlap_check_clear (GstClvOverlapCheck *check)
 {
   g_clear_pointer (&check->kernel, gst_clv_kernel_free);
   g_clear_pointer (&check->samples, gst_clv_block_free);
-  *check = (GstClvSightCheck){ 0 };
+  *check = (GstClvOverlapCheck){ 0 };
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A camera's intrinsics and lens: from a ray to its pixel, and back.
+/* A camera's intrinsics and lens coefficients.
  *
  * A ray is (x, y, 1), with x right and y down. Pixel centres are at whole numbers. */
 
@@ -29,18 +29,6 @@ typedef struct {
   gdouble coefficients[GST_CLV_MAX_COEFFICIENTS]; /* Zero past @n_coefficients. */
 } GstClvCamera;
 
-/* A camera with what follows from its lens. */
-typedef struct {
-  GstClvCamera camera;
-  gdouble tilt[9]; /* The homography of a tilted sensor, row by row. */
-  /* Far from the axis a polynomial turns and maps rays back into the picture. Every ray nearer
-   * to the axis than @unfolded_radius is before that fold; every ray past @folded_radius is
-   * behind it. */
-  gdouble unfolded_radius;
-  gdouble folded_radius;
-  gdouble reach; /* No ray before the fold lands further from the axis. */
-} GstClvLens;
-
 gboolean gst_clv_all_zero (const gdouble *values, guint count);
 
 /* Fails if @model does not take @count coefficients. None at all is always allowed. */
@@ -56,10 +44,5 @@ void gst_clv_camera_scale (GstClvCamera *camera, gdouble scale_x, gdouble scale_
 
 /* Whether one size is the other scaled, give or take rounding to whole pixels. */
 gboolean gst_clv_same_aspect_ratio (gint width, gint height, gint other_width, gint other_height);
-
-void gst_clv_lens_init (GstClvLens *lens, const GstClvCamera *camera);
-/* Fills @width x @height rays, row by row, with NaN where no ray before the fold gives a pixel. */
-void gst_clv_lens_fill_rays (
-    const GstClvLens *lens, gint width, gint height, gfloat *rays_x, gfloat *rays_y);
 
 G_END_DECLS

@@ -6,6 +6,7 @@
 
 #include "clvision/launch.h"
 #include "clvision/layout.h"
+#include "lens.h"
 #include "rig.h"
 
 G_BEGIN_DECLS

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "clvision/kernel.h"
+#include "lens.h"
 
 /* In metres. Some cameras mark a missing depth with the largest float. */
 #define MAX_DEPTH 1e18

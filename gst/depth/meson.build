@@ -9,6 +9,7 @@ sources += files(
   'depthfilter.c',
   'depthtocloud.c',
   'disparity.c',
+  'lens.c',
   'number-lines.c',
   'overlap-check.c',
   'pose-lookup.c',

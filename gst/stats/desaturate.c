@@ -86,23 +86,24 @@ static GstCaps *
 gst_clv_desaturate_map_caps (
     GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconstpointer settings)
 {
-  GstCaps *shapes = gst_caps_new_empty ();
+  GstCaps *mapped = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    GstStructure *shape = gst_structure_copy (gst_caps_get_structure (caps, i));
-    const gboolean keeps_depth = direction == GST_PAD_SINK && is_deep (shape);
+    GstStructure *structure = gst_structure_copy (gst_caps_get_structure (caps, i));
+    const gboolean keeps_depth = direction == GST_PAD_SINK && is_deep (structure);
 
-    gst_structure_remove_fields (shape, "format", "channels", "colorimetry", "chroma-site", NULL);
+    gst_structure_remove_fields (
+        structure, "format", "channels", "colorimetry", "chroma-site", NULL);
     if (keeps_depth) {
-      GstStructure *preferred = gst_structure_copy (shape);
+      GstStructure *preferred = gst_structure_copy (structure);
 
       gst_structure_set (preferred, "format", G_TYPE_STRING, "GRAY16_LE", NULL);
-      gst_caps_append_structure (shapes, preferred);
+      gst_caps_append_structure (mapped, preferred);
     }
-    gst_caps_append_structure (shapes, shape);
+    gst_caps_append_structure (mapped, structure);
   }
-  GST_DEBUG_OBJECT (filter, "%" GST_PTR_FORMAT " gives %" GST_PTR_FORMAT, caps, shapes);
-  return shapes;
+  GST_DEBUG_OBJECT (filter, "%" GST_PTR_FORMAT " gives %" GST_PTR_FORMAT, caps, mapped);
+  return mapped;
 }
 
 static void
@@ -140,19 +141,19 @@ gst_clv_desaturate_configure (
 }
 
 /* A limited range that the caps give already is not applied twice. */
-static GstClvRange
+static GstClvSampleRange
 find_output_range (const Settings *settings, const GstClvLayout *out)
 {
-  const GstClvRange range = gst_clv_range_of (out);
+  const GstClvSampleRange range = gst_clv_sample_range_of (out);
 
   if (!settings->limited_range || range.black > 0)
     return range;
-  return (GstClvRange){ range.white * GST_CLV_LIMITED_OFFSET,
+  return (GstClvSampleRange){ range.white * GST_CLV_LIMITED_OFFSET,
     range.white * (GST_CLV_LIMITED_OFFSET + GST_CLV_LIMITED_GAIN) };
 }
 
 static Look
-describe_look (const Settings *settings, GstClvRange in, GstClvRange out)
+describe_look (const Settings *settings, GstClvSampleRange in, GstClvSampleRange out)
 {
   const gboolean is_cie = settings->formula == GST_CLV_FORMULA_CIE_LIGHTNESS;
   const gdouble *weights =
@@ -185,7 +186,7 @@ gst_clv_desaturate_process (GstClvFilter *filter, const GstClvFrame *in,
   GstClvDesaturate *self = GST_CLV_DESATURATE (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
   const Look look = describe_look (
-      settings, gst_clv_range_of (&in->layout), find_output_range (settings, &out->layout));
+      settings, gst_clv_sample_range_of (&in->layout), find_output_range (settings, &out->layout));
   const GstClvArg args[] = {
     GST_CLV_READ (in->block),
     GST_CLV_VALUE (in->layout.components),

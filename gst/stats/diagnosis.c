@@ -12,10 +12,10 @@
  * the colours by so many standard errors of chance, among at most so many samples. */
 #define STANDARD_ERRORS 3.0
 #define INDEPENDENT_SAMPLES 1024.0
-/* A bend and a round vignette leave so little that the rest may follow the colours wholly, and hide
- * more of itself than it shows. */
+/* With only one bend and a round vignette free, the residual may follow the colours wholly, and the
+ * fit may absorb this many times as much as it leaves. */
 #define HIDDEN_PER_SHOWN 1.5
-/* A vignette is taken to be centred if one of any shape leaves this share of the residual. */
+/* A vignette is taken to be centred if one of any form leaves this share of the residual. */
 #define CENTRED_SHARE 0.9
 #define LEAST_RESIDUAL 1e-6
 
@@ -95,9 +95,9 @@ undo_cie_lightness (gdouble gray)
 }
 
 /* Fits the grey to the power of @gamma or, if that is 0, as CIE lightness. Either is written as a
- * sum of the survey's curves, whose means over each block are known. */
+ * sum of the bias check's curves, whose means over each block are known. */
 static GstClvCurveFit
-fit_undone (
+fit_inverse_curve (
     const GstClvDiagnosis *diagnosis, const GstClvGram *all, gdouble gamma, gboolean limited_range)
 {
   const guint target = GST_CLV_TERM_VIGNETTES;
@@ -110,7 +110,7 @@ fit_undone (
         limited_range ? GST_CLV_LIMITED_OFFSET + GST_CLV_LIMITED_GAIN * share : share;
 
     sample[GST_CLV_TERM_GRAY] = gray;
-    gst_clv_survey_evaluate_curves (gray, sample + GST_CLV_TERM_CURVES);
+    gst_clv_bias_check_evaluate_curves (gray, sample + GST_CLV_TERM_CURVES);
     sample[target] = gamma > 0 ? pow (share, gamma) : undo_cie_lightness (share);
     gst_clv_gram_add_sample (&nodes, sample, 1);
   }
@@ -128,11 +128,12 @@ fit_power (const GstClvDiagnosis *diagnosis, const GstClvGram *all, gboolean lim
 {
   const gdouble golden = (3 - sqrt (5)) / 2;
   gdouble near = LEAST_GAMMA, far = MOST_GAMMA;
-  GstClvCurveFit best = fit_undone (diagnosis, all, near + golden * (far - near), limited_range);
+  GstClvCurveFit best =
+      fit_inverse_curve (diagnosis, all, near + golden * (far - near), limited_range);
 
   while (fabs (far - near) > GAMMA_PRECISION) {
     const GstClvCurveFit next =
-        fit_undone (diagnosis, all, best.gamma + golden * (far - best.gamma), limited_range);
+        fit_inverse_curve (diagnosis, all, best.gamma + golden * (far - best.gamma), limited_range);
 
     if (next.fit.rms < best.fit.rms) {
       near = best.gamma;
@@ -155,12 +156,12 @@ choose_range (GstClvCurveFit full, GstClvCurveFit limited)
 }
 
 /* The margins if what the fit leaves, or absorbs, follows the colours by @correlation. */
-static GstClvBracket
-bracket_mix (const GstClvMix *mix, gdouble correlation)
+static GstClvShareBounds
+bound_mix (const GstClvMix *mix, gdouble correlation)
 {
   const gdouble margin = correlation * fmax (mix->rms, LEAST_RESIDUAL) * mix->sensitivity;
 
-  return (GstClvBracket){ { mix->shares[0], mix->shares[1], mix->shares[2] },
+  return (GstClvShareBounds){ { mix->shares[0], mix->shares[1], mix->shares[2] },
     { margin, margin, margin } };
 }
 
@@ -174,19 +175,19 @@ widen_by_regions (GstClvDiagnosis *diagnosis, const GstClvGram *all, GstClvAllow
   for (guint r = 0; r < GST_CLV_REGIONS; r++) {
     GstClvGram rest = *all;
 
-    gst_clv_gram_add (&rest, &diagnosis->survey->regions[r], -1);
+    gst_clv_gram_add (&rest, &diagnosis->bias_check->regions[r], -1);
     const GstClvGram regression = regress_for_shares (&rest, allowance);
     for (guint l = 0; l < 2; l++) {
       const GstClvMix mix = gst_clv_mix_fit (&rest, &regression, colors_in[l]);
 
       for (guint c = 0; c < 3; c++) {
-        const gdouble moved = mix.shares[c] - diagnosis->lights[l].brackets[allowance].shares[c];
+        const gdouble moved = mix.shares[c] - diagnosis->lights[l].bounds[allowance].shares[c];
         squares[l][c] += isfinite (mix.rms) ? moved * moved : INFINITY;
       }
     }
   }
   for (guint n = 0; n < 2 * 3; n++) {
-    gdouble *margin = &diagnosis->lights[n / 3].brackets[allowance].margins[n % 3];
+    gdouble *margin = &diagnosis->lights[n / 3].bounds[allowance].margins[n % 3];
 
     *margin = fmax (*margin, JACKKNIFE_ERRORS * sqrt (squares[n / 3][n % 3]));
   }
@@ -196,7 +197,7 @@ widen_by_regions (GstClvDiagnosis *diagnosis, const GstClvGram *all, GstClvAllow
 static gdouble
 scale_residual (const GstClvDiagnosis *diagnosis, const GstClvMix *mix, guint terms)
 {
-  const gdouble count = (gdouble) diagnosis->survey->count, spare = count - terms - 2;
+  const gdouble count = (gdouble) diagnosis->bias_check->count, spare = count - terms - 2;
 
   return spare >= terms && isfinite (mix->unexplained)
       ? mix->unexplained * diagnosis->gray_spread * sqrt (count / spare)
@@ -208,7 +209,7 @@ examine_lights (GstClvDiagnosis *diagnosis, const GstClvGram *all)
 {
   const GstClvGram curved = gst_clv_gram_regress (all, GST_CLV_ANY_CURVE);
   const GstClvGram vignetted = gst_clv_gram_regress (all, allowed_terms[GST_CLV_ALLOW_ANY]);
-  const gdouble spare = (gdouble) diagnosis->survey->count - GST_CLV_N_TERMS;
+  const gdouble spare = (gdouble) diagnosis->bias_check->count - GST_CLV_N_TERMS;
   const gdouble chance =
       spare > 0 ? STANDARD_ERRORS / sqrt (fmin (spare, INDEPENDENT_SAMPLES)) : INFINITY;
   GstClvMix mixes[2][GST_CLV_N_ALLOWANCES];
@@ -227,8 +228,8 @@ examine_lights (GstClvDiagnosis *diagnosis, const GstClvGram *all)
     const gboolean is_centred = any->rms > CENTRED_SHARE * centred->rms;
 
     diagnosis->lights[l] = (GstClvLight){
-      { bracket_mix (any, chance), bracket_mix (centred, is_centred ? chance : INFINITY),
-          bracket_mix (&mixes[l][GST_CLV_ALLOW_BROAD], HIDDEN_PER_SHOWN) },
+      { bound_mix (any, chance), bound_mix (centred, is_centred ? chance : INFINITY),
+          bound_mix (&mixes[l][GST_CLV_ALLOW_BROAD], HIDDEN_PER_SHOWN) },
       scale_residual (diagnosis, &with_curve, GST_CLV_TERM_VIGNETTES),
       scale_residual (diagnosis, &with_vignette, GST_CLV_TERM_DETAIL),
     };
@@ -256,22 +257,23 @@ find_tint (const GstClvGram *tint, const GstClvGram *all)
 }
 
 void
-gst_clv_diagnosis_update (GstClvDiagnosis *diagnosis, GstClvSurvey *survey, gboolean fit_offset)
+gst_clv_diagnosis_update (
+    GstClvDiagnosis *diagnosis, GstClvBiasCheck *bias_check, gboolean fit_offset)
 {
   static const gdouble as_it_is[GST_CLV_TERM_VIGNETTES] = { [GST_CLV_TERM_GRAY] = 1 };
   static const gdouble decoded[GST_CLV_TERM_VIGNETTES] = { [GST_CLV_TERM_LINEAR_GRAY] = 1 };
 
-  if (survey == diagnosis->survey && fit_offset == diagnosis->fit_offset)
+  if (bias_check == diagnosis->bias_check && fit_offset == diagnosis->fit_offset)
     return;
   gst_clv_diagnosis_clear (diagnosis);
-  if (!survey || survey->count == 0)
+  if (!bias_check || bias_check->count == 0)
     return;
 
-  const GstClvGram all = gst_clv_survey_sum_regions (survey);
-  diagnosis->survey = g_rc_box_acquire (survey);
+  const GstClvGram all = gst_clv_bias_check_sum_regions (bias_check);
+  diagnosis->bias_check = g_rc_box_acquire (bias_check);
   diagnosis->fit_offset = fit_offset;
   diagnosis->gray_spread = measure_spread (&all, GST_CLV_TERM_GRAY);
-  diagnosis->outliers = survey->outlier_weight / (survey->outlier_weight + all.at[0][0]);
+  diagnosis->outliers = bias_check->outlier_weight / (bias_check->outlier_weight + all.at[0][0]);
   for (GstClvLinearize l = 0; l < GST_CLV_LINEARIZE_AUTO; l++) {
     diagnosis->plain_rms[l] = fit_curve (diagnosis, &all, colors_in[l != GST_CLV_LINEARIZE_NONE],
         l == GST_CLV_LINEARIZE_BOTH ? decoded : as_it_is)
@@ -280,15 +282,15 @@ gst_clv_diagnosis_update (GstClvDiagnosis *diagnosis, GstClvSurvey *survey, gboo
   examine_lights (diagnosis, &all);
   diagnosis->power =
       choose_range (fit_power (diagnosis, &all, FALSE), fit_power (diagnosis, &all, TRUE));
-  diagnosis->cie_lightness =
-      choose_range (fit_undone (diagnosis, &all, 0, FALSE), fit_undone (diagnosis, &all, 0, TRUE));
-  diagnosis->tint = find_tint (&survey->tint, &all);
+  diagnosis->cie_lightness = choose_range (
+      fit_inverse_curve (diagnosis, &all, 0, FALSE), fit_inverse_curve (diagnosis, &all, 0, TRUE));
+  diagnosis->tint = find_tint (&bias_check->tint, &all);
 }
 
 void
 gst_clv_diagnosis_clear (GstClvDiagnosis *diagnosis)
 {
-  g_clear_pointer (&diagnosis->survey, g_rc_box_release);
+  g_clear_pointer (&diagnosis->bias_check, g_rc_box_release);
   diagnosis->tint = GST_CLV_TINT_NONE;
 }
 
@@ -298,12 +300,12 @@ gst_clv_light_bound_error (const GstClvLight *light, const gdouble weights[3])
   const gdouble sum = weights[0] + weights[1] + weights[2];
   gdouble bound = INFINITY;
 
-  for (guint n = 0; n < G_N_ELEMENTS (light->brackets) && sum != 0; n++) {
-    const GstClvBracket *bracket = &light->brackets[n];
+  for (guint n = 0; n < G_N_ELEMENTS (light->bounds) && sum != 0; n++) {
+    const GstClvShareBounds *bounds = &light->bounds[n];
     gdouble worst = 0;
 
     for (guint c = 0; c < 3; c++)
-      worst = fmax (worst, fabs (weights[c] / sum - bracket->shares[c]) + bracket->margins[c]);
+      worst = fmax (worst, fabs (weights[c] / sum - bounds->shares[c]) + bounds->margins[c]);
     bound = fmin (bound, worst);
   }
   return bound;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What follows from a survey: where the true shares of the weights lie, and which curve or vignette
- * the grey has. */
+/* What follows from a bias check: where the true shares of the weights lie, and which curve or
+ * vignette the grey has. */
 
 #pragma once
 
+#include "bias-check.h"
 #include "fit.h"
-#include "survey.h"
 
 G_BEGIN_DECLS
 
@@ -22,11 +22,12 @@ typedef enum {
 typedef struct {
   gdouble shares[3];
   gdouble margins[3];
-} GstClvBracket;
+} GstClvShareBounds;
 
-/* What holds if the colours were mixed as they are, or else in linear light. */
+/* The fits that assume one kind of light: that the colours were mixed as they are encoded, or in
+ * linear light. */
 typedef struct {
-  GstClvBracket brackets[GST_CLV_N_ALLOWANCES]; /* Each of them holds. */
+  GstClvShareBounds bounds[GST_CLV_N_ALLOWANCES]; /* Each of them holds. */
   /* The residuals with any curve, and with any vignette too. */
   gdouble curved_rms;
   gdouble vignetted_rms;
@@ -47,7 +48,7 @@ typedef enum {
 
 /* Starts as zeros. All residuals are scaled to the grey's spread, so that they compare. */
 typedef struct {
-  GstClvSurvey *survey; /* NULL if the rest is void. */
+  GstClvBiasCheck *bias_check; /* If NULL, the other fields mean nothing. */
   gboolean fit_offset;
 
   gdouble gray_spread;
@@ -59,9 +60,9 @@ typedef struct {
   GstClvTint tint;
 } GstClvDiagnosis;
 
-/* Does nothing if @diagnosis is already of @survey, which may be NULL. */
+/* Does nothing if @diagnosis is already of @bias_check, which may be NULL. */
 void gst_clv_diagnosis_update (
-    GstClvDiagnosis *diagnosis, GstClvSurvey *survey, gboolean fit_offset);
+    GstClvDiagnosis *diagnosis, GstClvBiasCheck *bias_check, gboolean fit_offset);
 void gst_clv_diagnosis_clear (GstClvDiagnosis *diagnosis);
 
 /* The most by which any of @weights, as a share of their sum, can differ from the true one. */

@@ -28,12 +28,12 @@
 #define LEAST_GAMMA_CHANGE 0.015
 /* Mixing in the other light is ruled out only if it leaves this much more. Its residual is
  * overstated where its curve is steep, as that from a linear grey to sRGB is near black. */
-#define RIVAL_LIGHT 1.1
-#define RIVAL_TO_LINEAR_GRAY 3.0
+#define OTHER_LIGHT_SLACK 1.1
+#define OTHER_LIGHT_SLACK_FOR_LINEAR_GRAY 3.0
 /* A scaler averages the grey after its curve, which shifts the means wherever there is fine detail.
  * All regions share that error, so the margins miss it, and it counts against the true light. */
 #define SCALED_CURVE_FACTOR 2.0
-#define RIVAL_TO_SCALED 1.5
+#define OTHER_LIGHT_SLACK_IF_SCALED 1.5
 /* With less residual than this, it is the colours that are lacking. */
 #define NOISELESS_RESIDUAL (0.15 * LEVEL)
 
@@ -65,20 +65,20 @@ typedef struct {
 } Candidate;
 
 static gdouble
-share_of_outliers (const GstClvEvidence *evidence, const GstClvMoments *inliers)
+share_of_outliers (const GstClvModelStats *stats, const GstClvMoments *inliers)
 {
-  if (inliers->count >= evidence->all->count)
+  if (inliers->count >= stats->all->count)
     return 0;
-  return fmax (1 - inliers->weight / evidence->all->weight, 0);
+  return fmax (1 - inliers->weight / stats->all->weight, 0);
 }
 
 static Candidate
-score_model (const GstClvEvidence *evidence, GstClvModel m, gboolean fit_offset)
+score_model (const GstClvModelStats *stats, GstClvModel m, gboolean fit_offset)
 {
-  const GstClvModelEvidence *model = &evidence->models[m];
+  const GstClvInlierStats *model = &stats->models[m];
   const guint inputs = gst_clv_model_count_inputs (m);
   Candidate candidate = { gst_clv_fit_least_squares (model->inliers, inputs, fit_offset),
-    share_of_outliers (evidence, model->inliers), INFINITY };
+    share_of_outliers (stats, model->inliers), INFINITY };
 
   if (model->inliers->weight > 0 && model->loss_weight > 0) {
     /* The loss is from each frame's own fit: add what it costs to fit all frames at once. */
@@ -87,7 +87,7 @@ score_model (const GstClvEvidence *evidence, GstClvModel m, gboolean fit_offset)
     const gdouble apart = fmax (model->frame_squares, 0) / model->inliers->weight + least;
 
     candidate.score = model->loss / model->loss_weight + log2 (together / apart) +
-        CHANCE * inputs / (gdouble) evidence->all->count;
+        CHANCE * inputs / (gdouble) stats->all->count;
   }
   return candidate;
 }
@@ -106,28 +106,28 @@ choose_linearization (const Candidate *candidates)
 }
 
 static gboolean
-fits_poorly (const GstClvEvidence *evidence, gdouble outliers, gdouble rms, gdouble gray_spread,
+fits_poorly (const GstClvModelStats *stats, gdouble outliers, gdouble rms, gdouble gray_spread,
     GstClvLinearize linearize)
 {
   /* In the tones of most pictures, a level is half as much linear light. */
   const gdouble noise = (linearize == GST_CLV_LINEARIZE_BOTH ? CODEC_NOISE / 2 : CODEC_NOISE) *
-      sqrt (8.0 / MIN (evidence->block_size, 8));
+      sqrt (8.0 / MIN (stats->block_size, 8));
 
   return outliers > MAX_OUTLIERS || rms > fmax (UNEXPLAINED_SHARE * gray_spread, noise);
 }
 
 static gboolean
-has_few_colors (const GstClvEvidence *evidence, gboolean fit_offset)
+has_few_colors (const GstClvModelStats *stats, gboolean fit_offset)
 {
-  const GstClvColorVariance variance = gst_clv_fit_color_variance (evidence->all, fit_offset);
+  const GstClvColorVariance variance = gst_clv_fit_color_variance (stats->all, fit_offset);
   const gdouble needed = fmin (SQUARE (LEAST_COLOR_SPREAD), LEAST_VARIANCE_SHARE * variance.most);
 
-  return variance.least <= fmax (needed, SQUARE (evidence->color_step / 2));
+  return variance.least <= fmax (needed, SQUARE (stats->color_step / 2));
 }
 
 /* Judges @fit, the least-squares fit to @inliers, on its own. */
 static void
-judge (GstClvEstimate *estimate, const GstClvEvidence *evidence, const GstClvMoments *inliers,
+judge (GstClvEstimate *estimate, const GstClvModelStats *stats, const GstClvMoments *inliers,
     const GstClvFit *fit, gboolean fit_offset)
 {
   const guint unknowns = fit_offset ? 4 : 3;
@@ -137,11 +137,11 @@ judge (GstClvEstimate *estimate, const GstClvEvidence *evidence, const GstClvMom
   estimate->uncertainty =
       spare > 0 && least_variance > 0 ? fit->rms / sqrt (least_variance * spare) : INFINITY;
 
-  if (evidence->all->count <= unknowns)
+  if (stats->all->count <= unknowns)
     estimate->finding = GST_CLV_FINDING_FEW_SAMPLES;
-  else if (has_few_colors (evidence, fit_offset))
+  else if (has_few_colors (stats, fit_offset))
     estimate->finding = GST_CLV_FINDING_FEW_COLORS;
-  else if (fits_poorly (evidence, share_of_outliers (evidence, inliers), fit->rms,
+  else if (fits_poorly (stats, share_of_outliers (stats, inliers), fit->rms,
                gst_clv_fit_gray_spread (inliers), estimate->linearize))
     estimate->finding = GST_CLV_FINDING_MISMATCH;
   else if (estimate->uncertainty > MAX_UNCERTAINTY)
@@ -195,7 +195,7 @@ name_weights (GstClvEstimate *estimate)
 
 /* Names the formula of maximum and minimum that scores no worse than @score, if there is one. */
 static gboolean
-name_other_formula (GstClvEstimate *estimate, const GstClvEvidence *evidence,
+name_other_formula (GstClvEstimate *estimate, const GstClvModelStats *stats,
     const Candidate *candidates, gdouble score)
 {
   static const gdouble unity[3] = { 1 };
@@ -205,8 +205,8 @@ name_other_formula (GstClvEstimate *estimate, const GstClvEvidence *evidence,
       : GST_CLV_MODEL_LIGHTNESS;
 
   if (candidates[m].score > score ||
-      fits_poorly (evidence, candidates[m].outliers, candidates[m].fit.rms,
-          gst_clv_fit_gray_spread (evidence->models[m].inliers), GST_CLV_LINEARIZE_NONE) ||
+      fits_poorly (stats, candidates[m].outliers, candidates[m].fit.rms,
+          gst_clv_fit_gray_spread (stats->models[m].inliers), GST_CLV_LINEARIZE_NONE) ||
       !matches (&candidates[m].fit, unity, MOST_TOLERANCE, &estimate->limited_range))
     return FALSE;
   estimate->formula =
@@ -223,11 +223,11 @@ is_outdone (const Candidate *linear, const Candidate *nonlinear)
 }
 
 static void
-fit_all_samples (GstClvEstimate *estimate, const GstClvEvidence *evidence, gboolean fit_offset)
+fit_all_samples (GstClvEstimate *estimate, const GstClvModelStats *stats, gboolean fit_offset)
 {
-  estimate->fit = gst_clv_fit_least_squares (evidence->all, 3, fit_offset);
+  estimate->fit = gst_clv_fit_least_squares (stats->all, 3, fit_offset);
   estimate->linearize = GST_CLV_LINEARIZE_NONE;
-  estimate->samples = evidence->all->count;
+  estimate->samples = stats->all->count;
   estimate->outliers = 0;
 }
 
@@ -255,39 +255,39 @@ has_gamma (const GstClvDiagnosis *diagnosis, GstClvLinearize linearize)
 
 /* L* is a curve of BT.709 in linear light, and is near the sRGB curve of it. */
 static gboolean
-is_cie_lightness (const GstClvFacts *facts, GstClvLinearize linearize)
+is_cie_lightness (const GstClvObservations *observed, GstClvLinearize linearize)
 {
-  const GstClvDiagnosis *diagnosis = facts->diagnosis;
+  const GstClvDiagnosis *diagnosis = observed->diagnosis;
   const GstClvFit *fit = &diagnosis->cie_lightness.fit;
   const gdouble *bt709 = gst_clv_formula_get_weights (GST_CLV_FORMULA_BT709);
   gboolean limited_range = FALSE;
 
   return matches (fit, bt709, MOST_TOLERANCE, &limited_range) && !limited_range &&
       fit->rms < fmin (diagnosis->plain_rms[linearize], diagnosis->power.fit.rms) &&
-      !fits_poorly (facts->evidence, diagnosis->outliers, fit->rms, diagnosis->gray_spread,
+      !fits_poorly (observed->stats, diagnosis->outliers, fit->rms, diagnosis->gray_spread,
           GST_CLV_LINEARIZE_NONE);
 }
 
 /* Where the other light explains the grey as well, the shares must hold in that too. */
 static gdouble
-bound_error (const GstClvEstimate *estimate, const GstClvFacts *facts, const gdouble *weights,
-    gboolean light_is_given)
+bound_error (const GstClvEstimate *estimate, const GstClvObservations *observed,
+    const gdouble *weights, gboolean light_is_given)
 {
-  const GstClvDiagnosis *diagnosis = facts->diagnosis;
+  const GstClvDiagnosis *diagnosis = observed->diagnosis;
 
-  if (!diagnosis->survey)
+  if (!diagnosis->bias_check)
     return INFINITY;
 
   const GstClvLight *own = get_light (diagnosis, estimate->linearize);
   const GstClvLight *other = &diagnosis->lights[own == diagnosis->lights];
-  const gboolean is_scaled = facts->alignment.resized && !facts->scaler_is_known;
+  const gboolean is_scaled = observed->alignment.resized && !observed->scaler_is_known;
   const gboolean is_curved = estimate->gamma != 1 || estimate->linearize == GST_CLV_LINEARIZE_BOTH;
   const gdouble bound =
       gst_clv_light_bound_error (own, weights) * (is_scaled && is_curved ? SCALED_CURVE_FACTOR : 1);
-  gdouble slack = is_scaled ? RIVAL_TO_SCALED : RIVAL_LIGHT;
+  gdouble slack = is_scaled ? OTHER_LIGHT_SLACK_IF_SCALED : OTHER_LIGHT_SLACK;
 
   if (estimate->linearize == GST_CLV_LINEARIZE_COLOR)
-    slack = RIVAL_TO_LINEAR_GRAY;
+    slack = OTHER_LIGHT_SLACK_FOR_LINEAR_GRAY;
   if (light_is_given || !(other->vignetted_rms < slack * own->vignetted_rms) ||
       own->vignetted_rms < NEGLIGIBLE_RESIDUAL)
     return bound;
@@ -300,7 +300,7 @@ static GstClvFinding
 find_distortion (
     const GstClvEstimate *estimate, const GstClvDiagnosis *diagnosis, gdouble least_rms)
 {
-  if (!diagnosis->survey)
+  if (!diagnosis->bias_check)
     return GST_CLV_FINDING_WEIGHTS;
 
   const GstClvLight *light = get_light (diagnosis, estimate->linearize);
@@ -314,21 +314,21 @@ find_distortion (
       : GST_CLV_FINDING_TONE_CURVE;
 }
 
-/* Takes back weights that the bound does not vouch for, and gives a poor fit its likeliest cause.
- */
+/* Withdraws the verdict `determined` if the bound is too wide, and gives a poor fit its likeliest
+ * cause. */
 static void
-settle (GstClvEstimate *estimate, const GstClvFacts *facts)
+settle (GstClvEstimate *estimate, const GstClvObservations *observed)
 {
   const gboolean fits =
       estimate->finding == GST_CLV_FINDING_WEIGHTS || estimate->finding == GST_CLV_FINDING_NOISE;
   const gboolean holds =
       estimate->finding == GST_CLV_FINDING_WEIGHTS && estimate->bound <= PROMISED_ERROR;
   const GstClvFinding distortion =
-      find_distortion (estimate, facts->diagnosis, holds ? ROUNDING_RESIDUAL : 0);
+      find_distortion (estimate, observed->diagnosis, holds ? ROUNDING_RESIDUAL : 0);
 
   if (holds && distortion == GST_CLV_FINDING_WEIGHTS)
     return;
-  if (facts->alignment.is_doubtful && (!fits || estimate->fit.rms > ROUNDING_RESIDUAL))
+  if (observed->alignment.is_doubtful && (!fits || estimate->fit.rms > ROUNDING_RESIDUAL))
     estimate->finding = GST_CLV_FINDING_MISALIGNED;
   else if (distortion != GST_CLV_FINDING_WEIGHTS)
     estimate->finding = distortion;
@@ -339,24 +339,24 @@ settle (GstClvEstimate *estimate, const GstClvFacts *facts)
 
 /* Replaces @estimate with the fit that has a gamma, unless that fits poorly too. */
 static gboolean
-try_gamma (GstClvEstimate *estimate, const GstClvFacts *facts, gboolean light_is_given)
+try_gamma (GstClvEstimate *estimate, const GstClvObservations *observed, gboolean light_is_given)
 {
-  const GstClvDiagnosis *diagnosis = facts->diagnosis;
+  const GstClvDiagnosis *diagnosis = observed->diagnosis;
   GstClvEstimate bent = {
     .fit = diagnosis->power.fit,
     .gamma = diagnosis->power.gamma,
-    .samples = diagnosis->survey->count,
+    .samples = diagnosis->bias_check->count,
     .outliers = diagnosis->outliers,
     .formula = GST_CLV_FORMULA_CUSTOM,
     .limited_range = diagnosis->power.limited_range,
   };
 
   if (fits_poorly (
-          facts->evidence, bent.outliers, bent.fit.rms, diagnosis->gray_spread, bent.linearize))
+          observed->stats, bent.outliers, bent.fit.rms, diagnosis->gray_spread, bent.linearize))
     return FALSE;
-  bent.bound = bound_error (&bent, facts, bent.fit.gains, light_is_given);
+  bent.bound = bound_error (&bent, observed, bent.fit.gains, light_is_given);
   bent.uncertainty = bent.bound / NAMING_DEVIATIONS;
-  settle (&bent, facts);
+  settle (&bent, observed);
   if (bent.finding > GST_CLV_FINDING_COARSE_GRID)
     return FALSE;
   if (bent.finding == GST_CLV_FINDING_WEIGHTS)
@@ -365,14 +365,14 @@ try_gamma (GstClvEstimate *estimate, const GstClvFacts *facts, gboolean light_is
   return TRUE;
 }
 
-/* Whether judge() has left nothing to look into, or the copy is no grey. */
+/* Whether there are too few samples or colours for any model, or the copy is not grey. */
 static gboolean
-is_hopeless (GstClvEstimate *estimate, const GstClvFacts *facts)
+is_hopeless (GstClvEstimate *estimate, const GstClvObservations *observed)
 {
   if (estimate->finding == GST_CLV_FINDING_FEW_SAMPLES ||
       estimate->finding == GST_CLV_FINDING_FEW_COLORS)
     return TRUE;
-  if (facts->diagnosis->tint != GST_CLV_TINT_COLORFUL || facts->copy_is_yuv)
+  if (observed->diagnosis->tint != GST_CLV_TINT_COLORFUL || observed->copy_is_yuv)
     return FALSE;
   estimate->finding = GST_CLV_FINDING_NOT_GRAY;
   return TRUE;
@@ -381,17 +381,18 @@ is_hopeless (GstClvEstimate *estimate, const GstClvFacts *facts)
 /* Sets the finding if the grey is a formula without weights, with the nearest weights and with the
  * offset and linearization that suit the formula too. */
 static gboolean
-find_other_formula (GstClvEstimate *estimate, const GstClvFacts *facts, const Candidate *candidates)
+find_other_formula (
+    GstClvEstimate *estimate, const GstClvObservations *observed, const Candidate *candidates)
 {
   if (!name_other_formula (
-          estimate, facts->evidence, candidates, candidates[estimate->linearize].score)) {
-    if (!facts->diagnosis->survey || !is_cie_lightness (facts, estimate->linearize))
+          estimate, observed->stats, candidates, candidates[estimate->linearize].score)) {
+    if (!observed->diagnosis->bias_check || !is_cie_lightness (observed, estimate->linearize))
       return FALSE;
     estimate->formula = GST_CLV_FORMULA_CIE_LIGHTNESS;
-    estimate->limited_range = facts->diagnosis->cie_lightness.limited_range;
+    estimate->limited_range = observed->diagnosis->cie_lightness.limited_range;
   }
   estimate->finding = GST_CLV_FINDING_OTHER_FORMULA;
-  fit_all_samples (estimate, facts->evidence, FALSE);
+  fit_all_samples (estimate, observed->stats, FALSE);
   return TRUE;
 }
 
@@ -409,20 +410,20 @@ compare_models (GstClvEstimate *estimate, const Candidate *candidates, gboolean 
 }
 
 GstClvEstimate
-gst_clv_estimate_least_squares (
-    const GstClvFacts *facts, GstClvLinearize asked, gboolean fit_offset, gboolean fit_gamma)
+gst_clv_estimate_least_squares (const GstClvObservations *observed, GstClvLinearize asked,
+    gboolean fit_offset, gboolean fit_gamma)
 {
-  const GstClvEvidence *evidence = facts->evidence;
-  const GstClvDiagnosis *diagnosis = facts->diagnosis;
+  const GstClvModelStats *stats = observed->stats;
+  const GstClvDiagnosis *diagnosis = observed->diagnosis;
   Candidate candidates[GST_CLV_N_MODELS];
 
   for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++)
-    candidates[m] = score_model (evidence, m, fit_offset);
+    candidates[m] = score_model (stats, m, fit_offset);
 
   const gboolean is_given = asked != GST_CLV_LINEARIZE_AUTO;
   const GstClvLinearize linearize = is_given ? asked : choose_linearization (candidates);
   const Candidate *chosen = &candidates[linearize];
-  const GstClvMoments *inliers = evidence->models[linearize].inliers;
+  const GstClvMoments *inliers = stats->models[linearize].inliers;
   GstClvEstimate estimate = {
     .fit = chosen->fit,
     .linearize = linearize,
@@ -432,55 +433,55 @@ gst_clv_estimate_least_squares (
     .formula = GST_CLV_FORMULA_CUSTOM,
   };
 
-  judge (&estimate, evidence, inliers, &chosen->fit, fit_offset);
-  if (is_hopeless (&estimate, facts) || find_other_formula (&estimate, facts, candidates))
+  judge (&estimate, stats, inliers, &chosen->fit, fit_offset);
+  if (is_hopeless (&estimate, observed) || find_other_formula (&estimate, observed, candidates))
     return estimate;
 
-  const gboolean is_bent = diagnosis->survey && (!is_given || asked == GST_CLV_LINEARIZE_NONE) &&
-      has_gamma (diagnosis, linearize);
-  if (is_bent && fit_gamma && try_gamma (&estimate, facts, is_given))
+  const gboolean is_bent = diagnosis->bias_check &&
+      (!is_given || asked == GST_CLV_LINEARIZE_NONE) && has_gamma (diagnosis, linearize);
+  if (is_bent && fit_gamma && try_gamma (&estimate, observed, is_given))
     return estimate;
 
   compare_models (&estimate, candidates, is_bent);
-  estimate.bound = bound_error (&estimate, facts, estimate.fit.gains, is_given);
+  estimate.bound = bound_error (&estimate, observed, estimate.fit.gains, is_given);
   /* Hues that lie apart in the picture can mimic a vignette, and the other way round. */
   if (estimate.finding != GST_CLV_FINDING_BY_HUE ||
-      (diagnosis->survey &&
+      (diagnosis->bias_check &&
           get_light (diagnosis, linearize)->vignetted_rms <
               candidates[GST_CLV_MODEL_BY_HUE].fit.rms))
-    settle (&estimate, facts);
+    settle (&estimate, observed);
 
   if (estimate.finding == GST_CLV_FINDING_TONE_CURVE && !fit_gamma)
     estimate.finding = GST_CLV_FINDING_GAMMA;
   if (estimate.finding == GST_CLV_FINDING_WEIGHTS)
     name_weights (&estimate);
   if (estimate.samples == 0 && linearize == GST_CLV_LINEARIZE_NONE)
-    fit_all_samples (&estimate, evidence, fit_offset);
+    fit_all_samples (&estimate, stats, fit_offset);
   return estimate;
 }
 
 GstClvEstimate
-gst_clv_estimate_grid (const GstClvFacts *facts, guint divisions)
+gst_clv_estimate_grid (const GstClvObservations *observed, guint divisions)
 {
-  const GstClvEvidence *evidence = facts->evidence;
-  const GstClvFit best = gst_clv_fit_least_squares (evidence->all, 3, FALSE);
+  const GstClvModelStats *stats = observed->stats;
+  const GstClvFit best = gst_clv_fit_least_squares (stats->all, 3, FALSE);
   GstClvEstimate estimate = {
-    .fit = gst_clv_fit_grid (evidence->all, divisions),
+    .fit = gst_clv_fit_grid (stats->all, divisions),
     .gamma = 1,
-    .samples = evidence->all->count,
+    .samples = stats->all->count,
     .formula = GST_CLV_FORMULA_CUSTOM,
   };
 
-  judge (&estimate, evidence, evidence->all, &best, FALSE);
-  if (is_hopeless (&estimate, facts))
+  judge (&estimate, stats, stats->all, &best, FALSE);
+  if (is_hopeless (&estimate, observed))
     return estimate;
 
-  estimate.bound = bound_error (&estimate, facts, best.gains, FALSE);
-  settle (&estimate, facts);
+  estimate.bound = bound_error (&estimate, observed, best.gains, FALSE);
+  settle (&estimate, observed);
   if (estimate.finding != GST_CLV_FINDING_WEIGHTS)
     return estimate;
 
-  estimate.bound = bound_error (&estimate, facts, estimate.fit.gains, FALSE);
+  estimate.bound = bound_error (&estimate, observed, estimate.fit.gains, FALSE);
   if (estimate.bound > PROMISED_ERROR)
     estimate.finding = GST_CLV_FINDING_COARSE_GRID;
   else

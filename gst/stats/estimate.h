@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* From evidence to weights, a verdict on them and a sentence about them. */
+/* From statistics to weights, a verdict on them and a sentence about them. */
 
 #pragma once
 
 #include "diagnosis.h"
-#include "evidence.h"
 #include "formula.h"
-#include "locator.h"
+#include "model-stats.h"
+#include "registration.h"
 
 G_BEGIN_DECLS
 
@@ -32,14 +32,14 @@ typedef enum {
 
 /* All that is known of the frames in the window. */
 typedef struct {
-  const GstClvEvidence *evidence;
-  const GstClvDiagnosis *diagnosis; /* Of its survey. */
+  const GstClvModelStats *stats;
+  const GstClvDiagnosis *diagnosis; /* Of its bias check. */
   /* These are of the last frame. */
   GstClvAlignment alignment;
   gboolean scaler_is_known;
   gboolean copy_is_yuv;
   GstVideoColorMatrix assumed_matrix;
-} GstClvFacts;
+} GstClvObservations;
 
 typedef struct {
   GstClvFinding finding;
@@ -58,12 +58,13 @@ typedef struct {
   gboolean swapped; /* The weights are @formula's with red and blue exchanged. */
 } GstClvEstimate;
 
-GstClvEstimate gst_clv_estimate_least_squares (
-    const GstClvFacts *facts, GstClvLinearize asked, gboolean fit_offset, gboolean fit_gamma);
-GstClvEstimate gst_clv_estimate_grid (const GstClvFacts *facts, guint divisions);
+GstClvEstimate gst_clv_estimate_least_squares (const GstClvObservations *observed,
+    GstClvLinearize asked, gboolean fit_offset, gboolean fit_gamma);
+GstClvEstimate gst_clv_estimate_grid (const GstClvObservations *observed, guint divisions);
 
 const gchar *gst_clv_estimate_get_verdict (const GstClvEstimate *estimate);
 const gchar *gst_clv_estimate_get_cause (const GstClvEstimate *estimate);
-gchar *gst_clv_estimate_summarize (const GstClvEstimate *estimate, const GstClvFacts *facts);
+gchar *gst_clv_estimate_summarize (
+    const GstClvEstimate *estimate, const GstClvObservations *observed);
 
 G_END_DECLS

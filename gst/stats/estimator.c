@@ -33,8 +33,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_desat_estimator_debug);
 #define GRAY_FORMATS GST_CLV_GRAY_FORMATS ", " GST_CLV_PLANAR_YUV_FORMATS ", " GST_CLV_RGB_FORMATS
 #define GRAY_CAPS GST_CLV_VIDEO_CAPS (GRAY_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 1, 4 ]")
 
-/* The most blocks in a survey that is due, and in that of each other frame while there is a gamma,
- * which only surveys measure. */
+/* The most blocks in a bias check that is due, and in that of each other frame while there is a
+ * gamma, which only those checks measure. */
 #define THOROUGH_BLOCKS 16384
 #define ROUTINE_BLOCKS 1024
 
@@ -58,7 +58,7 @@ typedef struct {
   gboolean fit_offset;
   gboolean fit_gamma;
   GstClvLinearize linearize;
-  GstClvSampling sampling;
+  GstClvBlockSampling sampling;
 } Settings;
 
 #define GST_TYPE_CLV_DESAT_ESTIMATOR (gst_clv_desat_estimator_get_type ())
@@ -68,11 +68,11 @@ G_DECLARE_FINAL_TYPE (
 struct _GstClvDesatEstimator {
   GstClvAnalyzer parent;
 
-  GstClvLocator locator;
+  GstClvRegistration registration;
   GstClvSampler sampler;
   GstClvSchedule schedule;
   GstClvDiagnosis diagnosis;
-  guint turn; /* Of the next survey. */
+  guint turn; /* Of the next bias check. */
   GstVideoColorMatrix assumed_matrix;
   /* Of the last frame and its result. */
   gboolean copy_is_yuv;
@@ -132,7 +132,7 @@ find_gray_component (const GstClvLayout *layout)
 
 static gboolean
 locate_pictures (Layout layout, const GstClvFrame *in, const GstClvFrame *companion,
-    GstClvPair *pair, GError **error)
+    GstClvPicturePair *pair, GError **error)
 {
   if (layout == LAYOUT_PAIRED && !companion) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
@@ -162,61 +162,64 @@ locate_pictures (Layout layout, const GstClvFrame *in, const GstClvFrame *compan
   return TRUE;
 }
 
-/* The evidence of the pictures in @given, at the present alignment, at which they are left in
- * @pair. */
-static GstClvEvidence *
-sample_frame (GstClvDesatEstimator *self, const GstClvPair *given, GstClvPair *pair, GError **error)
+/* The statistics of the pictures in @given, at the present alignment. @pair gets them so aligned.
+ */
+static GstClvModelStats *
+sample_frame (GstClvDesatEstimator *self, const GstClvPicturePair *given, GstClvPicturePair *pair,
+    GError **error)
 {
   GstClvEngine *engine = gst_clv_filter_get_engine (GST_CLV_FILTER (self));
   const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
 
   *pair = *given;
-  if (!gst_clv_locator_apply (&self->locator, engine, pair, excludes_clipped (settings), error))
+  if (!gst_clv_registration_apply (
+          &self->registration, engine, pair, excludes_clipped (settings), error))
     return NULL;
   if (settings->method == METHOD_GRID)
     return gst_clv_sampler_sample_pixels (&self->sampler, engine, pair, error);
   return gst_clv_sampler_sample_blocks (&self->sampler, engine, pair, &settings->sampling, error);
 }
 
-/* Gives @frame its survey, unless it fits no model at all. */
+/* Checks @frame for bias, unless it fits no model at all. */
 static gboolean
-survey_frame (GstClvDesatEstimator *self, const GstClvPair *pair, GstClvEvidence *frame,
+check_bias (GstClvDesatEstimator *self, const GstClvPicturePair *pair, GstClvModelStats *frame,
     guint most_blocks, GError **error)
 {
-  static const GstClvSampling for_grid = { .exclude_clipped = TRUE, .reject_outliers = TRUE };
+  static const GstClvBlockSampling for_grid = { .exclude_clipped = TRUE, .reject_outliers = TRUE };
   GstClvEngine *engine = gst_clv_filter_get_engine (GST_CLV_FILTER (self));
   const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
-  const GstClvSampling *sampling =
+  const GstClvBlockSampling *sampling =
       settings->method == METHOD_GRID ? &for_grid : &settings->sampling;
-  g_autoptr (GstClvEvidence) blocks = NULL;
+  g_autoptr (GstClvModelStats) blocks = NULL;
 
   if (settings->method == METHOD_GRID &&
       !(blocks = gst_clv_sampler_sample_blocks (&self->sampler, engine, pair, sampling, error)))
     return FALSE;
 
-  const GstClvModel model = gst_clv_evidence_find_best_model (blocks ? blocks : frame);
+  const GstClvModel model = gst_clv_model_stats_find_best_model (blocks ? blocks : frame);
   if (model == GST_CLV_N_MODELS)
     return TRUE;
-  frame->survey = gst_clv_sampler_survey (
+  frame->bias_check = gst_clv_sampler_check_bias (
       &self->sampler, engine, pair, sampling, model, most_blocks, self->turn++, error);
-  return frame->survey != NULL;
+  return frame->bias_check != NULL;
 }
 
 /* Searches for the alignment, and replaces @frame and @pair if that has moved. */
 static gboolean
-realign (GstClvDesatEstimator *self, const GstClvPair *given, GstClvPair *pair,
-    GstClvEvidence **frame, GError **error)
+realign (GstClvDesatEstimator *self, const GstClvPicturePair *given, GstClvPicturePair *pair,
+    GstClvModelStats **frame, GError **error)
 {
   const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
-  const GstClvAlignment before = self->locator.alignment;
-  const guint scaler_before = self->locator.scaler;
+  const GstClvAlignment before = self->registration.alignment;
+  const guint scaler_before = self->registration.scaler;
 
-  if (!gst_clv_locator_search (&self->locator, gst_clv_filter_get_engine (GST_CLV_FILTER (self)),
-          given, (gint) settings->max_shift, excludes_clipped (settings), error))
+  if (!gst_clv_registration_search (&self->registration,
+          gst_clv_filter_get_engine (GST_CLV_FILTER (self)), given, (gint) settings->max_shift,
+          excludes_clipped (settings), error))
     return FALSE;
-  if (!gst_clv_alignment_is_equal (&before, &self->locator.alignment) ||
-      scaler_before != self->locator.scaler) {
-    gst_clv_evidence_free (*frame);
+  if (!gst_clv_alignment_is_equal (&before, &self->registration.alignment) ||
+      scaler_before != self->registration.scaler) {
+    gst_clv_model_stats_free (*frame);
     *frame = sample_frame (self, given, pair, error);
   }
   return *frame != NULL;
@@ -229,11 +232,11 @@ gst_clv_desat_estimator_measure (
   GstClvDesatEstimator *self = GST_CLV_DESAT_ESTIMATOR (analyzer);
   const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (analyzer));
   gboolean is_new = gst_clv_analyzer_is_window_empty (analyzer);
-  GstClvPair given, pair;
+  GstClvPicturePair given, pair;
 
   if (!locate_pictures (settings->layout, in, companion, &given, error) ||
-      !gst_clv_locator_check_sizes (
-          &self->locator, &given, (gint) settings->max_shift, &is_new, error))
+      !gst_clv_registration_check_sizes (
+          &self->registration, &given, (gint) settings->max_shift, &is_new, error))
     return NULL;
   if (is_new) {
     gst_clv_schedule_clear (&self->schedule);
@@ -241,48 +244,48 @@ gst_clv_desat_estimator_measure (
   }
   self->copy_is_yuv = given.copy.layout.kind == GST_CLV_KIND_YUV;
 
-  g_autoptr (GstClvEvidence) frame = sample_frame (self, &given, &pair, error);
+  g_autoptr (GstClvModelStats) frame = sample_frame (self, &given, &pair, error);
   if (!frame)
     return NULL;
   if (gst_clv_schedule_is_due (
           &self->schedule, frame, settings->analyzer.window, self->is_determined)) {
     if (!realign (self, &given, &pair, &frame, error) ||
-        !survey_frame (self, &pair, frame, THOROUGH_BLOCKS, error))
+        !check_bias (self, &pair, frame, THOROUGH_BLOCKS, error))
       return NULL;
-    gst_clv_schedule_note_survey (&self->schedule, frame);
-  } else if (self->has_gamma && !survey_frame (self, &pair, frame, ROUTINE_BLOCKS, error)) {
+    gst_clv_schedule_note_bias_check (&self->schedule, frame);
+  } else if (self->has_gamma && !check_bias (self, &pair, frame, ROUTINE_BLOCKS, error)) {
     return NULL;
   }
   return g_steal_pointer (&frame);
 }
 
 static GstClvEstimate
-estimate_weights (GstClvDesatEstimator *self, const GstClvFacts *facts)
+estimate_weights (GstClvDesatEstimator *self, const GstClvObservations *observed)
 {
-  if (!facts->evidence) {
+  if (!observed->stats) {
     gst_clv_diagnosis_clear (&self->diagnosis);
     return (GstClvEstimate){ GST_CLV_FINDING_FEW_SAMPLES, .gamma = 1,
       .formula = GST_CLV_FORMULA_CUSTOM };
   }
 
   const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
-  gst_clv_diagnosis_update (&self->diagnosis, facts->evidence->survey, settings->fit_offset);
+  gst_clv_diagnosis_update (&self->diagnosis, observed->stats->bias_check, settings->fit_offset);
   if (settings->method == METHOD_GRID)
-    return gst_clv_estimate_grid (facts, settings->divisions);
+    return gst_clv_estimate_grid (observed, settings->divisions);
   return gst_clv_estimate_least_squares (
-      facts, settings->linearize, settings->fit_offset, settings->fit_gamma);
+      observed, settings->linearize, settings->fit_offset, settings->fit_gamma);
 }
 
 static GstStructure *
 gst_clv_desat_estimator_describe (GstClvAnalyzer *analyzer, gconstpointer total)
 {
   GstClvDesatEstimator *self = GST_CLV_DESAT_ESTIMATOR (analyzer);
-  const GstClvFacts facts = { total, &self->diagnosis,
-    total ? self->locator.alignment : (GstClvAlignment){ 0 }, self->locator.scaler != 0,
+  const GstClvObservations observed = { total, &self->diagnosis,
+    total ? self->registration.alignment : (GstClvAlignment){ 0 }, self->registration.scaler != 0,
     self->copy_is_yuv, self->assumed_matrix };
-  const GstClvEstimate estimate = estimate_weights (self, &facts);
+  const GstClvEstimate estimate = estimate_weights (self, &observed);
   const GstClvFormula formula = estimate.swapped ? GST_CLV_FORMULA_CUSTOM : estimate.formula;
-  g_autofree gchar *summary = gst_clv_estimate_summarize (&estimate, &facts);
+  g_autofree gchar *summary = gst_clv_estimate_summarize (&estimate, &observed);
 
   self->is_determined = estimate.finding == GST_CLV_FINDING_WEIGHTS;
   self->has_gamma = estimate.gamma != 1;
@@ -294,8 +297,8 @@ gst_clv_desat_estimator_describe (GstClvAnalyzer *analyzer, gconstpointer total)
       "k", G_TYPE_DOUBLE, estimate.fit.gains[2],
       "offset", G_TYPE_DOUBLE, estimate.fit.offset,
       "gamma", G_TYPE_DOUBLE, estimate.gamma,
-      "shift-x", G_TYPE_INT, facts.alignment.shift[0],
-      "shift-y", G_TYPE_INT, facts.alignment.shift[1],
+      "shift-x", G_TYPE_INT, observed.alignment.shift[0],
+      "shift-y", G_TYPE_INT, observed.alignment.shift[1],
       "rms", G_TYPE_DOUBLE, estimate.fit.rms,
       "outliers", G_TYPE_DOUBLE, estimate.outliers,
       "samples", G_TYPE_UINT64, estimate.samples,
@@ -314,7 +317,7 @@ gst_clv_desat_estimator_release (GstClvFilter *filter)
 {
   GstClvDesatEstimator *self = GST_CLV_DESAT_ESTIMATOR (filter);
 
-  gst_clv_locator_clear (&self->locator);
+  gst_clv_registration_clear (&self->registration);
   gst_clv_sampler_clear (&self->sampler);
   gst_clv_schedule_clear (&self->schedule);
   gst_clv_diagnosis_clear (&self->diagnosis);
@@ -417,8 +420,8 @@ gst_clv_desat_estimator_class_init (GstClvDesatEstimatorClass *klass)
   filter_class->configure = gst_clv_desat_estimator_configure;
   filter_class->release = gst_clv_desat_estimator_release;
   analyzer_class->measure = gst_clv_desat_estimator_measure;
-  analyzer_class->merge = gst_clv_evidence_merge;
-  analyzer_class->free = gst_clv_evidence_free;
+  analyzer_class->merge = gst_clv_model_stats_merge;
+  analyzer_class->free = gst_clv_model_stats_free;
   analyzer_class->describe = gst_clv_desat_estimator_describe;
 
   add_choices (filter_class);

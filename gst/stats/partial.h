@@ -44,7 +44,7 @@ gboolean gst_clv_reduction_build (GstClvReduction *reduction, GstClvKernel **ker
 gsize gst_clv_reduction_share (const GstClvReduction *reduction, GstClvEngine *engine, gint width,
     gint height, GstClvRuns *runs);
 
-/* The most groups that _share() gives for up to @samples, in any shape. */
+/* The most groups that _share() gives for up to @samples, at any width. */
 gsize gst_clv_reduction_room (
     const GstClvReduction *reduction, GstClvEngine *engine, gsize samples);
 

@@ -7,11 +7,11 @@
 #define GPU_ITEMS 256
 
 guint
-gst_clv_pair_ensure_kernel (const GstClvPair *pair, GstClvKernel **kernel, const gchar *name,
-    GstClvEngine *engine, GError **error)
+gst_clv_picture_pair_ensure_kernel (const GstClvPicturePair *pair, GstClvKernel **kernel,
+    const gchar *name, GstClvEngine *engine, GError **error)
 {
   g_autoptr (GString) options = g_string_new (NULL);
-  const GstClvRange colors = gst_clv_range_of (&pair->color.layout);
+  const GstClvSampleRange colors = gst_clv_sample_range_of (&pair->color.layout);
 
   g_string_printf (options, "-DSPAN=%d -DCOLOR_BLACK=%d -DCOLOR_WHITE=%d", GST_CLV_MAX_BLOCK_SIZE,
       (gint) colors.black, (gint) colors.white);
@@ -25,7 +25,7 @@ GstClvLevels
 gst_clv_levels_of (const GstClvLayout *gray, gboolean exclude_clipped)
 {
   const gboolean clips = exclude_clipped && gray->sample != GST_CLV_SAMPLE_F32;
-  const GstClvRange range = gst_clv_range_of (gray);
+  const GstClvSampleRange range = gst_clv_sample_range_of (gray);
 
   return (GstClvLevels){
     .black = (cl_float) range.black,

@@ -25,16 +25,16 @@ typedef struct {
    * sides. */
   gdouble origin[2];
   gdouble scale[2];
-} GstClvPair;
+} GstClvPicturePair;
 
 /* Every such kernel's first arguments. */
-#define GST_CLV_PAIR_ARGS(pair) \
+#define GST_CLV_PICTURE_PAIR_ARGS(pair) \
   GST_CLV_READ ((pair)->color.block), GST_CLV_VALUE ((pair)->color.layout.components), \
       GST_CLV_READ ((pair)->gray.block), GST_CLV_VALUE ((pair)->gray.layout.components[0])
 
 /* Returns the size of the kernel's groups, or 0 with @error set. */
-guint gst_clv_pair_ensure_kernel (const GstClvPair *pair, GstClvKernel **kernel, const gchar *name,
-    GstClvEngine *engine, GError **error);
+guint gst_clv_picture_pair_ensure_kernel (const GstClvPicturePair *pair, GstClvKernel **kernel,
+    const gchar *name, GstClvEngine *engine, GError **error);
 
 /* Grey is scaled to 0..1 by the first two, and usable only between the other two. */
 typedef struct {

@@ -50,15 +50,15 @@ gst_clv_picture_select (GstClvPicture *picture, guint first, guint count)
 typedef struct {
   gdouble black;
   gdouble white;
-} GstClvRange;
+} GstClvSampleRange;
 
-static inline GstClvRange
-gst_clv_range_of (const GstClvLayout *layout)
+static inline GstClvSampleRange
+gst_clv_sample_range_of (const GstClvLayout *layout)
 {
   const GstClvTransform encoding = gst_clv_color_get_encoding (layout);
   const gdouble *row = encoding.rows[0];
 
-  return (GstClvRange){ row[3], round (row[0] + row[1] + row[2] + row[3]) };
+  return (GstClvSampleRange){ row[3], round (row[0] + row[1] + row[2] + row[3]) };
 }
 
 /* @what names @other in the error, such as "mask". */

@@ -111,8 +111,8 @@ ensure_table (GstClvRescaler *rescaler, GstClvEngine *engine, guint axis, guint 
 }
 
 gboolean
-gst_clv_rescaler_apply (
-    GstClvRescaler *rescaler, GstClvEngine *engine, guint scaler, GstClvPair *pair, GError **error)
+gst_clv_rescaler_apply (GstClvRescaler *rescaler, GstClvEngine *engine, guint scaler,
+    GstClvPicturePair *pair, GError **error)
 {
   const GstClvLayout *color = &pair->color.layout;
   const cl_int old_width = color->width;

@@ -23,8 +23,8 @@ typedef struct {
 } GstClvRescaler;
 
 /* Replaces the pair's colour with floats of the grey's size. */
-gboolean gst_clv_rescaler_apply (
-    GstClvRescaler *rescaler, GstClvEngine *engine, guint scaler, GstClvPair *pair, GError **error);
+gboolean gst_clv_rescaler_apply (GstClvRescaler *rescaler, GstClvEngine *engine, guint scaler,
+    GstClvPicturePair *pair, GError **error);
 
 void gst_clv_rescaler_clear (GstClvRescaler *rescaler);
 

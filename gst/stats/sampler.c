@@ -28,7 +28,7 @@ typedef struct {
   GstClvLevels levels;
 } Blocks;
 
-/* The Gate of kernels/stats/robust-fit.cl. */
+/* The Gate of kernels/stats/models.cl. */
 typedef struct {
   cl_float gains[GST_CLV_MAX_INPUTS];
   cl_float offset;
@@ -37,7 +37,7 @@ typedef struct {
   cl_float loss_weight;
 } Gate;
 
-/* The Survey of kernels/stats/survey.cl. */
+/* The BiasCheck of kernels/stats/bias-check.cl. */
 typedef struct {
   cl_int first_row;
   cl_int row_step;
@@ -47,12 +47,12 @@ typedef struct {
   cl_int sample;
   cl_int shift;
   cl_int detail_step;
-} Survey;
+} BiasCheck;
 
 /* A resized copy's blocks are larger by its coarseness. If its scaler is known, there is no
  * codec's noise to average, and smaller blocks keep more of the colours' detail. */
 static guint
-choose_block_size (const GstClvPair *pair)
+choose_block_size (const GstClvPicturePair *pair)
 {
   const GstClvLayout *layout = &pair->gray.layout;
   gsize size = 16;
@@ -68,7 +68,7 @@ choose_block_size (const GstClvPair *pair)
 }
 
 static Blocks
-describe_blocks (const GstClvPair *pair, const GstClvSampling *sampling)
+describe_blocks (const GstClvPicturePair *pair, const GstClvBlockSampling *sampling)
 {
   const GstClvLayout *gray = &pair->gray.layout;
   const guint size = sampling->block_size ? sampling->block_size : choose_block_size (pair);
@@ -91,18 +91,18 @@ cover_blocks (Blocks blocks, gsize rows, guint items)
 }
 
 static gboolean
-average_blocks (GstClvSampler *sampler, GstClvEngine *engine, const GstClvPair *pair, Blocks blocks,
-    GError **error)
+average_blocks (GstClvSampler *sampler, GstClvEngine *engine, const GstClvPicturePair *pair,
+    Blocks blocks, GError **error)
 {
-  const guint items =
-      gst_clv_pair_ensure_kernel (pair, &sampler->block_means, "block_means", engine, error);
+  const guint items = gst_clv_picture_pair_ensure_kernel (
+      pair, &sampler->block_means, "block_means", engine, error);
   if (!items ||
       !gst_clv_block_reserve (
           &sampler->means, engine, (guint64) blocks.count * PLANES * sizeof (cl_float), error))
     return FALSE;
 
   const GstClvGrid grid = cover_blocks (blocks, blocks.count / blocks.per_row, items);
-  const GstClvArg args[] = { GST_CLV_PAIR_ARGS (pair), GST_CLV_VALUE (blocks),
+  const GstClvArg args[] = { GST_CLV_PICTURE_PAIR_ARGS (pair), GST_CLV_VALUE (blocks),
     GST_CLV_WRITE (sampler->means) };
   return gst_clv_kernel_run (sampler->block_means, &grid, args, G_N_ELEMENTS (args), error);
 }
@@ -158,10 +158,10 @@ finite_or_empty (GstClvMoments *moments)
 }
 
 /* Takes @moments, whose last variable is the residual from @gate's fit. */
-static GstClvModelEvidence
+static GstClvInlierStats
 read_model (GstClvMoments *moments, const Gate *gate)
 {
-  GstClvModelEvidence model = { finite_or_empty (moments) };
+  GstClvInlierStats model = { finite_or_empty (moments) };
   gdouble gains[GST_CLV_MAX_INPUTS];
 
   if (model.inliers->weight > 0 && isfinite (gate->loss)) {
@@ -175,34 +175,34 @@ read_model (GstClvMoments *moments, const Gate *gate)
   return model;
 }
 
-static GstClvEvidence *
-new_evidence (const GstClvPair *pair, guint block_size)
+static GstClvModelStats *
+new_stats (const GstClvPicturePair *pair, guint block_size)
 {
-  GstClvEvidence *evidence = g_new0 (GstClvEvidence, 1);
+  GstClvModelStats *stats = g_new0 (GstClvModelStats, 1);
 
-  evidence->block_size = block_size;
-  evidence->color_step = pair->color_step;
-  return evidence;
+  stats->block_size = block_size;
+  stats->color_step = pair->color_step;
+  return stats;
 }
 
 static void
 read_results (
-    GstClvEvidence *evidence, const GstClvReduction *reduction, const Gate *gates, gsize groups)
+    GstClvModelStats *stats, const GstClvReduction *reduction, const Gate *gates, gsize groups)
 {
   const guint8 *partials = (const guint8 *) (gates + GST_CLV_N_MODELS);
   const gsize row_size = groups * gst_clv_reduction_partial_size (reduction);
 
   for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++, partials += row_size)
-    evidence->models[m] =
+    stats->models[m] =
         read_model (gst_clv_reduction_collect (reduction, partials, groups), &gates[m]);
-  evidence->all = read_model (
+  stats->all = read_model (
       gst_clv_reduction_collect (reduction, partials, groups), &gates[GST_CLV_MODEL_ENCODED])
-                      .inliers;
+                   .inliers;
 }
 
-GstClvEvidence *
-gst_clv_sampler_sample_blocks (GstClvSampler *sampler, GstClvEngine *engine, const GstClvPair *pair,
-    const GstClvSampling *sampling, GError **error)
+GstClvModelStats *
+gst_clv_sampler_sample_blocks (GstClvSampler *sampler, GstClvEngine *engine,
+    const GstClvPicturePair *pair, const GstClvBlockSampling *sampling, GError **error)
 {
   const Blocks blocks = describe_blocks (pair, sampling);
   GstClvReduction reduction;
@@ -222,18 +222,18 @@ gst_clv_sampler_sample_blocks (GstClvSampler *sampler, GstClvEngine *engine, con
   const Gate *gates = gst_clv_block_map (sampler->results, GST_MAP_READ, error);
   if (!gates)
     return NULL;
-  GstClvEvidence *evidence = new_evidence (pair, MAX (blocks.size / pair->coarseness, 1));
-  read_results (evidence, &reduction, gates, groups);
+  GstClvModelStats *stats = new_stats (pair, MAX (blocks.size / pair->coarseness, 1));
+  read_results (stats, &reduction, gates, groups);
   gst_clv_block_unmap (sampler->results);
 
   if (sampling->reject_outliers)
-    gst_clv_evidence_reject_mismatch (evidence);
-  return evidence;
+    gst_clv_model_stats_reject_mismatch (stats);
+  return stats;
 }
 
-GstClvEvidence *
+GstClvModelStats *
 gst_clv_sampler_sample_pixels (
-    GstClvSampler *sampler, GstClvEngine *engine, const GstClvPair *pair, GError **error)
+    GstClvSampler *sampler, GstClvEngine *engine, const GstClvPicturePair *pair, GError **error)
 {
   const GstClvPicture *color = &pair->color, *gray = &pair->gray;
   GstClvMoments *moments =
@@ -242,7 +242,8 @@ gst_clv_sampler_sample_pixels (
     return NULL;
 
   for (guint i = 0; i < 4; i++) {
-    const GstClvRange range = gst_clv_range_of (i < 3 ? &color->layout : &gray->layout);
+    const GstClvSampleRange range =
+        gst_clv_sample_range_of (i < 3 ? &color->layout : &gray->layout);
     const gdouble span = range.white - range.black;
 
     moments->mean[i] = (moments->mean[i] - range.black) / span;
@@ -252,29 +253,29 @@ gst_clv_sampler_sample_pixels (
     }
   }
 
-  GstClvEvidence *evidence = new_evidence (pair, 1);
-  evidence->all = finite_or_empty (moments);
-  return evidence;
+  GstClvModelStats *stats = new_stats (pair, 1);
+  stats->all = finite_or_empty (moments);
+  return stats;
 }
 
-GstClvSurvey *
-gst_clv_sampler_survey (GstClvSampler *sampler, GstClvEngine *engine, const GstClvPair *pair,
-    const GstClvSampling *sampling, GstClvModel model, guint most_blocks, guint turn,
-    GError **error)
+GstClvBiasCheck *
+gst_clv_sampler_check_bias (GstClvSampler *sampler, GstClvEngine *engine,
+    const GstClvPicturePair *pair, const GstClvBlockSampling *sampling, GstClvModel model,
+    guint most_blocks, guint turn, GError **error)
 {
   const GstClvLayout *gray = &pair->gray.layout, *copy = &pair->copy.layout;
   const Blocks blocks = describe_blocks (pair, sampling);
   const guint all_rows = blocks.count / blocks.per_row;
   const guint step = MIN (gst_clv_divide_up (blocks.count, most_blocks), all_rows);
   const guint first = turn % step, rows = gst_clv_divide_up (all_rows - first, step);
-  const Survey survey = { (cl_int) first, (cl_int) step, (cl_int) model,
+  const BiasCheck bias_check = { (cl_int) first, (cl_int) step, (cl_int) model,
     { (cl_float) pair->origin[0], (cl_float) pair->origin[1] },
     { (cl_float) pair->scale[0], (cl_float) pair->scale[1] }, (cl_int) copy->sample,
     (cl_int) copy->shift, pair->is_rescaled ? 0 : pair->coarseness / 2 };
-  const gsize row_size = (gsize) blocks.per_row * GST_CLV_SURVEY_PLANES * sizeof (cl_float);
+  const gsize row_size = (gsize) blocks.per_row * GST_CLV_BIAS_PLANES * sizeof (cl_float);
 
-  const guint items =
-      gst_clv_pair_ensure_kernel (pair, &sampler->survey_blocks, "survey_blocks", engine, error);
+  const guint items = gst_clv_picture_pair_ensure_kernel (
+      pair, &sampler->sum_bias_terms, "sum_bias_terms", engine, error);
   if (!items ||
       !gst_clv_block_reserve (
           &sampler->table, engine, gst_clv_divide_up (all_rows, step) * row_size, error))
@@ -282,21 +283,21 @@ gst_clv_sampler_survey (GstClvSampler *sampler, GstClvEngine *engine, const GstC
 
   const GstClvGrid grid = cover_blocks (blocks, rows, items);
   const GstClvArg args[] = {
-    GST_CLV_PAIR_ARGS (pair),
+    GST_CLV_PICTURE_PAIR_ARGS (pair),
     GST_CLV_VALUE (blocks),
     GST_CLV_READ (sampler->means),
     GST_CLV_READ (sampler->results),
     GST_CLV_READ (pair->copy.block),
     GST_CLV_VALUE (copy->components),
-    GST_CLV_VALUE (survey),
+    GST_CLV_VALUE (bias_check),
     GST_CLV_WRITE (sampler->table),
   };
-  if (!gst_clv_kernel_run (sampler->survey_blocks, &grid, args, G_N_ELEMENTS (args), error))
+  if (!gst_clv_kernel_run (sampler->sum_bias_terms, &grid, args, G_N_ELEMENTS (args), error))
     return NULL;
 
   const gdouble width = (gdouble) blocks.size / gray->width,
                 height = (gdouble) blocks.size / gray->height;
-  const GstClvSurveyTable table = {
+  const GstClvBiasCheckTable table = {
     .planes = gst_clv_block_map (sampler->table, GST_MAP_READ, error),
     .columns = blocks.per_row,
     .rows = rows,
@@ -309,7 +310,7 @@ gst_clv_sampler_survey (GstClvSampler *sampler, GstClvEngine *engine, const GstC
   };
   if (!table.planes)
     return NULL;
-  GstClvSurvey *result = gst_clv_survey_new (&table);
+  GstClvBiasCheck *result = gst_clv_bias_check_new (&table);
   gst_clv_block_unmap (sampler->table);
   return result;
 }
@@ -317,7 +318,7 @@ gst_clv_sampler_survey (GstClvSampler *sampler, GstClvEngine *engine, const GstC
 void
 gst_clv_sampler_clear (GstClvSampler *sampler)
 {
-  g_clear_pointer (&sampler->survey_blocks, gst_clv_kernel_free);
+  g_clear_pointer (&sampler->sum_bias_terms, gst_clv_kernel_free);
   g_clear_pointer (&sampler->table, gst_clv_block_free);
   g_clear_pointer (&sampler->block_means, gst_clv_kernel_free);
   g_clear_pointer (&sampler->fits[FIND_GATES], gst_clv_kernel_free);

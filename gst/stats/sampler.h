@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Gathers one frame's evidence on the device, with one wait, and its survey with another. */
+/* Gathers one frame's statistics on the device, with one wait, and its bias check with another. */
 
 #pragma once
 
-#include "evidence.h"
+#include "model-stats.h"
 #include "picture-pair.h"
 #include "reducer.h"
 
@@ -14,13 +14,13 @@ typedef struct {
   guint block_size; /* 0 chooses. */
   gboolean exclude_clipped;
   gboolean reject_outliers;
-} GstClvSampling;
+} GstClvBlockSampling;
 
 /* Starts as zeros. */
 typedef struct {
   GstClvKernel *block_means;
   GstClvKernel *fits[2];
-  GstClvKernel *survey_blocks;
+  GstClvKernel *sum_bias_terms;
   GstClvBlock *means;
   GstClvBlock *results;
   GstClvBlock *table;
@@ -28,18 +28,18 @@ typedef struct {
 } GstClvSampler;
 
 /* The pair is aligned. */
-GstClvEvidence *gst_clv_sampler_sample_blocks (GstClvSampler *sampler, GstClvEngine *engine,
-    const GstClvPair *pair, const GstClvSampling *sampling, GError **error);
+GstClvModelStats *gst_clv_sampler_sample_blocks (GstClvSampler *sampler, GstClvEngine *engine,
+    const GstClvPicturePair *pair, const GstClvBlockSampling *sampling, GError **error);
 
 /* The plain moments of all pixels, with no models. */
-GstClvEvidence *gst_clv_sampler_sample_pixels (
-    GstClvSampler *sampler, GstClvEngine *engine, const GstClvPair *pair, GError **error);
+GstClvModelStats *gst_clv_sampler_sample_pixels (
+    GstClvSampler *sampler, GstClvEngine *engine, const GstClvPicturePair *pair, GError **error);
 
-/* Surveys about @most_blocks of the blocks that were last sampled, of the same @pair, with the
- * outliers of @model. Where that is not all rows, @turn chooses among them. */
-GstClvSurvey *gst_clv_sampler_survey (GstClvSampler *sampler, GstClvEngine *engine,
-    const GstClvPair *pair, const GstClvSampling *sampling, GstClvModel model, guint most_blocks,
-    guint turn, GError **error);
+/* Checks for bias about @most_blocks of the blocks that were last sampled, of the same @pair, with
+ * the outliers of @model. Where that is not all rows, @turn chooses among them. */
+GstClvBiasCheck *gst_clv_sampler_check_bias (GstClvSampler *sampler, GstClvEngine *engine,
+    const GstClvPicturePair *pair, const GstClvBlockSampling *sampling, GstClvModel model,
+    guint most_blocks, guint turn, GError **error);
 
 void gst_clv_sampler_clear (GstClvSampler *sampler);
 

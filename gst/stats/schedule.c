@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-/* Frames that are all alike pass this four times. */
+/* A frame brings new colours if it multiplies the determinant below by this. Of frames that are all
+ * alike, the first four do. */
 #define NEW_COLORS_FACTOR 2.0
 #define OTHER_FIT_FACTOR 2.0
 #define LEAST_RMS (0.25 * GST_CLV_LEVEL)
@@ -25,18 +26,18 @@ measure_information (const GstClvMoments *moments)
 }
 
 static gdouble
-measure_rms (const GstClvEvidence *frame)
+measure_rms (const GstClvModelStats *frame)
 {
   return fmax (gst_clv_fit_least_squares (frame->all, 3, TRUE).rms, LEAST_RMS);
 }
 
 gboolean
 gst_clv_schedule_is_due (
-    GstClvSchedule *schedule, const GstClvEvidence *frame, guint window, gboolean is_determined)
+    GstClvSchedule *schedule, const GstClvModelStats *frame, guint window, gboolean is_determined)
 {
   schedule->frames_since++;
   if (!schedule->colors || (window > 0 && schedule->frames_since >= window) ||
-      (!is_determined && schedule->frames_since > schedule->surveys / 4))
+      (!is_determined && schedule->frames_since > schedule->n_checks / 4))
     return TRUE;
 
   g_autoptr (GstClvMoments) with_it =
@@ -47,9 +48,9 @@ gst_clv_schedule_is_due (
 }
 
 void
-gst_clv_schedule_note_survey (GstClvSchedule *schedule, const GstClvEvidence *frame)
+gst_clv_schedule_note_bias_check (GstClvSchedule *schedule, const GstClvModelStats *frame)
 {
-  schedule->surveys++;
+  schedule->n_checks++;
   schedule->frames_since = 0;
   schedule->rms = measure_rms (frame);
   schedule->colors = gst_clv_moments_merge (schedule->colors, frame->all);

@@ -90,12 +90,12 @@ append_weights (GString *text, const GstClvEstimate *estimate)
 }
 
 static void
-append_circumstances (GString *text, const GstClvFacts *facts)
+append_circumstances (GString *text, const GstClvObservations *observed)
 {
-  const gint *shift = facts->alignment.shift;
-  const GstClvTint tint = facts->diagnosis->tint;
+  const gint *shift = observed->alignment.shift;
+  const GstClvTint tint = observed->diagnosis->tint;
 
-  if (facts->alignment.resized)
+  if (observed->alignment.resized)
     g_string_append (text, " The copy has another size, and was compared by block means.");
   if (shift[0] != 0 || shift[1] != 0) {
     g_string_append_printf (text, " The copy lies %d %s and %d %s.", ABS (shift[0]),
@@ -104,13 +104,13 @@ append_circumstances (GString *text, const GstClvFacts *facts)
   if (tint == GST_CLV_TINT_BY_GRAY) {
     g_string_append_printf (text,
         " The copy is tinted, as sepia is, and its %s was taken as the grey.",
-        facts->copy_is_yuv ? "Y plane" : "green channel");
-  } else if (tint == GST_CLV_TINT_COLORFUL && facts->copy_is_yuv) {
+        observed->copy_is_yuv ? "Y plane" : "green channel");
+  } else if (tint == GST_CLV_TINT_COLORFUL && observed->copy_is_yuv) {
     g_string_append (text, " The copy is in colour, and its Y plane was taken as the grey.");
   }
-  if (facts->assumed_matrix == GST_VIDEO_COLOR_MATRIX_BT601) {
+  if (observed->assumed_matrix == GST_VIDEO_COLOR_MATRIX_BT601) {
     g_string_append (text, " The original names no YUV matrix, so BT.601 was assumed.");
-  } else if (facts->assumed_matrix == GST_VIDEO_COLOR_MATRIX_BT709) {
+  } else if (observed->assumed_matrix == GST_VIDEO_COLOR_MATRIX_BT709) {
     g_string_append (text,
         " The original names no YUV matrix, so BT.709 was assumed; a tool that assumes BT.601, as "
         "FFmpeg does, saw other colours and used other weights.");
@@ -118,7 +118,7 @@ append_circumstances (GString *text, const GstClvFacts *facts)
 }
 
 gchar *
-gst_clv_estimate_summarize (const GstClvEstimate *estimate, const GstClvFacts *facts)
+gst_clv_estimate_summarize (const GstClvEstimate *estimate, const GstClvObservations *observed)
 {
   GString *text = g_string_new (findings[estimate->finding].text);
 
@@ -129,7 +129,7 @@ gst_clv_estimate_summarize (const GstClvEstimate *estimate, const GstClvFacts *f
     g_string_append (text, estimate->limited_range ? IN_LIMITED_RANGE : "");
   }
   g_string_append_c (text, '.');
-  append_circumstances (text, facts);
+  append_circumstances (text, observed);
   return g_string_free (text, FALSE);
 }
 

@@ -44,7 +44,7 @@ typedef enum {
   CURVE_PLANES
 } Summed;
 
-/* As in gst/stats/survey.h. */
+/* As in gst/stats/bias-check.h. */
 #define CURVES 6
 
 INLINE Strip

@@ -6,7 +6,7 @@
 #include "block-planes.cl"
 #include "srgb.cl"
 
-/* GstClvModel, of gst/stats/evidence.h. */
+/* GstClvModel, of gst/stats/model-stats.h. */
 enum {
   ENCODED,
   LINEAR_COLOR,
@@ -21,6 +21,7 @@ enum {
 #define INPUTS 5
 #define LEVEL (1 / 255.0f)
 
+/* A model's fit, and its gate: the largest residual that an inlier may have. */
 typedef struct {
   float gains[INPUTS];
   float offset;

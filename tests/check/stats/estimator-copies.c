@@ -45,7 +45,7 @@ static const struct {
   { 0, 0, 1, 0 },
   { -1, 0, 1, 0 },
   { -8, 8, 0, 0 },
-  { -2, -1, 4, 3 }, /* Of the same shape, so that it might be resized too. */
+  { -2, -1, 4, 3 }, /* It might be resized too. */
   { 4, 5, -8, -5 },
 };
 
@@ -235,7 +235,8 @@ GST_START_TEST (test_copies_with_color)
 }
 GST_END_TEST
 
-/* Frames that are all alike are no longer surveyed, which must not hide what comes after them. */
+/* Frames that are all alike are no longer checked for bias, which must not hide what comes after
+ * them. */
 GST_START_TEST (test_late_changes_are_noticed)
 {
   g_autoptr (GstHarness) harness =

@@ -39,22 +39,22 @@ typedef struct {
   GstClvBlock *resampled;
   GstClvBlock *partials;
   GstClvRescaler rescaler;
-} GstClvLocator;
+} GstClvRegistration;
 
 /* Refuses sizes that cannot go together. The alignment starts afresh if @is_new is set, and that is
  * set if the sizes are not the last frame's or the alignment is past @max_shift. */
-gboolean gst_clv_locator_check_sizes (GstClvLocator *locator, const GstClvPair *pair,
-    gint max_shift, gboolean *is_new, GError **error);
+gboolean gst_clv_registration_check_sizes (GstClvRegistration *registration,
+    const GstClvPicturePair *pair, gint max_shift, gboolean *is_new, GError **error);
 
 /* Moves the alignment if another fits the pair's edges clearly better, and looks for the scaler. */
-gboolean gst_clv_locator_search (GstClvLocator *locator, GstClvEngine *engine,
-    const GstClvPair *pair, gint max_shift, gboolean exclude_clipped, GError **error);
+gboolean gst_clv_registration_search (GstClvRegistration *registration, GstClvEngine *engine,
+    const GstClvPicturePair *pair, gint max_shift, gboolean exclude_clipped, GError **error);
 
 /* Narrows the pair's colour and grey to what both show, at the colour's size or, if the
  * scaler is known, at the grey's. */
-gboolean gst_clv_locator_apply (GstClvLocator *locator, GstClvEngine *engine, GstClvPair *pair,
-    gboolean exclude_clipped, GError **error);
+gboolean gst_clv_registration_apply (GstClvRegistration *registration, GstClvEngine *engine,
+    GstClvPicturePair *pair, gboolean exclude_clipped, GError **error);
 
-void gst_clv_locator_clear (GstClvLocator *locator);
+void gst_clv_registration_clear (GstClvRegistration *registration);
 
 G_END_DECLS

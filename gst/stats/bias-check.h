@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What a closer look at some frames' blocks says of all that could pass for other weights: a tone
- * curve, a vignette, and errors that whole regions share.
+/* Sums that show whether something else has passed for other weights: a tone curve, a vignette, a
+ * scaler's loss of detail, or errors that whole regions share.
  *
- * The survey's fits go the other way round from the estimate's. They explain a mix of the colours
+ * These fits are inverse regressions. They explain a mix of the colours
  * by functions of the grey, which is linear in the mix's shares whatever the curve is. */
 
 #pragma once
@@ -35,19 +35,19 @@ typedef enum {
 
 #define GST_CLV_ANY_CURVE GST_CLV_VARIABLES (0, GST_CLV_TERM_VIGNETTES)
 
-/* The planes of the table that kernels/stats/survey.cl writes. */
+/* The planes of the table that kernels/stats/bias-check.cl writes. */
 typedef enum {
-  GST_CLV_SURVEY_WEIGHT,
-  GST_CLV_SURVEY_CURVES,
-  GST_CLV_SURVEY_GATED = GST_CLV_SURVEY_CURVES + GST_CLV_CURVES,
-  GST_CLV_SURVEY_COLORS,
-  GST_CLV_SURVEY_GRAY = GST_CLV_SURVEY_COLORS + 3,
-  GST_CLV_SURVEY_LINEAR_COLORS,
-  GST_CLV_SURVEY_LINEAR_GRAY = GST_CLV_SURVEY_LINEAR_COLORS + 3,
-  GST_CLV_SURVEY_TINT,
-  GST_CLV_SURVEY_DETAIL = GST_CLV_SURVEY_TINT + 3,
-  GST_CLV_SURVEY_PLANES,
-} GstClvSurveyPlane;
+  GST_CLV_BIAS_WEIGHT,
+  GST_CLV_BIAS_CURVES,
+  GST_CLV_BIAS_GATED = GST_CLV_BIAS_CURVES + GST_CLV_CURVES,
+  GST_CLV_BIAS_COLORS,
+  GST_CLV_BIAS_GRAY = GST_CLV_BIAS_COLORS + 3,
+  GST_CLV_BIAS_LINEAR_COLORS,
+  GST_CLV_BIAS_LINEAR_GRAY = GST_CLV_BIAS_LINEAR_COLORS + 3,
+  GST_CLV_BIAS_TINT,
+  GST_CLV_BIAS_DETAIL = GST_CLV_BIAS_TINT + 3,
+  GST_CLV_BIAS_PLANES,
+} GstClvBiasCheckPlane;
 
 typedef struct {
   const gfloat *planes;
@@ -62,9 +62,10 @@ typedef struct {
   /* Of the copy's components. */
   gboolean is_yuv;
   gdouble full_scale;
-} GstClvSurveyTable;
+} GstClvBiasCheckTable;
 
-/* The variables of GstClvSurvey.tint: powers of the copy's grey from 0 on, then its two chromas. */
+/* The variables of GstClvBiasCheck.tint: powers of the copy's grey from 0 on, then its two chromas.
+ */
 #define GST_CLV_TINT_POWERS 7
 
 /* Refcounted with g_rc_box_acquire(), and not changed once made. */
@@ -73,17 +74,17 @@ typedef struct {
   GstClvGram tint;
   guint64 count;
   gdouble outlier_weight;
-} GstClvSurvey;
+} GstClvBiasCheck;
 
-GstClvSurvey *gst_clv_survey_new (const GstClvSurveyTable *table);
+GstClvBiasCheck *gst_clv_bias_check_new (const GstClvBiasCheckTable *table);
 
-/* Takes @into, and returns the survey of the frames of both. Either may be NULL. */
-GstClvSurvey *gst_clv_survey_merge (GstClvSurvey *into, GstClvSurvey *from);
+/* Takes @into, and returns the bias check of the frames of both. Either may be NULL. */
+GstClvBiasCheck *gst_clv_bias_check_merge (GstClvBiasCheck *into, GstClvBiasCheck *from);
 
-GstClvGram gst_clv_survey_sum_regions (const GstClvSurvey *survey);
+GstClvGram gst_clv_bias_check_sum_regions (const GstClvBiasCheck *bias_check);
 
 /* Fills the terms from GST_CLV_TERM_CURVES on for one pixel's @gray, from 0 to 1. */
-void gst_clv_survey_evaluate_curves (gdouble gray, gdouble curves[GST_CLV_CURVES]);
+void gst_clv_bias_check_evaluate_curves (gdouble gray, gdouble curves[GST_CLV_CURVES]);
 
 /* The mix, with shares that add up to 1, that some functions of the grey explain best. */
 typedef struct {

@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A closer look at some rows of blocks, for gst/stats/survey.c: the means from which any smooth
+/* A closer look at some rows of blocks, for gst/stats/bias-check.c: the means from which any smooth
  * tone curve's follow, and the colour of the copy that should be grey. */
 
 #include "block-means.cl"
 #include "models.cl"
 
-/* The planes of the table, as GstClvSurveyPlane lists them. */
+/* The planes of the table, as GstClvBiasCheckPlane lists them. */
 enum {
-  SURVEY_GATED = 1 + CURVES,
-  SURVEY_MEANS,
-  SURVEY_TINT = SURVEY_MEANS + PLANE_LINEAR_GRAY,
-  SURVEY_DETAIL = SURVEY_TINT + 3
+  BIAS_GATED = 1 + CURVES,
+  BIAS_MEANS,
+  BIAS_TINT = BIAS_MEANS + PLANE_LINEAR_GRAY,
+  BIAS_DETAIL = BIAS_TINT + 3
 };
 
 typedef struct {
@@ -25,16 +25,16 @@ typedef struct {
   int sample;
   int shift;
   int detail_step; /* In pixels, or 0 where no detail was averaged away. */
-} Survey;
+} BiasCheck;
 
 #define PATCH 4
 
 /* The mean of a small patch of one of the copy's components, near the grey's pixel (x, y). */
 INLINE float
-probe_tint (global const uchar *copy, Component at, Survey survey, int x, int y)
+probe_tint (global const uchar *copy, Component at, BiasCheck bias_check, int x, int y)
 {
-  const int left = (survey.origin[0] + x * survey.scale[0]) * at.width;
-  const int top = (survey.origin[1] + y * survey.scale[1]) * at.height;
+  const int left = (bias_check.origin[0] + x * bias_check.scale[0]) * at.width;
+  const int top = (bias_check.origin[1] + y * bias_check.scale[1]) * at.height;
   float sum = 0;
 
   NO_UNROLL
@@ -42,7 +42,7 @@ probe_tint (global const uchar *copy, Component at, Survey survey, int x, int y)
     const int column = SMALLER (left + n % PATCH, at.width - 1),
               row = SMALLER (top + n / PATCH, at.height - 1);
 
-    sum += load_float (copy + sample_offset (at, column, row), survey.sample, survey.shift);
+    sum += load_float (copy + sample_offset (at, column, row), bias_check.sample, bias_check.shift);
   }
   return sum / (PATCH * PATCH);
 }
@@ -91,16 +91,16 @@ measure_detail (const Pictures *in, int left, int top, int size, int step)
 
 /* @means and @gates are this frame's, from block_means() and find_gates(). */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-survey_blocks (global const uchar *color, Components color_at, global const uchar *gray,
+sum_bias_terms (global const uchar *color, Components color_at, global const uchar *gray,
     Component gray_at, Blocks blocks, global const float *means, global const Gate *gates,
-    global const uchar *copy, Components copy_at, Survey survey, global float *table)
+    global const uchar *copy, Components copy_at, BiasCheck bias_check, global float *table)
 {
   local ColumnSums column_sums[PLANES];
   const Pictures in = { color, color_at, gray, gray_at };
-  const int row = survey.first_row + get_group_id (1) * survey.row_step;
+  const int row = bias_check.first_row + get_group_id (1) * bias_check.row_step;
   const size_t plane_size = get_num_groups (1) * blocks.per_row;
   const Strip strip = locate_strip (blocks, gray_at, row);
-  const Source source = { means, blocks.count, survey.model, gates[survey.model] };
+  const Source source = { means, blocks.count, bias_check.model, gates[bias_check.model] };
 
   sum_columns (column_sums, CURVE_PLANES, &in, blocks, strip);
   for (int b = get_local_id (0); b * blocks.size < strip.width; b += ITEMS) {
@@ -110,16 +110,16 @@ survey_blocks (global const uchar *color, Components color_at, global const ucha
     const FloatLanes distance = { read_residual (&source, block, 1, sample) };
 
     store_block (entry, 1 + CURVES, plane_size, column_sums, blocks, strip, b * blocks.size);
-    entry[SURVEY_GATED * plane_size] = distance.at[0] <= source.gate.limit;
+    entry[BIAS_GATED * plane_size] = distance.at[0] <= source.gate.limit;
     for (int p = PLANE_RED; p <= PLANE_LINEAR_GRAY; p++)
-      entry[(SURVEY_MEANS + p - PLANE_RED) * plane_size] = means[(size_t) p * blocks.count + block];
+      entry[(BIAS_MEANS + p - PLANE_RED) * plane_size] = means[(size_t) p * blocks.count + block];
     for (int c = 0; c < 3; c++) {
-      entry[(SURVEY_TINT + c) * plane_size] =
-          probe_tint (copy, copy_at.at[c], survey, strip.left + b * blocks.size, strip.top);
+      entry[(BIAS_TINT + c) * plane_size] =
+          probe_tint (copy, copy_at.at[c], bias_check, strip.left + b * blocks.size, strip.top);
     }
-    entry[SURVEY_DETAIL * plane_size] = survey.detail_step == 0
+    entry[BIAS_DETAIL * plane_size] = bias_check.detail_step == 0
         ? 0
         : measure_detail (
-              &in, strip.left + b * blocks.size, strip.top, blocks.size, survey.detail_step);
+              &in, strip.left + b * blocks.size, strip.top, blocks.size, bias_check.detail_step);
   }
 }

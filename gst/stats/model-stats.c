@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "evidence.h"
+#include "model-stats.h"
 
 #define MISMATCH_LEVELS 4
 #define MISMATCH_SHARE 0.2
@@ -14,10 +14,10 @@ gst_clv_model_count_inputs (GstClvModel model)
 }
 
 void
-gst_clv_evidence_reject_mismatch (GstClvEvidence *frame)
+gst_clv_model_stats_reject_mismatch (GstClvModelStats *frame)
 {
   for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++) {
-    GstClvModelEvidence *model = &frame->models[m];
+    GstClvInlierStats *model = &frame->models[m];
     const gdouble limit = MAX (
         MISMATCH_LEVELS * GST_CLV_LEVEL, MISMATCH_SHARE * gst_clv_fit_gray_spread (model->inliers));
 
@@ -30,7 +30,7 @@ gst_clv_evidence_reject_mismatch (GstClvEvidence *frame)
 }
 
 GstClvModel
-gst_clv_evidence_find_best_model (const GstClvEvidence *frame)
+gst_clv_model_stats_find_best_model (const GstClvModelStats *frame)
 {
   GstClvModel best = GST_CLV_N_MODELS;
 
@@ -43,17 +43,17 @@ gst_clv_evidence_find_best_model (const GstClvEvidence *frame)
 }
 
 gpointer
-gst_clv_evidence_merge (gpointer into, gconstpointer from)
+gst_clv_model_stats_merge (gpointer into, gconstpointer from)
 {
-  GstClvEvidence *total = into ? into : g_new0 (GstClvEvidence, 1);
-  const GstClvEvidence *more = from;
+  GstClvModelStats *total = into ? into : g_new0 (GstClvModelStats, 1);
+  const GstClvModelStats *more = from;
 
   total->all = gst_clv_moments_merge (total->all, more->all);
-  total->survey = gst_clv_survey_merge (total->survey, more->survey);
+  total->bias_check = gst_clv_bias_check_merge (total->bias_check, more->bias_check);
   total->color_step = MAX (total->color_step, more->color_step);
   total->block_size = into ? MIN (total->block_size, more->block_size) : more->block_size;
   for (GstClvModel m = 0; m < GST_CLV_N_MODELS && more->models[m].inliers; m++) {
-    GstClvModelEvidence *model = &total->models[m];
+    GstClvInlierStats *model = &total->models[m];
 
     model->inliers = gst_clv_moments_merge (model->inliers, more->models[m].inliers);
     model->frame_squares += more->models[m].frame_squares;
@@ -64,12 +64,12 @@ gst_clv_evidence_merge (gpointer into, gconstpointer from)
 }
 
 void
-gst_clv_evidence_free (gpointer evidence)
+gst_clv_model_stats_free (gpointer stats)
 {
-  GstClvEvidence *self = evidence;
+  GstClvModelStats *self = stats;
 
   g_free (self->all);
-  g_clear_pointer (&self->survey, g_rc_box_release);
+  g_clear_pointer (&self->bias_check, g_rc_box_release);
   for (GstClvModel m = 0; m < GST_CLV_N_MODELS; m++)
     g_free (self->models[m].inliers);
   g_free (self);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "survey.h"
+#include "bias-check.h"
 
 #include <math.h>
 
@@ -25,7 +25,7 @@ typedef struct {
 } Block;
 
 void
-gst_clv_survey_evaluate_curves (gdouble gray, gdouble curves[GST_CLV_CURVES])
+gst_clv_bias_check_evaluate_curves (gdouble gray, gdouble curves[GST_CLV_CURVES])
 {
   const gdouble x = 2 * sqrt (gray) - 1;
   gdouble before = x, last = 2 * x * x - 1;
@@ -39,12 +39,12 @@ gst_clv_survey_evaluate_curves (gdouble gray, gdouble curves[GST_CLV_CURVES])
 }
 
 static gdouble
-read_plane (const GstClvSurveyTable *table, guint plane, gsize index)
+read_plane (const GstClvBiasCheckTable *table, guint plane, gsize index)
 {
   return table->planes[(gsize) plane * table->rows * table->columns + index];
 }
 
-/* A gain that changes smoothly over the picture, with any centre and shape, and light that a
+/* A gain that changes smoothly over the picture, with any centre and form, and light that a
  * vignette adds or that a curve bends. @x and @y go from -1 to 1. */
 static void
 evaluate_vignettes (gdouble gray, gdouble x, gdouble y, gdouble *terms)
@@ -59,7 +59,7 @@ evaluate_vignettes (gdouble gray, gdouble x, gdouble y, gdouble *terms)
 
 /* FALSE if the block has no usable pixel. */
 static gboolean
-read_block (Block *block, const GstClvSurveyTable *table, guint column, guint row)
+read_block (Block *block, const GstClvBiasCheckTable *table, guint column, guint row)
 {
   const gsize index = (gsize) row * table->columns + column;
   const gdouble x = fmin (table->origin[0] + column * table->spacing[0], 0.999);
@@ -67,23 +67,23 @@ read_block (Block *block, const GstClvSurveyTable *table, guint column, guint ro
   gdouble *terms = block->terms;
 
   block->index = index;
-  block->weight = read_plane (table, GST_CLV_SURVEY_WEIGHT, index) * table->row_step;
+  block->weight = read_plane (table, GST_CLV_BIAS_WEIGHT, index) * table->row_step;
   block->region = (guint) (y * GST_CLV_REGIONS_PER_SIDE) * GST_CLV_REGIONS_PER_SIDE +
       (guint) (x * GST_CLV_REGIONS_PER_SIDE);
   block->is_inlier = FALSE;
 
   terms[GST_CLV_TERM_ONE] = 1;
-  terms[GST_CLV_TERM_GRAY] = read_plane (table, GST_CLV_SURVEY_GRAY, index);
-  terms[GST_CLV_TERM_LINEAR_GRAY] = read_plane (table, GST_CLV_SURVEY_LINEAR_GRAY, index);
+  terms[GST_CLV_TERM_GRAY] = read_plane (table, GST_CLV_BIAS_GRAY, index);
+  terms[GST_CLV_TERM_LINEAR_GRAY] = read_plane (table, GST_CLV_BIAS_LINEAR_GRAY, index);
   for (guint n = 0; n < GST_CLV_CURVES; n++)
-    terms[GST_CLV_TERM_CURVES + n] = read_plane (table, GST_CLV_SURVEY_CURVES + n, index);
+    terms[GST_CLV_TERM_CURVES + n] = read_plane (table, GST_CLV_BIAS_CURVES + n, index);
   evaluate_vignettes (
       terms[GST_CLV_TERM_GRAY], 2 * x - 1, 2 * y - 1, terms + GST_CLV_TERM_VIGNETTES);
-  terms[GST_CLV_TERM_DETAIL] = read_plane (table, GST_CLV_SURVEY_DETAIL, index);
+  terms[GST_CLV_TERM_DETAIL] = read_plane (table, GST_CLV_BIAS_DETAIL, index);
   for (guint c = 0; c < 3; c++) {
-    terms[GST_CLV_TERM_COLORS + c] = read_plane (table, GST_CLV_SURVEY_COLORS + c, index);
+    terms[GST_CLV_TERM_COLORS + c] = read_plane (table, GST_CLV_BIAS_COLORS + c, index);
     terms[GST_CLV_TERM_LINEAR_COLORS + c] =
-        read_plane (table, GST_CLV_SURVEY_LINEAR_COLORS + c, index);
+        read_plane (table, GST_CLV_BIAS_LINEAR_COLORS + c, index);
   }
 
   for (guint n = 0; n < GST_CLV_N_TERMS; n++) {
@@ -94,11 +94,11 @@ read_block (Block *block, const GstClvSurveyTable *table, guint column, guint ro
 }
 
 static void
-set_inlier (GstClvSurvey *survey, Block *block, gboolean is_inlier)
+set_inlier (GstClvBiasCheck *bias_check, Block *block, gboolean is_inlier)
 {
   if (is_inlier != block->is_inlier)
-    gst_clv_gram_add_sample (
-        &survey->regions[block->region], block->terms, is_inlier ? block->weight : -block->weight);
+    gst_clv_gram_add_sample (&bias_check->regions[block->region], block->terms,
+        is_inlier ? block->weight : -block->weight);
   block->is_inlier = is_inlier;
 }
 
@@ -133,9 +133,9 @@ gst_clv_mix_fit (const GstClvGram *blocks, const GstClvGram *regression, GstClvT
 
 /* Sets each block's distance from the inliers' fit with any curve. FALSE if they have none. */
 static gboolean
-measure_distances (const GstClvSurvey *survey, Block *blocks, gsize count)
+measure_distances (const GstClvBiasCheck *bias_check, Block *blocks, gsize count)
 {
-  const GstClvGram all = gst_clv_survey_sum_regions (survey);
+  const GstClvGram all = gst_clv_bias_check_sum_regions (bias_check);
   const GstClvGram regression = gst_clv_gram_regress (&all, GST_CLV_ANY_CURVE);
   const GstClvMix encoded = gst_clv_mix_fit (&all, &regression, GST_CLV_TERM_COLORS);
   const GstClvMix linear = gst_clv_mix_fit (&all, &regression, GST_CLV_TERM_LINEAR_COLORS);
@@ -161,11 +161,11 @@ measure_distances (const GstClvSurvey *survey, Block *blocks, gsize count)
 
 /* The device's gate is around a rough curve. This moves it to the exact one. */
 static void
-move_gate (GstClvSurvey *survey, Block *blocks, gsize count)
+move_gate (GstClvBiasCheck *bias_check, Block *blocks, gsize count)
 {
   gdouble logarithms = 0, weight = 0;
 
-  if (!measure_distances (survey, blocks, count))
+  if (!measure_distances (bias_check, blocks, count))
     return;
   for (const Block *block = blocks; block < blocks + count; block++) {
     logarithms += block->weight * log (block->distance + GST_CLV_NEGLIGIBLE_RESIDUAL);
@@ -175,16 +175,16 @@ move_gate (GstClvSurvey *survey, Block *blocks, gsize count)
   const gdouble deviation = DEVIATION_PER_GEOMETRIC_MEAN * exp (logarithms / weight);
   const gdouble limit = fmax (GATE_DEVIATIONS * deviation, LEAST_GATE);
   for (Block *block = blocks; block < blocks + count; block++)
-    set_inlier (survey, block, block->distance <= limit);
+    set_inlier (bias_check, block, block->distance <= limit);
 }
 
 static void
-add_tint (GstClvGram *tint, const GstClvSurveyTable *table, const Block *block)
+add_tint (GstClvGram *tint, const GstClvBiasCheckTable *table, const Block *block)
 {
   gdouble copy[3], sample[GST_CLV_TINT_POWERS + 2] = { 1 };
 
   for (guint c = 0; c < 3; c++)
-    copy[c] = read_plane (table, GST_CLV_SURVEY_TINT + c, block->index) / table->full_scale;
+    copy[c] = read_plane (table, GST_CLV_BIAS_TINT + c, block->index) / table->full_scale;
 
   const gdouble gray = copy[table->is_yuv ? 0 : 1], neutral = table->is_yuv ? 0.5 : gray;
   for (guint n = 1; n < GST_CLV_TINT_POWERS; n++)
@@ -195,41 +195,41 @@ add_tint (GstClvGram *tint, const GstClvSurveyTable *table, const Block *block)
     gst_clv_gram_add_sample (tint, sample, block->weight);
 }
 
-GstClvSurvey *
-gst_clv_survey_new (const GstClvSurveyTable *table)
+GstClvBiasCheck *
+gst_clv_bias_check_new (const GstClvBiasCheckTable *table)
 {
-  GstClvSurvey *survey = g_rc_box_new0 (GstClvSurvey);
+  GstClvBiasCheck *bias_check = g_rc_box_new0 (GstClvBiasCheck);
   g_autofree Block *blocks = g_new (Block, (gsize) table->rows * table->columns);
   gsize count = 0;
 
-  survey->tint.n = GST_CLV_TINT_POWERS + 2;
+  bias_check->tint.n = GST_CLV_TINT_POWERS + 2;
   for (guint r = 0; r < GST_CLV_REGIONS; r++)
-    survey->regions[r].n = GST_CLV_N_TERMS;
+    bias_check->regions[r].n = GST_CLV_N_TERMS;
   for (guint n = 0; n < table->rows * table->columns; n++) {
     if (read_block (&blocks[count], table, n % table->columns, n / table->columns))
-      set_inlier (survey, &blocks[count++], read_plane (table, GST_CLV_SURVEY_GATED, n) != 0);
+      set_inlier (bias_check, &blocks[count++], read_plane (table, GST_CLV_BIAS_GATED, n) != 0);
   }
 
   for (guint round = 0; round < GATE_ROUNDS && table->reject_outliers; round++)
-    move_gate (survey, blocks, count);
+    move_gate (bias_check, blocks, count);
   for (const Block *block = blocks; block < blocks + count; block++) {
     if (block->is_inlier) {
-      add_tint (&survey->tint, table, block);
-      survey->count++;
+      add_tint (&bias_check->tint, table, block);
+      bias_check->count++;
     } else {
-      survey->outlier_weight += block->weight;
+      bias_check->outlier_weight += block->weight;
     }
   }
-  return survey;
+  return bias_check;
 }
 
-GstClvSurvey *
-gst_clv_survey_merge (GstClvSurvey *into, GstClvSurvey *from)
+GstClvBiasCheck *
+gst_clv_bias_check_merge (GstClvBiasCheck *into, GstClvBiasCheck *from)
 {
   if (!into || !from)
     return from ? g_rc_box_acquire (from) : into;
 
-  GstClvSurvey *both = g_rc_box_dup (sizeof *into, into);
+  GstClvBiasCheck *both = g_rc_box_dup (sizeof *into, into);
   g_rc_box_release (into);
   for (guint r = 0; r < GST_CLV_REGIONS; r++)
     gst_clv_gram_add (&both->regions[r], &from->regions[r], 1);
@@ -240,11 +240,11 @@ gst_clv_survey_merge (GstClvSurvey *into, GstClvSurvey *from)
 }
 
 GstClvGram
-gst_clv_survey_sum_regions (const GstClvSurvey *survey)
+gst_clv_bias_check_sum_regions (const GstClvBiasCheck *bias_check)
 {
   GstClvGram all = { GST_CLV_N_TERMS };
 
   for (guint r = 0; r < GST_CLV_REGIONS; r++)
-    gst_clv_gram_add (&all, &survey->regions[r], 1);
+    gst_clv_gram_add (&all, &bias_check->regions[r], 1);
   return all;
 }

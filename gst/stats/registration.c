@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "locator.h"
+#include "registration.h"
 
 #include <string.h>
 
@@ -69,7 +69,7 @@ is_crop (gint side, gint other, gint max_shift)
 }
 
 static gboolean
-has_same_shape (const GstClvLayout *a, const GstClvLayout *b)
+has_same_aspect_ratio (const GstClvLayout *a, const GstClvLayout *b)
 {
   const gdouble across = (gdouble) a->width * b->height, along = (gdouble) a->height * b->width;
   const gint longest = MAX (MAX (a->width, a->height), MAX (b->width, b->height));
@@ -78,17 +78,18 @@ has_same_shape (const GstClvLayout *a, const GstClvLayout *b)
 }
 
 gboolean
-gst_clv_locator_check_sizes (GstClvLocator *locator, const GstClvPair *pair, gint max_shift,
-    gboolean *is_new, GError **error)
+gst_clv_registration_check_sizes (GstClvRegistration *registration, const GstClvPicturePair *pair,
+    gint max_shift, gboolean *is_new, GError **error)
 {
   const GstClvLayout *a = &pair->color.layout, *b = &pair->gray.layout;
   const gint sizes[] = { a->width, a->height, b->width, b->height };
-  const GstClvAlignment *alignment = &locator->alignment;
+  const GstClvAlignment *alignment = &registration->alignment;
 
-  locator->may_be_cropped =
+  registration->may_be_cropped =
       is_crop (a->width, b->width, max_shift) && is_crop (a->height, b->height, max_shift);
-  locator->may_be_resized = a->width != b->width && a->height != b->height && has_same_shape (a, b);
-  if (!locator->may_be_cropped && !locator->may_be_resized) {
+  registration->may_be_resized =
+      a->width != b->width && a->height != b->height && has_same_aspect_ratio (a, b);
+  if (!registration->may_be_cropped && !registration->may_be_resized) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "The frame is %dx%d, but its grey copy is %dx%d: neither the same shape nor a crop by up "
         "to "
@@ -97,21 +98,21 @@ gst_clv_locator_check_sizes (GstClvLocator *locator, const GstClvPair *pair, gin
     return FALSE;
   }
 
-  *is_new |= memcmp (sizes, locator->sizes, sizeof sizes) != 0 ||
+  *is_new |= memcmp (sizes, registration->sizes, sizeof sizes) != 0 ||
       MAX (ABS (alignment->shift[0]), ABS (alignment->shift[1])) > max_shift ||
-      !(alignment->resized || locator->may_be_cropped);
+      !(alignment->resized || registration->may_be_cropped);
   if (*is_new) {
-    memcpy (locator->sizes, sizes, sizeof sizes);
-    locator->alignment = (GstClvAlignment){ .resized = !locator->may_be_cropped };
-    locator->scaler = 0;
+    memcpy (registration->sizes, sizes, sizeof sizes);
+    registration->alignment = (GstClvAlignment){ .resized = !registration->may_be_cropped };
+    registration->scaler = 0;
   }
   return TRUE;
 }
 
 /* Replaces the pair's grey with floats of the colour's size. */
 static gboolean
-resample (GstClvLocator *locator, GstClvEngine *engine, GstClvPair *pair, gboolean exclude_clipped,
-    GError **error)
+resample (GstClvRegistration *registration, GstClvEngine *engine, GstClvPicturePair *pair,
+    gboolean exclude_clipped, GError **error)
 {
   const GstClvLayout *color = &pair->color.layout, *gray = &pair->gray.layout;
   const Target target = { color->width, color->height, gst_clv_levels_of (gray, exclude_clipped) };
@@ -121,21 +122,21 @@ resample (GstClvLocator *locator, GstClvEngine *engine, GstClvPair *pair, gboole
   gst_clv_layout_define (gray, "GRAY", options);
   if (!gst_clv_describe_floats (&floats, 1, color->width, color->height, error) ||
       !gst_clv_kernel_ensure (
-          &locator->resample, engine, resample_cl, options->str, "resample", error) ||
-      !gst_clv_block_reserve (&locator->resampled, engine, floats.size, error))
+          &registration->resample, engine, resample_cl, options->str, "resample", error) ||
+      !gst_clv_block_reserve (&registration->resampled, engine, floats.size, error))
     return FALSE;
 
   const GstClvArg args[] = {
     GST_CLV_READ (pair->gray.block),
     GST_CLV_VALUE (gray->components[0]),
     GST_CLV_VALUE (target),
-    GST_CLV_WRITE (locator->resampled),
+    GST_CLV_WRITE (registration->resampled),
   };
   if (!gst_clv_kernel_run_over (
-          locator->resample, color->width, color->height, args, G_N_ELEMENTS (args), error))
+          registration->resample, color->width, color->height, args, G_N_ELEMENTS (args), error))
     return FALSE;
   pair->coarseness = MAX ((color->width + gray->width / 2) / gray->width, LEAST_COARSENESS);
-  pair->gray = (GstClvPicture){ locator->resampled, floats };
+  pair->gray = (GstClvPicture){ registration->resampled, floats };
   return TRUE;
 }
 
@@ -172,7 +173,7 @@ weigh_mismatch (const GstClvAlignment *present, const GstClvAlignment *place, gd
 
 /* The mismatch at each displacement up to @range along x and y, row by row. */
 static Mismatch *
-match_edges (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pair,
+match_edges (GstClvRegistration *registration, GstClvEngine *engine, const GstClvPicturePair *pair,
     const gint range[2], GError **error)
 {
   const GstClvLayout *color = &pair->color.layout;
@@ -184,39 +185,39 @@ match_edges (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pai
   const gint count = (2 * range[0] + 1) * (2 * range[1] + 1);
   const gsize shares = engine->shape == GST_CLV_SHAPE_CPU ? 1 : GPU_SHARES;
 
-  const guint items =
-      gst_clv_pair_ensure_kernel (pair, &locator->match_edges, "match_edges", engine, error);
+  const guint items = gst_clv_picture_pair_ensure_kernel (
+      pair, &registration->match_edges, "match_edges", engine, error);
   if (!items ||
       !gst_clv_block_reserve (
-          &locator->partials, engine, shares * count * EDGE_SUMS * sizeof (cl_float), error))
+          &registration->partials, engine, shares * count * EDGE_SUMS * sizeof (cl_float), error))
     return NULL;
 
   const GstClvGrid grid = { { gst_clv_divide_up (count, items), shares }, { items, 1 } };
-  const GstClvArg args[] = { GST_CLV_PAIR_ARGS (pair), GST_CLV_VALUE (search),
-    GST_CLV_WRITE (locator->partials) };
-  if (!gst_clv_kernel_run (locator->match_edges, &grid, args, G_N_ELEMENTS (args), error))
+  const GstClvArg args[] = { GST_CLV_PICTURE_PAIR_ARGS (pair), GST_CLV_VALUE (search),
+    GST_CLV_WRITE (registration->partials) };
+  if (!gst_clv_kernel_run (registration->match_edges, &grid, args, G_N_ELEMENTS (args), error))
     return NULL;
 
-  const cl_float *partials = gst_clv_block_map (locator->partials, GST_MAP_READ, error);
+  const cl_float *partials = gst_clv_block_map (registration->partials, GST_MAP_READ, error);
   if (!partials)
     return NULL;
   Mismatch *mismatches = g_new0 (Mismatch, count);
   for (gint n = 0; n < count; n++)
     mismatches[n] = measure_mismatch (partials + n, count, shares);
-  gst_clv_block_unmap (locator->partials);
+  gst_clv_block_unmap (registration->partials);
   return mismatches;
 }
 
 /* Improves the best match within @max_shift, and the least mismatch a pixel @beyond that. */
 static gboolean
-try_shifts (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pair, gboolean resized,
-    gint max_shift, Match *best, gdouble *beyond, GError **error)
+try_shifts (GstClvRegistration *registration, GstClvEngine *engine, const GstClvPicturePair *pair,
+    gboolean resized, gint max_shift, Match *best, gdouble *beyond, GError **error)
 {
   const GstClvLayout *color = &pair->color.layout;
   const gint range[] = { MIN (max_shift + 1, color->width / SHIFT_DIVISOR),
     MIN (max_shift + 1, color->height / SHIFT_DIVISOR) };
   const gint columns = 2 * range[0] + 1, count = columns * (2 * range[1] + 1);
-  g_autofree Mismatch *mismatches = match_edges (locator, engine, pair, range, error);
+  g_autofree Mismatch *mismatches = match_edges (registration, engine, pair, range, error);
 
   if (!mismatches)
     return FALSE;
@@ -224,7 +225,7 @@ try_shifts (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pair
     const gdouble mismatch = mismatches[n].share;
     const GstClvAlignment place = { resized, { n % columns - range[0], n / columns - range[1] },
       mismatch > DOUBTFUL_MISMATCH };
-    const gdouble weighed = weigh_mismatch (&locator->alignment, &place, mismatch);
+    const gdouble weighed = weigh_mismatch (&registration->alignment, &place, mismatch);
 
     if (MAX (ABS (place.shift[0]), ABS (place.shift[1])) > max_shift)
       *beyond = fmin (*beyond, weighed);
@@ -236,62 +237,64 @@ try_shifts (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pair
 
 /* Chooses the scaler that explains the copy's edges best, if it leaves no more than rounding. */
 static gboolean
-try_scalers (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pair, GError **error)
+try_scalers (GstClvRegistration *registration, GstClvEngine *engine, const GstClvPicturePair *pair,
+    GError **error)
 {
   static const gint in_place[2] = { 0 };
   gdouble least = ROUNDED_EDGES / gst_clv_levels_of (&pair->gray.layout, FALSE).gain;
 
   for (guint scaler = 1; scaler <= GST_CLV_SCALERS; scaler++) {
-    GstClvPair rescaled = *pair;
+    GstClvPicturePair rescaled = *pair;
 
-    if (!gst_clv_rescaler_apply (&locator->rescaler, engine, scaler, &rescaled, error))
+    if (!gst_clv_rescaler_apply (&registration->rescaler, engine, scaler, &rescaled, error))
       return FALSE;
 
-    g_autofree Mismatch *mismatch = match_edges (locator, engine, &rescaled, in_place, error);
+    g_autofree Mismatch *mismatch = match_edges (registration, engine, &rescaled, in_place, error);
     if (!mismatch)
       return FALSE;
     if (mismatch->rms < least) {
       least = mismatch->rms;
-      locator->scaler = scaler;
+      registration->scaler = scaler;
     }
   }
   return TRUE;
 }
 
 gboolean
-gst_clv_locator_search (GstClvLocator *locator, GstClvEngine *engine, const GstClvPair *pair,
-    gint max_shift, gboolean exclude_clipped, GError **error)
+gst_clv_registration_search (GstClvRegistration *registration, GstClvEngine *engine,
+    const GstClvPicturePair *pair, gint max_shift, gboolean exclude_clipped, GError **error)
 {
-  Match best = { locator->alignment, MOST_MISMATCH };
-  GstClvPair resized = *pair;
+  Match best = { registration->alignment, MOST_MISMATCH };
+  GstClvPicturePair resized = *pair;
   gdouble beyond = INFINITY;
 
-  if (locator->may_be_cropped &&
-      !try_shifts (locator, engine, pair, FALSE, max_shift, &best, &beyond, error))
+  if (registration->may_be_cropped &&
+      !try_shifts (registration, engine, pair, FALSE, max_shift, &best, &beyond, error))
     return FALSE;
-  if (locator->may_be_resized &&
-      !(resample (locator, engine, &resized, exclude_clipped, error) &&
-          try_shifts (locator, engine, &resized, TRUE, max_shift, &best, &beyond, error)))
+  if (registration->may_be_resized &&
+      !(resample (registration, engine, &resized, exclude_clipped, error) &&
+          try_shifts (registration, engine, &resized, TRUE, max_shift, &best, &beyond, error)))
     return FALSE;
 
-  locator->alignment = best.alignment;
-  locator->alignment.is_doubtful |= beyond < best.mismatch;
-  locator->scaler = 0;
+  registration->alignment = best.alignment;
+  registration->alignment.is_doubtful |= beyond < best.mismatch;
+  registration->scaler = 0;
   return !gst_clv_alignment_is_equal (&best.alignment, &(GstClvAlignment){ .resized = TRUE }) ||
-      try_scalers (locator, engine, pair, error);
+      try_scalers (registration, engine, pair, error);
 }
 
 gboolean
-gst_clv_locator_apply (GstClvLocator *locator, GstClvEngine *engine, GstClvPair *pair,
-    gboolean exclude_clipped, GError **error)
+gst_clv_registration_apply (GstClvRegistration *registration, GstClvEngine *engine,
+    GstClvPicturePair *pair, gboolean exclude_clipped, GError **error)
 {
-  const gint *shift = locator->alignment.shift;
+  const gint *shift = registration->alignment.shift;
 
-  if (locator->scaler) {
-    if (!gst_clv_rescaler_apply (&locator->rescaler, engine, locator->scaler, pair, error))
+  if (registration->scaler) {
+    if (!gst_clv_rescaler_apply (
+            &registration->rescaler, engine, registration->scaler, pair, error))
       return FALSE;
-  } else if (locator->alignment.resized &&
-      !resample (locator, engine, pair, exclude_clipped, error)) {
+  } else if (registration->alignment.resized &&
+      !resample (registration, engine, pair, exclude_clipped, error)) {
     return FALSE;
   }
 
@@ -310,12 +313,12 @@ gst_clv_locator_apply (GstClvLocator *locator, GstClvEngine *engine, GstClvPair 
 }
 
 void
-gst_clv_locator_clear (GstClvLocator *locator)
+gst_clv_registration_clear (GstClvRegistration *registration)
 {
-  g_clear_pointer (&locator->resample, gst_clv_kernel_free);
-  g_clear_pointer (&locator->match_edges, gst_clv_kernel_free);
-  g_clear_pointer (&locator->resampled, gst_clv_block_free);
-  g_clear_pointer (&locator->partials, gst_clv_block_free);
-  gst_clv_rescaler_clear (&locator->rescaler);
-  *locator = (GstClvLocator){ 0 };
+  g_clear_pointer (&registration->resample, gst_clv_kernel_free);
+  g_clear_pointer (&registration->match_edges, gst_clv_kernel_free);
+  g_clear_pointer (&registration->resampled, gst_clv_block_free);
+  g_clear_pointer (&registration->partials, gst_clv_block_free);
+  gst_clv_rescaler_clear (&registration->rescaler);
+  *registration = (GstClvRegistration){ 0 };
 }

@@ -66,7 +66,7 @@ struct _GstClvCloudFilter {
   gint companion_capacity; /* The largest of this stream. */
 
   GstClvTransform transform;
-  GstClvBox box;
+  GstClvCropBox box;
   GstClvLayout out;
 
   GstClvKernel *select;
@@ -270,7 +270,7 @@ read_settings (GstClvCloudFilter *self, const Settings *settings, GError **error
         "accumulate needs cells to keep. Set voxel-size, in metres.");
     return FALSE;
   }
-  return gst_clv_box_from_numbers (&self->box, settings->box, error) &&
+  return gst_clv_crop_box_from_numbers (&self->box, settings->box, error) &&
       gst_clv_transform_from_numbers (&self->transform, (const gdouble *) settings->transform->data,
           settings->transform->len, "transform", error);
 }

@@ -97,7 +97,7 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
       GST_CLV_FIELDS ("framerate"));
 }
 
-/* Where downstream gives one side, the other keeps the default shape. */
+/* Where downstream gives one side, the other keeps the default aspect ratio. */
 static GstCaps *
 fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {

@@ -77,23 +77,23 @@ typedef struct {
   const GstClvSamplePoint *samples;
   guint count;
   gdouble weight;
-} Survey;
+} WeightedCloud;
 
 /* The value of @measure that @share of the points are below. */
 static gdouble
-quantile (const Survey *survey, Measure measure, guint axis, gdouble share)
+quantile (const WeightedCloud *cloud, Measure measure, guint axis, gdouble share)
 {
-  g_autofree Weighted *values = g_new (Weighted, survey->count);
-  gdouble remaining = share * survey->weight;
+  g_autofree Weighted *values = g_new (Weighted, cloud->count);
+  gdouble remaining = share * cloud->weight;
   guint i = 0;
 
-  for (guint k = 0; k < survey->count; k++) {
-    const GstClvSamplePoint *sample = &survey->samples[k];
-    values[k] = (Weighted){ measure (survey->framing, sample->position, axis), sample->weight };
+  for (guint k = 0; k < cloud->count; k++) {
+    const GstClvSamplePoint *sample = &cloud->samples[k];
+    values[k] = (Weighted){ measure (cloud->framing, sample->position, axis), sample->weight };
   }
-  qsort (values, survey->count, sizeof *values, compare_values);
+  qsort (values, cloud->count, sizeof *values, compare_values);
 
-  for (; i + 1 < survey->count && remaining >= values[i].weight; i++)
+  for (; i + 1 < cloud->count && remaining >= values[i].weight; i++)
     remaining -= values[i].weight;
   return values[i].value;
 }
@@ -102,28 +102,28 @@ gboolean
 gst_clv_framing_find (
     GstClvFraming *framing, GstClvUp up, const GstClvSamplePoint *samples, guint count)
 {
-  Survey survey = { framing, samples, count };
+  WeightedCloud cloud = { framing, samples, count };
 
   for (guint i = 0; i < count; i++)
-    survey.weight += samples[i].weight;
-  if (survey.weight == 0)
+    cloud.weight += samples[i].weight;
+  if (cloud.weight == 0)
     return FALSE;
 
   framing->up = up;
   memcpy (framing->axes, axes_of[up], sizeof framing->axes);
   for (guint axis = 0; axis < 3; axis++) {
-    const gdouble low = quantile (&survey, coordinate, axis, FRINGE_SHARE);
-    const gdouble high = quantile (&survey, coordinate, axis, 1 - FRINGE_SHARE);
+    const gdouble low = quantile (&cloud, coordinate, axis, FRINGE_SHARE);
+    const gdouble high = quantile (&cloud, coordinate, axis, 1 - FRINGE_SHARE);
 
     framing->centre[axis] = (gfloat) ((low + high) / 2);
   }
-  framing->depth_range = quantile (&survey, offset_along, 2, 1 - FRINGE_SHARE) -
-      quantile (&survey, offset_along, 2, FRINGE_SHARE);
+  framing->depth_range = quantile (&cloud, offset_along, 2, 1 - FRINGE_SHARE) -
+      quantile (&cloud, offset_along, 2, FRINGE_SHARE);
 
-  const gdouble radius = quantile (&survey, distance_from_centre, 0, 1 - STRAY_SHARE);
+  const gdouble radius = quantile (&cloud, distance_from_centre, 0, 1 - STRAY_SHARE);
   framing->radius = MAX (radius, MIN_RADIUS);
   for (guint axis = 0; axis < 2; axis++) {
-    const gdouble spread = quantile (&survey, spread_from_the_front, axis, 1 - STRAY_SHARE);
+    const gdouble spread = quantile (&cloud, spread_from_the_front, axis, 1 - STRAY_SHARE);
     framing->spread[axis] = MAX (spread, MIN_SPREAD);
   }
   return TRUE;

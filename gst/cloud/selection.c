@@ -14,11 +14,11 @@ typedef struct {
   GstClvAffine positions;
   GstClvAffine normals;
   cl_int turns_normals;
-  GstClvBox box;
+  GstClvCropBox box;
 } Selection;
 
 gboolean
-gst_clv_box_from_numbers (GstClvBox *box, const GArray *numbers, GError **error)
+gst_clv_crop_box_from_numbers (GstClvCropBox *box, const GArray *numbers, GError **error)
 {
   if (numbers->len != 0 && numbers->len != 6) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
@@ -79,7 +79,7 @@ only_translates (const GstClvTransform *transform)
 
 gboolean
 gst_clv_select_points (GstClvKernel **kernel, GstClvEngine *engine, const GstClvFrame *in,
-    const GstClvTransform *transform, const GstClvBox *box, GstClvBlock *cloud, GstClvPoints to,
+    const GstClvTransform *transform, const GstClvCropBox *box, GstClvBlock *cloud, GstClvPoints to,
     GError **error)
 {
   if (!gst_clv_kernel_ensure (kernel, engine, select_cl, "", "select_points", error))

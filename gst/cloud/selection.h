@@ -13,15 +13,15 @@ G_BEGIN_DECLS
 
 typedef struct {
   cl_float low[3], high[3];
-} GstClvBox;
+} GstClvCropBox;
 
 /* From the six numbers of the `box` property, or none for all of space. */
-gboolean gst_clv_box_from_numbers (GstClvBox *box, const GArray *numbers, GError **error);
+gboolean gst_clv_crop_box_from_numbers (GstClvCropBox *box, const GArray *numbers, GError **error);
 
 /* Writes the points of @in to @cloud, in the format and from the offset that @to gives. Those
  * outside @box become holes. Builds *@kernel, which the caller frees, if it is NULL. */
 gboolean gst_clv_select_points (GstClvKernel **kernel, GstClvEngine *engine, const GstClvFrame *in,
-    const GstClvTransform *transform, const GstClvBox *box, GstClvBlock *cloud, GstClvPoints to,
+    const GstClvTransform *transform, const GstClvCropBox *box, GstClvBlock *cloud, GstClvPoints to,
     GError **error);
 
 G_END_DECLS

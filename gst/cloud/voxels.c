@@ -16,7 +16,7 @@
 /* Keeps the arithmetic finite. At this size, any real point is too many cells out. */
 #define SMALLEST_SIZE 1e-30
 
-/* The bits of a word of trouble, as in kernels/cloud/voxels.cl. */
+/* The bits of the error flags, as in kernels/cloud/voxels.cl. */
 #define HAS_FAR_POINT 1
 #define HAS_ENDLESS_SEARCH 2
 
@@ -45,7 +45,7 @@ enum {
   /* For each entry. */
   KEYS,
   SUMS,
-  FATES,
+  ACTIONS,
   PLACES,
   /* For each segment of the entries. */
   ENDS,
@@ -55,7 +55,7 @@ enum {
   CELL_SUMS,
 
   SLOTS,
-  TROUBLE,
+  ERRORS,
   N_BLOCKS
 };
 
@@ -114,7 +114,7 @@ gst_clv_voxels_new (GstClvEngine *engine, const GstClvPointFormat *format, GErro
 
   if (!voxels->items || !reserve (voxels, ENDS, GST_CLV_MAX_SEGMENTS, sizeof (cl_uint), error) ||
       !reserve (voxels, COUNTS, GST_CLV_MAX_SEGMENTS + 1, sizeof (cl_uint), error) ||
-      !reserve (voxels, TROUBLE, 1, sizeof (cl_uint), error) ||
+      !reserve (voxels, ERRORS, 1, sizeof (cl_uint), error) ||
       !reserve (voxels, CELL_KEYS, 1, sizeof (cl_int4), error) ||
       !reserve (voxels, CELL_SUMS, 1, voxels->sums_size, error))
     return NULL;
@@ -160,7 +160,7 @@ make_room_for_entries (GstClvVoxels *voxels, guint count, GError **error)
 
   if (!reserve (voxels, KEYS, room, sizeof (cl_int4), error) ||
       !reserve (voxels, SUMS, room, voxels->sums_size, error) ||
-      !reserve (voxels, FATES, room, sizeof (cl_uchar), error) ||
+      !reserve (voxels, ACTIONS, room, sizeof (cl_uchar), error) ||
       !reserve (voxels, PLACES, room, sizeof (cl_uint), error))
     return FALSE;
   voxels->entry_room = room;
@@ -183,7 +183,7 @@ make_room_in_table (GstClvVoxels *voxels, guint n_points, GError **error)
   voxels->n_slots = 0;
   if (!reserve (voxels, SLOTS, n_slots, sizeof (cl_uint), error) ||
       !RUN (CLEAR_SLOTS, quads, WRITE (SLOTS), GST_CLV_VALUE (n_quads)) ||
-      !RUN (INDEX_CELLS, cells, READ (CELL_KEYS), UPDATE (SLOTS), UPDATE (TROUBLE),
+      !RUN (INDEX_CELLS, cells, READ (CELL_KEYS), UPDATE (SLOTS), UPDATE (ERRORS),
           GST_CLV_VALUE (mask), GST_CLV_VALUE (voxels->n_cells)))
     return FALSE;
   voxels->n_slots = n_slots;
@@ -228,15 +228,15 @@ read_total (GstClvVoxels *voxels, gsize n_segments, guint max_cells, guint *tota
   *total = voxels->n_cells;
   for (gsize i = 0; i < n_segments; i++)
     *total += counts[i];
-  const cl_uint trouble = counts[n_segments];
+  const cl_uint errors = counts[n_segments];
   gst_clv_block_unmap (voxels->blocks[COUNTS]);
 
-  if (trouble & HAS_ENDLESS_SEARCH) {
+  if (errors & HAS_ENDLESS_SEARCH) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "Over a thousand cells collide in the grid's hash table. Change voxel-size a little.");
     return FALSE;
   }
-  if (trouble & HAS_FAR_POINT) {
+  if (errors & HAS_FAR_POINT) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "A point lies more than 500 million cells of voxel-size=%g from the origin. Set box to "
         "leave such points out, or raise voxel-size.",
@@ -268,17 +268,19 @@ gst_clv_voxels_add (
 
   const cl_uint mask = voxels->n_slots - 1;
   const gboolean added = RUN (GATHER_ENTRIES, entries, GST_CLV_READ (cloud), GST_CLV_VALUE (points),
-                             WRITE (KEYS), WRITE (SUMS), WRITE (FATES), WRITE (ENDS),
-                             UPDATE (TROUBLE), GST_CLV_VALUE (voxels->spacing)) &&
+                             WRITE (KEYS), WRITE (SUMS), WRITE (ACTIONS), WRITE (ENDS),
+                             UPDATE (ERRORS), GST_CLV_VALUE (voxels->spacing)) &&
       RUN (FIND_SLOTS, entries, READ (KEYS), READ (ENDS), READ (CELL_KEYS), READ (CELL_SUMS),
-          UPDATE (SLOTS), WRITE (PLACES), UPDATE (FATES), UPDATE (TROUBLE), GST_CLV_VALUE (mask)) &&
-      RUN (COUNT_NEW_CELLS, entries, READ (FATES), READ (ENDS), UPDATE (TROUBLE), WRITE (COUNTS)) &&
+          UPDATE (SLOTS), WRITE (PLACES), UPDATE (ACTIONS), UPDATE (ERRORS),
+          GST_CLV_VALUE (mask)) &&
+      RUN (
+          COUNT_NEW_CELLS, entries, READ (ACTIONS), READ (ENDS), UPDATE (ERRORS), WRITE (COUNTS)) &&
       read_total (voxels, entries.grid.groups[0], max_cells, &total, error) &&
       make_room_for_cells (voxels, total, max_cells, error) &&
-      RUN (OPEN_CELLS, entries, READ (KEYS), READ (SUMS), READ (FATES), READ (PLACES), READ (ENDS),
-          READ (COUNTS), UPDATE (CELL_KEYS), UPDATE (CELL_SUMS), UPDATE (SLOTS),
+      RUN (OPEN_CELLS, entries, READ (KEYS), READ (SUMS), READ (ACTIONS), READ (PLACES),
+          READ (ENDS), READ (COUNTS), UPDATE (CELL_KEYS), UPDATE (CELL_SUMS), UPDATE (SLOTS),
           GST_CLV_VALUE (voxels->n_cells)) &&
-      RUN (ADD_ENTRIES, entries, READ (SUMS), READ (FATES), READ (PLACES), READ (ENDS),
+      RUN (ADD_ENTRIES, entries, READ (SUMS), READ (ACTIONS), READ (PLACES), READ (ENDS),
           READ (SLOTS), UPDATE (CELL_SUMS));
 
   /* The entries of a cloud that was refused are still in the table. */

@@ -34,7 +34,7 @@ pop_due_event (GstClvPair *self)
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
 
-  if (gst_clv_pair_is_suspended (self) || gst_clv_input_is_holding (&self->inputs[SINK]))
+  if (gst_clv_pair_is_suspended (self) || gst_clv_pair_input_is_holding (&self->inputs[SINK]))
     return NULL;
   return g_queue_pop_head (&self->outgoing_events);
 }
@@ -59,9 +59,9 @@ gst_clv_pair_send_eos (GstClvPair *self)
 }
 
 static gboolean
-has_ended_for_good (const GstClvInput *input)
+has_ended_for_good (const GstClvPairInput *input)
 {
-  return input->end == GST_CLV_END_STREAM && !gst_clv_input_is_holding (input);
+  return input->end == GST_CLV_END_STREAM && !gst_clv_pair_input_is_holding (input);
 }
 
 /* The pad whose end leaves no more pairs to make, if the stream is still to be ended. */
@@ -103,22 +103,24 @@ announce_segment_done (GstClvPair *self, GstEvent *event)
   return message;
 }
 
-/* A bin holds back the sources' SEGMENT_DONE messages until ours, so it posts one for each lap. */
+/* A bin holds back the sources' SEGMENT_DONE messages until ours, so it posts one for each
+ * generation. */
 static GstMessage *
 take_segment_done (GstClvPair *self)
 {
-  if (!self->owes_segment_done || gst_clv_pair_is_seeking (self) || self->has_finished ||
+  if (!self->segment_done_pending || gst_clv_pair_is_seeking (self) || self->has_finished ||
       self->outgoing_events.length > 0 || self->inputs[SINK].end != GST_CLV_END_SEGMENT)
     return NULL;
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
-    const GstClvInput *input = &self->inputs[side];
+    const GstClvPairInput *input = &self->inputs[side];
 
     if (!has_ended_for_good (input) &&
-        (!input->end || input->coming_laps.length > 0 || gst_clv_input_is_holding (input)))
+        (!input->end || input->coming_generations.length > 0 ||
+            gst_clv_pair_input_is_holding (input)))
       return NULL;
   }
 
-  self->owes_segment_done = FALSE;
+  self->segment_done_pending = FALSE;
   return announce_segment_done (self, self->segment_done);
 }
 
@@ -126,13 +128,13 @@ take_segment_done (GstClvPair *self)
 static gboolean
 can_do_without (GstClvPair *self, GstClvSide side)
 {
-  const GstClvInput *input = &self->inputs[side];
-  const GstClvInput *other = &self->inputs[side == SINK ? COMPANION : SINK];
+  const GstClvPairInput *input = &self->inputs[side];
+  const GstClvPairInput *other = &self->inputs[side == SINK ? COMPANION : SINK];
 
   if (input->end != GST_CLV_END_SEGMENT)
     return input->end == GST_CLV_END_STREAM;
-  return gst_clv_input_is_holding (input) || gst_clv_input_is_holding (other) ||
-      (other->end == GST_CLV_END_NONE && other->position.lap <= input->position.lap);
+  return gst_clv_pair_input_is_holding (input) || gst_clv_pair_input_is_holding (other) ||
+      (other->end == GST_CLV_END_NONE && other->position.generation <= input->position.generation);
 }
 
 /* The aggregator waits for every pad that it does not take for ended. */
@@ -145,9 +147,9 @@ set_ended (GstClvPair *self, GstAggregatorPad *pad, gboolean ended)
 }
 
 void
-gst_clv_pair_catch_up (GstClvPair *self)
+gst_clv_pair_sync_state (GstClvPair *self)
 {
-  gboolean is_dispensable[GST_CLV_N_SIDES];
+  gboolean is_optional[GST_CLV_N_SIDES];
 
   for (GstEvent *event; (event = pop_due_event (self));)
     send_event (self, event);
@@ -157,11 +159,11 @@ gst_clv_pair_catch_up (GstClvPair *self)
   GstPad *ending_pad = find_ending_pad (self);
   GstMessage *segment_done = take_segment_done (self);
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
-    is_dispensable[side] = can_do_without (self, side);
+    is_optional[side] = can_do_without (self, side);
   g_mutex_unlock (&self->lock);
 
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
-    set_ended (self, self->inputs[side].pad, is_dispensable[side]);
+    set_ended (self, self->inputs[side].pad, is_optional[side]);
   if (segment_done)
     gst_element_post_message (GST_ELEMENT (self), segment_done);
   if (ending_pad)
@@ -265,7 +267,7 @@ start_flush (GstClvPair *self, GstClvSide side, GstEvent *event)
 {
   g_mutex_lock (&self->lock);
   event = with_seqnum_of_seek (self, event);
-  gst_clv_pair_note_departure (self, side);
+  gst_clv_pair_save_origin (self, side);
   self->flushes_starting++;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
@@ -284,19 +286,19 @@ start_flush (GstClvPair *self, GstClvSide side, GstEvent *event)
 static void
 stop_flush (GstClvPair *self, GstClvSide side, GstEvent *event)
 {
-  GstClvInput *input = &self->inputs[side];
+  GstClvPairInput *input = &self->inputs[side];
 
   g_mutex_lock (&self->lock);
   event = with_seqnum_of_seek (self, event);
-  gst_clv_input_flush (input, gst_clv_pair_is_suspended (self));
+  gst_clv_pair_input_flush (input, gst_clv_pair_is_suspended (self));
   if (self->seek.phase == GST_CLV_SEEK_RETURNING ||
       (side == COMPANION && is_companion_staying (self)))
-    gst_clv_input_return_to (input, &self->seek.branches[side].origin);
+    gst_clv_pair_input_return_to (input, &self->seek.branches[side].origin);
   if (side == SINK)
     g_queue_clear_full (&self->outgoing_events, (GDestroyNotify) gst_event_unref);
   else
     self->companion_has_eos = FALSE;
-  self->has_stale_peeks = TRUE;
+  self->was_flushed_meanwhile = TRUE;
   g_mutex_unlock (&self->lock);
 
   gst_clv_pair_parent ()->sink_event (GST_AGGREGATOR (self), input->pad, event);
@@ -325,11 +327,11 @@ flush_staying_companion (GstClvPair *self)
 static gboolean
 apply_event (GstClvPair *self, GstClvSide side, GstEvent *event)
 {
-  GstClvInput *input = &self->inputs[side];
+  GstClvPairInput *input = &self->inputs[side];
   GstCaps *caps;
 
   if (gst_event_get_seqnum (event) == self->seek.seqnum && !self->seek.flushes)
-    gst_clv_pair_note_departure (self, side);
+    gst_clv_pair_save_origin (self, side);
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
@@ -340,16 +342,16 @@ apply_event (GstClvPair *self, GstClvSide side, GstEvent *event)
       gst_caps_replace (&input->caps, caps);
       return TRUE;
     case GST_EVENT_SEGMENT:
-      return gst_clv_input_set_segment (input, event);
+      return gst_clv_pair_input_set_segment (input, event);
     case GST_EVENT_GAP:
       return FALSE;
     case GST_EVENT_SEGMENT_DONE:
-      gst_clv_input_set_end (input, event);
+      gst_clv_pair_input_set_end (input, event);
       if (side == SINK)
         gst_event_replace (&self->segment_done, event);
       return TRUE;
     case GST_EVENT_EOS:
-      gst_clv_input_set_end (input, event);
+      gst_clv_pair_input_set_end (input, event);
       return FALSE;
     default:
       return TRUE;
@@ -366,16 +368,16 @@ take_event (GstClvPair *self, GstClvSide side, GstEvent *event)
 /* A decoder refuses with EOS the frames past its segment, and a queue before it then drops
  * SEGMENT_DONE too. So a stream that rests at its segment's stop is taken to have sent it. */
 void
-gst_clv_pair_make_up_for_lost_ends (GstClvPair *self)
+gst_clv_pair_recover_segment_done (GstClvPair *self)
 {
   gboolean has_found_one = FALSE;
 
   g_mutex_lock (&self->lock);
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
-    GstClvInput *input = &self->inputs[side];
-    const gboolean is_at_stop = self->owes_segment_done && !gst_clv_pair_is_seeking (self) &&
-        !input->end && input->coming_laps.length == 0 && input->valid_events.length == 0 &&
-        gst_clv_input_is_at_stop (input);
+    GstClvPairInput *input = &self->inputs[side];
+    const gboolean is_at_stop = self->segment_done_pending && !gst_clv_pair_is_seeking (self) &&
+        !input->end && input->coming_generations.length == 0 && input->valid_events.length == 0 &&
+        gst_clv_pair_input_is_at_stop (input);
 
     if (is_at_stop && input->was_at_stop) {
       const GstSegment *segment = &input->position.segment;
@@ -433,7 +435,7 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     if (!gst_clv_pair_answer_queued_query (self, side, event))
       handle_queued_event (self, side, event);
     gst_event_unref (event);
-    gst_clv_pair_catch_up (self);
+    gst_clv_pair_sync_state (self);
   }
   return TRUE;
 }

@@ -7,24 +7,24 @@
 
 /* How long a sink frame waits to learn whether a seek that has moved the companion is taken. The
  * sink's branch may be unable to take it before that frame has gone. */
-#define VERDICT_PATIENCE (100 * G_TIME_SPAN_MILLISECOND)
+#define SEEK_RESULT_TIMEOUT (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
-  guint lap;
+  guint generation;
   GstClvStream streams[GST_CLV_N_SIDES];
 } View;
 
-/* What waits on both pads, of the earliest lap that is not over. */
+/* What waits on both pads, of the earliest generation that is not over. */
 static View
 look (GstClvPair *self)
 {
-  const GstClvInput *companion = &self->inputs[COMPANION];
-  View view = { .lap = gst_clv_input_get_lap (&self->inputs[SINK]) };
+  const GstClvPairInput *companion = &self->inputs[COMPANION];
+  View view = { .generation = gst_clv_pair_input_get_generation (&self->inputs[SINK]) };
 
-  if (companion->end != GST_CLV_END_STREAM || gst_clv_input_is_holding (companion))
-    view.lap = MIN (view.lap, gst_clv_input_get_lap (companion));
+  if (companion->end != GST_CLV_END_STREAM || gst_clv_pair_input_is_holding (companion))
+    view.generation = MIN (view.generation, gst_clv_pair_input_get_generation (companion));
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
-    view.streams[side] = gst_clv_input_describe (&self->inputs[side], view.lap);
+    view.streams[side] = gst_clv_pair_input_describe (&self->inputs[side], view.generation);
   return view;
 }
 
@@ -44,21 +44,22 @@ has_run_out (const View *view, GstClvSide side)
 static gboolean
 is_left_over (GstClvPair *self, const View *view, GstClvSide side, GstClvPairMatch match)
 {
-  const GstClvInput *companion = &self->inputs[COMPANION];
+  const GstClvPairInput *companion = &self->inputs[COMPANION];
 
   if (first_kind (view, side) == GST_CLV_ITEM_NONE)
     return FALSE;
   /* Parsers and decoders send some frames before the segment, and not equally many. */
-  if (match == GST_CLV_PAIR_MATCH_ORDER && gst_clv_input_is_outside_segment (&self->inputs[side]))
+  if (match == GST_CLV_PAIR_MATCH_ORDER &&
+      gst_clv_pair_input_is_outside_segment (&self->inputs[side]))
     return TRUE;
   if (side == COMPANION)
     return has_run_out (view, SINK);
   return has_run_out (view, COMPANION) &&
       (match != GST_CLV_PAIR_MATCH_LATEST ||
-          (companion->position.lap > view->lap && companion->position.was_cut));
+          (companion->position.generation > view->generation && companion->position.was_cut));
 }
 
-static GstClvStep
+static GstClvPairStep
 choose_step (GstClvPair *self, const View *view, gboolean overdue)
 {
   GST_OBJECT_LOCK (self);
@@ -77,10 +78,10 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
     if (!is_left_over (self, view, side, match))
       continue;
     if (first_kind (view, side) == GST_CLV_ITEM_GAP)
-      return (GstClvStep){ GST_CLV_STEP_SKIP_GAP, side };
+      return (GstClvPairStep){ GST_CLV_PAIR_STEP_SKIP_GAP, side };
     if (side == COMPANION && match == GST_CLV_PAIR_MATCH_LATEST)
-      return (GstClvStep){ GST_CLV_STEP_KEEP, side };
-    return (GstClvStep){ GST_CLV_STEP_DISCARD, side };
+      return (GstClvPairStep){ GST_CLV_PAIR_STEP_KEEP, side };
+    return (GstClvPairStep){ GST_CLV_PAIR_STEP_DISCARD, side };
   }
 
   /* In reverse there is no first frame to count from, and one stream may start later. */
@@ -90,7 +91,8 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
     return gst_clv_match_timestamp (view->streams, tolerance);
   /* A companion from before a seek serves only if no other comes. */
   return gst_clv_match_latest (view->streams,
-      self->kept ? gst_clv_position_get_last (&self->inputs[COMPANION].position, view->lap) : NULL,
+      self->kept ? gst_clv_position_get_last (&self->inputs[COMPANION].position, view->generation)
+                 : NULL,
       overdue && self->kept);
 }
 
@@ -106,9 +108,9 @@ count (GstClvPair *self, guint64 *counter)
 static gboolean
 keep_companion (GstClvPair *self)
 {
-  GstClvInput *input = &self->inputs[COMPANION];
+  GstClvPairInput *input = &self->inputs[COMPANION];
   const GstSegment *segment = &input->position.segment;
-  GstBuffer *companion = gst_clv_input_take (input, &self->kept_caps);
+  GstBuffer *companion = gst_clv_pair_input_take (input, &self->kept_caps);
 
   if (!companion)
     return FALSE;
@@ -129,7 +131,7 @@ static GstBuffer *
 pair_with_kept (GstClvPair *self)
 {
   g_autoptr (GstCaps) caps = NULL;
-  GstBuffer *buffer = gst_clv_input_take (&self->inputs[SINK], &caps);
+  GstBuffer *buffer = gst_clv_pair_input_take (&self->inputs[SINK], &caps);
 
   if (!buffer)
     return NULL;
@@ -152,43 +154,43 @@ skip_gap (GstClvPair *self, GstClvSide side)
 }
 
 static void
-drop_frame (GstClvPair *self, GstClvStep step)
+drop_frame (GstClvPair *self, GstClvPairStep step)
 {
-  g_autoptr (GstBuffer) frame = gst_clv_input_take (&self->inputs[step.side], NULL);
+  g_autoptr (GstBuffer) frame = gst_clv_pair_input_take (&self->inputs[step.side], NULL);
 
   GST_DEBUG_OBJECT (self->inputs[step.side].pad, "no partner for %" GST_PTR_FORMAT, frame);
-  if (frame && step.kind == GST_CLV_STEP_DROP)
+  if (frame && step.kind == GST_CLV_PAIR_STEP_DROP)
     count (self, &self->dropped);
 }
 
 /* Returns the pair to send, if the step makes one. */
 static GstBuffer *
-take_step (GstClvPair *self, GstClvStep step, GError **error)
+take_step (GstClvPair *self, GstClvPairStep step, GError **error)
 {
   GST_LOG_OBJECT (self->inputs[step.side].pad, "step %d", step.kind);
   switch (step.kind) {
-    case GST_CLV_STEP_PAIR:
+    case GST_CLV_PAIR_STEP_PAIR:
       return keep_companion (self) ? pair_with_kept (self) : NULL;
-    case GST_CLV_STEP_REPEAT:
+    case GST_CLV_PAIR_STEP_REPEAT:
       if (self->kept)
         return pair_with_kept (self);
       g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
           "The stream on the companion pad ended without a frame. match=latest needs one.");
       break;
-    case GST_CLV_STEP_KEEP:
+    case GST_CLV_PAIR_STEP_KEEP:
       keep_companion (self);
       break;
-    case GST_CLV_STEP_DROP:
-    case GST_CLV_STEP_DISCARD:
+    case GST_CLV_PAIR_STEP_DROP:
+    case GST_CLV_PAIR_STEP_DISCARD:
       drop_frame (self, step);
       break;
-    case GST_CLV_STEP_HOLD:
-      gst_clv_input_hold (&self->inputs[step.side]);
+    case GST_CLV_PAIR_STEP_HOLD:
+      gst_clv_pair_input_hold (&self->inputs[step.side]);
       break;
-    case GST_CLV_STEP_SKIP_GAP:
+    case GST_CLV_PAIR_STEP_SKIP_GAP:
       skip_gap (self, step.side);
       break;
-    case GST_CLV_STEP_WAIT:
+    case GST_CLV_PAIR_STEP_WAIT:
       break;
   }
   return NULL;
@@ -200,7 +202,7 @@ static gboolean
 wait_for_seek (GstClvPair *self)
 {
   const gboolean was_suspended = gst_clv_pair_is_suspended (self);
-  const gint64 deadline = g_get_monotonic_time () + VERDICT_PATIENCE;
+  const gint64 deadline = g_get_monotonic_time () + SEEK_RESULT_TIMEOUT;
 
   /* A flush waits for this thread to end. */
   while (gst_clv_pair_is_suspended (self) && !self->flushes_starting && !self->is_stopping) {
@@ -213,9 +215,9 @@ wait_for_seek (GstClvPair *self)
       g_cond_wait_until (&self->changed, &self->lock, deadline))
     continue;
 
-  const gboolean has_stale_peeks = self->has_stale_peeks;
-  self->has_stale_peeks = FALSE;
-  return !was_suspended && !gst_clv_pair_is_suspended (self) && !has_stale_peeks;
+  const gboolean was_flushed_meanwhile = self->was_flushed_meanwhile;
+  self->was_flushed_meanwhile = FALSE;
+  return !was_suspended && !gst_clv_pair_is_suspended (self) && !was_flushed_meanwhile;
 }
 
 static GstBuffer *
@@ -224,9 +226,9 @@ advance (GstClvPair *self, gboolean overdue, GError **error)
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
 
   if (!wait_for_seek (self) || self->has_finished ||
-      (self->outgoing_events.length > 0 && !gst_clv_input_is_holding (&self->inputs[SINK])) ||
-      gst_clv_input_skip_replayed (&self->inputs[SINK]) ||
-      gst_clv_input_skip_replayed (&self->inputs[COMPANION]))
+      (self->outgoing_events.length > 0 && !gst_clv_pair_input_is_holding (&self->inputs[SINK])) ||
+      gst_clv_pair_input_skip_replayed (&self->inputs[SINK]) ||
+      gst_clv_pair_input_skip_replayed (&self->inputs[COMPANION]))
     return NULL;
 
   const View view = look (self);
@@ -277,14 +279,14 @@ conclude (GstClvPair *self, GstFlowReturn flow)
 {
   g_mutex_lock (&self->lock);
   /* In a loop, only the segment ends. */
-  if (flow == GST_FLOW_EOS && self->owes_segment_done)
+  if (flow == GST_FLOW_EOS && self->segment_done_pending)
     flow = GST_FLOW_OK;
   g_mutex_unlock (&self->lock);
 
   /* EOS may block in a sink, so it is not left to the aggregator, which a seek must wait for. */
   if (flow == GST_FLOW_EOS || flow == GST_FLOW_ERROR)
     gst_clv_pair_send_eos (self);
-  gst_clv_pair_catch_up (self);
+  gst_clv_pair_sync_state (self);
 
   g_mutex_lock (&self->lock);
   if (gst_clv_pair_is_seeking (self))
@@ -306,7 +308,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   g_autoptr (GError) error = NULL;
 
   gst_clv_pair_await (self, NULL);
-  gst_clv_pair_catch_up (self);
+  gst_clv_pair_sync_state (self);
 
   GstBuffer *pair = advance (self, timeout, &error);
   if (!error)

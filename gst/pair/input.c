@@ -29,7 +29,7 @@ running_duration (const GstSegment *segment, GstClockTime duration)
 }
 
 GstClockTime
-gst_clv_input_get_period (const GstClvInput *input)
+gst_clv_pair_input_get_period (const GstClvPairInput *input)
 {
   const GstCaps *caps = input->caps;
   gint frames = 0, seconds = 1;
@@ -40,7 +40,7 @@ gst_clv_input_get_period (const GstClvInput *input)
 }
 
 static GstClockTime
-timestamp_of (const GstClvInput *input, GstBuffer *buffer)
+timestamp_of (const GstClvPairInput *input, GstBuffer *buffer)
 {
   /* A source of bytes gives its first buffer a DTS of 0 that says nothing. */
   if (GST_BUFFER_PTS_IS_VALID (buffer) || input->position.segment.format != GST_FORMAT_TIME)
@@ -57,7 +57,7 @@ is_gap (GstBuffer *buffer)
 
 /* @buffer may be NULL. */
 static GstClvItem
-describe_buffer (const GstClvInput *input, GstBuffer *buffer)
+describe_buffer (const GstClvPairInput *input, GstBuffer *buffer)
 {
   const GstSegment *segment = &input->position.segment;
 
@@ -68,7 +68,7 @@ describe_buffer (const GstClvInput *input, GstBuffer *buffer)
     .kind = GST_CLV_ITEM_FRAME,
     .time = running_time (segment, timestamp_of (input, buffer)),
     .duration = running_duration (segment, GST_BUFFER_DURATION (buffer)),
-    .period = running_duration (segment, gst_clv_input_get_period (input)),
+    .period = running_duration (segment, gst_clv_pair_input_get_period (input)),
     .is_reversed = segment->rate < 0,
   };
 
@@ -85,16 +85,16 @@ describe_buffer (const GstClvInput *input, GstBuffer *buffer)
 }
 
 void
-gst_clv_input_flush (GstClvInput *input, gboolean follows_seek)
+gst_clv_pair_input_flush (GstClvPairInput *input, gboolean follows_seek)
 {
-  /* Laps that the flush cancels still count, so that both streams stay on the same one. */
+  /* Generations that the flush cancels still count, so that both streams stay on the same one. */
   input->position = (GstClvPosition){
-    .lap = input->position.lap + input->coming_laps.length,
+    .generation = input->position.generation + input->coming_generations.length,
     .follows_seek = follows_seek,
     .pad_offset = input->position.pad_offset,
   };
   gst_segment_init (&input->position.segment, GST_FORMAT_UNDEFINED);
-  g_queue_clear (&input->coming_laps);
+  g_queue_clear (&input->coming_generations);
   g_queue_clear (&input->valid_events);
   gst_clear_buffer (&input->held);
   gst_clear_caps (&input->held_caps);
@@ -103,27 +103,27 @@ gst_clv_input_flush (GstClvInput *input, gboolean follows_seek)
 }
 
 void
-gst_clv_input_reset (GstClvInput *input)
+gst_clv_pair_input_reset (GstClvPairInput *input)
 {
-  gst_clv_input_flush (input, FALSE);
+  gst_clv_pair_input_flush (input, FALSE);
   gst_clear_caps (&input->caps);
-  input->position.lap = 0;
+  input->position.generation = 0;
   input->position.pad_offset = 0;
   input->lacks_pool = FALSE;
 }
 
 void
-gst_clv_input_return_to (GstClvInput *input, const GstClvPosition *position)
+gst_clv_pair_input_return_to (GstClvPairInput *input, const GstClvPosition *position)
 {
   input->position = *position;
   input->keeps_segment = position->segment.format != GST_FORMAT_UNDEFINED;
-  input->is_replaying = gst_clv_position_get_last (position, position->lap) != NULL &&
+  input->is_replaying = gst_clv_position_get_last (position, position->generation) != NULL &&
       GST_CLOCK_TIME_IS_VALID (position->last_timestamp);
 }
 
 /* After a seek, equal running times need not be the same moment of both streams: a segment may
- * start elsewhere than was asked, and a lap's base depends on how far the previous one came. So the
- * streams are lined up by their stream times. */
+ * start elsewhere than was asked, and a generation's base depends on how far the previous one came.
+ * So the streams are lined up by their stream times. */
 static void
 line_up (GstClvPosition *position, gboolean starts_running_time)
 {
@@ -145,45 +145,45 @@ line_up (GstClvPosition *position, gboolean starts_running_time)
 }
 
 GstClvPosition
-gst_clv_input_look_ahead (const GstClvInput *input, guint n_laps)
+gst_clv_pair_input_look_ahead (const GstClvPairInput *input, guint n_generations)
 {
   GstClvPosition position = input->position;
 
-  if (n_laps > 0) {
-    position.lap += n_laps;
-    position.was_cut = input->end == GST_CLV_END_NONE || n_laps > 1;
+  if (n_generations > 0) {
+    position.generation += n_generations;
+    position.was_cut = input->end == GST_CLV_END_NONE || n_generations > 1;
     position.follows_seek = TRUE;
     gst_segment_init (&position.segment, GST_FORMAT_UNDEFINED);
   }
   return position;
 }
 
-/* Starts the lap that @event belongs to, if it is a new one. */
+/* Starts the generation that @event belongs to, if it is a new one. */
 static gboolean
-follow_lap (GstClvInput *input, GstEvent *event)
+follow_generation (GstClvPairInput *input, GstEvent *event)
 {
-  guint laps =
-      1 + g_queue_index (&input->coming_laps, GUINT_TO_POINTER (gst_event_get_seqnum (event)));
+  guint generations = 1 +
+      g_queue_index (&input->coming_generations, GUINT_TO_POINTER (gst_event_get_seqnum (event)));
 
   /* Not every source gives its segment the seqnum of the seek. */
-  if (laps == 0 && GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT &&
-      input->end == GST_CLV_END_SEGMENT && input->coming_laps.length > 0)
-    laps = 1;
-  if (laps == 0)
+  if (generations == 0 && GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT &&
+      input->end == GST_CLV_END_SEGMENT && input->coming_generations.length > 0)
+    generations = 1;
+  if (generations == 0)
     return FALSE;
 
-  for (guint i = 0; i < laps; i++)
-    g_queue_pop_head (&input->coming_laps);
-  input->position = gst_clv_input_look_ahead (input, laps);
+  for (guint i = 0; i < generations; i++)
+    g_queue_pop_head (&input->coming_generations);
+  input->position = gst_clv_pair_input_look_ahead (input, generations);
   input->keeps_segment = input->is_replaying = FALSE;
   return TRUE;
 }
 
 gboolean
-gst_clv_input_set_segment (GstClvInput *input, GstEvent *event)
+gst_clv_pair_input_set_segment (GstClvPairInput *input, GstEvent *event)
 {
   GstClvPosition *position = &input->position;
-  const gboolean starts_lap = follow_lap (input, event);
+  const gboolean starts_generation = follow_generation (input, event);
   const gboolean is_first = position->segment.format == GST_FORMAT_UNDEFINED;
 
   if (input->keeps_segment) {
@@ -193,7 +193,7 @@ gst_clv_input_set_segment (GstClvInput *input, GstEvent *event)
 
   gst_event_copy_segment (event, &position->segment);
   if (is_first)
-    line_up (position, !starts_lap);
+    line_up (position, !starts_generation);
   if (input->end == GST_CLV_END_SEGMENT)
     input->end = GST_CLV_END_NONE;
   input->is_replaying = FALSE;
@@ -201,24 +201,24 @@ gst_clv_input_set_segment (GstClvInput *input, GstEvent *event)
 }
 
 void
-gst_clv_input_set_end (GstClvInput *input, GstEvent *event)
+gst_clv_pair_input_set_end (GstClvPairInput *input, GstEvent *event)
 {
-  /* A source sends no segment for a lap without frames. */
-  follow_lap (input, event);
+  /* A source sends no segment for a generation without frames. */
+  follow_generation (input, event);
   input->keeps_segment = FALSE;
   input->end = GST_EVENT_TYPE (event) == GST_EVENT_EOS ? GST_CLV_END_STREAM : GST_CLV_END_SEGMENT;
 }
 
 guint
-gst_clv_input_get_lap (const GstClvInput *input)
+gst_clv_pair_input_get_generation (const GstClvPairInput *input)
 {
-  return input->held ? input->held_lap : input->position.lap;
+  return input->held ? input->held_generation : input->position.generation;
 }
 
 GstClvStream
-gst_clv_input_describe (GstClvInput *input, guint lap)
+gst_clv_pair_input_describe (GstClvPairInput *input, guint generation)
 {
-  const gboolean is_ahead = input->position.lap > lap;
+  const gboolean is_ahead = input->position.generation > generation;
   g_autoptr (GstBuffer) queued = is_ahead ? NULL : gst_aggregator_pad_peek_buffer (input->pad);
 
   return (GstClvStream){
@@ -229,15 +229,16 @@ gst_clv_input_describe (GstClvInput *input, guint lap)
 }
 
 const GstClvItem *
-gst_clv_position_get_last (const GstClvPosition *position, guint lap)
+gst_clv_position_get_last (const GstClvPosition *position, guint generation)
 {
-  return position->last.kind != GST_CLV_ITEM_NONE && position->last_lap == lap ? &position->last
-                                                                               : NULL;
+  return position->last.kind != GST_CLV_ITEM_NONE && position->last_generation == generation
+      ? &position->last
+      : NULL;
 }
 
 /* NULL unless the first item is a queued frame with a timestamp. */
 static GstBuffer *
-peek_timed_frame (GstClvInput *input)
+peek_timed_frame (GstClvPairInput *input)
 {
   g_autoptr (GstBuffer) buffer = input->held ? NULL : gst_aggregator_pad_peek_buffer (input->pad);
 
@@ -247,7 +248,7 @@ peek_timed_frame (GstClvInput *input)
 }
 
 gboolean
-gst_clv_input_is_outside_segment (GstClvInput *input)
+gst_clv_pair_input_is_outside_segment (GstClvPairInput *input)
 {
   const GstSegment *segment = &input->position.segment;
   g_autoptr (GstBuffer) frame = peek_timed_frame (input);
@@ -256,7 +257,7 @@ gst_clv_input_is_outside_segment (GstClvInput *input)
     return FALSE;
 
   const GstClockTime start = timestamp_of (input, frame);
-  const GstClockTime period = gst_clv_input_get_period (input);
+  const GstClockTime period = gst_clv_pair_input_get_period (input);
   const GstClockTime length =
       GST_BUFFER_DURATION_IS_VALID (frame) ? GST_BUFFER_DURATION (frame) : period;
   if (start > segment->start || segment->start == 0)
@@ -269,11 +270,11 @@ gst_clv_input_is_outside_segment (GstClvInput *input)
 }
 
 gboolean
-gst_clv_input_is_at_stop (const GstClvInput *input)
+gst_clv_pair_input_is_at_stop (const GstClvPairInput *input)
 {
   const GstClvPosition *position = &input->position;
   const GstClvItem *frame =
-      input->held ? &input->held_item : gst_clv_position_get_last (position, position->lap);
+      input->held ? &input->held_item : gst_clv_position_get_last (position, position->generation);
   const GstClockTimeDiff stop = running_time (&position->segment, position->segment.stop);
 
   if (!frame || frame->is_reversed || !GST_CLOCK_STIME_IS_VALID (frame->time) ||
@@ -286,7 +287,7 @@ gst_clv_input_is_at_stop (const GstClvInput *input)
 }
 
 gboolean
-gst_clv_input_skip_replayed (GstClvInput *input)
+gst_clv_pair_input_skip_replayed (GstClvPairInput *input)
 {
   g_autoptr (GstBuffer) frame = input->is_replaying ? peek_timed_frame (input) : NULL;
 
@@ -300,36 +301,36 @@ gst_clv_input_skip_replayed (GstClvInput *input)
 }
 
 void
-gst_clv_input_hold (GstClvInput *input)
+gst_clv_pair_input_hold (GstClvPairInput *input)
 {
   input->held = gst_aggregator_pad_pop_buffer (input->pad);
   if (!input->held)
     return;
   input->held_item = describe_buffer (input, input->held);
   input->held_timestamp = timestamp_of (input, input->held);
-  input->held_lap = input->position.lap;
+  input->held_generation = input->position.generation;
   input->was_at_stop = FALSE;
   gst_caps_replace (&input->held_caps, input->caps);
 }
 
 gboolean
-gst_clv_input_is_holding (const GstClvInput *input)
+gst_clv_pair_input_is_holding (const GstClvPairInput *input)
 {
   return input->held != NULL;
 }
 
 GstBuffer *
-gst_clv_input_take (GstClvInput *input, GstCaps **caps)
+gst_clv_pair_input_take (GstClvPairInput *input, GstCaps **caps)
 {
   if (!input->held)
-    gst_clv_input_hold (input);
+    gst_clv_pair_input_hold (input);
   if (!input->held)
     return NULL;
 
   if (input->held_item.kind == GST_CLV_ITEM_FRAME) {
     input->position.last = input->held_item;
     input->position.last_timestamp = input->held_timestamp;
-    input->position.last_lap = input->held_lap;
+    input->position.last_generation = input->held_generation;
   }
   if (caps)
     gst_caps_replace (caps, input->held_caps);

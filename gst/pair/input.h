@@ -19,12 +19,12 @@ typedef enum {
 
 /* All that it takes to put a stream back where it was.
  *
- * Each seek that does not flush starts a new lap. The streams reach it at different moments, and
- * only frames of the same lap are paired. */
+ * Each seek that does not flush starts a new generation. The streams reach it at different moments,
+ * and only frames of the same generation are paired. */
 typedef struct {
   GstSegment segment; /* Of undefined format until one comes. */
-  guint lap;
-  gboolean was_cut; /* A seek ended the previous lap before its SEGMENT_DONE. */
+  guint generation;
+  gboolean was_cut; /* A seek ended the previous generation before its SEGMENT_DONE. */
   gboolean follows_seek;
   GstClockTimeDiff pad_offset; /* The running time at which the first segment starts. */
   GstClockTimeDiff shift;      /* From running times to the times of items. */
@@ -32,7 +32,7 @@ typedef struct {
   /* The frame that was taken last. */
   GstClvItem last;
   GstClockTime last_timestamp;
-  guint last_lap;
+  guint last_generation;
 } GstClvPosition;
 
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
   GstCaps *caps; /* Of the queued frame; the pad's own may be of a later one. */
   GstClvPosition position;
   GstClvEnd end;
-  GQueue coming_laps;  /* The seqnums of the seeks whose segments have not come yet. */
+  GQueue coming_generations; /* The seqnums of the seeks whose segments have not come yet. */
   GQueue valid_events; /* Queued since the last flush and not handled yet. Holds no references. */
   gboolean lacks_pool;
   gboolean was_at_stop; /* When the timer last looked. Each frame clears it. */
@@ -50,44 +50,44 @@ typedef struct {
   GstCaps *held_caps;
   GstClvItem held_item;
   GstClockTime held_timestamp;
-  guint held_lap;
+  guint held_generation;
   gboolean keeps_segment;
   gboolean is_replaying;
-} GstClvInput;
+} GstClvPairInput;
 
-/* The frame that was taken last, if it is of @lap; else NULL. */
-const GstClvItem *gst_clv_position_get_last (const GstClvPosition *position, guint lap);
+/* The frame that was taken last, if it is of @generation; else NULL. */
+const GstClvItem *gst_clv_position_get_last (const GstClvPosition *position, guint generation);
 
-/* The start of the lap that is @n_laps ahead, or with 0 where the stream is now. */
-GstClvPosition gst_clv_input_look_ahead (const GstClvInput *input, guint n_laps);
+/* The start of the generation that is @n_generations ahead, or with 0 where the stream is now. */
+GstClvPosition gst_clv_pair_input_look_ahead (const GstClvPairInput *input, guint n_generations);
 /* Forgets everything but the pad. */
-void gst_clv_input_reset (GstClvInput *input);
+void gst_clv_pair_input_reset (GstClvPairInput *input);
 /* Forgets what a flush ends. */
-void gst_clv_input_flush (GstClvInput *input, gboolean follows_seek);
+void gst_clv_pair_input_flush (GstClvPairInput *input, gboolean follows_seek);
 /* Goes back to @position, for a branch that is about to send its segment and some frames again. */
-void gst_clv_input_return_to (GstClvInput *input, const GstClvPosition *position);
+void gst_clv_pair_input_return_to (GstClvPairInput *input, const GstClvPosition *position);
 /* FALSE if the segment of @event is only a repetition. */
-gboolean gst_clv_input_set_segment (GstClvInput *input, GstEvent *event);
+gboolean gst_clv_pair_input_set_segment (GstClvPairInput *input, GstEvent *event);
 /* @event is EOS or SEGMENT_DONE. */
-void gst_clv_input_set_end (GstClvInput *input, GstEvent *event);
+void gst_clv_pair_input_set_end (GstClvPairInput *input, GstEvent *event);
 
 /* The time between frames by the caps' frame rate, which may be unknown. */
-GstClockTime gst_clv_input_get_period (const GstClvInput *input);
-/* The lap of the first frame, or of the next one to come. */
-guint gst_clv_input_get_lap (const GstClvInput *input);
-/* What the stream has of @lap. */
-GstClvStream gst_clv_input_describe (GstClvInput *input, guint lap);
+GstClockTime gst_clv_pair_input_get_period (const GstClvPairInput *input);
+/* The generation of the first frame, or of the next one to come. */
+guint gst_clv_pair_input_get_generation (const GstClvPairInput *input);
+/* What the stream has of @generation. */
+GstClvStream gst_clv_pair_input_describe (GstClvPairInput *input, guint generation);
 /* Whether the queued frame, with none held before it, lies outside its segment. */
-gboolean gst_clv_input_is_outside_segment (GstClvInput *input);
+gboolean gst_clv_pair_input_is_outside_segment (GstClvPairInput *input);
 /* Whether the newest frame that has left the pad reaches the stop of a forward segment. */
-gboolean gst_clv_input_is_at_stop (const GstClvInput *input);
+gboolean gst_clv_pair_input_is_at_stop (const GstClvPairInput *input);
 /* Drops the queued frame if it was taken before _return_to(), and says whether it did. */
-gboolean gst_clv_input_skip_replayed (GstClvInput *input);
+gboolean gst_clv_pair_input_skip_replayed (GstClvPairInput *input);
 
-void gst_clv_input_hold (GstClvInput *input);
-gboolean gst_clv_input_is_holding (const GstClvInput *input);
+void gst_clv_pair_input_hold (GstClvPairInput *input);
+gboolean gst_clv_pair_input_is_holding (const GstClvPairInput *input);
 
 /* Takes the first frame or gap, with its caps if @caps is given. NULL if a flush took it first. */
-GstBuffer *gst_clv_input_take (GstClvInput *input, GstCaps **caps);
+GstBuffer *gst_clv_pair_input_take (GstClvPairInput *input, GstCaps **caps);
 
 G_END_DECLS

@@ -2,7 +2,7 @@
 
 #include "match.h"
 
-#define STEP(kind, side) ((GstClvStep){ GST_CLV_STEP_##kind, (side) })
+#define STEP(kind, side) ((GstClvPairStep){ GST_CLV_PAIR_STEP_##kind, (side) })
 #define SINK GST_CLV_SIDE_SINK
 #define COMPANION GST_CLV_SIDE_COMPANION
 
@@ -37,7 +37,7 @@ frame_length (const GstClvItem *item)
   return GST_CLOCK_TIME_IS_VALID (item->period) ? item->period : item->duration;
 }
 
-GstClvStep
+GstClvPairStep
 gst_clv_match_order (const GstClvStream *streams)
 {
   gboolean both_wait = TRUE;
@@ -52,7 +52,7 @@ gst_clv_match_order (const GstClvStream *streams)
 }
 
 /* The first frame of @side is within reach of the later @partner, but the next may be nearer. */
-static GstClvStep
+static GstClvPairStep
 look_ahead (const GstClvStream *stream, GstClvSide side, const GstClvItem *partner)
 {
   const GstClvItem *next = &stream->queued;
@@ -66,7 +66,7 @@ look_ahead (const GstClvStream *stream, GstClvSide side, const GstClvItem *partn
   return next->kind == GST_CLV_ITEM_GAP ? STEP (SKIP_GAP, side) : STEP (DROP, side);
 }
 
-GstClvStep
+GstClvPairStep
 gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance)
 {
   const GstClvItem *sink = gst_clv_stream_first (&streams[SINK]);
@@ -100,13 +100,13 @@ gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance)
   return look_ahead (&streams[side], side, later);
 }
 
-GstClvStep
+GstClvPairStep
 gst_clv_match_latest (const GstClvStream *streams, const GstClvItem *kept, gboolean overdue)
 {
   const GstClvItem *sink = gst_clv_stream_first (&streams[SINK]);
   const GstClvItem *companion = gst_clv_stream_first (&streams[COMPANION]);
   const gboolean is_gap = sink->kind == GST_CLV_ITEM_GAP;
-  const GstClvStep pass = is_gap ? STEP (SKIP_GAP, SINK) : STEP (REPEAT, SINK);
+  const GstClvPairStep pass = is_gap ? STEP (SKIP_GAP, SINK) : STEP (REPEAT, SINK);
 
   if (sink->kind == GST_CLV_ITEM_NONE)
     return STEP (WAIT, SINK);

@@ -36,30 +36,30 @@ typedef struct {
 } GstClvStream;
 
 typedef enum {
-  GST_CLV_STEP_WAIT,
-  GST_CLV_STEP_PAIR,     /* Send the first frame of each side. */
-  GST_CLV_STEP_REPEAT,   /* Send the sink's frame with the companion that is kept. */
-  GST_CLV_STEP_KEEP,     /* Keep the companion's frame for the sink's next ones. */
-  GST_CLV_STEP_DROP,     /* The side's first frame has no partner. */
-  GST_CLV_STEP_DISCARD,  /* The side's first item lies outside what the streams share. */
-  GST_CLV_STEP_HOLD,     /* Set the side's frame aside. */
-  GST_CLV_STEP_SKIP_GAP, /* The side's queued gap has told all that it can. */
-} GstClvStepKind;
+  GST_CLV_PAIR_STEP_WAIT,
+  GST_CLV_PAIR_STEP_PAIR,     /* Send the first frame of each side. */
+  GST_CLV_PAIR_STEP_REPEAT,   /* Send the sink's frame with the companion that is kept. */
+  GST_CLV_PAIR_STEP_KEEP,     /* Keep the companion's frame for the sink's next ones. */
+  GST_CLV_PAIR_STEP_DROP,     /* The side's first frame has no partner. */
+  GST_CLV_PAIR_STEP_DISCARD,  /* The side's first item lies outside what the streams share. */
+  GST_CLV_PAIR_STEP_HOLD,     /* Set the side's frame aside. */
+  GST_CLV_PAIR_STEP_SKIP_GAP, /* The side's queued gap has told all that it can. */
+} GstClvPairStepKind;
 
 typedef struct {
-  GstClvStepKind kind;
+  GstClvPairStepKind kind;
   GstClvSide side;
-} GstClvStep;
+} GstClvPairStep;
 
 /* The stream's oldest item. */
 const GstClvItem *gst_clv_stream_first (const GstClvStream *stream);
 
 /* Each takes GST_CLV_N_SIDES streams. A @tolerance of GST_CLOCK_TIME_NONE is half a frame. */
-GstClvStep gst_clv_match_order (const GstClvStream *streams);
-GstClvStep gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance);
+GstClvPairStep gst_clv_match_order (const GstClvStream *streams);
+GstClvPairStep gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance);
 /* @kept is the companion that was taken last, or NULL. @overdue says that a live sink frame cannot
  * wait for a newer companion any longer. */
-GstClvStep gst_clv_match_latest (
+GstClvPairStep gst_clv_match_latest (
     const GstClvStream *streams, const GstClvItem *kept, gboolean overdue);
 
 G_END_DECLS

@@ -67,7 +67,7 @@ struct _GstClvPair {
    * never held while calling a method of the parent, or while sending anything. */
   GMutex lock;
   GCond changed;
-  GstClvInput inputs[GST_CLV_N_SIDES];
+  GstClvPairInput inputs[GST_CLV_N_SIDES];
   GQueue outgoing_events; /* They wait while the sink holds an earlier frame, or during a seek. */
 
   GstBuffer *kept; /* The latest companion. */
@@ -79,11 +79,11 @@ struct _GstClvPair {
   GstClvSeek seek;
   GstEvent *last_taken_seek;
   gboolean has_one_source; /* The last flushing seek reached both pads through the companion's. */
-  gboolean owes_segment_done;
+  gboolean segment_done_pending;
   GstEvent *segment_done; /* The sink's latest. */
 
   guint flushes_starting;
-  gboolean has_stale_peeks;
+  gboolean was_flushed_meanwhile;
   gboolean has_finished; /* EOS has gone downstream. */
   gboolean has_paused;   /* The aggregator's task has paused, or is about to. */
   gboolean is_stopping;
@@ -148,14 +148,14 @@ void gst_clv_pair_frames_class_init (GstAggregatorClass *klass);
 void gst_clv_pair_events_class_init (GstAggregatorClass *klass);
 /* Sends the events that are due, and tells the aggregator which pads to wait for. Streaming thread
  * only, without the lock. */
-void gst_clv_pair_catch_up (GstClvPair *self);
+void gst_clv_pair_sync_state (GstClvPair *self);
 /* Ends the stream downstream. Streaming thread only, without the lock. */
 void gst_clv_pair_send_eos (GstClvPair *self);
-/* Has the streaming thread catch up. Without the lock. */
+/* Makes the streaming thread call _sync_state(). Without the lock. */
 void gst_clv_pair_wake (GstClvPair *self);
 /* Ends the segment of a stream whose SEGMENT_DONE has not come since the last call. Without the
  * lock. */
-void gst_clv_pair_make_up_for_lost_ends (GstClvPair *self);
+void gst_clv_pair_recover_segment_done (GstClvPair *self);
 
 /* queries.c answers queries. */
 void gst_clv_pair_queries_class_init (GstAggregatorClass *klass);
@@ -167,7 +167,7 @@ void gst_clv_pair_offer_pools (GstClvPair *self);
 /* seek.c takes the events that come from downstream. */
 void gst_clv_pair_seek_class_init (GstAggregatorClass *klass);
 /* Records where @side is, if the seek under way is about to move it. Hold the lock. */
-void gst_clv_pair_note_departure (GstClvPair *self, GstClvSide side);
+void gst_clv_pair_save_origin (GstClvPair *self, GstClvSide side);
 /* The first pad that has still to be flushed for the seek, or NULL. Hold the lock. */
 GstPad *gst_clv_pair_find_unflushed_pad (GstClvPair *self);
 /* Records that @side has been flushed, which may end a seek. Without the lock. */

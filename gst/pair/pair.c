@@ -53,14 +53,14 @@ reset (GstClvPair *self)
 {
   g_mutex_lock (&self->lock);
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
-    gst_clv_input_reset (&self->inputs[side]);
+    gst_clv_pair_input_reset (&self->inputs[side]);
   g_queue_clear_full (&self->outgoing_events, (GDestroyNotify) gst_event_unref);
   gst_clear_buffer (&self->kept);
   gst_clear_caps (&self->kept_caps);
   gst_clear_event (&self->last_taken_seek);
   gst_clear_event (&self->segment_done);
   self->seek.phase = GST_CLV_SEEK_IDLE;
-  self->companion_has_eos = self->has_one_source = self->owes_segment_done = FALSE;
+  self->companion_has_eos = self->has_one_source = self->segment_done_pending = FALSE;
   self->has_finished = self->has_paused = FALSE;
   g_mutex_unlock (&self->lock);
 }

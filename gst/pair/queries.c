@@ -143,7 +143,7 @@ gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *e
   if (!queued)
     return FALSE;
 
-  gst_clv_pair_catch_up (self);
+  gst_clv_pair_sync_state (self);
   const gboolean is_answered =
       sink_query (GST_AGGREGATOR (self), self->inputs[side].pad, queued->query);
 
@@ -174,7 +174,7 @@ static gboolean
 sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {
   GstClvPair *self = GST_CLV_PAIR (aggregator);
-  GstClvInput *input = &self->inputs[gst_clv_pair_side_of (self, pad)];
+  GstClvPairInput *input = &self->inputs[gst_clv_pair_side_of (self, pad)];
 
   if (!GST_QUERY_IS_SERIALIZED (query))
     return sink_query (aggregator, pad, query);

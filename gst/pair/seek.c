@@ -11,7 +11,7 @@
 #include "pair-private.h"
 
 /* A still picture's EOS follows it closely, but a seek just after preroll can come between. */
-#define STILL_PATIENCE (250 * G_TIME_SPAN_MILLISECOND)
+#define STILL_EOS_TIMEOUT (250 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
   gdouble rate;
@@ -79,20 +79,22 @@ send_request (GstClvPair *self, GstClvSide side, Request request, guint32 seqnum
 }
 
 void
-gst_clv_pair_note_departure (GstClvPair *self, GstClvSide side)
+gst_clv_pair_save_origin (GstClvPair *self, GstClvSide side)
 {
   GstClvSeekBranch *branch = &self->seek.branches[side];
-  GstClvInput *input = &self->inputs[side];
+  GstClvPairInput *input = &self->inputs[side];
 
   if (branch->has_left ||
       (self->seek.phase != GST_CLV_SEEK_ASKING && !gst_clv_pair_expects_flush (self)))
     return;
 
   const gboolean is_coming =
-      g_queue_find (&input->coming_laps, GUINT_TO_POINTER (self->seek.seqnum)) != NULL;
+      g_queue_find (&input->coming_generations, GUINT_TO_POINTER (self->seek.seqnum)) != NULL;
   branch->has_left = TRUE;
-  /* The branch itself is in the lap of the last seek, even if that is still on its way here. */
-  branch->origin = gst_clv_input_look_ahead (input, input->coming_laps.length - is_coming);
+  /* The branch itself is in the generation of the last seek, even if that is still on its way here.
+   */
+  branch->origin =
+      gst_clv_pair_input_look_ahead (input, input->coming_generations.length - is_coming);
 }
 
 GstPad *
@@ -132,7 +134,7 @@ begin (GstClvPair *self, const Request *request, guint32 seqnum)
     .flushes = (request->flags & GST_SEEK_FLAG_FLUSH) != 0,
   };
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES && !self->seek.flushes; side++)
-    g_queue_push_tail (&self->inputs[side].coming_laps, GUINT_TO_POINTER (seqnum));
+    g_queue_push_tail (&self->inputs[side].coming_generations, GUINT_TO_POINTER (seqnum));
   const gboolean has_paused = self->has_paused;
   g_mutex_unlock (&self->lock);
 
@@ -155,7 +157,7 @@ begin (GstClvPair *self, const Request *request, guint32 seqnum)
 static gboolean
 let_companion_stay (GstClvPair *self, const Request *request)
 {
-  const gint64 deadline = g_get_monotonic_time () + STILL_PATIENCE;
+  const gint64 deadline = g_get_monotonic_time () + STILL_EOS_TIMEOUT;
   const GstClockTime start = starts_at_time (request) ? request->start : 0;
   const GstSegment *segment = &self->inputs[COMPANION].position.segment;
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
@@ -210,7 +212,7 @@ request_rest (const GstClvPosition *position, GstEvent *last_taken_seek)
   if (segment->format == GST_FORMAT_TIME) {
     guint64 start = segment->start, stop = segment->stop;
 
-    if (gst_clv_position_get_last (position, position->lap) &&
+    if (gst_clv_position_get_last (position, position->generation) &&
         GST_CLOCK_TIME_IS_VALID (position->last_timestamp)) {
       if (segment->rate > 0)
         start = CLAMP (position->last_timestamp, start, stop);
@@ -239,7 +241,8 @@ send_back (GstClvPair *self, GstClvSide side, gboolean has_moved)
   const GstClvSeekBranch branch = self->seek.branches[side];
   const Request request = request_rest (&branch.origin, self->last_taken_seek);
   /* Frames without times cannot be told from their repetitions, which is harmless for a still. */
-  const gboolean is_place_known = !gst_clv_position_get_last (&branch.origin, branch.origin.lap) ||
+  const gboolean is_place_known =
+      !gst_clv_position_get_last (&branch.origin, branch.origin.generation) ||
       GST_CLOCK_TIME_IS_VALID (branch.origin.last_timestamp) ||
       (side == COMPANION && self->kept && self->kept_since == 0);
   g_mutex_unlock (&self->lock);
@@ -259,7 +262,7 @@ send_back (GstClvPair *self, GstClvSide side, gboolean has_moved)
   }
 
   g_mutex_lock (&self->lock);
-  gst_clv_input_return_to (&self->inputs[side], &branch.origin);
+  gst_clv_pair_input_return_to (&self->inputs[side], &branch.origin);
   g_mutex_unlock (&self->lock);
   GST_ELEMENT_WARNING (self, CORE, SEEK,
       ("The branch on the %s pad lost some frames in refusing a seek.", name), (NULL));
@@ -270,9 +273,9 @@ undo (GstClvPair *self, gboolean companion_has_moved)
 {
   g_mutex_lock (&self->lock);
   if (companion_has_moved)
-    gst_clv_pair_note_departure (self, COMPANION);
+    gst_clv_pair_save_origin (self, COMPANION);
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
-    g_queue_remove (&self->inputs[side].coming_laps, GUINT_TO_POINTER (self->seek.seqnum));
+    g_queue_remove (&self->inputs[side].coming_generations, GUINT_TO_POINTER (self->seek.seqnum));
   self->seek.phase = GST_CLV_SEEK_RETURNING;
   const gboolean companion_stays = self->seek.companion_stays;
   g_mutex_unlock (&self->lock);
@@ -292,11 +295,12 @@ end (GstClvPair *self, GstEvent *taken, const Request *request)
   self->seek.was_taken = taken != NULL;
   if (taken) {
     gst_event_replace (&self->last_taken_seek, taken);
-    self->owes_segment_done = (request->flags & GST_SEEK_FLAG_SEGMENT) != 0;
+    self->segment_done_pending = (request->flags & GST_SEEK_FLAG_SEGMENT) != 0;
   }
   if (self->seek.companion_stays &&
-      g_queue_remove (&self->inputs[COMPANION].coming_laps, GUINT_TO_POINTER (self->seek.seqnum)))
-    self->inputs[COMPANION].position.lap++;
+      g_queue_remove (
+          &self->inputs[COMPANION].coming_generations, GUINT_TO_POINTER (self->seek.seqnum)))
+    self->inputs[COMPANION].position.generation++;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
 
@@ -312,8 +316,8 @@ warn_if_order_is_lost (GstClvPair *self, const Request *request)
     return;
 
   g_mutex_lock (&self->lock);
-  const GstClockTime sink = gst_clv_input_get_period (&self->inputs[SINK]);
-  const GstClockTime companion = gst_clv_input_get_period (&self->inputs[COMPANION]);
+  const GstClockTime sink = gst_clv_pair_input_get_period (&self->inputs[SINK]);
+  const GstClockTime companion = gst_clv_pair_input_get_period (&self->inputs[COMPANION]);
   g_mutex_unlock (&self->lock);
 
   if (GST_CLOCK_TIME_IS_VALID (sink) && GST_CLOCK_TIME_IS_VALID (companion) && sink != companion)

@@ -50,7 +50,7 @@ tick (GstClock *clock, GstClockTime time, GstClockID id, gpointer weak_ref)
   g_autoptr (GstElement) element = g_weak_ref_get (weak_ref);
 
   if (element) {
-    gst_clv_pair_make_up_for_lost_ends (GST_CLV_PAIR (element));
+    gst_clv_pair_recover_segment_done (GST_CLV_PAIR (element));
     check_for_starvation (GST_CLV_PAIR (element));
   }
   return TRUE;

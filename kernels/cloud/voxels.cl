@@ -28,7 +28,7 @@
 #define JOINS_CELL 1
 #define IS_DROPPED 2
 
-/* The bits of a word of trouble, as in gst/cloud/voxels.c. */
+/* The bits of the error flags, as in gst/cloud/voxels.c. */
 #define HAS_FAR_POINT 1
 #define HAS_ENDLESS_SEARCH 2
 
@@ -119,12 +119,12 @@ measure (intw bits, Spacing spacing, intw *cells, longw *offsets)
 
 /* Whether @key is that of a cell. Reports a point that is too far out to have one. */
 INLINE bool
-check_key (Key key, global uint *trouble)
+check_key (Key key, global uint *errors)
 {
   const int lowest = SMALLER (SMALLER (key.x, key.y), key.z);
 
   if (lowest == TOO_FAR)
-    atomic_or (trouble, HAS_FAR_POINT);
+    atomic_or (errors, HAS_FAR_POINT);
   return lowest > TOO_FAR;
 }
 
@@ -210,8 +210,8 @@ find_runs (global const uint *words, int n_points, const Measures *measures, Run
  * Each segment's entries start where its points do. */
 kernel void
 gather_entries (global const uchar *restrict cloud, Points given, global Key *restrict keys,
-    global Sums *restrict sums, global uchar *restrict fates, global uint *restrict ends,
-    global uint *restrict trouble, Spacing spacing, uint length)
+    global Sums *restrict sums, global uchar *restrict actions, global uint *restrict ends,
+    global uint *restrict errors, Spacing spacing, uint length)
 {
   const Points points = with_constant_format (given);
   const uint start = SEGMENT_START (length), end = SEGMENT_END (points.count, length);
@@ -241,7 +241,7 @@ gather_entries (global const uchar *restrict cloud, Points given, global Key *re
         UNROLL
         for (int k = 0; k < N_SUMS; k++)
           sums[*entry].at[k] += runs.totals[run].at[k] - runs.totals[run - 1].at[k];
-      } else if (check_key (key, trouble)) {
+      } else if (check_key (key, errors)) {
         UNROLL
         for (int k = 0; k < N_SUMS; k++)
           sums[next].at[k] = runs.totals[run].at[k] - runs.totals[run - 1].at[k];
@@ -251,7 +251,7 @@ gather_entries (global const uchar *restrict cloud, Points given, global Key *re
     }
   }
   for (uint i = start; i < next; i++)
-    fates[i] = OPENS_CELL;
+    actions[i] = OPENS_CELL;
   ends[get_group_id (0)] = next;
 }
 
@@ -260,8 +260,8 @@ gather_entries (global const uchar *restrict cloud, Points given, global Key *re
 /* An entry for each point. */
 kernel void
 gather_entries (global const uchar *restrict cloud, Points given, global Key *restrict keys,
-    global Sums *restrict sums, global uchar *restrict fates, global uint *restrict ends,
-    global uint *restrict trouble, Spacing spacing, uint length)
+    global Sums *restrict sums, global uchar *restrict actions, global uint *restrict ends,
+    global uint *restrict errors, Spacing spacing, uint length)
 {
   const Points points = with_constant_format (given);
 
@@ -272,10 +272,10 @@ gather_entries (global const uchar *restrict cloud, Points given, global Key *re
     long4 offsets;
 
     measure (as_int4 ((uint4) (point[0], point[1], point[2], 0)), spacing, &key, &offsets);
-    key.w = check_key (key, trouble);
+    key.w = check_key (key, errors);
     keys[i] = key;
     sums[i] = sums_of_point (point, offsets);
-    fates[i] = key.w ? OPENS_CELL : IS_DROPPED;
+    actions[i] = key.w ? OPENS_CELL : IS_DROPPED;
   }
   if (get_local_id (0) == 0)
     ends[get_group_id (0)] = SEGMENT_END (points.count, length);
@@ -288,12 +288,12 @@ gather_entries (global const uchar *restrict cloud, Points given, global Key *re
 
 /* Steps to the next slot, or reports that the search is given up. */
 INLINE bool
-probe_on (uint *slot, uint *n_probes, uint slot_mask, global uint *trouble)
+probe_on (uint *slot, uint *n_probes, uint slot_mask, global uint *errors)
 {
   *slot = (*slot + 1) & slot_mask;
   if (++*n_probes < MAX_PROBES)
     return true;
-  atomic_or (trouble, HAS_ENDLESS_SEARCH);
+  atomic_or (errors, HAS_ENDLESS_SEARCH);
   return false;
 }
 
@@ -302,8 +302,8 @@ probe_on (uint *slot, uint *n_probes, uint slot_mask, global uint *trouble)
 kernel void
 find_slots (global const Key *restrict keys, global const uint *restrict ends,
     global const Key *restrict cell_keys, global const Sums *restrict cell_sums,
-    global uint *restrict slots, global uint *restrict places, global uchar *restrict fates,
-    global uint *restrict trouble, uint slot_mask, uint length)
+    global uint *restrict slots, global uint *restrict places, global uchar *restrict actions,
+    global uint *restrict errors, uint slot_mask, uint length)
 {
   FOR_EACH_ENTRY (i, ends, length)
   {
@@ -322,45 +322,45 @@ find_slots (global const Key *restrict keys, global const uint *restrict ends,
       if (held == EMPTY)
         break;
       if (held < HOLDS_ENTRY && is_same_key (cell_keys[held], key)) {
-        fates[i] = cell_sums[held].at[0].w < FULL_COUNT ? JOINS_CELL : IS_DROPPED;
+        actions[i] = cell_sums[held].at[0].w < FULL_COUNT ? JOINS_CELL : IS_DROPPED;
         break;
       }
       if (held >= HOLDS_ENTRY && is_same_key (keys[held - HOLDS_ENTRY], key)) {
         const uint rival = held < own ? held : atomic_min (slots + slot, own);
 
-        fates[LARGER (rival, own) - HOLDS_ENTRY] = JOINS_CELL;
+        actions[LARGER (rival, own) - HOLDS_ENTRY] = JOINS_CELL;
         break;
       }
-    } while (probe_on (&slot, &n_probes, slot_mask, trouble));
+    } while (probe_on (&slot, &n_probes, slot_mask, errors));
     places[i] = slot;
   }
 }
 
-/* @counts gets a number for each segment, and then the word of trouble, which is cleared. So the
+/* @counts gets a number for each segment, and then the error flags, which are cleared. So the
  * host needs one transfer. */
 kernel void
-count_new_cells (global const uchar *restrict fates, global const uint *restrict ends,
-    global uint *restrict trouble, global uint *restrict counts, uint length)
+count_new_cells (global const uchar *restrict actions, global const uint *restrict ends,
+    global uint *restrict errors, global uint *restrict counts, uint length)
 {
   local uint scratch[ITEMS];
   uint count = 0;
 
   FOR_EACH_ENTRY (i, ends, length)
   {
-    count += fates[i] == OPENS_CELL;
+    count += actions[i] == OPENS_CELL;
   }
   scan (count, scratch, &count);
   if (get_local_id (0) == 0)
     counts[get_group_id (0)] = count;
   if (get_global_id (0) == 0) {
-    counts[get_num_groups (0)] = *trouble;
-    *trouble = 0;
+    counts[get_num_groups (0)] = *errors;
+    *errors = 0;
   }
 }
 
 kernel void
 open_cells (global const Key *restrict keys, global const Sums *restrict sums,
-    global const uchar *restrict fates, global const uint *restrict places,
+    global const uchar *restrict actions, global const uint *restrict places,
     global const uint *restrict ends, global const uint *restrict counts,
     global Key *restrict cell_keys, global Sums *restrict cell_sums, global uint *restrict slots,
     uint n_cells, uint length)
@@ -371,7 +371,7 @@ open_cells (global const Key *restrict keys, global const Sums *restrict sums,
 
   for (uint first = SEGMENT_START (length); first < end; first += ITEMS) {
     const uint i = first + get_local_id (0);
-    const uint opens = i < end && fates[i] == OPENS_CELL;
+    const uint opens = i < end && actions[i] == OPENS_CELL;
     uint count;
     const uint cell = next + scan (opens, scratch, &count);
 
@@ -399,13 +399,13 @@ add_atomically (global uint *words, long value)
 }
 
 kernel void
-add_entries (global const Sums *restrict sums, global const uchar *restrict fates,
+add_entries (global const Sums *restrict sums, global const uchar *restrict actions,
     global const uint *restrict places, global const uint *restrict ends,
     global const uint *restrict slots, global Sums *restrict cell_sums, uint length)
 {
   FOR_EACH_ENTRY (i, ends, length)
   {
-    const uint cell = fates[i] == JOINS_CELL ? slots[places[i]] : EMPTY;
+    const uint cell = actions[i] == JOINS_CELL ? slots[places[i]] : EMPTY;
 
     /* A slot still holds an entry only if open_cells() has failed. */
     if (cell >= HOLDS_ENTRY)
@@ -436,14 +436,14 @@ clear_slots (global uint4 *restrict quads, uint n_quads, uint length)
 /* Enters every cell into an empty table. */
 kernel void
 index_cells (global const Key *restrict cell_keys, global uint *restrict slots,
-    global uint *restrict trouble, uint slot_mask, uint n_cells, uint length)
+    global uint *restrict errors, uint slot_mask, uint n_cells, uint length)
 {
   FOR_EACH_IN_SEGMENT (i, n_cells, length)
   {
     uint slot = hash_of (cell_keys[i]) & slot_mask, n_probes = 0;
 
     while (atomic_cmpxchg (slots + slot, EMPTY, i) != EMPTY) {
-      if (!probe_on (&slot, &n_probes, slot_mask, trouble))
+      if (!probe_on (&slot, &n_probes, slot_mask, errors))
         break;
     }
   }

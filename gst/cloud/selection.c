@@ -2,9 +2,8 @@
 
 #include "selection.h"
 
-#include <math.h>
-
 #include "clvision/launch.h"
+#include "common/normals.h"
 #include "select.cl.h"
 
 #define GPU_ITEMS 256
@@ -43,30 +42,6 @@ gst_clv_crop_box_from_numbers (GstClvCropBox *box, const GArray *numbers, GError
   return TRUE;
 }
 
-/* A multiple of the inverse transpose, which keeps normals upright on a stretched surface, and on
- * the same side of a mirrored one. */
-static GstClvTransform
-map_of_normals (const GstClvTransform *transform)
-{
-  const gdouble (*m)[4] = transform->rows;
-  GstClvTransform cofactors = { 0 };
-  gdouble determinant = 0, largest = G_MINDOUBLE;
-
-  for (guint i = 0; i < 9; i++) {
-    const guint row = i / 3, column = i % 3;
-    const guint r1 = (row + 1) % 3, r2 = (row + 2) % 3, c1 = (column + 1) % 3,
-                c2 = (column + 2) % 3;
-
-    cofactors.rows[row][column] = m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1];
-    largest = MAX (largest, fabs (cofactors.rows[row][column]));
-  }
-  for (guint column = 0; column < 3; column++)
-    determinant += m[0][column] * cofactors.rows[0][column];
-  for (guint i = 0; i < 9; i++)
-    cofactors.rows[i / 3][i % 3] /= determinant < 0 ? -largest : largest;
-  return cofactors;
-}
-
 static gboolean
 only_translates (const GstClvTransform *transform)
 {
@@ -86,9 +61,8 @@ gst_clv_select_points (GstClvKernel **kernel, GstClvEngine *engine, const GstClv
     return FALSE;
 
   const GstClvPoints from = gst_clv_points_of (&in->layout);
-  const GstClvTransform normals = map_of_normals (transform);
   const Selection selection = { gst_clv_affine_from_transform (transform),
-    gst_clv_affine_from_transform (&normals), !only_translates (transform), *box };
+    gst_clv_affine_for_normals (transform), !only_translates (transform), *box };
   const GstClvSegments segments = gst_clv_divide_into_segments (
       engine, gst_clv_kernel_fit_items (*kernel, GPU_ITEMS), from.count);
   const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (from),

@@ -7,6 +7,7 @@ sources += files(
   'mask.c',
   'mask-settings.c',
   'matte.c',
+  'normals.c',
   'picture.c',
   'regions.c',
   'text-file.c',

@@ -105,17 +105,6 @@ struct _GstClvAccumulator {
   GstClvBlock *has_wrapped;
 };
 
-static GstClvPlane
-get_rows (const GstClvLayout *layout, guint index)
-{
-  if (gst_clv_layout_is_video (layout))
-    return gst_clv_layout_get_plane (layout, index);
-
-  const GstClvComponent *first = &layout->components[0];
-  return (GstClvPlane){ first->offset, first->stride, (gsize) first->step * first->width,
-    first->height };
-}
-
 static guint64
 frame_bytes (const GstClvAccumulator *self, guint sample_size)
 {
@@ -167,11 +156,11 @@ gst_clv_accumulator_new (
     .packs_rgb = !makes_means && layout->kind == GST_CLV_KIND_RGB &&
         GST_VIDEO_INFO_FORMAT (&layout->video) != GST_VIDEO_FORMAT_RGB,
     .lanes = engine->shape == GST_CLV_SHAPE_CPU ? CPU_LANES : GPU_LANES,
-    .n_planes = gst_clv_layout_is_video (layout) ? GST_VIDEO_INFO_N_PLANES (&layout->video) : 1,
+    .n_planes = gst_clv_layout_count_planes (layout),
   };
 
   for (guint i = 0; i < self->n_planes; i++) {
-    const GstClvPlane rows = get_rows (layout, i);
+    const GstClvPlane rows = gst_clv_layout_get_plane (layout, i);
     const gsize samples =
         self->packs_rgb ? 3 * (gsize) layout->width : rows.row_size / layout->sample_size;
     const gsize vectors = gst_clv_divide_up (samples, self->lanes);
@@ -351,7 +340,7 @@ launch (GstClvAccumulator *self, const Planes *planes, GstClvBlock *in, GstClvBl
 static gboolean
 pack_rgb (GstClvAccumulator *self, const GstClvFrame *in, GError **error)
 {
-  const GstClvPlane rows = get_rows (&in->layout, 0);
+  const GstClvPlane rows = gst_clv_layout_get_plane (&in->layout, 0);
   const Plane plane = { .in_offset = rows.offset,
     .in_stride = rows.stride,
     .out_stride = self->planes.at[0].in_stride,
@@ -404,7 +393,8 @@ gst_clv_accumulator_add (
     return FALSE;
 
   for (guint i = 0; i < self->n_planes; i++) {
-    const GstClvPlane in_rows = get_rows (&in->layout, i), out_rows = get_rows (&out->layout, i);
+    const GstClvPlane in_rows = gst_clv_layout_get_plane (&in->layout, i),
+                      out_rows = gst_clv_layout_get_plane (&out->layout, i);
     Plane *plane = &planes.at[i];
 
     if (!self->packs_rgb) {

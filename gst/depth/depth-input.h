@@ -47,7 +47,7 @@ typedef struct {
 } GstClvRayTable;
 
 /* The block for a kernel's argument `rays`, made anew only if the camera or the size has changed.
- * A pinhole camera needs none, but some drivers take no null buffer, so it gets that of @depth. */
+ * A pinhole camera reads none, and gets the block of @depth. NULL is an error. */
 GstClvBlock *gst_clv_ray_table_get (GstClvRayTable *table, GstClvEngine *engine,
     const GstClvCamera *camera, const GstClvFrame *depth, GError **error);
 void gst_clv_ray_table_clear (GstClvRayTable *table);

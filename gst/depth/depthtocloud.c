@@ -300,8 +300,7 @@ add_point_settings (GstClvFilterClass *klass)
   ADD (trajectory,
       g_param_spec_string ("trajectory", "Trajectory",
           "A file of camera-to-world poses, applied before transform: TUM's or KITTI's lines, "
-          "Open3D's "
-          ".log, or 4x4 matrices",
+          "Open3D's .log, or 4x4 matrices",
           NULL, FLAGS));
   ADD (frame_times,
       g_param_spec_string ("frame-times", "Frame times",

@@ -73,8 +73,7 @@ add_camera_settings (GstClvFilterClass *klass)
   ADD (distortion,
       gst_clv_param_spec_doubles ("distortion", "Distortion",
           "Lens coefficients in OpenCV's order: 4, 5, 8, 12 or 14 for plumb-bob, 4 for "
-          "equidistant, "
-          "5 for modified-brown-conrady (empty = the calibration's)"));
+          "equidistant, 5 for modified-brown-conrady (empty = the calibration's)"));
   ADD (crop_origin,
       gst_clv_param_spec_doubles ("crop-origin", "Crop origin",
           "<x,y> of the calibrated picture, from where the frames are cropped (empty = frames of "
@@ -107,8 +106,7 @@ add_color_settings (GstClvFilterClass *klass, GParamFlags flags)
   ADD (color_pose,
       g_param_spec_string ("color-pose", "Colour pose",
           "A stereo file with the pose from the depth camera to the colour camera, in metres "
-          "(unset "
-          "= the one in their calibration, if any)",
+          "(unset = the one in their calibration, if any)",
           NULL, FLAGS));
 }
 

@@ -2,9 +2,8 @@
 
 #include "unprojector.h"
 
-#include <math.h>
-
 #include "color-input.h"
+#include "common/normals.h"
 #include "depth.cl.h"
 #include "overlap-check.h"
 #include "shadow-map.h"
@@ -95,30 +94,6 @@ build_kernels (
       &self->unproject[coloring], self->engine, depth_cl, options->str, "unproject", error);
 }
 
-/* The inverse transpose, at any positive scale. It keeps normals upright on a surface that a
- * transform stretches or mirrors. */
-static GstClvAffine
-get_normal_transform (const GstClvTransform *transform)
-{
-  const gdouble (*m)[4] = transform->rows;
-  GstClvTransform cofactors = { 0 };
-  gdouble determinant = 0, largest = G_MINDOUBLE;
-
-  for (guint i = 0; i < 9; i++) {
-    const guint row = i / 3, column = i % 3;
-    const gdouble cofactor =
-        m[(row + 1) % 3][(column + 1) % 3] * m[(row + 2) % 3][(column + 2) % 3] -
-        m[(row + 1) % 3][(column + 2) % 3] * m[(row + 2) % 3][(column + 1) % 3];
-
-    cofactors.rows[row][column] = cofactor;
-    determinant += row == 0 ? m[row][column] * cofactor : 0;
-    largest = MAX (largest, fabs (cofactor));
-  }
-  for (guint i = 0; i < 9; i++)
-    cofactors.rows[i / 3][i % 3] /= determinant < 0 ? -largest : largest;
-  return gst_clv_affine_from_transform (&cofactors);
-}
-
 gboolean
 gst_clv_unprojector_run (
     GstClvUnprojector *unprojector, const GstClvUnprojection *job, GError **error)
@@ -127,7 +102,7 @@ gst_clv_unprojector_run (
   const Coloring coloring = choose_coloring (job);
   const GstClvDepthArgument depth = gst_clv_describe_depth (layout, &job->rig->camera, &job->rules);
   const GstClvAffine transform = gst_clv_affine_from_transform (&job->transform);
-  const GstClvAffine normal_transform = get_normal_transform (&job->transform);
+  const GstClvAffine normal_transform = gst_clv_affine_for_normals (&job->transform);
 
   if (coloring == COLORING_PROJECTED)
     gst_clv_color_input_set_projected (
@@ -138,8 +113,6 @@ gst_clv_unprojector_run (
       !build_kernels (unprojector, job, coloring, error))
     return FALSE;
 
-  /* Some drivers take no null buffer, so the depth stands in for those that are not read. */
-  GstClvBlock *unused = job->depth->block;
   GstClvBlock *rays = gst_clv_ray_table_get (
       &unprojector->rays, unprojector->engine, &job->rig->camera, job->depth, error);
   if (!rays)
@@ -152,8 +125,8 @@ gst_clv_unprojector_run (
     return FALSE;
 
   const GstClvArg args[] = { GST_CLV_READ (job->depth->block), GST_CLV_READ (rays),
-    GST_CLV_READ (coloring >= COLORING_ALIGNED ? job->color->block : unused),
-    GST_CLV_READ (coloring == COLORING_PROJECTED ? unprojector->shadow_map.z_buffer : unused),
+    GST_CLV_READ (coloring >= COLORING_ALIGNED ? job->color->block : NULL),
+    GST_CLV_READ (coloring == COLORING_PROJECTED ? unprojector->shadow_map.z_buffer : NULL),
     GST_CLV_WRITE (job->points), GST_CLV_VALUE (depth),
     GST_CLV_VALUE (unprojector->color_input.argument), GST_CLV_VALUE (transform),
     GST_CLV_VALUE (normal_transform) };

@@ -9,8 +9,8 @@
  *
  * ## Example launch line
  * |[
- * gst-launch-1.0 filesrc location=stack.npy ! npydec ! clcumsum ! npyenc ! filesink
- * location=sums.npy
+ * gst-launch-1.0 filesrc location=stack.npy ! npydec ! clcumsum ! npyenc ! \
+ *     filesink location=sums.npy
  * ]|
  */
 

@@ -3,6 +3,7 @@
 /* How clpair takes frames from its pads, one step at a time, and sends pairs. */
 
 #include "clvision/companion.h"
+#include "clvision/filter.h"
 #include "pair-private.h"
 
 /* How long a sink frame waits to learn whether a seek that has moved the companion is taken. The
@@ -314,8 +315,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   if (!error)
     return conclude (self, pair ? send_pair (self, pair) : GST_FLOW_OK);
 
-  gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_ERROR, error->domain, error->code,
-      g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+  gst_clv_post_error (GST_ELEMENT (self), error);
   return conclude (
       self, error->domain == GST_CORE_ERROR ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR);
 }

@@ -151,8 +151,12 @@ gst_clv_covariance_measure (
     refuse_compact ("mask", error);
     return NULL;
   }
-  if (!gst_clv_picture_check_size (&picture, &mask, "mask", error))
+  if (mask.layout.width != in->layout.width || mask.layout.height != in->layout.height) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The frame is %dx%d, but its mask is %dx%d. Scale or crop them to the same size.",
+        in->layout.width, in->layout.height, mask.layout.width, mask.layout.height);
     return NULL;
+  }
 
   picture.layout.n_components = self->variables;
   g_autoptr (GstClvMoments) moments =

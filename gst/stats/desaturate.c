@@ -216,7 +216,7 @@ add_settings (GstClvFilterClass *klass)
 
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("formula", "Formula",
-          "How colours are mixed; a named one sets the weights", gst_clv_formula_get_type (),
+          "How colours are mixed; a named one sets the weights", gst_clv_formula_register_type (),
           GST_CLV_FORMULA_BT709, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, formula));
   for (gsize c = 0; c < 3; c++) {
@@ -231,7 +231,7 @@ add_settings (GstClvFilterClass *klass)
       G_STRUCT_OFFSET (Settings, offset));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("linearize", "Linearize", "Whether colours are mixed in linear light",
-          gst_clv_linearize_get_type (), GST_CLV_LINEARIZE_NONE, GST_CLV_PARAM_SETTING),
+          gst_clv_linearize_register_type (), GST_CLV_LINEARIZE_NONE, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, linearize));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_double ("gamma", "Gamma",

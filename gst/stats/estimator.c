@@ -392,7 +392,8 @@ add_refinements (GstClvFilterClass *klass)
       G_STRUCT_OFFSET (Settings, sampling.block_size));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("linearize", "Linearize", "Which sides are sRGB-decoded before the fit",
-          gst_clv_linearize_or_auto_get_type (), GST_CLV_LINEARIZE_AUTO, GST_CLV_PARAM_SETTING),
+          gst_clv_linearize_or_auto_register_type (), GST_CLV_LINEARIZE_AUTO,
+          GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, linearize));
 }
 

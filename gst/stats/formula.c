@@ -25,36 +25,22 @@ static const GEnumValue linearizations[] = {
   { 0 },
 };
 
-static GType
-register_once (gsize *type, const gchar *name, const GEnumValue *values)
+GType
+gst_clv_formula_register_type (void)
 {
-  if (g_once_init_enter (type))
-    g_once_init_leave (type, gst_clv_register_enum (name, values));
-  return *type;
+  return gst_clv_register_enum ("GstClvFormula", formulas);
 }
 
 GType
-gst_clv_formula_get_type (void)
+gst_clv_linearize_register_type (void)
 {
-  static gsize type;
-
-  return register_once (&type, "GstClvFormula", formulas);
+  return gst_clv_register_enum ("GstClvLinearize", linearizations + 1);
 }
 
 GType
-gst_clv_linearize_get_type (void)
+gst_clv_linearize_or_auto_register_type (void)
 {
-  static gsize type;
-
-  return register_once (&type, "GstClvLinearize", linearizations + 1);
-}
-
-GType
-gst_clv_linearize_or_auto_get_type (void)
-{
-  static gsize type;
-
-  return register_once (&type, "GstClvLinearizeOrAuto", linearizations);
+  return gst_clv_register_enum ("GstClvLinearizeOrAuto", linearizations);
 }
 
 const gdouble *

@@ -30,9 +30,10 @@ typedef enum {
   GST_CLV_LINEARIZE_AUTO, /* For the estimator only. */
 } GstClvLinearize;
 
-GType gst_clv_formula_get_type (void);
-GType gst_clv_linearize_get_type (void);
-GType gst_clv_linearize_or_auto_get_type (void);
+/* Each serves one element, whose class_init calls it. */
+GType gst_clv_formula_register_type (void);
+GType gst_clv_linearize_register_type (void);
+GType gst_clv_linearize_or_auto_register_type (void);
 
 /* The weights of red, green and blue, or NULL for a formula without fixed ones. */
 const gdouble *gst_clv_formula_get_weights (GstClvFormula formula);

@@ -61,19 +61,4 @@ gst_clv_sample_range_of (const GstClvLayout *layout)
   return (GstClvSampleRange){ row[3], round (row[0] + row[1] + row[2] + row[3]) };
 }
 
-/* @what names @other in the error, such as "mask". */
-static inline gboolean
-gst_clv_picture_check_size (
-    const GstClvPicture *picture, const GstClvPicture *other, const gchar *what, GError **error)
-{
-  const GstClvLayout *a = &picture->layout, *b = &other->layout;
-
-  if (a->width == b->width && a->height == b->height)
-    return TRUE;
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-      "The frame is %dx%d, but its %s is %dx%d. Scale or crop them to the same size.", a->width,
-      a->height, what, b->width, b->height);
-  return FALSE;
-}
-
 G_END_DECLS

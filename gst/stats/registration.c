@@ -92,8 +92,7 @@ gst_clv_registration_check_sizes (GstClvRegistration *registration, const GstClv
   if (!registration->may_be_cropped && !registration->may_be_resized) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "The frame is %dx%d, but its grey copy is %dx%d: neither the same shape nor a crop by up "
-        "to "
-        "max-shift=%d pixels. Scale or crop them to the same size.",
+        "to max-shift=%d pixels. Scale or crop them to the same size.",
         a->width, a->height, b->width, b->height, max_shift);
     return FALSE;
   }

@@ -3,6 +3,8 @@
 /* Draws points as squares, with a depth test. Of the points at a pixel's nearest depth, the one
  * with the greatest colour wins, so the picture does not depend on the order of the work-items. */
 
+#include <lane-loads.cl>
+
 #include "points.cl"
 
 typedef struct {
@@ -28,7 +30,7 @@ sample_points (global const uchar *cloud, Points points, global float4 *samples,
   for (uint i = first; i < end; i++) {
     const float3 point = load_vector (point_at (cloud, points, i));
 
-    if (is_finite (point))
+    if (is_finite_vector (point))
       sample = (float4) (i <= wanted || sample.w == 0 ? point : sample.xyz, sample.w + 1);
   }
   samples[get_global_id (0)] = sample;
@@ -60,13 +62,6 @@ load_points (global const uchar *cloud, Points points, uint first)
   return lanes;
 }
 
-/* By the bits, since some compilers assume that arithmetic never meets a NaN. */
-INLINE intn
-are_finite (floatn values)
-{
-  return (PASTE (as_, LANES_OF (int)) (values) & 0x7f800000) != 0x7f800000;
-}
-
 /* Each covers the pixels from (left, top) to before (right, bottom). The bits of positive floats
  * sort as the floats do, so depths are compared as integers. */
 typedef struct {
@@ -88,14 +83,14 @@ place_points (const View *view, PointLanes points, int top, int bottom)
   const float margin = 0.5f * size + 1;
   const floatn x = (m[0] * px + m[1] * py + m[2] * pz + m[3]) / z + margin;
   const floatn y = (m[4] * px + m[5] * py + m[6] * pz + m[7]) / z + margin;
-  const intn shows = are_finite (points.x) & are_finite (points.y) & are_finite (points.z) &
+  const intn shows = is_finite (points.x) & is_finite (points.y) & is_finite (points.z) &
       (z > view->nearest_drawn) & (x >= 1) & (x < (float) (view->width + size)) &
       (y >= (float) (top + 1)) & (y < (float) (bottom + size));
   const intn right = CONVERT_LANES (int, shows ? x : (floatn) 0);
   const intn end = CONVERT_LANES (int, shows ? y : (floatn) 0);
   const Squares squares = { { LARGER (right - size, (intn) 0) },
     { LARGER (end - size, (intn) top) }, { SMALLER (right, (intn) view->width) },
-    { SMALLER (end, (intn) bottom) }, { PASTE (as_, LANES_OF (int)) (z) }, shows };
+    { SMALLER (end, (intn) bottom) }, { LANES_AS (int, z) }, shows };
 
   return squares;
 }

@@ -26,7 +26,7 @@ load_vector (global const uint *words)
 
 /* By the bits, since some compilers assume that arithmetic never meets a NaN. */
 INLINE bool
-is_finite (float3 vector)
+is_finite_vector (float3 vector)
 {
   const uint3 exponents = as_uint3 (vector) & 0x7f800000u;
 
@@ -39,7 +39,7 @@ load_normal (global const uint *point, uint normal_word)
 {
   const float3 normal = normal_word ? load_vector (point + normal_word) : (float3) 0;
 
-  return is_finite (normal) ? normal : (float3) 0;
+  return is_finite_vector (normal) ? normal : (float3) 0;
 }
 
 INLINE void

@@ -37,7 +37,8 @@ select_points (global const uchar *restrict in, Points from, global uchar *restr
     const float3 given = load_vector (point);
     const float3 position = apply_to_vector (selection.positions, given);
 
-    if (!is_finite (given) || !is_finite (position) || !is_inside (&selection, position)) {
+    if (!is_finite_vector (given) || !is_finite_vector (position) ||
+        !is_inside (&selection, position)) {
       store_hole (out, to, i);
       continue;
     }

@@ -88,7 +88,7 @@ project_pixels (global const uchar *restrict pixels, global const float *restric
 INLINE floatn
 distance_between (floatn a, floatn b)
 {
-  return PASTE (as_, LANES_OF (float)) (PASTE (as_, LANES_OF (int)) (a - b) & 0x7fffffff);
+  return LANES_AS (float, LANES_AS (int, a - b) & 0x7fffffff);
 }
 
 INLINE Points
@@ -164,8 +164,8 @@ find_boxes (Boxes *boxes, global const float *projected, const Align *align, int
   const Range y = cover (centre.y, LARGER (left.y, right.y) + LARGER (up.y, down.y),
       least * align->spacing_y, align->max_reach, top, bottom);
 
-  const intn bits = DEPTH_SAMPLE == SAMPLE_F32 ? PASTE (as_, LANES_OF (int)) (centre.z)
-                                               : CONVERT_LANES (int, centre.z + 0.5f);
+  const intn bits =
+      DEPTH_SAMPLE == SAMPLE_F32 ? LANES_AS (int, centre.z) : CONVERT_LANES (int, centre.z + 0.5f);
   const intn covers = (centre.z > 0) & (x.first <= x.last) & (y.first <= y.last);
 
   boxes->left.all = covers ? x.first : (intn) 0;

@@ -5,6 +5,7 @@
  * Options: DEPTH_* describe the frames. */
 
 #include <cloud.cl>
+#include <lane-loads.cl>
 
 typedef struct {
   Component picture;
@@ -34,13 +35,6 @@ typedef struct {
   int u, v, step;
   int is_contiguous;
 } Run;
-
-/* By the bits, since some compilers take it that no float is NaN. */
-INLINE intn
-is_finite (floatn value)
-{
-  return (PASTE (as_, LANES_OF (int)) (value) & 0x7f800000) != 0x7f800000;
-}
 
 INLINE Run
 run_at (const Depth *depth, int u, int v, int step)

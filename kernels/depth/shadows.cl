@@ -69,7 +69,7 @@ find_shadows (global const uchar *pixels, global const float *rays, const Depth 
   const intn casts = is_finite (x + dx) & is_finite (y + dy) & (left < right_end) &
       (top < bottom_end) & (columns_of (run) < (float) depth->picture.width);
   const Shadows shadows = { { left }, { right_end - 1 }, { top },
-    { casts ? bottom_end - 1 : (intn) -1 }, { PASTE (as_, LANES_OF (int)) (centre.z) } };
+    { casts ? bottom_end - 1 : (intn) -1 }, { LANES_AS (int, centre.z) } };
 
   return shadows;
 }

@@ -1,4 +1,4 @@
-sources += files('accumulator.c', 'cumsum.c')
+sources += files('accumulator.c', 'cumsum.c', 'steps.c', 'storage.c')
 sources += embed_kernel.process(
   kernel_dir / 'cumsum/cumsum-float.cl',
   kernel_dir / 'cumsum/cumsum-integer.cl',

@@ -27,7 +27,8 @@ typedef VECTOR (float, LANES) Floats;
 #define ONE_IF(condition) select ((Uints) 0, (Uints) 1, condition)
 #endif
 
-/* Plane of gst/cumsum/accumulator.c. The state's rows are whole vectors, and counted in them. */
+/* Plane of gst/cumsum/accumulator-private.h. The state's rows are whole vectors, and counted in
+ * them. */
 typedef struct {
   ulong in_offset;
   ulong out_offset;

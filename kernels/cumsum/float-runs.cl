@@ -8,7 +8,8 @@
 
 #include "cumsum-rows.cl"
 
-/* FloatStep of gst/cumsum/accumulator.c. Slots are in vectors, and negative if there is none. */
+/* FloatStep of gst/cumsum/accumulator-private.h. Slots are in vectors, and negative if there is
+ * none. */
 typedef struct {
   long entering_slot;
   long leaving_slot;

@@ -8,7 +8,8 @@ typedef VECTOR (ushort, LANES) Ushorts;
 typedef VECTOR (ulong, LANES) Ulongs;
 typedef VECTOR (long, LANES) Longs;
 
-/* IntegerStep of gst/cumsum/accumulator.c. Slots are in vectors, and negative if there is none. */
+/* IntegerStep of gst/cumsum/accumulator-private.h. Slots are in vectors, and negative if there is
+ * none. */
 typedef struct {
   long entering_slot;
   long leaving_slot;

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the files of the accumulator share. */
+
+#pragma once
+
+#include "accumulator.h"
+#include "clvision/launch.h"
+
+G_BEGIN_DECLS
+
+/* The Plane of kernels/cumsum/cumsum-rows.cl. */
+typedef struct {
+  cl_ulong in_offset;
+  cl_ulong out_offset;
+  cl_ulong first_vector;
+  cl_int in_stride;
+  cl_int out_stride;
+  cl_int samples;
+  cl_int rows;
+  cl_int first_group;
+  cl_int last_in_row;
+} Plane;
+
+typedef struct {
+  Plane at[GST_VIDEO_MAX_PLANES];
+} Planes;
+
+/* The Step of kernels/cumsum/integer-state.cl. */
+typedef struct {
+  cl_long entering_slot;
+  cl_long leaving_slot;
+  cl_ulong frames;
+  cl_ulong vectors;
+  cl_int total_size;
+  cl_uint kept;
+  cl_uint high_kept;
+  cl_int may_wrap;
+  cl_float inverse;
+  cl_int has_output;
+  cl_int takes_root;
+  cl_int has_wide_squares;
+  cl_uint high_squares_kept;
+  cl_int unused;
+} IntegerStep;
+
+/* The Step of kernels/cumsum/float-runs.cl. */
+typedef struct {
+  cl_long entering_slot;
+  cl_long leaving_slot;
+  cl_long backward_slot;
+  cl_long new_tail_slot;
+  cl_long used_tail_slot;
+  cl_ulong vectors;
+  cl_float frames;
+  cl_float scale;
+  cl_float rescale;
+  cl_int is_first;
+  cl_int starts_run;
+  cl_int has_earlier;
+  cl_int adds_runs;
+  cl_int has_output;
+  cl_int takes_root;
+  cl_uint run_frames;
+  cl_uint earlier_frames;
+  cl_uint tail_frames;
+} FloatStep;
+
+struct _GstClvAccumulator {
+  GstClvEngine *engine;
+  GstClvLayout layout;
+  gboolean makes_sums;
+  gboolean makes_means;
+  gboolean makes_variances;
+  gboolean takes_root; /* Of each variance. */
+  gboolean is_float;
+  gboolean packs_rgb;
+  guint lanes;
+  guint n_planes;
+  Planes planes; /* With the input as the ring stores it. */
+  GstClvGrid grid;
+  guint64 vectors; /* In a frame. */
+
+  guint window;
+  gboolean ignores_zero;
+  guint64 next_frame; /* Its number since the restart. */
+  guint64 added;      /* Frames since the totals were last empty, with those that have left. */
+  guint64 capacity;   /* The ring holds frame n in slot n % capacity. */
+
+  GstClvKernel *add_kernel;
+  GstClvKernel *pack_kernel;
+  GstClvBlock *packed;
+  GstClvBlock *ring;
+  GstClvBlock *totals;
+  GstClvBlock *highs; /* For integers whose totals outgrow 31 bits. */
+  GstClvBlock *tails; /* For windows of floats. */
+  GstClvBlock *counts;
+  GstClvBlock *has_wrapped;
+};
+
+static inline guint64
+frame_bytes (const GstClvAccumulator *self, guint sample_size)
+{
+  return self->vectors * self->lanes * sample_size;
+}
+
+/* How many frames the totals hold after @added have been added. */
+static inline guint64
+frames_held (const GstClvAccumulator *self, guint64 added)
+{
+  return self->window ? MIN (added, self->window) : added;
+}
+
+/* steps.c tells the kernels what the next frame changes. */
+IntegerStep gst_clv_accumulator_plan_integers (const GstClvAccumulator *self, gboolean has_output);
+FloatStep gst_clv_accumulator_plan_floats (const GstClvAccumulator *self, gboolean has_output);
+/* Whether an integer total, or one of squares, needs more than 31 bits when the window is full. */
+gboolean gst_clv_accumulator_may_be_wide (const GstClvAccumulator *self);
+
+/* storage.c sizes the blocks. */
+gboolean gst_clv_accumulator_choose_capacity (
+    const GstClvAccumulator *self, guint64 *capacity, GError **error);
+gboolean gst_clv_accumulator_reserve_state (GstClvAccumulator *self, GError **error);
+gboolean gst_clv_accumulator_clear_wrapped (GstClvAccumulator *self, GError **error);
+
+G_END_DECLS

@@ -91,8 +91,7 @@ gst_clv_pair_save_origin (GstClvPair *self, GstClvSide side)
   const gboolean is_coming =
       g_queue_find (&input->coming_generations, GUINT_TO_POINTER (self->seek.seqnum)) != NULL;
   branch->has_left = TRUE;
-  /* The branch itself is in the generation of the last seek, even if that is still on its way here.
-   */
+  /* The branch is in the generation of the last seek, even if that is still on its way here. */
   branch->origin =
       gst_clv_pair_input_look_ahead (input, input->coming_generations.length - is_coming);
 }

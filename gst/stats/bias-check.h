@@ -64,8 +64,8 @@ typedef struct {
   gdouble full_scale;
 } GstClvBiasCheckTable;
 
-/* The variables of GstClvBiasCheck.tint: powers of the copy's grey from 0 on, then its two chromas.
- */
+/* The variables of GstClvBiasCheck.tint: powers of the copy's grey from 0 on, then its two
+ * chromas. */
 #define GST_CLV_TINT_POWERS 7
 
 /* Refcounted with g_rc_box_acquire(), and not changed once made. */

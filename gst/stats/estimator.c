@@ -162,8 +162,8 @@ locate_pictures (Layout layout, const GstClvFrame *in, const GstClvFrame *compan
   return TRUE;
 }
 
-/* The statistics of the pictures in @given, at the present alignment. @pair gets them so aligned.
- */
+/* The statistics of the pictures in @given, at the present alignment. @pair gets the aligned
+ * pictures. */
 static GstClvModelStats *
 sample_frame (GstClvDesatEstimator *self, const GstClvPicturePair *given, GstClvPicturePair *pair,
     GError **error)

@@ -13,8 +13,8 @@
 /* Along the rows, a work-item has one column of ROWS rows. */
 #define TILE_WIDTH (ITEMS < MAX_TILE_WIDTH ? ITEMS : MAX_TILE_WIDTH)
 #define TILE_HEIGHT (ITEMS / TILE_WIDTH * ROWS)
-/* Down the columns, it has four columns of one row at a time. */
-#define QUADS (CHUNK / 4)
+/* Down the columns, it has a quad at a time: four columns of one row. A chunk has 2^QUAD_BITS. */
+#define QUAD_BITS (31 - clz (CHUNK / 4))
 /* A gap after every 32 columns keeps every second and every fourth one in different banks. */
 #define SKEWED(column) ((column) + ((column) >> 5))
 #define PITCH SKEWED (CHUNK)
@@ -133,13 +133,17 @@ filter_columns (global const uchar *in, const Job *job, const Source *source,
   const int top = find_span (table, axis.spans, band).x;
   const bool has_whole_words = (READS_BYTES & !WEIGHTS_BY_ALPHA) != 0 && source->own.step == 1 &&
       ((end + 3) & ~3) <= source->own.width;
+  /* A tile that does not shrink the picture often reads half a chunk or less. Simple passes mostly
+   * shrink it, and are faster with a constant count. */
+  const int quad_bits = IS_SIMPLE || end - left > CHUNK / 2 ? QUAD_BITS : QUAD_BITS - 1;
+  const int quads = 1 << quad_bits;
 
   NO_UNROLL
-  for (uint i = get_local_id (0); i < QUADS * TILE_HEIGHT; i += ITEMS) {
-    const int row = i / QUADS, quad = i % QUADS;
+  for (uint i = get_local_id (0); i < quads * TILE_HEIGHT; i += ITEMS) {
+    const int row = i >> quad_bits, quad = i & (quads - 1);
     /* Either way, neighbouring work-items read neighbouring memory. */
     const int4 at =
-        has_whole_words ? 4 * quad + (int4) (0, 1, 2, 3) : quad + QUADS * (int4) (0, 1, 2, 3);
+        has_whole_words ? 4 * quad + (int4) (0, 1, 2, 3) : quad + quads * (int4) (0, 1, 2, 3);
     const Taps taps = find_taps (table, axis, top, band * TILE_HEIGHT + row);
 
     if (left + at.x < end) {

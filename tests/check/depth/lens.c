@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "clouds.h"
 #include "depth/lens.h"
+#include "clouds.h"
 
 #define WIDTH 161
 #define HEIGHT 121

@@ -15,6 +15,8 @@
 #define MAX_LOG_LENGTH 8192
 #define TURN_CHECK_MICROSECONDS 10000
 
+static gint n_blocking_builds;
+
 static gchar *
 get_build_log (cl_program handle, cl_device_id id, const gchar *text)
 {
@@ -185,7 +187,16 @@ GstClvProgram *
 gst_clv_program_build (
     GstClvEngine *engine, const gchar *source, const gchar *options, GError **error)
 {
-  return build (engine, source, options, NULL, error);
+  g_atomic_int_inc (&n_blocking_builds);
+  GstClvProgram *program = build (engine, source, options, NULL, error);
+  g_atomic_int_add (&n_blocking_builds, -1);
+  return program;
+}
+
+gboolean
+gst_clv_program_any_is_building (void)
+{
+  return g_atomic_int_get (&n_blocking_builds) > 0;
 }
 
 GstClvProgram *

@@ -31,6 +31,9 @@ GstClvProgram *gst_clv_program_build (
 GstClvProgram *gst_clv_program_build_in_child (GstClvEngine *engine, const gchar *source,
     const gchar *options, const gint *cancelled, GError **error);
 
+/* Whether any thread of the process is in gst_clv_program_build(), which holds up its stream. */
+gboolean gst_clv_program_any_is_building (void);
+
 void gst_clv_program_release (GstClvProgram *program, GstClvContext *context);
 
 /* For the context that keeps @program. */

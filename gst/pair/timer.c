@@ -2,6 +2,7 @@
 
 /* Notices that clpair has waited too long for a pad, while its own thread can do nothing. */
 
+#include "clvision/program.h"
 #include "pair-private.h"
 
 #define STARVED_SECONDS 5
@@ -27,6 +28,9 @@ check_for_starvation (GstClvPair *self)
 
   GST_OBJECT_LOCK (self);
   const gboolean is_playing = GST_STATE (self) == GST_STATE_PLAYING;
+  /* A branch that is compiling its kernels is not stuck, so the count starts again. */
+  if (self->starvation_deadline != 0 && gst_clv_program_any_is_building ())
+    self->starvation_deadline = g_get_monotonic_time () + STARVED_SECONDS * G_TIME_SPAN_SECOND;
   if (self->starvation_deadline != 0 && g_get_monotonic_time () >= self->starvation_deadline) {
     pad = self->starved_pad;
     self->starvation_deadline = 0;

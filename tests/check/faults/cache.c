@@ -296,6 +296,30 @@ GST_START_TEST (test_filled_by_several_processes_at_once)
 }
 GST_END_TEST;
 
+/* clpair gets no companion for longer than its patience, as if that branch were the one to build.
+ */
+static void
+starve_clpair_during_build (const gchar *function)
+{
+  if (!g_str_equal (function, "clBuildProgram"))
+    return;
+
+  g_autoptr (GstElement) pipeline = gst_parse_launch (
+      "clpair name=p ! fakesink videotestsrc ! p.sink appsrc ! p.companion", NULL);
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  fail_if (gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), 6 * GST_SECOND, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR));
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+
+GST_START_TEST (test_clpair_does_not_warn_of_a_long_build)
+{
+  clv_shim_observe (starve_clpair_during_build);
+  fail_unless (runs_after_a_build ());
+}
+GST_END_TEST;
+
 static Suite *
 faults_cache_suite (void)
 {
@@ -312,6 +336,8 @@ faults_cache_suite (void)
   tcase_add_loop_test (test_case, test_longest_unused_entries_are_removed, 0, 2);
   tcase_add_test (test_case, test_loading_an_entry_counts_as_use);
   tcase_add_test (test_case, test_a_context_keeps_few_unused_programs);
+  if (clv_test_is_thorough ())
+    tcase_add_test (test_case, test_clpair_does_not_warn_of_a_long_build);
   return suite;
 }
 

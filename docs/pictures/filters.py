@@ -62,7 +62,9 @@ def sobel_edges(folder: Path) -> Outcome:
 
 def upright_to_wide(folder: Path) -> Outcome:
     write_film(folder, [np.rot90(resize(skyline(), 192)[:, 80:208])] * 2)
-    shell("mv in.mp4 flat.mp4 && "
+    (folder / "in.mp4").rename(folder / "flat.mp4")
+    # The second form is for FFmpeg 5, which lacks the first one's option.
+    shell("ffmpeg -v quiet -display_rotation 270 -i flat.mp4 -c copy in.mp4 || "
           "ffmpeg -v error -i flat.mp4 -c copy -metadata:s:v rotate=270 in.mp4", folder)
     shutil.copy(PICTURES.parents[1] / "examples" / "effects" / "pillarbox.cl", folder)
     shell(code_of("Make an upright phone video wide", "sh"), folder)

@@ -37,7 +37,8 @@ def draw_person(picture: np.ndarray, frame: int) -> np.ndarray:
 
 
 def street(frame: int) -> np.ndarray:
-    picture = draw_person(skyline(), frame)
+    # OpenCV 5 writes text only on bytes.
+    picture = draw_person(skyline(), frame).clip(0, 255).round().astype("u1")
     cv2.rectangle(picture, PLATE, (240, 240, 240), -1)
     cv2.putText(picture, "AB 123", (123, 115), cv2.FONT_HERSHEY_PLAIN, 0.9, (20, 20, 20))
     return picture

@@ -101,7 +101,7 @@ project_shadows (global const uchar *restrict pixels, global const float *restri
   FOR_EACH_RUN (u, v, depth.picture.width, depth.picture.height)
   {
     const Shadows found = find_shadows (pixels, rays, &depth, &color, u, v);
-    const intn wide = found.right.all + 1 - found.left.all;
+    const intn wide = LARGER (found.right.all + 1 - found.left.all, (intn) 0);
     const intn tall = LARGER (found.bottom.all + 1 - found.top.all, (intn) 0);
     const PackedShadows packed = { { found.left.all << COUNT_BITS | wide },
       { found.top.all << COUNT_BITS | tall }, found.depth };
@@ -117,30 +117,73 @@ project_shadows (global const uchar *restrict pixels, global const float *restri
   }
 }
 
-/* Draws 4 x 3 cells at a time, which is all of most shadows. Rows are @pitch cells long, at least
- * 4, and none but the box's own is touched. */
+/* A run's shadows within 4 x 3 cells each, which is all of most: where each of the three rows
+ * starts in the z-buffer, and a bit for each column that is covered. A lower shadow repeats a row.
+ */
+typedef struct {
+  IntLanes rows[3];
+  IntLanes columns;
+  IntLanes depth;
+} SmallShadows;
+
+/* How many runs are drawn together. */
+#define BATCH 32
+
+/* Clips @run to the rows from @top to @bottom, draws its large shadows, and leaves the rest in
+ * @small. Returns whether there are any. Rows are @pitch cells long, at least 4. */
+INLINE int
+clip_shadows (
+    SmallShadows *small, global uint *z_buffer, int pitch, PackedShadows run, int top, int bottom)
+{
+  const int count_mask = (1 << COUNT_BITS) - 1;
+  const IntLanes left = { run.columns.all >> COUNT_BITS }, wide = { run.columns.all & count_mask };
+  const intn own_top = run.rows.all >> COUNT_BITS;
+  const IntLanes first = { LARGER (own_top, (intn) top) };
+  const IntLanes last = { SMALLER (own_top + (run.rows.all & count_mask) - 1, (intn) bottom) };
+  const intn shows = first.all <= last.all;
+  const IntLanes is_large = { shows & ((wide.all > 4) | (last.all - first.all > 2)) };
+
+  if (is_any (is_large.all)) {
+    NO_UNROLL
+    for (int i = 0; i < LANES; i++) {
+      for (int y = first.at[i]; is_large.at[i] && y <= last.at[i]; y++) {
+        global uint *row = z_buffer + y * pitch + left.at[i];
+
+        NO_UNROLL
+        for (int x = 0; x < wide.at[i]; x++)
+          row[x] = SMALLER (row[x], (uint) run.depth.at[i]);
+      }
+    }
+  }
+
+  const intn is_small = shows & ~is_large.all;
+  const intn x = SMALLER (left.all, (intn) (pitch - 4));
+  UNROLL
+  for (int i = 0; i < 3; i++)
+    small->rows[i].all = (is_small ? SMALLER (first.all + i, last.all) : (intn) top) * pitch + x;
+  small->columns.all = is_small ? (((intn) 1 << wide.all) - 1) << (left.all - x) : (intn) 0;
+  small->depth = run.depth;
+  return is_any (is_small);
+}
+
+/* Neighbours' shadows overlap, and a load that overlaps a recent store stalls the processor. So
+ * every run's first pixel is drawn before any run's second. */
 INLINE void
-draw_box (global uint *z_buffer, int pitch, int left, int right, int top, int bottom, uint depth)
+draw_small_shadows (global uint *z_buffer, const SmallShadows *runs, int count)
 {
   NO_UNROLL
-  for (int y = top; y <= bottom; y += 3) {
-    NO_UNROLL
-    for (int next = left; next <= right; next += 4) {
-      const int x = SMALLER (next, pitch - 4);
-      const int4 columns = x + (int4) (0, 1, 2, 3);
-      const uint4 depths =
-          ((columns >= left) & (columns <= right)) ? (uint4) depth : (uint4) UINT_MAX;
-      global uint *rows[3];
+  for (int i = 0; i < LANES; i++) {
+    for (const SmallShadows *run = runs; run < runs + count; run++) {
+      const int4 covers = (run->columns.at[i] & (int4) (1, 2, 4, 8)) != 0;
+      const uint4 depths = covers ? (uint4) (uint) run->depth.at[i] : (uint4) UINT_MAX;
       uint4 before[3];
 
       UNROLL
-      for (int i = 0; i < 3; i++) {
-        rows[i] = z_buffer + (uint) (SMALLER (y + i, bottom) * pitch + x);
-        before[i] = LOAD (uint, 4, rows[i]);
-      }
+      for (int row = 0; row < 3; row++)
+        before[row] = LOAD (uint, 4, z_buffer + (uint) run->rows[row].at[i]);
       UNROLL
-      for (int i = 0; i < 3; i++)
-        STORE (uint, 4, rows[i], SMALLER (before[i], depths));
+      for (int row = 0; row < 3; row++)
+        STORE (uint, 4, z_buffer + (uint) run->rows[row].at[i], SMALLER (before[row], depths));
     }
   }
 }
@@ -158,28 +201,20 @@ draw_shadows (global const PackedShadows *restrict shadows, global const float *
   for (int v = 0; v < depth.picture.height; v++) {
     global const PackedShadows *row = shadows + (size_t) v * runs;
 
-    if (spans[2 * v] > bottom || spans[2 * v + 1] < top)
+    if (top > bottom || spans[2 * v] > bottom || spans[2 * v + 1] < top)
       continue;
     /* Rows are cleared just before they are needed, so they are still in the cache. */
     for (const int end = (SMALLER ((int) spans[2 * v + 1], bottom) + 1) * pitch; cleared < end;
          cleared++)
       z_buffer[cleared] = as_uint (INFINITY);
-    for (int run = 0; run < runs; run++) {
-      FETCH_FOR_LATER (&row[runs + run].columns);
-      FETCH_FOR_LATER (&row[runs + run].depth);
-    }
-    /* Neighbours' shadows overlap, and a load that overlaps a recent store stalls the processor.
-     * So every run's first pixel is drawn before any run's second. */
-    NO_UNROLL
-    for (int i = 0; i < LANES; i++) {
-      for (global const PackedShadows *run = row; run < row + runs; run++) {
-        const int x = run->columns.at[i] >> COUNT_BITS,
-                  wide = run->columns.at[i] - (x << COUNT_BITS);
-        const int y = run->rows.at[i] >> COUNT_BITS, tall = run->rows.at[i] - (y << COUNT_BITS);
 
-        draw_box (z_buffer, pitch, x, x + wide - 1, LARGER (y, top), SMALLER (y + tall - 1, bottom),
-            run->depth.at[i]);
-      }
+    for (int run = 0; run < runs;) {
+      SmallShadows batch[BATCH];
+      int count = 0;
+
+      for (; run < runs && count < BATCH; run++)
+        count += clip_shadows (&batch[count], z_buffer, pitch, row[run], top, bottom);
+      draw_small_shadows (z_buffer, batch, count);
     }
   }
   for (; cleared < (bottom + 1) * pitch; cleared++)

@@ -44,11 +44,17 @@ list_own_rows (const Pass *pass, int first, OwnRows *rows)
   }
 }
 
-/* Adds @rows to the two lines that are begun, for @vectors from @lane. That completes the first,
- * which goes to @done, and begins another. @vectors and @whole are constants. */
+#define FOR_EACH_VECTOR(i, whole) \
+  UNROLL \
+  for (int i = 0; i < DECIMATED_VECTORS; i++) \
+    if (i == 0 || (whole))
+
+/* Adds @rows to the two lines that are begun. That completes the first, which goes to @done, and
+ * begins another. It takes DECIMATED_VECTORS from @lane if they are @whole, a constant; else one.
+ */
 INLINE void
-add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int lane, int vectors,
-    bool whole, global float *done, global float *begun)
+add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int lane, bool whole,
+    global float *done, global float *begun)
 {
   const Lanes fill = fill_lanes (pass);
   global const uchar *run = whole ? in + (size_t) first_sample (lane) * SAMPLE_STEP : in;
@@ -56,8 +62,8 @@ add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int
   Lanes above[DECIMATED_VECTORS], own[DECIMATED_VECTORS], below[DECIMATED_VECTORS];
 
   begun += lane;
-  UNROLL
-  for (int i = 0; i < vectors; i++) {
+  FOR_EACH_VECTOR (i, whole)
+  {
     above[i] = LINE_VECTOR (begun + i * WIDTH) + rows->fill_shares.x * fill;
     own[i] = LINE_VECTOR (begun + pass->pitch + i * WIDTH) + rows->fill_shares.y * fill;
     below[i] = rows->fill_shares.z * fill;
@@ -67,8 +73,8 @@ add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int
     const int y = rows->y[j];
 
     FETCH_FOR_LATER (run + row_offset (pass->in, y + pass->decimation));
-    UNROLL
-    for (int i = 0; i < vectors; i++) {
+    FOR_EACH_VECTOR (i, whole)
+    {
       const Columns columns = whole ? inside_columns (i * WIDTH) : last;
       const Lanes lanes = load_lanes (pass, run, y, &columns, whole);
 
@@ -77,12 +83,49 @@ add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int
       below[i] += rows->shares[j].z * lanes;
     }
   }
-  UNROLL
-  for (int i = 0; i < vectors; i++) {
+  FOR_EACH_VECTOR (i, whole)
+  {
     LINE_VECTOR (done + lane + i * WIDTH) = above[i];
     LINE_VECTOR (begun + i * WIDTH) = own[i];
     LINE_VECTOR (begun + pass->pitch + i * WIDTH) = below[i];
   }
+}
+
+/* As filter_run(), with the longest combs that there are registers for: most of the time goes here,
+ * to loads that straddle two cache lines. @taps points at the middle one. */
+INLINE void
+filter_along (
+    global const float *middle, constant float *taps, int radius, Register sums[REGISTERS])
+{
+  const bool has_combs = REGISTER_WIDTH % PIXEL_LANES == 0;
+  const int gap = has_combs ? REGISTER_WIDTH / PIXEL_LANES : 1;
+
+  UNROLL
+  for (int i = 0; i < REGISTERS; i++)
+    sums[i] = taps[0] * LOAD_REGISTER (middle, i);
+  NO_UNROLL
+  for (Index phase = 1; phase <= gap; phase++) {
+    Index k = phase;
+
+    NO_UNROLL
+    for (; has_combs && REGISTER_WIDTH == 16 && k + 3 * gap <= radius; k += 4 * gap)
+      add_comb (middle, PIXEL_LANES, taps, k, 4, true, sums);
+    NO_UNROLL
+    for (; has_combs && k + gap <= radius; k += 2 * gap)
+      add_comb (middle, PIXEL_LANES, taps, k, 2, true, sums);
+    NO_UNROLL
+    for (; k <= radius; k += gap)
+      add_comb (middle, PIXEL_LANES, taps, k, 1, true, sums);
+  }
+}
+
+/* Wholly beyond the picture's edge, lines repeat if their rows do. */
+INLINE bool
+repeats_line_above (const Pass *pass, Band band, int line)
+{
+  return (pass->border == BORDER_REPLICATE || pass->border == BORDER_ZERO) &&
+      (find_first_row (pass, band, line + 2) <= 0 ||
+          find_first_row (pass, band, line - 2) >= pass->in.height);
 }
 
 /* Makes the band's @lines from number @first up to @end, and filters along them. */
@@ -100,23 +143,28 @@ decimate (Pass pass, global const uchar *in, constant float *taps, Band band, in
 
     list_own_rows (&pass, find_first_row (&pass, band, line + 1), &rows);
     for (; lane + run <= lanes; lane += run)
-      add_own_rows (&pass, in, &rows, lane, DECIMATED_VECTORS, true, done, begun);
+      add_own_rows (&pass, in, &rows, lane, true, done, begun);
     for (; lane < lanes; lane += WIDTH)
-      add_own_rows (&pass, in, &rows, lane, 1, false, done, begun);
+      add_own_rows (&pass, in, &rows, lane, false, done, begun);
     if (line < first)
       continue;
 
+    global float *filtered = lines + (size_t) line * pass.pitch;
+    if (line > first && repeats_line_above (&pass, band, line)) {
+      for (lane = 0; lane < lanes; lane += WIDTH)
+        LINE_VECTOR (filtered + lane) = LINE_VECTOR (filtered - pass.pitch + lane);
+      continue;
+    }
     NO_UNROLL
     for (int i = 0; i < 2 * pass.radius_x; i++)
       copy_halo_pixel (&pass, done, i);
     for (lane = 0; lane < lanes; lane += RUN * WIDTH) {
-      global Register *target = (global Register *) (lines + (size_t) line * pass.pitch + lane);
       Register sums[REGISTERS];
 
-      filter_run (done + lane, PIXEL_LANES, taps + pass.taps_x, pass.radius_x, true, false, sums);
+      filter_along (done + lane, taps + pass.taps_x + pass.radius_x, pass.radius_x, sums);
       UNROLL
       for (int i = 0; i < REGISTERS; i++)
-        target[i] = sums[i];
+        ((global Register *) (filtered + lane))[i] = sums[i];
     }
   }
 }
@@ -131,7 +179,10 @@ filter_across (const Pass *pass, constant float *taps, global const float *lines
   for (int lane = 0; lane < width; lane += REGISTER_WIDTH) {
     Register sums[BATCH_LINES] = { 0 };
 
-#define READ(j) const Register line = LOAD_REGISTER (lines + (size_t) (j) *pass->pitch + lane, 0)
+#define READ(j) \
+  global const float *place = lines + (size_t) (j) *pass->pitch + lane; \
+  const Register line = LOAD_REGISTER (place, 0); \
+  FETCH_FOR_LATER (place + 4 * REGISTER_WIDTH)
 #define ADD(i, k) sums[i] += taps[k] * line
     SLIDE (BATCH_LINES, count, READ, ADD)
 #undef READ

@@ -42,24 +42,24 @@ typedef VECTOR (uchar, SAMPLES) SampleBytes;
 
 #if WIDTH == 16
 #define REPEAT(type, quad) ((type) (quad, quad, quad, quad))
-#define EACH_QUAD(f, v) ((Lanes) (f ((v).s0123), f ((v).s4567), f ((v).s89ab), f ((v).scdef)))
+#define SWIZZLE(lanes, of_16, of_8, of_4) (lanes).of_16
 #elif WIDTH == 8
 #define REPEAT(type, quad) ((type) (quad, quad))
-#define EACH_QUAD(f, v) ((Lanes) (f ((v).lo), f ((v).hi)))
+#define SWIZZLE(lanes, of_16, of_8, of_4) (lanes).of_8
 #else
 #define REPEAT(type, quad) (quad)
-#define EACH_QUAD(f, v) (f (v))
+#define SWIZZLE(lanes, of_16, of_8, of_4) (lanes).of_4
 #endif
 
-/* A quad is four lanes. WEIGHT_OF puts the weight of each pixel in all of its lanes. */
+/* A quad is four lanes. SPREAD_WEIGHTS puts the weight of each pixel in all of its lanes. */
 #if PAIRED
-#define WEIGHT_OF(quad) (quad).yyww
+#define SPREAD_WEIGHTS(lanes) SWIZZLE (lanes, s1133557799bbddff, s11335577, s1133)
 #define WEIGHT_LANE_QUAD ((int4) (0, -1, 0, -1))
 #elif ALPHA_CHANNEL == 0
-#define WEIGHT_OF(quad) (quad).xxxx
+#define SPREAD_WEIGHTS(lanes) SWIZZLE (lanes, s000044448888cccc, s00004444, s0000)
 #define WEIGHT_LANE_QUAD ((int4) (-1, 0, 0, 0))
 #else
-#define WEIGHT_OF(quad) (quad).wwww
+#define SPREAD_WEIGHTS(lanes) SWIZZLE (lanes, s33337777bbbbffff, s33337777, s3333)
 #define WEIGHT_LANE_QUAD ((int4) (0, 0, 0, -1))
 #endif
 #define IS_WEIGHT_LANE REPEAT (LaneMask, WEIGHT_LANE_QUAD)
@@ -258,7 +258,7 @@ weigh (Samples samples, Samples alpha)
 #if WEIGHTS == WEIGHTS_NONE
   return samples;
 #elif WEIGHTS == WEIGHTS_ALPHA_CHANNEL
-  const Lanes weight = IS_WEIGHT_LANE ? (Lanes) 0.0f : EACH_QUAD (WEIGHT_OF, samples);
+  const Lanes weight = IS_WEIGHT_LANE ? (Lanes) 0.0f : SPREAD_WEIGHTS (samples);
   return samples * (weight + LEAST_WEIGHTS);
 #else
   Lanes lanes;
@@ -382,7 +382,7 @@ values_of (Lanes sums)
 INLINE Samples
 weights_of (Lanes sums)
 {
-  return values_of (EACH_QUAD (WEIGHT_OF, sums));
+  return values_of (SPREAD_WEIGHTS (sums));
 }
 
 /* Divides the weights out of @sums. Only WEIGHTS_VALIDITY uses @input, the unfiltered samples. */

@@ -17,7 +17,7 @@
 /* Deeper samples have levels too fine for it to pay. */
 #define MAX_DECIMATED_VALUE 1023
 /* Shorter filters are faster as direct sums. */
-#define MIN_DECIMATED_RADIUS 17
+#define MIN_DECIMATED_RADIUS 22
 /* Dividing by the filtered alpha magnifies the error. It must fit for this share of full alpha,
  * which evenly spread alpha has even where a corner is transparent. */
 #define DECIMATED_ALPHA 0.35

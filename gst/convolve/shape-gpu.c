@@ -17,7 +17,7 @@
 #define BOX_RUN 16
 /* About how many rows a work-item decimates. More would leave a GPU too few work-items, and fewer
  * would read too many rows twice. */
-#define DECIMATED_ITEM_ROWS 48
+#define DECIMATED_ITEM_ROWS 96
 /* Enough lines to fill a large GPU, and few enough to stay in its cache. */
 #define BAND_BYTES (48 << 20)
 /* In a smaller picture, launching takes longer than filtering. */

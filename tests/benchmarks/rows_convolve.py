@@ -103,8 +103,8 @@ def wide_rows() -> Iterator[Row]:
                    frames=20)
 
     for format_name in "I420", "NV12":
-        # Luma's direct sums are at their longest at 5.3, and chroma's at 10.6.
-        for sigma in 1, 4, 5.3, 5.4, 7, 10.6, 10.7, 14, 20, 40, 85:
+        # Luma's direct sums are at their longest at 7, and chroma's at 14.
+        for sigma in 1, 4, 7, 7.1, 10, 14, 14.1, 20, 40, 85:
             yield beside_gblur(format_name, sigma)
     for sigma in 20, 40, 85:
         yield beside_gblur("RGBA", sigma)

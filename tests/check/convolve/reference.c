@@ -346,7 +346,7 @@ may_decimate (const Filter *filter, const ClvPicture *picture)
   return !picture->is_array && picture->full_scale <= 1023 &&
       g_str_equal (filter->kernel, "gaussian") && !filter->ignore_zero && !filter->isolating &&
       (filter->amount <= 0 || filter->threshold == 0) &&
-      make_convolution (filter, picture, 0).y.radius > 16;
+      make_convolution (filter, picture, 0).y.radius > 21;
 }
 
 gdouble

@@ -74,12 +74,12 @@ GST_START_TEST (test_worst_pictures)
   gint decimated = 0;
 
   for (gint n = 0; n < 60; n++) {
-    Filter filter = gaussian (0, exp (g_rand_double_range (random, log (6), log (85))), "mirror");
+    Filter filter = gaussian (0, exp (g_rand_double_range (random, log (7.1), log (85))), "mirror");
     g_autoptr (ClvPicture) picture = clv_picture_new (__i__ ? "I420_10LE" : "GRAY8", 48, 1000);
     GstClvTaps exact;
     GstClvDecimation decimation;
 
-    filter.radius = n % 3 ? 0 : g_rand_int_range (random, 17, 257);
+    filter.radius = n % 3 ? 0 : g_rand_int_range (random, 22, 257);
     gst_clv_taps_gaussian (&exact, filter.sigma_y, filter.radius, 1);
     if (!gst_clv_decimation_design (&decimation, &exact, 0.45 / picture->full_scale))
       continue;
@@ -174,7 +174,7 @@ GST_START_TEST (test_random_wide_filters)
   g_autoptr (GRand) random = g_rand_new_with_seed (1602);
 
   for (guint n = 0; n < (small ? 3 : 12 * G_N_ELEMENTS (formats)); n++) {
-    const gdouble sigma = exp (g_rand_double_range (random, log (6), log (small ? 8 : 85)));
+    const gdouble sigma = exp (g_rand_double_range (random, log (7.1), log (small ? 8 : 85)));
     Filter filter = gaussian (n % 5 ? sigma : sigma / 9, sigma, PICK (random, borders));
     const gint width = g_rand_int_range (random, 1, small ? 20 : n % 11 ? 150 : 2500);
     g_autoptr (ClvPicture) picture = clv_picture_new (formats[n % G_N_ELEMENTS (formats)], width,
@@ -226,11 +226,11 @@ GST_END_TEST;
 GST_START_TEST (test_several_bands)
 {
   const gint width = 16384, height = 500;
-  GstHarness *harness = clv_harness_new ("clconvolve sigma=6", NULL);
+  GstHarness *harness = clv_harness_new ("clconvolve sigma=7.2", NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (1603);
   g_autoptr (ClvPicture) column = clv_picture_new ("RGBx", 1, height);
   g_autoptr (GstCaps) caps = gst_caps_copy (column->caps);
-  const Filter filter = gaussian (6, 6, "replicate");
+  const Filter filter = gaussian (7.2, 7.2, "replicate");
   const gsize stride = 4UL * width;
   guint8 *bytes = g_malloc0 (stride * height);
   gdouble gain, worst = 0;

@@ -8,10 +8,10 @@
 
 /* Large enough for the GPU shape to unroll its tile. */
 static ClvPicture *
-noise (const gchar *format)
+noise (const gchar *format, gint width)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
-  ClvPicture *picture = clv_picture_new (format, 322, 205);
+  ClvPicture *picture = clv_picture_new (format, width, 205);
 
   clv_picture_randomize (picture, random);
   return picture;
@@ -21,7 +21,7 @@ GST_START_TEST (test_sigma_sweep_builds_and_allocates_nothing)
 {
   GstHarness *harness = clv_harness_new ("clconvolve sigma=0", NULL);
   GstElement *element = clv_harness_get (harness, "clconvolve");
-  g_autoptr (ClvPicture) picture = noise ("NV12");
+  g_autoptr (ClvPicture) picture = noise ("NV12", 322);
   Filter filter = filter_default ();
   guint64 builds = 0, allocations = 0;
 
@@ -44,19 +44,24 @@ static const struct {
   const gchar *format;
   gint radius;
   const gchar *border;
+  gint width;
 } unrolled_cases[] = {
-  { "RGBA", 8, "zero" },
-  { "BGRx", 8, "replicate" },
-  { "GRAY8", 3, "mirror" },
-  { "RGB", 2, "wrap" },
-  { "F32x2", 1, "replicate" },
+  { "RGBA", 8, "zero", 322 },
+  { "BGRx", 8, "replicate", 322 },
+  { "GRAY8", 3, "mirror", 322 },
+  { "RGB", 2, "wrap", 322 },
+  { "F32x2", 1, "replicate", 322 },
+  /* Rows of whole 16 bytes are loaded and stored in other ways. */
+  { "BGRx", 8, "mirror", 608 },
+  { "GRAY8", 21, "zero", 1312 },
 };
 
 GST_START_TEST (test_unrolling_changes_no_bit)
 {
   GstHarness *from_start = clv_harness_new ("clconvolve", NULL);
   GstHarness *animated = clv_harness_new ("clconvolve sigma=20", NULL);
-  g_autoptr (ClvPicture) picture = noise (unrolled_cases[__i__].format);
+  g_autoptr (ClvPicture) picture =
+      noise (unrolled_cases[__i__].format, unrolled_cases[__i__].width);
   Filter filter = filter_default ();
 
   filter.sigma = 3;

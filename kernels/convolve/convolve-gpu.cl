@@ -60,10 +60,8 @@ make_lines (global const uchar *in, constant float *taps, Pass pass, int first_r
   global float *lines = band + (size_t) line * pass.pitch + pass.halo + own_line_lane ();
   Columns columns;
 
-  if (is_interpolated (&pass, marks, first_row + line))
-    return;
   list_rows (&pass, first_row + line - pass.radius_y, count, rows);
-  if (own_line_lane () >= row_lanes (&pass))
+  if (own_line_lane () >= row_lanes (&pass) || is_interpolated (&pass, marks, first_row + line))
     return;
   const bool whole = find_columns (&pass, own_line_lane (), &columns);
 

@@ -27,6 +27,7 @@ typedef struct {
 INLINE void
 list_rows (const Pass *pass, int first, int count, local int *rows)
 {
+  NO_UNROLL
   for (int j = get_local_id (0); j < count; j += ITEMS)
     rows[j] = apply_border (first + j, pass->in.height, pass->border);
   barrier (CLK_LOCAL_MEM_FENCE);
@@ -67,37 +68,46 @@ tile_lane (local const Lanes *vectors, int lane)
 #define ADD_PRODUCTS(sum, half, taps, bytes) \
   __asm__("dp2a." half ".u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(bytes))
 
-/* As add_columns(), two rows at a time. @pairs[k] has the taps k - 1 and k. */
-INLINE void
-sum_paired_rows (global const uchar *top, uint stride, const uint *pairs, Lanes sums[ROWS])
+/* Picks four of the bytes of @a and @b, by the digits of @selector. */
+INLINE uint
+permute (uint a, uint b, uint selector)
 {
-  uint totals[ROWS][WIDTH] = { 0 };
+  uint result;
+
+  __asm__("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(a), "r"(b), "r"(selector));
+  return result;
+}
+
+/* Sums a @column of the tile, two rows at a time. @pairs[k] has the taps k - 1 and k. */
+INLINE void
+sum_paired_rows (global const uchar *top, uint stride, const uint *pairs, local Lanes *column)
+{
+  uint paired[2 * RADIUS_Y + ROWS];
 
   UNROLL
   for (int j = 0; j < 2 * RADIUS_Y + ROWS; j += 2) {
     const uint upper = *(global const uint *) (top + (size_t) j * stride);
     const uint lower = *(global const uint *) (top + (size_t) (j + 1) * stride);
-    uint first, second;
 
-    __asm__("prmt.b32 %0, %1, %2, 0x5140;" : "=r"(first) : "r"(upper), "r"(lower));
-    __asm__("prmt.b32 %0, %1, %2, 0x7362;" : "=r"(second) : "r"(upper), "r"(lower));
-    UNROLL
-    for (int i = 0; i < ROWS; i++) {
-      const int k = j + 1 - i;
-
-      if (k >= 0 && k <= 2 * RADIUS_Y + 1) {
-        ADD_PRODUCTS (totals[i][0], "lo", pairs[k], first);
-        ADD_PRODUCTS (totals[i][1], "hi", pairs[k], first);
-        ADD_PRODUCTS (totals[i][2], "lo", pairs[k], second);
-        ADD_PRODUCTS (totals[i][3], "hi", pairs[k], second);
-      }
-    }
+    paired[j] = permute (upper, lower, 0x5140);
+    paired[j + 1] = permute (upper, lower, 0x7362);
   }
-
-  /* Below 2^24, an integer's bits are a float already: its value times 2^-149. */
   UNROLL
-  for (int i = 0; i < ROWS; i++)
-    sums[i] = as_float4 ((uint4) (totals[i][0], totals[i][1], totals[i][2], totals[i][3]));
+  for (int n = 0; n < ROWS; n++) {
+    /* From both ends in turn, or the compiler would put off the last loads, and wait twice. */
+    const int i = n % 2 ? ROWS - 1 - n / 2 : n / 2;
+    uint totals[WIDTH] = { 0 };
+
+    UNROLL
+    for (int j = i / 2 * 2; j <= i + 2 * RADIUS_Y; j += 2) {
+      ADD_PRODUCTS (totals[0], "lo", pairs[j + 1 - i], paired[j]);
+      ADD_PRODUCTS (totals[1], "hi", pairs[j + 1 - i], paired[j]);
+      ADD_PRODUCTS (totals[2], "lo", pairs[j + 1 - i], paired[j + 1]);
+      ADD_PRODUCTS (totals[3], "hi", pairs[j + 1 - i], paired[j + 1]);
+    }
+    /* Below 2^24, an integer's bits are a float already: its value times 2^-149. */
+    column[i * TILE_PITCH] = as_float4 ((uint4) (totals[0], totals[1], totals[2], totals[3]));
+  }
 }
 
 /* What the lines' taps, which cannot be larger, leave to be made up for. */
@@ -106,45 +116,56 @@ sum_paired_rows (global const uchar *top, uint stride, const uint *pairs, Lanes 
 #define SUMS_SCALE 1.0f
 #endif
 
-/* The vector at @lane of the ROWS rows from @y. All work-items call this together. */
+/* Sums the vector at @lane of the ROWS rows from @y into a @column of the tile. All work-items call
+ * this together. */
 INLINE void
 sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *taps,
     const uint *pairs, int radius, int lane, bool is_needed, int y, local int *rows,
-    Lanes sums[ROWS])
+    local Lanes *column)
 {
   const int count = 2 * radius + 1, top = y - radius;
   const bool in_order = top >= 0 && y + ROWS + radius <= pass->in.height;
   const int group_lane = lane - get_local_id (0) * WIDTH;
-  Columns columns;
+  const bool is_inner =
+      in_order && group_lane >= 0 && is_inside (pass, group_lane + (ITEMS - 1) * WIDTH);
+  Columns columns = inside_columns (lane);
+  const bool is_whole = is_inner || (find_columns (pass, lane, &columns) && in_order);
+  Lanes sums[ROWS];
 
-  if (!in_order || group_lane < 0 || !is_inside (pass, group_lane + (ITEMS - 1) * WIDTH))
-    list_rows (pass, top, count + ROWS - 1, rows);
-  clear (sums, ROWS);
-  if (!is_needed)
-    return;
-
-  if (find_columns (pass, lane, &columns) && in_order) {
 #ifdef WHOLE_TAPS
-    sum_paired_rows (in + row_offset (pass->in, top) + columns.at[0], pass->in.stride, pairs, sums);
-#else
+  /* It is faster if no work-item branches off. Those at an edge sum again below. */
+  if (in_order)
+    sum_paired_rows (in + row_offset (pass->in, top) + (is_whole ? columns.at[0] : 0),
+        pass->in.stride, pairs, column);
+#endif
+  if (!in_order || (!is_inner && (CHANNELS != WIDTH || pass->border == BORDER_ZERO)))
+    list_rows (pass, top, count + ROWS - 1, rows);
+#ifdef WHOLE_TAPS
+  if (is_whole)
+    return;
+#endif
+  clear (sums, ROWS);
+  if (is_needed && is_whole) {
     Pass from_top = *pass;
 
     from_top.in.offset = row_offset (pass->in, top);
     from_top.alpha.offset = row_offset (pass->alpha, top);
     add_columns (&from_top, in, &columns, true, IN_ORDER, rows, taps, count, sums);
-#endif
-  } else {
+  } else if (is_needed) {
     columns = border_columns (pass, lane);
     add_columns (pass, in, &columns, false, LISTED_WITH_FILL, rows, taps, count, sums);
   }
+  UNROLL
+  for (int i = 0; i < ROWS; i++)
+    column[i * TILE_PITCH] = sums[i];
 }
 
-/* TILE_RUN lanes of a row, for which @vectors starts @skipped lanes before the first tap. */
+/* Adds to TILE_RUN lanes of a row, for which @vectors starts @skipped lanes before the first tap.
+ */
 INLINE void
 sum_tile_run (
     local const Lanes *vectors, int skipped, TAP_TABLE float *taps, int radius, Lanes sums[ROWS])
 {
-  clear (sums, ROWS);
 #ifdef RADIUS_X
   UNROLL
 #endif
@@ -169,22 +190,42 @@ sum_tile_run (
 #define RUNS_ARE_BYTES (SAMPLE_STEP == 1 && !PAIRED)
 #endif
 
+INLINE uint
+round_to_word (float4 sums)
+{
+#ifdef WHOLE_TAPS
+  const uint4 whole = as_uint4 (sums * (SUMS_SCALE * 0x1p-149f));
+
+  return permute (permute (whole.x, whole.y, 0x40), permute (whole.z, whole.w, 0x40), 0x5410);
+#elif defined(BOUNDED)
+  return as_uint (convert_uchar4 (as_uint4 (sums * 0x1p-149f)));
+#else
+  return as_uint (convert_uchar4_sat_rte (sums));
+#endif
+}
+
 INLINE void
 store_byte_run (const Pass *pass, global uchar *address, const Lanes sums[ROWS])
 {
 #if RUNS_ARE_BYTES
-#ifdef BOUNDED
-#define BYTES(i) \
-  as_uint (convert_uchar4 (as_uint4 (unweigh (pass, sums[i], 0.0f) * (SUMS_SCALE * 0x1p-149f))))
-#else
-#define BYTES(i) as_uint (convert_uchar4_sat_rte (unweigh (pass, sums[i], 0.0f) * SUMS_SCALE))
-#endif
+#define BYTES(i) round_to_word (unweigh (pass, sums[i], 0.0f))
   UNROLL
   for (int i = 0; i < ROWS; i += 4)
     ((global uint4 *) address)[i / 4] =
         (uint4) (BYTES (i), BYTES (i + 1), BYTES (i + 2), BYTES (i + 3));
 #undef BYTES
 #endif
+}
+
+/* Tiles at the top and bottom take longest, so both start first: at the end, the rest of the GPU
+ * would wait for them. */
+INLINE int
+find_tile_row (int radius)
+{
+  const int count = get_num_groups (1);
+  const int number = get_group_id (1) - min ((radius + 2 * ROWS - 2) / ROWS, count);
+
+  return (number < 0 ? number + count : number) * ROWS;
 }
 
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
@@ -198,30 +239,27 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   const int radius_x = pass.radius_x, radius_y = pass.radius_y;
   TAP_TABLE float *taps_x = taps + pass.taps_x, *taps_y = taps + pass.taps_y;
 #endif
-  local Lanes tile[ROWS][TILE_PITCH];
+  local Lanes tile[ROWS * TILE_PITCH];
   local int rows[2 * MAX_TILE_RADIUS + ROWS];
   const int reach = radius_x * PIXEL_LANES, halo = (reach + WIDTH - 1) / WIDTH * WIDTH;
   const int tile_lanes = (ITEMS * WIDTH - 2 * halo) / TILE_RUN * TILE_RUN;
-  const int item = get_local_id (0), y = get_group_id (1) * ROWS;
+  const int item = get_local_id (0), y = find_tile_row (radius_y);
   const int first_lane = get_group_id (0) * tile_lanes, lane = first_lane + item * WIDTH;
-  const int lanes = min (tile_lanes, row_lanes (&pass) - first_lane);
+  /* Returning here would be quicker, but PoCL compiles that wrongly ahead of barriers. */
+  const int lanes =
+      is_interpolated (&pass, marks, y) ? 0 : min (tile_lanes, row_lanes (&pass) - first_lane);
   Lanes sums[ROWS];
-
-  if (is_interpolated (&pass, marks, y))
-    return;
 
   /* Down the columns: each work-item has one vector of every row. */
   sum_tile_columns (&pass, in, taps_y, tile_taps.pairs, radius_y, lane - halo,
-      item * WIDTH < lanes + 2 * halo, y, rows, sums);
-  UNROLL
-  for (int i = 0; i < ROWS; i++)
-    tile[i][item] = sums[i];
+      lanes > 0 && item * WIDTH < lanes + 2 * halo, y, rows, tile + item);
   barrier (CLK_LOCAL_MEM_FENCE);
 
   /* Along the rows: each has a run of one row, and uses every lane that it loads many times. */
   const int run = item / ROWS * TILE_RUN, run_y = y + item % ROWS;
-  local Lanes *vectors = &tile[item % ROWS][run / WIDTH];
+  local Lanes *vectors = tile + item % ROWS * TILE_PITCH + run / WIDTH;
 
+  clear (sums, ROWS);
   if (run < lanes)
     sum_tile_run (vectors, halo - reach, taps_x, radius_x, sums);
   if (RUNS_ARE_BYTES && pass.is_plain && lanes % TILE_RUN == 0 &&
@@ -242,9 +280,9 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   if (pass.is_plain && is_inside (&pass, lane) && y + ROWS <= pass.in.height) {
     UNROLL
     for (int i = 0; i < ROWS; i++)
-      store_result (&pass, in, out, y + i, lane, tile[i][item], true, true);
+      store_result (&pass, in, out, y + i, lane, tile[i * TILE_PITCH + item], true, true);
   } else {
     for (int i = 0; i < min (ROWS, pass.in.height - y); i++)
-      store_any_result (&pass, in, out, y + i, lane, tile[i][item]);
+      store_any_result (&pass, in, out, y + i, lane, tile[i * TILE_PITCH + item]);
   }
 }

@@ -3,6 +3,8 @@ sources += files(
   'decimation.c',
   'plain.c',
   'plan.c',
+  'runner-launch.c',
+  'runner-unroll.c',
   'runner.c',
   'shape-cpu.c',
   'shape-gpu.c',

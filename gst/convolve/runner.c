@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* Turns a pass into its kernels, their arguments, a table of taps and scratch space. */
+
 #include <math.h>
 
-#include "clvision/quick-start.h"
 #include "shape.h"
 
 /* Smaller boxes are faster as ordinary taps. */
 #define MIN_BOX_RADIUS 17
-/* Radii that change more often are being animated, and not worth a build each. */
-#define STEADY_FRAMES 8
 /* What a float sum of alpha may be off by, as a share of its largest possible value. */
 #define ALPHA_ROUNDING 2e-7
 
@@ -99,7 +98,7 @@ describe_channels (GstClvPassArgs *args, const GstClvPass *pass)
     args->offset.s[lane] = (cl_float) pass->offset[channel];
     args->is_copied.s[lane] = pass->is_copied[channel] ? -1 : 0;
     if (pass->bias[channel] != 0 || pass->offset[channel] != 0 || pass->is_copied[channel])
-      args->is_plain = FALSE;
+      args->only_filters = FALSE;
   }
 }
 
@@ -126,7 +125,7 @@ describe_pass (
     .is_box_x = pass->x.is_box && pass->x.radius >= MIN_BOX_RADIUS,
     .is_box_y = pass->y.is_box && pass->y.radius >= MIN_BOX_RADIUS,
     .border = border,
-    .is_plain = pass->amount == -1 && pass->weights != GST_CLV_WEIGHTS_VALIDITY &&
+    .only_filters = pass->amount == -1 && pass->weights != GST_CLV_WEIGHTS_VALIDITY &&
         (pass->weights == GST_CLV_WEIGHTS_NONE || !negative),
     .has_negative_taps = negative,
     .is_symmetric = gst_clv_taps_are_symmetric (&pass->x) && gst_clv_taps_are_symmetric (&pass->y),
@@ -140,7 +139,8 @@ describe_pass (
     .pitch = pitch_for (runner, plane->width, pass->x.radius),
   };
   describe_channels (&runner->args, pass);
-  runner->is_plain_gaussian = (pass->x.is_gaussian || pass->y.is_gaussian) && runner->args.is_plain;
+  runner->is_gaussian_blur =
+      (pass->x.is_gaussian || pass->y.is_gaussian) && runner->args.only_filters;
 }
 
 static void
@@ -191,13 +191,13 @@ write_taps (
       gst_clv_block_write (runner->taps, table->data, table->len * sizeof (cl_float), error);
 }
 
-gsize
-gst_clv_runner_count_decimated_lines (const GstClvRunner *runner, gsize pitch)
+static gint
+count_decimated_lines (const GstClvRunner *runner, gsize pitch)
 {
   const gsize all = runner->args.in.height / 2 + GST_CLV_INTERPOLATED_LINES + MAX_MARGIN_LINES;
   const gsize fitting = MAX (DECIMATED_BYTES / sizeof (cl_float) / pitch, 2UL * MAX_MARGIN_LINES);
 
-  return runner->can_decimate ? MIN (all, fitting) : 0;
+  return runner->can_decimate ? (gint) MIN (all, fitting) : 0;
 }
 
 /* For the largest radius, so that an animation never allocates. */
@@ -208,14 +208,15 @@ reserve_scratch (GstClvRunner *runner, GError **error)
   const GstClvComponent *plane = &runner->args.in;
   const gsize pitch = pitch_for (runner, plane->width, GST_CLV_MAX_RADIUS);
   const guint64 line_size = pitch * sizeof (cl_float);
-  const gsize n_sums =
-      MAX (runner->is_box ? gst_clv_count_box_blocks (plane->height, GST_CLV_MAX_RADIUS) : 0,
-          gst_clv_runner_count_decimated_lines (runner, pitch));
+  const gsize n_blocks =
+      runner->is_box ? gst_clv_count_box_blocks (plane->height, GST_CLV_MAX_RADIUS) : 0;
   const gsize n_marks = gst_clv_divide_up (plane->height, GST_CLV_MARKED_ROWS);
 
+  runner->decimated_lines = count_decimated_lines (runner, pitch);
   return gst_clv_block_reserve (&scratch->lines, runner->engine,
              runner->shape->count_lines (runner, pitch) * line_size, error) &&
-      gst_clv_block_reserve (&scratch->sums, runner->engine, n_sums * line_size, error) &&
+      gst_clv_block_reserve (&scratch->sums, runner->engine,
+          MAX (n_blocks, (gsize) runner->decimated_lines) * line_size, error) &&
       gst_clv_block_reserve (&scratch->marks, runner->engine, n_marks * sizeof (cl_uint), error) &&
       gst_clv_block_reserve (&scratch->claims, runner->engine, sizeof (cl_int[2]), error);
 }
@@ -266,52 +267,6 @@ build_kernels (GstClvRunner *runner, const gchar *options, GError **error)
   return TRUE;
 }
 
-static gboolean
-sums_directly (const GstClvPassArgs *args)
-{
-  return !args->decimation || args->least_alpha > 0;
-}
-
-static void
-want_unrolled (GstClvRunner *runner)
-{
-  gchar *options = runner->shape->unroll && sums_directly (&runner->args)
-      ? runner->shape->unroll (runner)
-      : NULL;
-
-  if (g_strcmp0 (options, runner->wanted_options) != 0)
-    runner->frames_wanted = 0;
-  g_free (runner->wanted_options);
-  runner->wanted_options = options;
-}
-
-static gboolean
-lacks_unrolled (const GstClvRunner *runner)
-{
-  return runner->wanted_options && g_strcmp0 (runner->wanted_options, runner->unrolled_options);
-}
-
-/* A build that fails is not tried again: the general kernel does the work. */
-static void
-start_unrolled (GstClvRunner *runner)
-{
-  g_clear_pointer (&runner->unrolled, gst_clv_kernel_free);
-  g_free (runner->unrolled_options);
-  runner->unrolled_options = g_strdup (runner->wanted_options);
-  runner->build = gst_clv_async_build_new (runner->engine, runner->shape->source,
-      runner->wanted_options, runner->shape->kernel_names[GST_CLV_STEP_FUSED]);
-}
-
-/* Unrolling takes registers, so that kernel may not fit the groups of the others. */
-static void
-collect_unrolled (GstClvRunner *runner)
-{
-  runner->unrolled = gst_clv_async_build_finish (g_steal_pointer (&runner->build), NULL);
-  if (runner->unrolled &&
-      gst_clv_kernel_fit_items (runner->unrolled, runner->items) < (guint) runner->items)
-    g_clear_pointer (&runner->unrolled, gst_clv_kernel_free);
-}
-
 gboolean
 gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBorder border,
     const GstClvLayout *layout, GError **error)
@@ -324,141 +279,6 @@ gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBord
       (g_strcmp0 (options, runner->options) != 0 && !build_kernels (runner, options, error)))
     return FALSE;
 
-  want_unrolled (runner);
-  /* Most streams keep their first radii, and then build nothing once they run. */
-  if (is_first && lacks_unrolled (runner) && !runner->build) {
-    start_unrolled (runner);
-    if (!gst_clv_engine_is_live (runner->engine))
-      collect_unrolled (runner);
-  }
-  return TRUE;
-}
-
-GstClvKernel *
-gst_clv_runner_get_fused (const GstClvRunner *runner)
-{
-  return runner->unrolled && runner->wanted_options && !lacks_unrolled (runner)
-      ? runner->unrolled
-      : runner->kernels[GST_CLV_STEP_FUSED];
-}
-
-static void
-drop_top_rows (GstClvComponent *plane, gint count)
-{
-  plane->offset += (gsize) count * plane->stride;
-  plane->height -= count;
-}
-
-/* The samples of one field of @window. One that ends at the picture's edge has all up to there. */
-static GstClvComponent
-part_of (const GstClvRunner *runner, const GstClvLayout *layout, guint component,
-    const GstVideoRectangle *window, gint field)
-{
-  GstClvComponent plane = layout->components[component];
-  const gint left = window->x >> runner->shift_x;
-
-  if (window->x + window->w < layout->width)
-    plane.width = (window->x + window->w) >> runner->shift_x;
-  if (window->y + window->h < layout->height)
-    plane.height = (window->y + window->h) >> runner->shift_y;
-  plane.offset += (gsize) left * plane.step - (component == runner->component ? runner->lead : 0);
-  plane.width -= left;
-  drop_top_rows (&plane, (window->y >> runner->shift_y) + field);
-  plane.height = (plane.height + layout->n_fields - 1) / layout->n_fields;
-  plane.stride *= layout->n_fields;
-  return plane;
-}
-
-static gboolean
-launch_bands (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    GError **error)
-{
-  const gint margin = 2 * args->decimated_radius + 2;
-  const gint batch_rows = GST_CLV_INTERPOLATED_LINES * args->decimation;
-  const gint lines = (gint) gst_clv_runner_count_decimated_lines (
-      runner, pitch_for (runner, runner->args.in.width, GST_CLV_MAX_RADIUS));
-
-  for (GstClvBand band = { 0 }; band.first_row < args->in.height;
-       band.first_row += band.batches * batch_rows) {
-    band.batches = MIN ((lines - margin) / GST_CLV_INTERPOLATED_LINES,
-        (gint) gst_clv_divide_up (args->in.height - band.first_row, batch_rows));
-    band.lines = band.batches * GST_CLV_INTERPOLATED_LINES + margin;
-    if (!runner->shape->launch_decimated (runner, in, out, args, band, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-launch_field (
-    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GstClvPassArgs args, GError **error)
-{
-  if (args.decimation) {
-    args.mark = runner->scratch->mark = runner->scratch->mark % G_MAXUINT + 1;
-    if (!launch_bands (runner, in, out, &args, error))
-      return FALSE;
-    if (!sums_directly (&args))
-      return TRUE;
-    args.decimation = 0;
-  }
-  return runner->shape->launch (runner, in, out, &args, error);
-}
-
-/* The last row of this field may never have been written, so the others must not see it. The rows
- * that it reaches are filtered with it, and then all the others without it. */
-static gboolean
-launch_with_spare_row (
-    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GstClvPassArgs args, GError **error)
-{
-  const gint unreached =
-      args.border == GST_CLV_BORDER_WRAP ? 0 : MAX (args.in.height - 1 - args.radius_y, 0);
-  GstClvPassArgs tail = args;
-
-  drop_top_rows (&tail.in, unreached);
-  drop_top_rows (&tail.out, unreached);
-  args.out.height = --args.in.height;
-  return launch_field (runner, in, out, tail, error) &&
-      (args.in.height == 0 || launch_field (runner, in, out, args, error));
-}
-
-static gboolean
-filter_window (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
-    const GstVideoRectangle *window, GError **error)
-{
-  /* Only a window at the bottom can end elsewhere than at a multiple of four. */
-  const gboolean has_spare_row = runner->shift_y > 0 && (window->y + window->h) % 4 == 2;
-  GstClvPassArgs args = runner->args;
-
-  for (gint field = 0; field < in->layout.n_fields; field++) {
-    args.in = part_of (runner, &in->layout, runner->component, window, field);
-    args.out = part_of (runner, &out->layout, runner->component, window, field);
-    args.alpha = part_of (runner, &in->layout, GST_VIDEO_COMP_A, window, field);
-    if (args.in.height == 0)
-      break;
-    if (field == 1 && has_spare_row
-            ? !launch_with_spare_row (runner, in->block, out->block, args, error)
-            : !launch_field (runner, in->block, out->block, args, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-gboolean
-gst_clv_runner_run (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
-    const GArray *windows, GError **error)
-{
-  const GstVideoRectangle whole = { 0, 0, in->layout.width, in->layout.height };
-
-  if (runner->build && gst_clv_async_build_is_done (runner->build))
-    collect_unrolled (runner);
-  if (!runner->build && lacks_unrolled (runner) && ++runner->frames_wanted > STEADY_FRAMES)
-    start_unrolled (runner);
-
-  if (!windows)
-    return filter_window (runner, in, out, &whole, error);
-  for (guint i = 0; i < windows->len; i++) {
-    if (!filter_window (runner, in, out, &g_array_index (windows, GstVideoRectangle, i), error))
-      return FALSE;
-  }
+  gst_clv_runner_prepare_unrolled (runner, is_first);
   return TRUE;
 }

@@ -82,7 +82,7 @@ add_fixed_taps (GstClvRunner *runner, const GstClvPass *pass)
   const guint first = table->len;
   Losses losses = { 0 };
 
-  if (!runner->is_plain_gaussian || MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
+  if (!runner->is_gaussian_blur || MAX (pass->x.radius, pass->y.radius) > FIXED_RADIUS)
     return;
 
   runner->args.fixed_taps = (cl_int) first;

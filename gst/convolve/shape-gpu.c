@@ -11,9 +11,9 @@
 #define ROWS 8
 #define MAX_ITEMS 256
 #define MAX_TILE_RADIUS 32
-/* Whole taps take a register each, so more would leave room for fewer work-items. */
-#define MAX_WHOLE_RADIUS 16
-#define WHOLE_ONE 65536
+/* Integer taps take a register each, so more would leave room for fewer work-items. */
+#define MAX_INTEGER_RADIUS 16
+#define INTEGER_ONE 65536
 #define BOX_RUN 16
 /* About how many rows a work-item decimates. More would leave a GPU too few work-items, and fewer
  * would read too many rows twice. */
@@ -26,7 +26,7 @@
 typedef struct {
   cl_float x[2 * MAX_TILE_RADIUS + 1];
   cl_float y[2 * MAX_TILE_RADIUS + 1];
-  cl_uint pairs[2 * MAX_WHOLE_RADIUS + 2];
+  cl_uint pairs[2 * MAX_INTEGER_RADIUS + 2];
 } GstClvTileTaps;
 
 static gsize
@@ -49,8 +49,8 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
     items /= 2;
 
   g_string_append_printf (options,
-      "-DMAX_TILE_RADIUS=%d -DMAX_WHOLE_RADIUS=%d -DBOX_RUN=%d -DCOMB_PIXELS=%d", MAX_TILE_RADIUS,
-      MAX_WHOLE_RADIUS, BOX_RUN, comb_pixels);
+      "-DMAX_TILE_RADIUS=%d -DMAX_INTEGER_RADIUS=%d -DBOX_RUN=%d -DCOMB_PIXELS=%d", MAX_TILE_RADIUS,
+      MAX_INTEGER_RADIUS, BOX_RUN, comb_pixels);
   return (GstClvSizes){ .width = WIDTH,
     .rows = ROWS,
     .run = 1,
@@ -64,7 +64,7 @@ count_lines (const GstClvRunner *runner, gsize pitch)
   const gsize batches = MIN (gst_clv_divide_up (runner->args.in.height, GST_CLV_BOX_ROWS),
       gst_clv_divide_up (BAND_BYTES, GST_CLV_BOX_ROWS * pitch * sizeof (cl_float)));
 
-  return MAX (batches * GST_CLV_BOX_ROWS, gst_clv_runner_count_decimated_lines (runner, pitch));
+  return MAX (batches * GST_CLV_BOX_ROWS, (gsize) runner->decimated_lines);
 }
 
 /* A tile must make at least half as many lanes as it loads. */
@@ -92,12 +92,12 @@ reads_denormals (const GstClvRunner *runner)
 
 /* A tap of 1 has no room in 16 bits. */
 static gboolean
-has_whole_taps (const GstClvRunner *runner)
+has_integer_taps (const GstClvRunner *runner)
 {
   const GstClvPassArgs *args = &runner->args;
 
-  return reads_denormals (runner) && runner->engine->info->has_dp2a && runner->is_plain_gaussian &&
-      args->radius_y <= MAX_WHOLE_RADIUS &&
+  return reads_denormals (runner) && runner->engine->info->has_dp2a && runner->is_gaussian_blur &&
+      args->radius_y <= MAX_INTEGER_RADIUS &&
       g_array_index (runner->table, cl_float, args->taps_y + args->radius_y) < 1;
 }
 
@@ -108,11 +108,11 @@ round_column_taps (GstClvRunner *runner, const GstClvPass *pass)
 {
   cl_float *middle = &g_array_index (runner->table, cl_float, runner->args.taps_y + pass->y.radius);
 
-  if (!has_whole_taps (runner))
+  if (!has_integer_taps (runner))
     return;
   middle[0] = 1;
   for (gint k = 1; k <= pass->y.radius; k++) {
-    middle[-k] = middle[k] = roundf (middle[k] * WHOLE_ONE) / WHOLE_ONE;
+    middle[-k] = middle[k] = roundf (middle[k] * INTEGER_ONE) / INTEGER_ONE;
     middle[0] -= 2 * middle[k];
   }
 }
@@ -127,29 +127,29 @@ unroll (const GstClvRunner *runner)
   return g_strdup_printf ("%s -DITEMS=%d -DRADIUS_X=%d -DRADIUS_Y=%d%s%s%s", runner->options,
       runner->items, args->radius_x, args->radius_y,
       reads_denormals (runner) ? " -DDENORMAL_BYTES" : "",
-      runner->is_plain_gaussian && likes_denormals (runner) ? " -DBOUNDED" : "",
-      has_whole_taps (runner) ? " -DWHOLE_TAPS" : "");
+      runner->is_gaussian_blur && likes_denormals (runner) ? " -DBOUNDED" : "",
+      has_integer_taps (runner) ? " -DINTEGER_TAPS" : "");
 }
 
 /* The factors undo the denormals' 2^-149 between them, and leave room for the largest taps. With
- * whole taps, the kernel's SUMS_SCALE is a third factor. */
+ * integer taps, the kernel's SUMS_SCALE is a third factor. */
 static GstClvTileTaps
 make_tile_taps (const GstClvRunner *runner, const GstClvPassArgs *args)
 {
   const cl_float *table = &g_array_index (runner->table, cl_float, 0);
-  const gboolean are_whole = has_whole_taps (runner);
+  const gboolean are_integers = has_integer_taps (runner);
   cl_float factor_x = 1, factor_y = 1;
   GstClvTileTaps taps = { 0 };
 
   if (reads_denormals (runner)) {
-    factor_x = are_whole ? 0x1p126F : 0x1p63F;
-    factor_y = are_whole ? WHOLE_ONE : 0x1p86F;
+    factor_x = are_integers ? 0x1p126F : 0x1p63F;
+    factor_y = are_integers ? INTEGER_ONE : 0x1p86F;
   }
   for (gint k = 0; k <= 2 * args->radius_x; k++)
     taps.x[k] = table[args->taps_x + k] * factor_x;
   for (gint k = 0; k <= 2 * args->radius_y; k++) {
     taps.y[k] = table[args->taps_y + k] * factor_y;
-    if (are_whole) {
+    if (are_integers) {
       taps.pairs[k] |= (cl_uint) taps.y[k] << 16;
       taps.pairs[k + 1] = (cl_uint) taps.y[k];
     }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What a runner shares with the two shapes that it drives. */
+/* What the files of the runner share with the two shapes that it drives. */
 
 #pragma once
 
@@ -35,7 +35,7 @@ typedef struct {
   cl_int is_box_x;
   cl_int is_box_y;
   cl_int border;
-  cl_int is_plain;
+  cl_int only_filters; /* No amount, bias, offset or copied channel follows the sums. */
   cl_int has_negative_taps;
   cl_int is_symmetric; /* On both axes. */
   cl_float amount;
@@ -118,8 +118,9 @@ struct _GstClvRunner {
   GstClvBlock *taps;
   GArray *table; /* What @taps holds, as 32-bit words. */
   gboolean is_box;
-  gboolean is_plain_gaussian;
+  gboolean is_gaussian_blur;
   gboolean can_decimate; /* Whether the program has the kernels for that. */
+  gint decimated_lines;  /* That the scratch space has room for. */
 
   guint component;
   guint lead;
@@ -138,11 +139,19 @@ struct _GstClvRunner {
   GstClvAsyncBuild *build;
 };
 
+/* Whether any row may be left to the direct sums. */
+static inline gboolean
+gst_clv_pass_sums_directly (const GstClvPassArgs *args)
+{
+  return !args->decimation || args->least_alpha > 0;
+}
+
+/* Call the one after each change of the taps, and the other before each frame. */
+void gst_clv_runner_prepare_unrolled (GstClvRunner *runner, gboolean is_first);
+void gst_clv_runner_update_unrolled (GstClvRunner *runner);
+
 /* The fused kernel to use for this frame. */
 GstClvKernel *gst_clv_runner_get_fused (const GstClvRunner *runner);
-
-/* How many decimated lines of at most @pitch lanes the scratch space has room for. */
-gsize gst_clv_runner_count_decimated_lines (const GstClvRunner *runner, gsize pitch);
 
 /* How many sums of GST_CLV_BOX_ROWS rows a large box needs. */
 static inline gsize

@@ -33,7 +33,7 @@ struct _GstClvWeightedRunner {
   GstClvEngine *engine;
   GstClvScratch *scratch;
   const GstClvPass *pass;
-  GstClvRunner *plain;
+  GstClvRunner *unweighted;
   GstClvKernel *weigh;
   GstClvKernel *unweigh;
 };
@@ -45,14 +45,14 @@ gst_clv_weighted_runner_new (GstClvEngine *engine, GstClvScratch *scratch)
 
   runner->engine = engine;
   runner->scratch = scratch;
-  runner->plain = gst_clv_runner_new (engine, scratch);
+  runner->unweighted = gst_clv_runner_new (engine, scratch);
   return runner;
 }
 
 void
 gst_clv_weighted_runner_free (GstClvWeightedRunner *runner)
 {
-  gst_clv_runner_free (runner->plain);
+  gst_clv_runner_free (runner->unweighted);
   gst_clv_kernel_free (runner->weigh);
   gst_clv_kernel_free (runner->unweigh);
   g_free (runner);
@@ -104,7 +104,7 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
     if (!gst_clv_block_reserve (&runner->scratch->planes[i], runner->engine, floats.size, error))
       return FALSE;
   }
-  return gst_clv_runner_prepare (runner->plain, &sums, border, &floats, error) &&
+  return gst_clv_runner_prepare (runner->unweighted, &sums, border, &floats, error) &&
       gst_clv_kernel_ensure (
           &runner->weigh, runner->engine, convolve_weighted_cl, options, "weigh", error) &&
       gst_clv_kernel_ensure (
@@ -156,7 +156,7 @@ sum_up (GstClvWeightedRunner *runner, const GstClvFrame *in, const ChannelArgs *
 
   return gst_clv_kernel_run_over (
              runner->weigh, args->in.width, args->in.height, list, G_N_ELEMENTS (list), error) &&
-      gst_clv_runner_run (runner->plain, &from, &to, NULL, error);
+      gst_clv_runner_run (runner->unweighted, &from, &to, NULL, error);
 }
 
 gboolean

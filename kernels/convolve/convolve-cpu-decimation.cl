@@ -225,7 +225,7 @@ interpolate_row (const Pass *pass, global const uchar *in, global uchar *out, St
   const int run = DECIMATED_VECTORS * WIDTH;
   int lane = strip.first;
 
-  for (; pass->is_plain && lane + run <= strip.end; lane += run, above += run) {
+  for (; pass->only_filters && lane + run <= strip.end; lane += run, above += run) {
     global uchar *run_out = out + (size_t) first_sample (lane) * SAMPLE_STEP;
 
     FETCH_FOR_WRITING (run_out + row_offset (pass->out, y + 2));

@@ -150,7 +150,7 @@ finish_line (Pass pass, global const uchar *in, global uchar *out, constant floa
   }
 
   const bool is_simple =
-      pass.is_plain && !pass.is_box_x && (!SUMS_IN_PARTS || 2 * pass.radius_x <= PART_TAPS);
+      pass.only_filters && !pass.is_box_x && (!SUMS_IN_PARTS || 2 * pass.radius_x <= PART_TAPS);
   int lane = strip.first;
   for (; is_simple && lane + RUN * WIDTH <= strip.end; lane += RUN * WIDTH) {
     global uchar *run_out = out + (size_t) first_sample (lane) * SAMPLE_STEP;

@@ -80,7 +80,7 @@ is_faint (const Pass *pass, const Lanes sums[BATCH_LINES])
   return any ((least < pass->least_alpha) & IS_WEIGHT_LANE);
 }
 
-/* @is_simple is a constant: the vector is whole and the pass plain. */
+/* @is_simple is a constant: the vector is whole and the pass only filters. */
 INLINE void
 interpolate_rows (const Pass *pass, global const uchar *in, global uchar *out, int2 rows,
     Lanes sums[BATCH_LINES], bool is_simple)
@@ -130,7 +130,7 @@ interpolate (global const uchar *in, global uchar *out, constant float *taps, Pa
 
   if (BY_ALPHA && is_faint (&pass, sums))
     mark_rows (&pass, rows, marks);
-  else if (pass.is_plain && is_inside (&pass, own_line_lane ()))
+  else if (pass.only_filters && is_inside (&pass, own_line_lane ()))
     interpolate_rows (&pass, in, out, rows, sums, true);
   else
     interpolate_rows (&pass, in, out, rows, sums, false);

@@ -95,7 +95,7 @@ typedef struct {
   int is_box_x;
   int is_box_y;
   int border;
-  int is_plain;
+  int only_filters;
   int has_negative_taps;
   int is_symmetric;
   float amount;
@@ -410,17 +410,17 @@ unweigh (const Pass *pass, Lanes sums, Samples input)
 #endif
 }
 
-/* Turns the sums of the vector at @lane of row @y into output. A @plain pass has no amount, bias,
- * offset or copied channel, and never looks at the input again. */
+/* Turns the sums of the vector at @lane of row @y into output. A pass that @only_filters has no
+ * amount, bias, offset or copied channel, and never looks at the input again. */
 INLINE void
 store_result (const Pass *pass, global const uchar *in, global uchar *out, int y, int lane,
-    Lanes sums, bool whole, bool plain)
+    Lanes sums, bool whole, bool only_filters)
 {
   global uchar *row = out + row_offset (pass->out, y);
   const int count = pass->in.width * CHANNELS - first_sample (lane);
   Samples result;
 
-  if (plain) {
+  if (only_filters) {
     result = unweigh (pass, sums, 0.0f);
   } else {
     Columns columns;
@@ -464,7 +464,7 @@ store_any_result (
     const Pass *pass, global const uchar *in, global uchar *out, int y, int lane, Lanes sums)
 {
   if (is_inside (pass, lane))
-    store_result (pass, in, out, y, lane, sums, true, pass->is_plain);
+    store_result (pass, in, out, y, lane, sums, true, pass->only_filters);
   else
-    store_result (pass, in, out, y, lane, sums, false, pass->is_plain);
+    store_result (pass, in, out, y, lane, sums, false, pass->only_filters);
 }

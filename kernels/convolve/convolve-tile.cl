@@ -7,7 +7,7 @@
  *
  *   DENORMAL_BYTES  Bytes are read as denormals, with no conversion.
  *   BOUNDED         Results cannot leave the range of a byte, and denormals round them.
- *   WHOLE_TAPS      The columns' taps are 16-bit integers, and NVIDIA's dp2a applies two at once.
+ *   INTEGER_TAPS      The columns' taps are 16-bit integers, and NVIDIA's dp2a applies two at once.
  */
 
 #include "convolve-columns.cl"
@@ -21,7 +21,7 @@
 typedef struct {
   float x[2 * MAX_TILE_RADIUS + 1];
   float y[2 * MAX_TILE_RADIUS + 1];
-  uint pairs[2 * MAX_WHOLE_RADIUS + 2];
+  uint pairs[2 * MAX_INTEGER_RADIUS + 2];
 } TileTaps;
 
 INLINE void
@@ -63,7 +63,7 @@ tile_lane (local const Lanes *vectors, int lane)
 #endif
 }
 
-#ifdef WHOLE_TAPS
+#ifdef INTEGER_TAPS
 /* Adds two bytes, from the low or high @half of @bytes, times the two halves of @taps. */
 #define ADD_PRODUCTS(sum, half, taps, bytes) \
   __asm__("dp2a." half ".u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(taps), "r"(bytes))
@@ -132,7 +132,7 @@ sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *tap
   const bool is_whole = is_inner || (find_columns (pass, lane, &columns) && in_order);
   Lanes sums[ROWS];
 
-#ifdef WHOLE_TAPS
+#ifdef INTEGER_TAPS
   /* It is faster if no work-item branches off. Those at an edge sum again below. */
   if (in_order)
     sum_paired_rows (in + row_offset (pass->in, top) + (is_whole ? columns.at[0] : 0),
@@ -140,7 +140,7 @@ sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *tap
 #endif
   if (!in_order || (!is_inner && (CHANNELS != WIDTH || pass->border == BORDER_ZERO)))
     list_rows (pass, top, count + ROWS - 1, rows);
-#ifdef WHOLE_TAPS
+#ifdef INTEGER_TAPS
   if (is_whole)
     return;
 #endif
@@ -193,7 +193,7 @@ sum_tile_run (
 INLINE uint
 round_to_word (float4 sums)
 {
-#ifdef WHOLE_TAPS
+#ifdef INTEGER_TAPS
   const uint4 whole = as_uint4 (sums * (SUMS_SCALE * 0x1p-149f));
 
   return permute (permute (whole.x, whole.y, 0x40), permute (whole.z, whole.w, 0x40), 0x5410);
@@ -262,7 +262,7 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   clear (sums, ROWS);
   if (run < lanes)
     sum_tile_run (vectors, halo - reach, taps_x, radius_x, sums);
-  if (RUNS_ARE_BYTES && pass.is_plain && lanes % TILE_RUN == 0 &&
+  if (RUNS_ARE_BYTES && pass.only_filters && lanes % TILE_RUN == 0 &&
       ((pass.out.offset | pass.out.stride) & 15) == 0) {
     if (run < lanes && run_y < pass.in.height)
       store_byte_run (&pass, out + row_offset (pass.out, run_y) + first_lane + run, sums);
@@ -277,7 +277,7 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   barrier (CLK_LOCAL_MEM_FENCE);
   if (item * WIDTH >= lanes)
     return;
-  if (pass.is_plain && is_inside (&pass, lane) && y + ROWS <= pass.in.height) {
+  if (pass.only_filters && is_inside (&pass, lane) && y + ROWS <= pass.in.height) {
     UNROLL
     for (int i = 0; i < ROWS; i++)
       store_result (&pass, in, out, y + i, lane, tile[i * TILE_PITCH + item], true, true);

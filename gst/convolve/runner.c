@@ -161,7 +161,8 @@ choose_decimation (GstClvRunner *runner, const GstClvPass *pass, const GstClvLay
   GstClvDecimation decimation;
 
   if (!runner->can_decimate || !pass->y.is_gaussian || pass->y.radius < MIN_DECIMATED_RADIUS ||
-      pass->threshold > 0)
+      pass->threshold > 0 ||
+      (runner->shape->prefers_direct_sums && runner->shape->prefers_direct_sums (runner)))
     return;
 
   const gdouble max_error = DECIMATION_ERROR / layout->max_value / fmax (fabs (pass->amount), 1);

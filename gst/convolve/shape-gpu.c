@@ -22,6 +22,8 @@
 #define BAND_BYTES (48 << 20)
 /* In a smaller picture, launching takes longer than filtering. */
 #define MIN_UNROLLED_PIXELS 65536
+/* In a smaller plane, the tile's one launch is quicker than decimation's three. */
+#define MIN_DECIMATED_LANES 4000000
 
 typedef struct {
   cl_float x[2 * MAX_TILE_RADIUS + 1];
@@ -73,6 +75,15 @@ fits_tile (const GstClvRunner *runner, const GstClvPassArgs *args)
 {
   return MAX (args->radius_x, args->radius_y) <= MAX_TILE_RADIUS &&
       2 * args->halo <= (runner->items / 2 / ROWS) * ROWS * WIDTH;
+}
+
+static gboolean
+prefers_direct_sums (const GstClvRunner *runner)
+{
+  const GstClvComponent *plane = &runner->args.in;
+
+  return fits_tile (runner, &runner->args) &&
+      plane->width * plane->height * runner->pixel_lanes < MIN_DECIMATED_LANES;
 }
 
 /* CPUs, which may run this shape too, are slow with denormals. */
@@ -329,6 +340,7 @@ const GstClvConvolveShape gst_clv_convolve_gpu_shape = {
   },
   .source = convolve_gpu_cl,
   .choose_sizes = choose_sizes,
+  .prefers_direct_sums = prefers_direct_sums,
   .adapt_taps = round_column_taps,
   .count_lines = count_lines,
   .unroll = unroll,

@@ -87,6 +87,8 @@ typedef struct {
   const gchar *source;
   /* Also appends the shape's own build options. */
   GstClvSizes (*choose_sizes) (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options);
+  /* Whether direct sums of runner->args beat decimation even for a wide filter. Optional. */
+  gboolean (*prefers_direct_sums) (const GstClvRunner *runner);
   /* May round the taps in runner->table, or add its own. Optional. */
   void (*adapt_taps) (GstClvRunner *runner, const GstClvPass *pass);
   /* How many lines of scratch space the runner needs, each @pitch lanes at most. */

@@ -131,7 +131,7 @@ GST_START_TEST (test_transparent_patch)
   const ClvPlane *alpha = &picture->planes[3];
 
   for (guint n = 0; n < (small ? 1 : 2 * G_N_ELEMENTS (borders)); n++) {
-    const Filter filter = gaussian (n % 3, n % 2 ? 21 : 9.9, borders[n / 2]);
+    const Filter filter = gaussian (n % 3, n % 2 ? 21 : 11, borders[n / 2]);
     const gint top = small ? 55 : g_rand_int_range (random, -60, alpha->height - 60);
     const gint left = n % 2 ? alpha->width - 3 : g_rand_int_range (random, 0, alpha->width);
 
@@ -142,6 +142,22 @@ GST_START_TEST (test_transparent_patch)
     }
     filter_check (harness, &filter, picture, 0);
   }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* The GPU shape decimates so short a filter only in a large picture, and leaves rows to its tile.
+ */
+GST_START_TEST (test_transparent_rows_of_a_large_picture)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1604);
+  g_autoptr (ClvPicture) picture = clv_picture_new ("RGBA", 1024, 1000);
+  const Filter filter = gaussian (0.3, 9.9, "mirror");
+
+  clv_picture_randomize (picture, random);
+  memset (clv_plane_at (&picture->planes[3], 0, 470), 0, sizeof (gdouble[80][1024]));
+  filter_check (harness, &filter, picture, 0);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;
@@ -174,7 +190,8 @@ GST_START_TEST (test_random_wide_filters)
   g_autoptr (GRand) random = g_rand_new_with_seed (1602);
 
   for (guint n = 0; n < (small ? 3 : 12 * G_N_ELEMENTS (formats)); n++) {
-    const gdouble sigma = exp (g_rand_double_range (random, log (7.1), log (small ? 8 : 85)));
+    const gdouble sigma =
+        exp (g_rand_double_range (random, log (small ? 11 : 7.1), log (small ? 12 : 85)));
     Filter filter = gaussian (n % 5 ? sigma : sigma / 9, sigma, PICK (random, borders));
     const gint width = g_rand_int_range (random, 1, small ? 20 : n % 11 ? 150 : 2500);
     g_autoptr (ClvPicture) picture = clv_picture_new (formats[n % G_N_ELEMENTS (formats)], width,
@@ -265,6 +282,7 @@ convolve_wide_suite (void)
   if (!clv_test_is_simulated ())
     tcase_add_loop_test (test_case, test_worst_pictures, 0, 2);
   clv_test_add_large (test_case, test_worst_pictures_with_alpha);
+  clv_test_add_large (test_case, test_transparent_rows_of_a_large_picture);
   clv_test_add_large (test_case, test_sweep_has_no_jump);
   clv_test_add_large (test_case, test_several_bands);
   return suite;

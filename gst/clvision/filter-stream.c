@@ -280,6 +280,9 @@ process (GstClvFilter *self, GstBuffer *input, GstClvFrame *out, GError **error)
   if (flow == GST_FLOW_ERROR || (flow == GST_FLOW_OK && out && !finish_output (out, error)) ||
       !gst_clv_engine_end_frame (priv->engine, error))
     return GST_FLOW_ERROR;
+  /* An element that analyzes passes its input on, and downstream may want to write to it. */
+  if (out)
+    gst_clv_input_hold (&in, &priv->input_cache);
   return flow;
 }
 

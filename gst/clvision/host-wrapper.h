@@ -2,8 +2,7 @@
 
 /* Lets kernels read a frame in upstream's own memory, on a device that reads host pointers.
  *
- * The frame is read before the element returns it, as by any filter on the CPU. So upstream may
- * reuse it at once, and a pool of a single buffer never runs dry. */
+ * The frame is read before the element lets go of it, as by any filter on the CPU. */
 
 #pragma once
 

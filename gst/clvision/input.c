@@ -3,6 +3,7 @@
 #include "input.h"
 
 #include "block-interop.h"
+#include "companion.h"
 #include "gather.h"
 #include "host-wrapper.h"
 #include "pool.h"
@@ -283,9 +284,46 @@ gst_clv_input_clear (GstClvInput *input)
   gst_memory_unmap (input->upstream.memory, &input->upstream);
 }
 
+/* GStreamer's own pools reuse a buffer only once it is back and, without a maximum, allocate
+ * another meanwhile. A companion would be held along with the buffer, and may be from any pool. */
+static gboolean
+upstream_can_spare (GstBuffer *buffer)
+{
+  const GType type = buffer->pool ? G_OBJECT_TYPE (buffer->pool) : G_TYPE_NONE;
+  guint max_buffers;
+
+  if ((type != GST_TYPE_BUFFER_POOL && type != GST_TYPE_VIDEO_BUFFER_POOL) ||
+      gst_clv_companion_peek (buffer))
+    return FALSE;
+
+  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
+  return gst_buffer_pool_config_get_params (config, NULL, NULL, NULL, &max_buffers) &&
+      max_buffers == 0;
+}
+
+static void
+release_held (GstClvInputCache *cache)
+{
+  gst_clv_input_clear (&cache->held);
+  gst_clear_buffer (&cache->held.frame.buffer);
+  cache->held = (GstClvInput){ 0 };
+}
+
+void
+gst_clv_input_hold (GstClvInput *input, GstClvInputCache *cache)
+{
+  release_held (cache);
+  if (!input->upstream.memory || !upstream_can_spare (input->frame.buffer))
+    return;
+  gst_buffer_ref (input->frame.buffer);
+  cache->held = *input;
+  *input = (GstClvInput){ 0 };
+}
+
 void
 gst_clv_input_cache_clear (GstClvInputCache *cache)
 {
+  release_held (cache);
   g_clear_pointer (&cache->repack, gst_clv_kernel_free);
   gst_clv_host_wrappers_clear (&cache->host_wrappers);
 }

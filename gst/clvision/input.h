@@ -12,14 +12,6 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
 
-/* What a stream keeps from one input to the next. It starts as zeros. */
-typedef struct {
-  GstClvKernel *repack;
-  GQueue host_wrappers;
-} GstClvInputCache;
-
-void gst_clv_input_cache_clear (GstClvInputCache *cache);
-
 /* It starts as zeros. */
 typedef struct {
   GstClvFrame frame;
@@ -29,11 +21,24 @@ typedef struct {
   GstMapInfo upstream; /* Mapped while kernels read upstream's own memory. */
 } GstClvInput;
 
+/* What a stream keeps from one input to the next. It starts as zeros. */
+typedef struct {
+  GstClvKernel *repack;
+  GQueue host_wrappers;
+  GstClvInput held; /* Kernels may still be reading it. Its buffer is ours to unref. */
+} GstClvInputCache;
+
+void gst_clv_input_cache_clear (GstClvInputCache *cache);
+
 /* Describes @buffer, whose caps gave @layout. One that kernels cannot read where it lies is copied
  * into memory from @allocator. */
 gboolean gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *layout,
     GstAllocator *allocator, GstClvInputCache *cache, GError **error);
-/* Afterwards the buffer may be freed or reused. */
+/* Call this when all kernels that read @input are enqueued. If they read upstream's own memory and
+ * upstream can spare the buffer, @cache holds that until the next call. Clearing @input then need
+ * not wait for the kernels, and upstream makes the next frame meanwhile. */
+void gst_clv_input_hold (GstClvInput *input, GstClvInputCache *cache);
+/* Afterwards the caller may give up the buffer. */
 void gst_clv_input_clear (GstClvInput *input);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClvInput, gst_clv_input_clear)

@@ -95,19 +95,56 @@ GST_START_TEST (test_memory_that_is_overwritten_right_after_the_push)
 }
 GST_END_TEST;
 
+static GstBufferPool *
+pool_new (guint max_buffers)
+{
+  GstBufferPool *pool = gst_buffer_pool_new ();
+  GstStructure *config = gst_buffer_pool_get_config (pool);
+
+  gst_buffer_pool_config_set_params (config, NULL, SIZE, 1, max_buffers);
+  fail_unless (
+      gst_buffer_pool_set_config (pool, config) && gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
+/* Holding a frame is what lets upstream draw the next one while the kernels run. */
+GST_START_TEST (test_a_frame_from_a_pool_without_a_maximum_is_held_until_the_next)
+{
+  set_transfer (__i__);
+  GstHarness *harness = clv_harness_new (SHIFT, CAPS);
+  g_autoptr (GstBufferPool) pool = pool_new (0);
+  GstBuffer *last = NULL;
+
+  for (guint i = 0; i < N_FRAMES; i++) {
+    GstBuffer *input;
+
+    fail_unless_equals_int (gst_buffer_pool_acquire_buffer (pool, &input, NULL), GST_FLOW_OK);
+    fail_unless_equals_int (
+        gst_harness_push (harness, gst_buffer_ref (draw_in (input, i))), GST_FLOW_OK);
+    fail_unless_equals_int (gst_buffer_is_writable (input), !wraps_frames ());
+    if (last)
+      gst_buffer_unref (draw_in (last, 99));
+    last = input;
+  }
+  for (guint i = 0; i < N_FRAMES; i++)
+    fail_unless (check_shifted (gst_harness_pull (harness), i));
+  gst_harness_teardown (harness);
+  fail_unless (gst_buffer_is_writable (last));
+  gst_buffer_unref (last);
+  gst_buffer_pool_set_active (pool, FALSE);
+  fail_unless_equals_int (clv_shim_count_references (), 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_pool_of_one_buffer_never_runs_dry_and_nothing_more_is_created)
 {
   set_transfer (__i__);
   GstHarness *harness = clv_harness_new (SHIFT, CAPS);
   GstElement *subject = clv_harness_get (harness, "subject");
-  g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
-  GstStructure *config = gst_buffer_pool_get_config (pool);
+  g_autoptr (GstBufferPool) pool = pool_new (1);
   GstBufferPoolAcquireParams at_once = { .flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT };
   guint created = 0;
 
-  gst_buffer_pool_config_set_params (config, NULL, SIZE, 1, 1);
-  fail_unless (
-      gst_buffer_pool_set_config (pool, config) && gst_buffer_pool_set_active (pool, TRUE));
   for (guint i = 0; i < 2 * N_FRAMES; i++) {
     GstBuffer *input;
 
@@ -271,6 +308,8 @@ faults_foreign_suite (void)
       test_case, test_a_pool_of_one_buffer_never_runs_dry_and_nothing_more_is_created, 0, 2);
   tcase_add_loop_test (
       test_case, test_frames_are_wrapped_only_on_shared_memory_and_allocate_nothing, 0, 2);
+  tcase_add_loop_test (
+      test_case, test_a_frame_from_a_pool_without_a_maximum_is_held_until_the_next, 0, 2);
   tcase_add_loop_test (test_case, test_a_mapped_file_is_neither_written_nor_read_late, 0, 2);
   tcase_add_loop_test (
       test_case, test_each_fault_leaves_the_frame_unread, CLV_FAULT_CALL, CLV_FAULT_COMMAND + 1);

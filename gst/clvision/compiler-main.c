@@ -3,8 +3,9 @@
 /* gst-clvision-compiler DEVICE-NAME DRIVER-VERSION OPTIONS
  *
  * Compiles the OpenCL C on its standard input, and writes the driver's binary to its standard
- * output. It says nothing of errors, since the library then compiles the program itself and gets
- * the build log. compiler.h says why this is a process of its own. */
+ * output, followed by its size as a native gsize. It says nothing of errors, since the library then
+ * compiles the program itself and gets the build log. compiler.h says why this is a process of its
+ * own. */
 
 #include <CL/cl.h>
 #include <glib.h>
@@ -57,7 +58,8 @@ compile (cl_device_id device, const gchar *source, const gchar *options, FILE *o
   g_autofree guchar *binary = g_malloc0 (size);
   return clGetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ==
       CL_SUCCESS &&
-      fwrite (binary, size, 1, output) == 1 && fflush (output) == 0;
+      fwrite (binary, size, 1, output) == 1 && fwrite (&size, sizeof size, 1, output) == 1 &&
+      fflush (output) == 0;
 }
 
 int

@@ -99,6 +99,22 @@ exchange (gint channel, const gchar *source, GByteArray *binary, const gint *can
   return FALSE;
 }
 
+/* Removes the size that ends a complete answer. The exit status cannot tell this, since it is lost
+ * in an application that ignores SIGCHLD or reaps all children. */
+static gboolean
+strip_size (GByteArray *binary)
+{
+  gsize size;
+
+  if (binary->len <= sizeof size)
+    return FALSE;
+
+  const guint length = binary->len - sizeof size;
+  memcpy (&size, binary->data + length, sizeof size);
+  g_byte_array_set_size (binary, length);
+  return size == length;
+}
+
 GBytes *
 gst_clv_compile_in_child (
     cl_device_id device, const gchar *source, const gchar *options, const gint *cancelled)
@@ -112,16 +128,15 @@ gst_clv_compile_in_child (
 
   const GPid child = spawn (device, options, ends[1]);
   close (ends[1]);
-  const gboolean is_whole = child && exchange (ends[0], source, binary, cancelled);
+  const gboolean has_ended = child && exchange (ends[0], source, binary, cancelled);
   close (ends[0]);
   if (!child)
     return NULL;
 
-  if (!is_whole)
+  if (!has_ended)
     kill (-child, SIGKILL);
   (void) TEMP_FAILURE_RETRY (waitpid (child, &status, 0));
   GST_INFO (PROGRAM_NAME " gave %u bytes and the status %d", binary->len, status);
-  return is_whole && status == 0 && binary->len > 0
-      ? g_byte_array_free_to_bytes (g_steal_pointer (&binary))
-      : NULL;
+  return has_ended && strip_size (binary) ? g_byte_array_free_to_bytes (g_steal_pointer (&binary))
+                                          : NULL;
 }

@@ -229,6 +229,22 @@ GST_START_TEST (test_live_stream_changes_to_the_tuned_kernels)
 }
 GST_END_TEST;
 
+/* Such an application never learns how its children have ended. */
+GST_START_TEST (test_the_child_serves_an_application_that_ignores_sigchld)
+{
+  const guint compiled = clv_shim_count_calls ("clCreateProgramWithSource");
+  g_auto (Stream) cold = stream_start (0, TRUE);
+
+  /* PoCL waits for its linker, so the plain kernel comes first. The compiler starts meanwhile. */
+  g_bytes_unref (process (&cold));
+  signal (SIGCHLD, SIG_IGN);
+  while (!strstr (read_progress (&cold), "build= build+ build="))
+    g_usleep (1000);
+  signal (SIGCHLD, SIG_DFL);
+  fail_unless_equals_int (clv_shim_count_calls ("clCreateProgramWithSource"), compiled + 1);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_other_streams_wait_for_the_tuned_kernels)
 {
   g_autoptr (GBytes) result = NULL;
@@ -382,6 +398,7 @@ faults_quick_start_suite (void)
   tcase_add_checked_fixture (test_case, empty_cache, NULL);
   tcase_add_loop_test (test_case, test_live_stream_changes_to_the_tuned_kernels, 0,
       clv_test_is_thorough () ? 2 * count : count);
+  tcase_add_test (test_case, test_the_child_serves_an_application_that_ignores_sigchld);
   tcase_add_loop_test (test_case, test_other_streams_wait_for_the_tuned_kernels, 0, count);
   tcase_add_loop_test (test_case, test_nothing_waits_for_the_build, 0, count);
   tcase_add_loop_test (test_case, test_tuned_kernels_take_over_with_the_latest_settings, 0, count);

@@ -75,18 +75,6 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
   return GST_BASE_TRANSFORM_CLASS (gst_clv_cloud_enc_parent_class)->sink_event (transform, event);
 }
 
-/* Only a sink that writes all buffers into one file can seek in bytes. */
-static gboolean
-feeds_one_file (GstBaseTransform *transform)
-{
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
-  gboolean seekable = FALSE;
-
-  if (gst_pad_peer_query (transform->srcpad, query))
-    gst_query_parse_seeking (query, NULL, &seekable, NULL, NULL);
-  return seekable;
-}
-
 static GstFlowReturn
 generate_output (GstBaseTransform *transform, GstBuffer **file)
 {
@@ -111,7 +99,8 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
   *file = GST_CLV_CLOUD_ENC_GET_CLASS (self)->encode (self, &layout, map.data);
   gst_buffer_unmap (cloud, &map);
 
-  if (++private_of (transform)->n_files == 2 && feeds_one_file (transform)) {
+  /* Only a sink that writes all buffers into one file can seek in bytes. */
+  if (++private_of (transform)->n_files == 2 && gst_clv_pads_peer_seeks_bytes (transform->srcpad)) {
     GST_ELEMENT_WARNING (self, STREAM, ENCODE,
         ("Several clouds are going into one file, and readers will see only the first. Use "
          "multifilesink to write a file for each."),

@@ -17,6 +17,17 @@ gst_clv_pads_answer_scheduling (GstQuery *query)
   return TRUE;
 }
 
+gboolean
+gst_clv_pads_peer_seeks_bytes (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
+  gboolean can_seek = FALSE;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_seeking (query, NULL, &can_seek, NULL, NULL);
+  return can_seek;
+}
+
 void
 gst_clv_pads_push_gap (GstPad *srcpad, GstBuffer *buffer)
 {

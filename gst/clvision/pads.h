@@ -12,6 +12,9 @@ G_BEGIN_DECLS
  * file's offer to be pulled from, in ranges of bytes and without caps. */
 gboolean gst_clv_pads_answer_scheduling (GstQuery *query);
 
+/* Whether the peer of @pad can seek in bytes, as the source or sink of one file can. */
+gboolean gst_clv_pads_peer_seeks_bytes (GstPad *pad);
+
 /* Tells downstream that nothing comes for the time of @buffer, if it has one. */
 void gst_clv_pads_push_gap (GstPad *srcpad, GstBuffer *buffer);
 

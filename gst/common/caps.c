@@ -29,3 +29,16 @@ gst_clv_caps_carry (const GstCaps *from, const gchar *onto, const gchar *const *
   }
   return result;
 }
+
+void
+gst_clv_caps_fixate_size (GstStructure *structure, gint width, gint height)
+{
+  gint chosen_width = width, chosen_height = height;
+
+  gst_structure_get_int (structure, "height", &chosen_height);
+  gst_structure_fixate_field_nearest_int (
+      structure, "width", (gint) gst_util_uint64_scale_int_round (chosen_height, width, height));
+  gst_structure_get_int (structure, "width", &chosen_width);
+  gst_structure_fixate_field_nearest_int (
+      structure, "height", (gint) gst_util_uint64_scale_int_round (chosen_width, height, width));
+}

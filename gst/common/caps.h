@@ -18,4 +18,8 @@ GstCaps *gst_clv_caps_narrow (GstCaps *caps, const gchar *allowed);
  * structure has for @fields. */
 GstCaps *gst_clv_caps_carry (const GstCaps *from, const gchar *onto, const gchar *const *fields);
 
+/* Fixates the size in @structure nearest to @width x @height. Where one side is given already, the
+ * other keeps those proportions. */
+void gst_clv_caps_fixate_size (GstStructure *structure, gint width, gint height);
+
 G_END_DECLS

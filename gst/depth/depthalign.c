@@ -18,6 +18,7 @@
  */
 
 #include "aligner.h"
+#include "common/caps.h"
 #include "elements.h"
 #include "formats.h"
 
@@ -61,7 +62,7 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
   GstClvDepthAlign *self = GST_CLV_DEPTH_ALIGN (transform);
   const GstClvRigSettings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
   GstClvLayout in = { .width = 1, .height = 1 };
-  gint width = 0, height = 0, given = 0;
+  gint width = 0, height = 0;
 
   /* A fault shows again at the first frame, and is reported then. */
   if (gst_clv_layout_from_caps (&in, caps, NULL) &&
@@ -71,20 +72,15 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
 
   other = gst_caps_make_writable (gst_caps_truncate (other));
   GstStructure *structure = gst_caps_get_structure (other, 0);
-  const gboolean has_height = gst_structure_get_int (structure, "height", &given);
-  self->is_size_guessed =
-      width == 0 && !has_height && !gst_structure_has_field_typed (structure, "width", G_TYPE_INT);
+  self->is_size_guessed = width == 0 &&
+      !gst_structure_has_field_typed (structure, "width", G_TYPE_INT) &&
+      !gst_structure_has_field_typed (structure, "height", G_TYPE_INT);
   if (width == 0) {
     width = in.width;
     height = in.height;
   }
 
-  /* A side that downstream gives alone keeps the picture's aspect ratio. */
-  gst_structure_fixate_field_nearest_int (structure, "width",
-      has_height ? (gint) gst_util_uint64_scale_int_round (given, width, height) : width);
-  gst_structure_get_int (structure, "width", &given);
-  gst_structure_fixate_field_nearest_int (
-      structure, "height", (gint) gst_util_uint64_scale_int_round (given, height, width));
+  gst_clv_caps_fixate_size (structure, width, height);
   if (gst_structure_has_field (structure, "pixel-aspect-ratio"))
     gst_structure_fixate_field_nearest_fraction (structure, "pixel-aspect-ratio", 1, 1);
   return gst_caps_fixate (other);

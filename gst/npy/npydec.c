@@ -380,17 +380,6 @@ src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
-upstream_can_seek (GstClvNpyDec *self)
-{
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_BYTES);
-  gboolean can_seek = FALSE;
-
-  if (gst_pad_peer_query (self->sinkpad, query))
-    gst_query_parse_seeking (query, NULL, &can_seek, NULL, NULL);
-  return can_seek;
-}
-
-static gboolean
 src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstClvNpyDec *self = GST_CLV_NPY_DEC (parent);
@@ -409,7 +398,9 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
     case GST_QUERY_SEEKING:
       gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
       gst_query_set_seeking (query, format,
-          format == GST_FORMAT_TIME && duration >= 0 && upstream_can_seek (self), 0, duration);
+          format == GST_FORMAT_TIME && duration >= 0 &&
+              gst_clv_pads_peer_seeks_bytes (self->sinkpad),
+          0, duration);
       return TRUE;
     default:
       return gst_clv_pads_answer_scheduling (query) || gst_pad_query_default (pad, parent, query);

@@ -61,20 +61,6 @@ fixate_format (GstCaps **choices)
   return layout.kind;
 }
 
-/* Where downstream gives one side, the other keeps the input's proportions. */
-static void
-fixate_size (GstStructure *output, const GstClvLayout *in)
-{
-  gint width = in->width, height = in->height;
-
-  gst_structure_get_int (output, "height", &height);
-  gst_structure_fixate_field_nearest_int (
-      output, "width", (gint) gst_util_uint64_scale_int_round (height, in->width, in->height));
-  gst_structure_get_int (output, "width", &width);
-  gst_structure_fixate_field_nearest_int (
-      output, "height", (gint) gst_util_uint64_scale_int_round (width, in->height, in->width));
-}
-
 /* Between RGB and YUV the matrix and the range change, but the primaries and the transfer function
  * stay the input's. */
 static void
@@ -116,7 +102,7 @@ gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices)
   choices = gst_caps_make_writable (choices);
 
   GstStructure *output = gst_caps_get_structure (choices, 0);
-  fixate_size (output, &in);
+  gst_clv_caps_fixate_size (output, in.width, in.height);
   if (gst_structure_has_field (output, "pixel-aspect-ratio"))
     gst_structure_fixate_field_nearest_fraction (output, "pixel-aspect-ratio", 1, 1);
   if (gst_structure_has_field (output, "interlace-mode"))

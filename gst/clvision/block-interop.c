@@ -68,8 +68,7 @@ check_buffer (GstClvBlock *block, cl_mem handle, GError **error)
   if (owner != block->engine->context->handle) {
     return refuse (error,
         "The cl_mem belongs to another cl_context. Create it in the pipeline's context, or wrap "
-        "its "
-        "own with gst_clv_context_new_wrapped() and give that to the pipeline.");
+        "its own with gst_clv_context_new_wrapped() and give that to the pipeline.");
   }
   if (type != CL_MEM_OBJECT_BUFFER) {
     return refuse (error,

@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Iterator
 
 PICTURES = Path(__file__).resolve().parent
-WIDTH, ROW, EVEN, DOUBLING = 900, 20, 520, 56
-COLORS = {True: "#2b7bba", False: "#d1622b"}
+WIDTH, ROW, EVEN, DOUBLING = 960, 20, 600, 56
+FASTER, SLOWER = "#2b7bba", "#d1622b"
 
 
-def ratios(section: str) -> Iterator[tuple[str, float, bool]]:
-    """Each row's work and peer, the ratio, and whether no target is missed."""
+def ratios(section: str) -> Iterator[tuple[str, float]]:
+    """Each row's work and peer, and the ratio."""
     for line in section.splitlines():
-        cells = [cell.strip() for cell in line.strip("|").split("|")]
-        if len(cells) == 6 and (ratio := re.fullmatch(r"([\d.]+)×", cells[4])):
-            times = float(ratio[1])
-            yield f"{cells[0]} / {cells[2]}", times, "missed" not in cells[5]
+        cells = [cell.strip() for cell in line.replace("`", "").strip("|").split("|")]
+        if len(cells) >= 5 and (ratio := re.fullmatch(r"([\d.]+)×", cells[4])):
+            yield f"{cells[0]} / {cells[2]}", float(ratio[1])
 
 
 def text(x: float, y: int, words: str, style: str = "") -> str:
@@ -32,11 +31,11 @@ def main() -> None:
         if rows := list(ratios(section)):
             shapes.append(text(8, y, section.splitlines()[0], 'font-weight="bold"'))
             y += ROW
-        for name, times, good in rows:
+        for name, times in rows:
             end = EVEN + DOUBLING * math.log2(times)
             shapes += [text(20, y, name), text(max(end, EVEN) + 5, y, f"{times:g}×"),
                        f'<rect x="{min(end, EVEN):.0f}" y="{y + 3}" width="{abs(end - EVEN):.0f}" '
-                       f'height="{ROW - 6}" fill="{COLORS[good]}"/>']
+                       f'height="{ROW - 6}" fill="{FASTER if times >= 1 else SLOWER}"/>']
             y += ROW
 
     (PICTURES / "speeds.svg").write_text("\n".join([

@@ -39,7 +39,7 @@ tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 
 subdir('kernels')
 subdir('gst/clvision')
-subdir('api')
+subdir('build-aux/library')
 subdir('gst')
 subdir('examples')
 subdir('tests')

@@ -34,8 +34,8 @@ use_build() {
   local plugins=${GST_PLUGIN_PATH_1_0:-${GST_PLUGIN_PATH:-}}
   export CLVISION_BUILD=$build GST_REGISTRY_1_0=$build/registry.bin
   export GST_PLUGIN_PATH_1_0=$build/gst${plugins:+:$plugins}
-  export GI_TYPELIB_PATH=$build/api${GI_TYPELIB_PATH:+:$GI_TYPELIB_PATH}
-  export LD_LIBRARY_PATH=$build/api${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export GI_TYPELIB_PATH=$build/build-aux/library${GI_TYPELIB_PATH:+:$GI_TYPELIB_PATH}
+  export LD_LIBRARY_PATH=$build/build-aux/library${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 }
 
 # prepare GROUP [TARGET]...: installs a group of build-aux/setup, builds the Meson targets (by

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "clvision/pads.h"
+#include "clvision/filter/pads.h"
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));

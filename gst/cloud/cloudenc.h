@@ -6,7 +6,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 
 G_BEGIN_DECLS
 

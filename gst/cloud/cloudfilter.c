@@ -17,9 +17,9 @@
 
 #include <math.h>
 
-#include "clvision/companion.h"
-#include "clvision/error.h"
-#include "clvision/filter.h"
+#include "clvision/context/error.h"
+#include "clvision/filter/companion.h"
+#include "clvision/filter/filter.h"
 #include "common/caps.h"
 #include "common/compactor.h"
 #include "elements.h"

@@ -18,8 +18,8 @@
 #include <math.h>
 
 #include "cloudview.cl.h"
-#include "clvision/filter.h"
-#include "clvision/launch.h"
+#include "clvision/filter/filter.h"
+#include "clvision/program/launch.h"
 #include "common/caps.h"
 #include "common/fill.h"
 #include "elements.h"

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/transform.h"
+#include "clvision/filter/transform.h"
 
 G_BEGIN_DECLS
 

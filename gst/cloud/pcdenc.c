@@ -18,7 +18,7 @@
 #include <string.h>
 
 #include "cloudenc.h"
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 #include "elements.h"
 
 GST_DEBUG_CATEGORY_STATIC (pcd_enc_debug);

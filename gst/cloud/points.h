@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 
 G_BEGIN_DECLS
 

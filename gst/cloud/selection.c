@@ -2,7 +2,7 @@
 
 #include "selection.h"
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "common/normals.h"
 #include "select.cl.h"
 

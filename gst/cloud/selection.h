@@ -4,9 +4,9 @@
 
 #pragma once
 
-#include "clvision/frame.h"
-#include "clvision/kernel.h"
-#include "clvision/transform.h"
+#include "clvision/filter/transform.h"
+#include "clvision/memory/frame.h"
+#include "clvision/program/kernel.h"
 #include "points.h"
 
 G_BEGIN_DECLS

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "voxels.cl.h"
 
 #define GPU_ITEMS 256

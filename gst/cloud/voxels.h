@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "clvision/block.h"
+#include "clvision/memory/block.h"
 #include "points.h"
 
 G_BEGIN_DECLS

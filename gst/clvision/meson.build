@@ -1,51 +1,15 @@
-library_sources = files(
-  'async-build.c',
-  'block-interop.c',
-  'block.c',
-  'build-log.c',
-  'call.c',
-  'companion.c',
-  'compiler.c',
-  'context-sharing.c',
-  'context.c',
-  'device.c',
-  'engine.c',
-  'file-header.c',
-  'filter-negotiation.c',
-  'filter-state.c',
-  'filter-stream.c',
-  'filter.c',
-  'gather.c',
-  'host-wrapper.c',
-  'image.c',
-  'input.c',
-  'kernel.c',
-  'launch.c',
-  'layout.c',
-  'memory-interop.c',
-  'memory.c',
-  'pads.c',
-  'pool.c',
-  'program-cache.c',
-  'program.c',
-  'progress.c',
-  'quick-start.c',
-  'settings.c',
-  'toolkit.c',
-  'transform.c',
-  'watch.c',
-)
-library_sources += embed_kernel.process(
-  kernel_dir / 'clvision/repack.cl',
-  kernel_dir / 'common/affine.cl',
-  kernel_dir / 'common/border.cl',
-  kernel_dir / 'common/cloud.cl',
-  kernel_dir / 'common/lane-loads.cl',
-  kernel_dir / 'common/lanes.cl',
-  kernel_dir / 'common/picture.cl',
-  kernel_dir / 'common/pixel.cl',
-  kernel_dir / 'common/segments.cl',
-  kernel_dir / 'common/subsampling.cl',
-  kernel_dir / 'common/vector.cl',
-)
-compiler_source = files('compiler-main.c')
+application_headers = files('gstclvcontext.h', 'gstclvmemory.h')
+install_headers(application_headers,
+  'clvision-prelude.h',
+  'clvision.h',
+  'gstclvblock.h',
+  'gstclvfilter.h',
+  'gstclvkernel.h',
+  'gstclvlayout.h',
+  subdir: 'gstreamer-1.0/gst/clvision')
+
+library_sources = []
+subdir('context')
+subdir('filter')
+subdir('memory')
+subdir('program')

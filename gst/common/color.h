@@ -7,8 +7,8 @@
 
 #pragma once
 
-#include "clvision/layout.h"
-#include "clvision/transform.h"
+#include "clvision/filter/transform.h"
+#include "clvision/memory/layout.h"
 
 G_BEGIN_DECLS
 

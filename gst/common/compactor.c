@@ -2,7 +2,7 @@
 
 #include "compactor.h"
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "compact.cl.h"
 
 #define GPU_ITEMS 128

@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "clvision/frame.h"
-#include "clvision/kernel.h"
+#include "clvision/memory/frame.h"
+#include "clvision/program/kernel.h"
 
 G_BEGIN_DECLS
 

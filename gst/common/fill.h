@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/kernel.h"
+#include "clvision/program/kernel.h"
 
 G_BEGIN_DECLS
 

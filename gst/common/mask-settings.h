@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 
 G_BEGIN_DECLS
 

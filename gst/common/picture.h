@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The host's side of kernels/common/picture.cl: a frame of any format as R, G, B and A. */
+/* The host's side of kernels/clvision/picture.cl: a frame of any format as R, G, B and A. */
 
 #pragma once
 
-#include "clvision/layout.h"
-#include "clvision/transform.h"
+#include "clvision/filter/transform.h"
+#include "clvision/memory/layout.h"
 
 G_BEGIN_DECLS
 

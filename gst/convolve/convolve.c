@@ -14,7 +14,7 @@
 
 #include "convolve.h"
 
-#include "clvision/quick-start.h"
+#include "clvision/program/quick-start.h"
 #include "plain.h"
 #include "weighted.h"
 #include "windows.h"

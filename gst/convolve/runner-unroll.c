@@ -2,7 +2,7 @@
 
 /* Builds the fused kernel anew for radii that hold still, without holding up a frame. */
 
-#include "clvision/quick-start.h"
+#include "clvision/program/quick-start.h"
 #include "shape.h"
 
 /* Radii that change more often are being animated, and not worth a build each. */

@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "clvision/frame.h"
-#include "clvision/launch.h"
+#include "clvision/memory/frame.h"
+#include "clvision/program/launch.h"
 #include "plan.h"
 
 G_BEGIN_DECLS

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/engine.h"
+#include "clvision/context/engine.h"
 #include "plan.h"
 
 G_BEGIN_DECLS

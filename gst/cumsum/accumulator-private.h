@@ -5,7 +5,7 @@
 #pragma once
 
 #include "accumulator.h"
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 
 G_BEGIN_DECLS
 

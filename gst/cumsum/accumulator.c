@@ -2,7 +2,7 @@
 
 #include "accumulator-private.h"
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "cumsum-float.cl.h"
 #include "cumsum-integer.cl.h"
 #include "cumsum-rgb.cl.h"

@@ -17,7 +17,7 @@
 #include "cumsum.h"
 
 #include "accumulator.h"
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 #include "common/caps.h"
 
 #define RGB_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS)

@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "clvision/launch.h"
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
+#include "clvision/program/launch.h"
 #include "lens.h"
 #include "rig.h"
 

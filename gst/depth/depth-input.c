@@ -5,7 +5,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "clvision/kernel.h"
+#include "clvision/program/kernel.h"
 #include "lens.h"
 
 /* In metres. Some cameras mark a missing depth with the largest float. */

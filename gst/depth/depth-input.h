@@ -5,7 +5,7 @@
 #pragma once
 
 #include "camera.h"
-#include "clvision/frame.h"
+#include "clvision/memory/frame.h"
 
 G_BEGIN_DECLS
 

@@ -15,7 +15,7 @@
  * ]|
  */
 
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 #include "depth-filter.cl.h"
 #include "elements.h"
 #include "formats.h"

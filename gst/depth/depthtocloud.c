@@ -17,8 +17,8 @@
  * ]|
  */
 
-#include "clvision/companion.h"
-#include "clvision/filter.h"
+#include "clvision/filter/companion.h"
+#include "clvision/filter/filter.h"
 #include "common/caps.h"
 #include "common/compactor.h"
 #include "disparity.h"

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 
 #define GST_CLV_DEPTH_CAPS \
   GST_CLV_VIDEO_CAPS ("GRAY16_LE, GRAY16_BE") "; " GST_CLV_ARRAY_CAPS ("F32", "1")

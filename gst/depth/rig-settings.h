@@ -5,7 +5,7 @@
 #pragma once
 
 #include "camera.h"
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 
 G_BEGIN_DECLS
 

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "clvision/transform.h"
+#include "clvision/filter/transform.h"
 
 G_BEGIN_DECLS
 

@@ -15,8 +15,8 @@
 
 #include "provider.h"
 
-#include "clvision/device.h"
-#include "clvision/filter.h"
+#include "clvision/context/device.h"
+#include "clvision/filter/filter.h"
 
 /* No class of a capture or playback device, so that monitors of those start no OpenCL driver. */
 #define DEVICE_CLASSES "Compute/OpenCL"

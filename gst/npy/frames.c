@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "clvision/layout.h"
-#include "clvision/settings.h"
+#include "clvision/filter/settings.h"
+#include "clvision/memory/layout.h"
 
 #define MAX_CHANNELS 64
 #define MAX_COLOR_CHANNELS 4

@@ -15,8 +15,8 @@
  * ]|
  */
 
-#include "clvision/filter.h"
-#include "clvision/pads.h"
+#include "clvision/filter/filter.h"
+#include "clvision/filter/pads.h"
 #include "elements.h"
 #include "header.h"
 #include "samples.h"

@@ -6,7 +6,7 @@
 
 #include <gst/base/gstadapter.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "frames.h"
 
 G_BEGIN_DECLS

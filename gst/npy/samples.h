@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "header.h"
 
 G_BEGIN_DECLS

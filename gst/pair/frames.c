@@ -2,8 +2,8 @@
 
 /* How clpair takes frames from its pads, one step at a time, and sends pairs. */
 
-#include "clvision/companion.h"
-#include "clvision/filter.h"
+#include "clvision/filter/companion.h"
+#include "clvision/filter/filter.h"
 #include "pair-private.h"
 
 /* How long a sink frame waits to learn whether a seek that has moved the companion is taken. The

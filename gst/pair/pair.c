@@ -18,7 +18,7 @@
 
 #include "pair.h"
 
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 #include "pair-private.h"
 
 #define STREAM_CAPS "video/x-raw; video/x-array; application/x-pointcloud"

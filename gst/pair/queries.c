@@ -4,7 +4,7 @@
 
 #include <gst/video/video.h>
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "pair-private.h"
 
 /* One in the pad's queue, and one that is held or kept. */

@@ -7,7 +7,7 @@
  * is tried first, which downstream does not notice. If the sink then refuses, the companion is sent
  * back to the frame where it was. */
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "pair-private.h"
 
 /* A still picture's EOS follows it closely, but a seek just after preroll can come between. */

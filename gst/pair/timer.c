@@ -2,7 +2,7 @@
 
 /* Notices that clpair has waited too long for a pad, while its own thread can do nothing. */
 
-#include "clvision/program.h"
+#include "clvision/program/program.h"
 #include "pair-private.h"
 
 #define STARVED_SECONDS 5

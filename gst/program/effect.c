@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "common/picture.h"
 #include "effect.cl.h"
 #include "routine.h"

@@ -16,7 +16,7 @@
 
 #include "program.h"
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "common/mask.h"
 #include "ffmpeg-form.h"
 #include "hot-swap.h"

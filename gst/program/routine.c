@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "clvision/error.h"
+#include "clvision/context/error.h"
 
 #define EFFECT_KERNEL "run_effect"
 

@@ -5,8 +5,8 @@
 
 #pragma once
 
-#include "clvision/frame.h"
-#include "clvision/image.h"
+#include "clvision/memory/frame.h"
+#include "clvision/memory/image.h"
 #include "source.h"
 
 G_BEGIN_DECLS

@@ -5,7 +5,7 @@
 #include <gst/gst.h>
 #include <string.h>
 
-#include "clvision/toolkit.h"
+#include "clvision/program/toolkit.h"
 #include "common/text-file.h"
 
 #define TOO_LARGE "it is over 1 MiB. Shorten it; a large table can come as a companion"

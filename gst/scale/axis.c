@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/kernel.h"
+#include "clvision/program/kernel.h"
 
 #define MIN_TILE_WIDTH 16
 /* The most outputs that a kernel works on together. */

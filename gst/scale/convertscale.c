@@ -15,8 +15,8 @@
 
 #include "convertscale.h"
 
-#include "clvision/companion.h"
-#include "clvision/filter.h"
+#include "clvision/filter/companion.h"
+#include "clvision/filter/filter.h"
 #include "metas.h"
 #include "negotiation.h"
 #include "scaler.h"

@@ -2,7 +2,7 @@
 
 #include "metas.h"
 
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 
 static void
 move_region (

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "geometry.h"
 
 G_BEGIN_DECLS

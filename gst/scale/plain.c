@@ -2,7 +2,7 @@
 
 #include "plain.h"
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "scale-plain.cl.h"
 
 /* Frames are converted in bands of rows, so that the planes of floats stay small. */

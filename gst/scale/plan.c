@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/kernel.h"
+#include "clvision/program/kernel.h"
 
 /* In levels of the output. With rounding, results stay within 1 of the exact ones. */
 #define FIXED_ERROR 0.4

@@ -2,7 +2,7 @@
 
 #include "scaler.h"
 
-#include "clvision/quick-start.h"
+#include "clvision/program/quick-start.h"
 #include "plain.h"
 #include "tuned.h"
 

@@ -2,7 +2,7 @@
 
 #include "tuned.h"
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "scale-cpu.cl.h"
 #include "scale-gpu.cl.h"
 

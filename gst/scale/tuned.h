@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/frame.h"
+#include "clvision/memory/frame.h"
 #include "plan.h"
 
 G_BEGIN_DECLS

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 #include "window.h"
 
 G_BEGIN_DECLS

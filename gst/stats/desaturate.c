@@ -13,7 +13,7 @@
  * ]|
  */
 
-#include "clvision/filter.h"
+#include "clvision/filter/filter.h"
 #include "desaturate.cl.h"
 #include "elements.h"
 #include "formula.h"

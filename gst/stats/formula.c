@@ -2,7 +2,7 @@
 
 #include "formula.h"
 
-#include "clvision/settings.h"
+#include "clvision/filter/settings.h"
 
 static const GEnumValue formulas[] = {
   { GST_CLV_FORMULA_BT601, "BT.601", "bt601" },

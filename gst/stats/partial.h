@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "moments.h"
 
 G_BEGIN_DECLS

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/launch.h"
+#include "clvision/program/launch.h"
 #include "picture.h"
 
 G_BEGIN_DECLS

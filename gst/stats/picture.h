@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "clvision/frame.h"
+#include "clvision/memory/frame.h"
 #include "common/color.h"
 
 G_BEGIN_DECLS

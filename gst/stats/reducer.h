@@ -7,7 +7,7 @@
 #include "partial.h"
 #include "picture.h"
 
-#include "clvision/kernel.h"
+#include "clvision/program/kernel.h"
 
 G_BEGIN_DECLS
 

@@ -5,7 +5,7 @@
 #include <gst/base/base.h>
 #include <math.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "rounds.h"
 
 #define SOURCE_CAPS "video/x-raw; video/x-array; application/x-pointcloud"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-HEADERS = sorted(Path(__file__).resolve().parents[2].glob("api/gst/clvision/*.h"))
+HEADERS = sorted(Path(__file__).resolve().parents[2].glob("gst/clvision/*.h"))
 # A release may add to these, and never takes one away.
 RELEASED = {
     "GST_CLVISION_0.2": """
@@ -54,7 +54,7 @@ def compile_text(run, need, root, tmp_path):
         others = [re.sub("^-I", "-isystem", word) for word in shlex.split(found)]
         (tmp_path / "user").write_text(text)
         assert not run(*LANGUAGES[language], "-fsyntax-only", "-Wall", "-Wextra", "-Wpedantic",
-                       f"-I{root}/api", *others, "user").stderr
+                       f"-I{root}", *others, "user").stderr
     return check
 
 

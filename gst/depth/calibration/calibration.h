@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "clvision/transform.h"
+#include "clvision/filter/transform.h"
 #include "depth/camera.h"
 #include "document.h"
 

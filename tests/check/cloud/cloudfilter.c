@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "clvision/companion.h"
-#include "clvision/transform.h"
+#include "clvision/filter/companion.h"
+#include "clvision/filter/transform.h"
 #include "reference.h"
 
 #define N_POINTS (clv_test_is_simulated () ? 300U : 9001U)

@@ -3,7 +3,7 @@
 /* Regions that follow a detector, and what is refused. Frames are black and clconvolve paints its
  * regions white, so each output is a picture of where they were. */
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "picture.h"
 
 #ifdef HAVE_GST_ANALYTICS

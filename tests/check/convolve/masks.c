@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "clvision/companion.h"
-#include "clvision/layout.h"
+#include "clvision/filter/companion.h"
+#include "clvision/memory/layout.h"
 #include "mask-model.h"
 #include "reference.h"
 

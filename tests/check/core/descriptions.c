@@ -2,8 +2,8 @@
 
 /* The library's descriptions of formats and of settings, which need no device. */
 
-#include "clvision/layout.h"
-#include "clvision/settings.h"
+#include "clvision/filter/settings.h"
+#include "clvision/memory/layout.h"
 #include "support.h"
 
 #define WIDTH 10

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "model.h"
 
 GST_START_TEST (test_one_pixel_over_time)

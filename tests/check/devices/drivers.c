@@ -2,7 +2,7 @@
 
 /* What the library does for the sake of drivers that may not be the one at hand. */
 
-#include "clvision/kernel.h"
+#include "clvision/program/kernel.h"
 #include "support.h"
 
 static const gchar source[] =

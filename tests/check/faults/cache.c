@@ -9,9 +9,9 @@
 #include <unistd.h>
 #include <utime.h>
 
-#include "clvision/kernel.h"
-#include "clvision/program-cache.h"
-#include "clvision/program.h"
+#include "clvision/program/kernel.h"
+#include "clvision/program/program-cache.h"
+#include "clvision/program/program.h"
 #include "shim.h"
 #include "support.h"
 

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <gst/base/gstbasetransform.h>
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "shim.h"
 #include "subjects.h"
 

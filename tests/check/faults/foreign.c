@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "clvision/device.h"
+#include "clvision/context/device.h"
 #include "shim.h"
 #include "subjects.h"
 

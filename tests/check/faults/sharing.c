@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "clvision/device.h"
+#include "clvision/context/device.h"
 #include "shim.h"
 #include "subjects.h"
 

@@ -5,7 +5,7 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "shim.h"
 
 #define RESULT g_quark_from_static_string ("clv-result")

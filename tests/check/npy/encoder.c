@@ -4,7 +4,7 @@
 
 #include <glib/gstdio.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "files.h"
 #include "picture.h"
 

@@ -3,7 +3,7 @@
 /* Damages .npy files at random. Each must give whole frames or a message.
  * For a longer run, best under AddressSanitizer, set CLV_FUZZ_ROUNDS and CLV_FUZZ_SEED. */
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "files.h"
 
 #define QUICK_ROUNDS 3000

@@ -2,7 +2,7 @@
 
 /* Caps, pools, and what reaches the reader. */
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "rig.h"
 
 #define READABLE "video/x-raw, format = (string) { RGB, GRAY8 }"

@@ -2,7 +2,7 @@
 
 #include "pipeline.h"
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 
 void
 pipeline_free (Pipeline *pipeline)

@@ -2,7 +2,7 @@
 
 /* clpair with real readers: their pools, and what may stand between. */
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "support.h"
 
 #define FRAME_CAPS "video/x-raw,format=RGB,width=8,height=4,framerate=25/1"

@@ -2,7 +2,7 @@
 
 #include "rig.h"
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "pair/pair.h"
 
 #define QUEUE "queue max-size-buffers=0 max-size-time=0"

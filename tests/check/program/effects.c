@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "clvision/companion.h"
-#include "clvision/layout.h"
+#include "clvision/filter/companion.h"
+#include "clvision/memory/layout.h"
 #include "rig.h"
 
 #define COPY EFFECT ("return pixel_at (f.input, at);")

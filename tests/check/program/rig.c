@@ -2,7 +2,7 @@
 
 #include "rig.h"
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 
 #define PADDING 12
 

@@ -6,7 +6,7 @@
 #include <gst/analytics/analytics.h>
 #endif
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 #include "reference.h"
 
 #define VIDEO "video/x-raw, framerate=30/1, "

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/layout.h"
+#include "clvision/memory/layout.h"
 #include "reference.h"
 
 #define FORMATS GST_CLV_ALL_FORMATS ", F32x1, F32x3, F32x4"

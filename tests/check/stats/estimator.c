@@ -2,7 +2,7 @@
 
 #include "scenes.h"
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 
 #define NO_REFINEMENT "exclude-clipped=false reject-outliers=false block-size=1 linearize=none"
 

@@ -2,7 +2,7 @@
 
 #include "pictures.h"
 
-#include "clvision/companion.h"
+#include "clvision/filter/companion.h"
 
 #define PADDING 16
 

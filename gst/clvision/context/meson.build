@@ -1,0 +1,9 @@
+library_sources += files(
+  'call.c',
+  'context-sharing.c',
+  'context.c',
+  'device.c',
+  'engine.c',
+  'progress.c',
+  'watch.c',
+)

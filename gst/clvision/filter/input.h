@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Makes any input buffer a frame that kernels can read, with as little copying as its memory
+ * allows.
+ */
+
+#pragma once
+
+#include "clvision/memory/frame.h"
+#include "clvision/program/kernel.h"
+
+G_BEGIN_DECLS
+#pragma GCC visibility push(hidden)
+
+/* It starts as zeros. */
+typedef struct {
+  GstClvFrame frame;
+
+  /*< private >*/
+  GstMemory *copy;
+  GstMapInfo upstream; /* Mapped while kernels read upstream's own memory. */
+} GstClvInput;
+
+/* What a stream keeps from one input to the next. It starts as zeros. */
+typedef struct {
+  GstClvKernel *repack;
+  GQueue host_wrappers;
+  GstClvInput held; /* Kernels may still be reading it. Its buffer is ours to unref. */
+} GstClvInputCache;
+
+void gst_clv_input_cache_clear (GstClvInputCache *cache);
+
+/* Describes @buffer, whose caps gave @layout. One that kernels cannot read where it lies is copied
+ * into memory from @allocator. */
+gboolean gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *layout,
+    GstAllocator *allocator, GstClvInputCache *cache, GError **error);
+/* Call this when all kernels that read @input are enqueued. If they read upstream's own memory and
+ * upstream can spare the buffer, @cache holds that until the next call. Clearing @input then need
+ * not wait for the kernels, and upstream makes the next frame meanwhile. */
+void gst_clv_input_hold (GstClvInput *input, GstClvInputCache *cache);
+/* Afterwards the caller may give up the buffer. */
+void gst_clv_input_clear (GstClvInput *input);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClvInput, gst_clv_input_clear)
+
+#pragma GCC visibility pop
+G_END_DECLS

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Affine maps of points, from numbers or a buffer's meta. */
+
+#pragma once
+
+#include <CL/cl_platform.h>
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+#define GST_CLV_TRANSFORM_META "GstClvTransformMeta"
+
+/* [M | b] */
+typedef struct {
+  gdouble rows[3][4];
+} GstClvTransform;
+
+#define GST_CLV_TRANSFORM_IDENTITY \
+  ((GstClvTransform){ { { 1, 0, 0, 0 }, { 0, 1, 0, 0 }, { 0, 0, 1, 0 } } })
+
+/* The Affine of kernels/clvision/affine.cl. */
+typedef struct {
+  cl_float at[12];
+} GstClvAffine;
+
+GstClvAffine gst_clv_affine_from_transform (const GstClvTransform *transform);
+
+/* From 12 or 16 numbers, row by row, or none for the identity. Errors name @source. */
+gboolean gst_clv_transform_from_numbers (GstClvTransform *transform, const gdouble *numbers,
+    guint count, const gchar *source, GError **error);
+
+/* Does nothing if the application has registered the meta already. */
+void gst_clv_transform_meta_register (void);
+/* A meta stays on the cloud that it has moved, for applications to read. This notes in the meta of
+ * the writable @buffer that it is not to be applied again, unless its numbers change. */
+void gst_clv_transform_meta_mark_applied (GstBuffer *buffer);
+/* Whether @buffer has a meta that is still to be applied. */
+gboolean gst_clv_transform_meta_is_pending (GstBuffer *buffer);
+/* Leaves @transform as it is if @buffer has no such meta. */
+gboolean gst_clv_transform_from_meta (
+    GstClvTransform *transform, GstBuffer *buffer, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "block-state.h"
+#include "clvision/context/call.h"
+#include "clvision/context/watch.h"
+
+#define QUERY(function, object, parameter, variable) \
+  GST_CLV_CALL (error, function, object, parameter, sizeof (variable), &(variable), NULL)
+
+/* For a mistake of the application's, which is no fault of the device. Returns FALSE. */
+G_GNUC_PRINTF (2, 3)
+static gboolean
+refuse (GError **error, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error,
+      g_error_new_valist (GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
+/* Checks an event of the application's, and submits its command: a driver need not start one whose
+ * queue has not been flushed, and ours would then wait for ever. */
+static gboolean
+check_and_flush_event (const GstClvContext *context, cl_event event, cl_int *status, GError **error)
+{
+  cl_command_queue queue;
+  cl_context owner;
+
+  if (!QUERY (clGetEventInfo, event, CL_EVENT_CONTEXT, owner) ||
+      !QUERY (clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, *status))
+    return FALSE;
+  if (owner != context->handle) {
+    return refuse (error,
+        "The cl_event belongs to another cl_context than the frame. Enqueue its command in the "
+        "context that gst_clv_context_get_handle() gives.");
+  }
+  if (*status < CL_COMPLETE) {
+    return refuse (error,
+        "The command of the cl_event has failed with OpenCL's error %d. Correct that command.",
+        *status);
+  }
+  /* A user event has no queue, and is never in this state. */
+  return *status != CL_QUEUED ||
+      (QUERY (clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE, queue) &&
+          GST_CLV_CALL (error, clFlush, queue));
+}
+
+/* Checks that kernels can read the block's bytes in @handle, and notes how. */
+static gboolean
+check_buffer (GstClvBlock *block, cl_mem handle, GError **error)
+{
+  cl_mem_object_type type;
+  cl_mem_flags flags;
+  cl_context owner;
+  gpointer address;
+  gsize size;
+
+  if (!QUERY (clGetMemObjectInfo, handle, CL_MEM_CONTEXT, owner) ||
+      !QUERY (clGetMemObjectInfo, handle, CL_MEM_TYPE, type) ||
+      !QUERY (clGetMemObjectInfo, handle, CL_MEM_FLAGS, flags) ||
+      !QUERY (clGetMemObjectInfo, handle, CL_MEM_SIZE, size) ||
+      !QUERY (clGetMemObjectInfo, handle, CL_MEM_HOST_PTR, address))
+    return FALSE;
+
+  if (owner != block->engine->context->handle) {
+    return refuse (error,
+        "The cl_mem belongs to another cl_context. Create it in the pipeline's context, or wrap "
+        "its own with gst_clv_context_new_wrapped() and give that to the pipeline.");
+  }
+  if (type != CL_MEM_OBJECT_BUFFER) {
+    return refuse (error,
+        "The cl_mem is not a buffer. Copy an image into one with clEnqueueCopyImageToBuffer().");
+  }
+  if (flags & CL_MEM_WRITE_ONLY) {
+    return refuse (error,
+        "The cl_mem is CL_MEM_WRITE_ONLY, so no kernel may read it. Create it with "
+        "CL_MEM_READ_WRITE.");
+  }
+  if (block->origin > size || block->size > size - block->origin) {
+    return refuse (error,
+        "The cl_mem is too small: it has %" G_GSIZE_FORMAT " bytes, and is to hold %" G_GSIZE_FORMAT
+        " from offset %" G_GSIZE_FORMAT " on. Create a larger one, or correct the size.",
+        size, block->size, block->origin);
+  }
+  block->host_may_read = !(flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY));
+  block->suits_kernels = GPOINTER_TO_SIZE (address) % GST_CLV_BLOCK_ALIGNMENT == 0 &&
+      GST_ROUND_UP_4 (block->origin + block->size) <= size;
+  return TRUE;
+}
+
+GstClvBlock *
+gst_clv_block_new_wrapped (GstClvEngine *engine, cl_mem handle, gsize offset, gsize size,
+    cl_event ready, GstClvReleaseFunc release, gpointer user_data, GError **error)
+{
+  g_autoptr (GstClvBlock) block = g_new (GstClvBlock, 1);
+  cl_int status;
+
+  *block = (GstClvBlock){ .engine = gst_clv_engine_ref (engine),
+    .size = size,
+    .origin = offset,
+    .is_wrapped = TRUE,
+    .has_result = TRUE,
+    .host_is_stale = TRUE };
+  if (!check_buffer (block, handle, error) ||
+      (ready && !check_and_flush_event (engine->context, ready, &status, error)) ||
+      !GST_CLV_CALL (error, clRetainMemObject, handle))
+    return NULL;
+
+  block->buffer = handle;
+  block->release = release;
+  block->release_data = user_data;
+  gst_clv_event_set (&block->application_write, ready);
+  return g_steal_pointer (&block);
+}
+
+gboolean
+gst_clv_block_is_wrapped (const GstClvBlock *block)
+{
+  return block->is_wrapped;
+}
+
+gsize
+gst_clv_block_get_origin (const GstClvBlock *block)
+{
+  return block->origin;
+}
+
+gboolean
+gst_clv_block_suits_kernels (const GstClvBlock *block)
+{
+  return block->suits_kernels;
+}
+
+/* Makes the block's last use a command that ends after @waits and all kernels so far. */
+static gboolean
+enqueue_barrier (GstClvBlock *block, const GstClvWaitList *waits, GError **error)
+{
+  GstClvContext *context = block->engine->context;
+  cl_event barrier;
+
+  if (!GST_CLV_CALL (error, clEnqueueBarrierWithWaitList, context->kernels.handle,
+          GST_CLV_WAITING_FOR (*waits), &barrier))
+    return FALSE;
+  gst_clv_watch_add (context, &context->kernels, barrier);
+  gst_clv_event_set (&block->last_use, NULL);
+  block->last_use = barrier;
+  return TRUE;
+}
+
+static gboolean
+order_after_write (GstClvBlock *block, GError **error)
+{
+  GstClvContext *context = block->engine->context;
+  GstClvWaitList waits = { 0 };
+
+  /* Some drivers run the commands after a failed one, so its own outcome is checked too. */
+  if (block->application_write)
+    gst_clv_watch_add (context, &context->kernels, block->application_write);
+  gst_clv_wait_list_add (&waits, block->application_write);
+  if (!enqueue_barrier (block, &waits, error))
+    return FALSE;
+  gst_clv_event_set (&block->last_write, block->last_use);
+  gst_clv_event_set (&block->application_write, NULL);
+  return TRUE;
+}
+
+static void
+forget_reads (GstClvBlock *block)
+{
+  while (block->n_application_reads > 0)
+    gst_clv_event_set (&block->application_reads[--block->n_application_reads], NULL);
+}
+
+/* @also may be NULL. */
+static gboolean
+order_after_reads (GstClvBlock *block, cl_event also, GError **error)
+{
+  GstClvWaitList waits = { 0 };
+
+  gst_clv_wait_list_add (&waits, also);
+  for (guint i = 0; i < block->n_application_reads; i++)
+    gst_clv_wait_list_add (&waits, block->application_reads[i]);
+  if (waits.count > 0 && !enqueue_barrier (block, &waits, error))
+    return FALSE;
+  forget_reads (block);
+  return TRUE;
+}
+
+gboolean
+gst_clv_block_order_after_application (GstClvBlock *block, gboolean writes, GError **error)
+{
+  return (!block->application_write || order_after_write (block, error)) &&
+      (!writes || block->n_application_reads == 0 || order_after_reads (block, NULL, error));
+}
+
+cl_mem
+gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error)
+{
+  GstClvContext *context = block->engine->context;
+  GST_CLV_LOCK_BLOCKS (context);
+  GstClvWaitList unused = { 0 };
+
+  if (!gst_clv_watch_check (context, error) ||
+      !gst_clv_block_before_launch (block, GST_CLV_ARG_READ, block->engine, &unused, error) ||
+      (!block->last_write && !order_after_write (block, error)) ||
+      !gst_clv_watch_flush (context, &context->kernels, error))
+    return NULL;
+
+  /* An upload or unmap has itself waited for the last write. */
+  gst_clv_event_set (ready, block->to_device ? block->to_device : block->last_write);
+  return block->buffer;
+}
+
+static gboolean
+note_read (GstClvBlock *block, cl_event done, GError **error)
+{
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
+
+  if (block->n_application_reads == MAX_APPLICATION_EVENTS)
+    return order_after_reads (block, done, error);
+  gst_clv_event_set (&block->application_reads[block->n_application_reads++], done);
+  return TRUE;
+}
+
+gboolean
+gst_clv_block_end_read (GstClvBlock *block, cl_event done, GError **error)
+{
+  cl_int status;
+
+  if (!done ||
+      (check_and_flush_event (block->engine->context, done, &status, error) &&
+          (status == CL_COMPLETE || note_read (block, done, error))))
+    return TRUE;
+  /* The read is not on record, so it must be over before the block can be written again. */
+  clWaitForEvents (1, &done);
+  return FALSE;
+}
+
+static gboolean
+submit_last_use (GstClvBlock *block)
+{
+  GstClvContext *context = block->engine->context;
+  GST_CLV_LOCK_BLOCKS (context);
+
+  return gst_clv_watch_check_not_lost (context, NULL) &&
+      order_after_reads (block, block->to_device, NULL) &&
+      gst_clv_watch_flush (context, &context->kernels, NULL);
+}
+
+/* The event after which nothing reads the block. After a failure, waits and returns NULL. */
+static cl_event
+get_final_event (GstClvBlock *block)
+{
+  if (submit_last_use (block))
+    return block->last_use;
+  gst_clv_context_finish (block->engine->context);
+  for (guint i = 0; i < block->n_application_reads; i++)
+    clWaitForEvents (1, &block->application_reads[i]);
+  return NULL;
+}
+
+void
+gst_clv_block_end_interop (GstClvBlock *block)
+{
+  if (block->release)
+    block->release (get_final_event (block), block->release_data);
+  gst_clv_event_set (&block->application_write, NULL);
+  forget_reads (block);
+}

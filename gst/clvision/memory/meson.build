@@ -1,0 +1,11 @@
+library_sources += files(
+  'block-interop.c',
+  'block.c',
+  'file-header.c',
+  'host-wrapper.c',
+  'image.c',
+  'layout.c',
+  'memory-interop.c',
+  'memory.c',
+  'pool.c',
+)

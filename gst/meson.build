@@ -8,17 +8,19 @@ if analytics_dep.found()
 endif
 
 sources = []
+subdir('camera')
 subdir('cloud')
 subdir('common')
 subdir('convolve')
+subdir('covariance')
 subdir('cumsum')
 subdir('depth')
+subdir('desaturate')
 subdir('devices')
-subdir('npy')
+subdir('files')
 subdir('pair')
 subdir('program')
 subdir('scale')
-subdir('stats')
 
 # Static, so that plain tests can link the mathematics that the plugin does not export.
 internals = static_library('clvision-internals', sources,

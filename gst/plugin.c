@@ -6,14 +6,16 @@
 
 #include "cloud/elements.h"
 #include "convolve/convolve.h"
+#include "covariance/covariance.h"
 #include "cumsum/cumsum.h"
 #include "depth/elements.h"
+#include "desaturate/elements.h"
 #include "devices/provider.h"
-#include "npy/elements.h"
+#include "files/cloud/elements.h"
+#include "files/npy/elements.h"
 #include "pair/pair.h"
 #include "program/program.h"
 #include "scale/convertscale.h"
-#include "stats/elements.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)

@@ -1,10 +1,7 @@
 sources += files(
-  'cloudenc.c',
   'cloudfilter.c',
   'cloudview.c',
   'framing.c',
-  'pcdenc.c',
-  'plyenc.c',
   'selection.c',
   'voxels.c',
 )

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "common/mask.h"
+#include "common/mask/mask.h"
 #include "plan.h"
 
 G_BEGIN_DECLS

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "common/mask-settings.h"
+#include "common/mask/mask-settings.h"
 #include "taps.h"
 
 G_BEGIN_DECLS

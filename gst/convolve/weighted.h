@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "common/mask.h"
+#include "common/mask/mask.h"
 #include "runner.h"
 
 G_BEGIN_DECLS

@@ -4,10 +4,10 @@
 
 #pragma once
 
+#include "camera/lens.h"
+#include "camera/rig.h"
 #include "clvision/memory/layout.h"
 #include "clvision/program/launch.h"
-#include "lens.h"
-#include "rig.h"
 
 G_BEGIN_DECLS
 

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "camera.h"
+#include "camera/camera.h"
 #include "clvision/memory/frame.h"
 
 G_BEGIN_DECLS

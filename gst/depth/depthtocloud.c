@@ -17,6 +17,8 @@
  * ]|
  */
 
+#include "camera/pose-lookup.h"
+#include "camera/rigid.h"
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
 #include "common/caps.h"
@@ -24,8 +26,6 @@
 #include "disparity.h"
 #include "elements.h"
 #include "formats.h"
-#include "pose-lookup.h"
-#include "rigid.h"
 #include "unprojector.h"
 
 GST_DEBUG_CATEGORY_STATIC (depth_to_cloud_debug);

@@ -2,8 +2,8 @@
 
 #include "overlap-check.h"
 
+#include "camera/rigid.h"
 #include "overlap.cl.h"
-#include "rigid.h"
 
 /* A square grid of pixels stands for the frame. */
 #define GRID_SIDE 32

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "clvision/program/launch.h"
-#include "common/picture.h"
+#include "common/picture/picture.h"
 #include "effect.cl.h"
 #include "routine.h"
 

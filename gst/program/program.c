@@ -17,7 +17,7 @@
 #include "program.h"
 
 #include "clvision/filter/companion.h"
-#include "common/mask.h"
+#include "common/mask/mask.h"
 #include "ffmpeg-form.h"
 #include "hot-swap.h"
 #include "negotiation.h"

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "common/color.h"
+#include "common/picture/color.h"
 
 /* A sum that is this small beside its terms is zero, but for rounding. */
 #define CANCELLED 1e-12

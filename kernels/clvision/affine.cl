@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Affine maps of points (gst/clvision/filter/transform.h) and of colours (gst/common/color.h). */
+/* Affine maps of points (gst/clvision/filter/transform.h) and of colours
+ * (gst/common/picture/color.h). */
 
 #include <pixel.cl>
 

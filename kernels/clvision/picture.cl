@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A frame of any format, read and written as R, G, B, A from 0 to 1 (gst/common/picture.h).
+/* A frame of any format, read and written as R, G, B, A from 0 to 1 (gst/common/picture/picture.h).
  *
  * Each pixel takes the chroma sample that covers it, and a chroma sample is written as the mean
  * over the pixels that it covers. So a picture that is read and written again keeps its samples. */

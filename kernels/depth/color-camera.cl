@@ -32,7 +32,7 @@ is_in_picture (const Color *color, Pairs at)
       (at.y >= -0.5f) & (at.y + 0.5f < (float) color->picture.at[0].height);
 }
 
-/* The lens models of gst/depth/lens.c. */
+/* The lens models of gst/camera/lens.c. */
 INLINE Pairs
 distort (const Color *color, floatn x, floatn y, floatn r2)
 {

@@ -104,7 +104,7 @@ def test_no_kernel_finds_nan_by_arithmetic(root):
                         r"(?<![\w.>])([a-z_][\w.]*) (-|[!=]=) \3(?![\w.\[]|->| [(*/])")
     for idiom in "p.x * 0 + p.y", "(0.0f * z)", "z - z == 0", "(point.x != point.x)":
         assert folded.search(idiom)
-    kernels = [*root.glob("kernels/*/*.cl"), *root.glob("examples/*/*.cl")]
+    kernels = [*root.glob("kernels/**/*.cl"), *root.glob("examples/*/*.cl")]
     assert kernels
     for path in kernels:
         code = re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", path.read_text())

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#include "depth/calibration/calibration.h"
-#include "depth/calibration/pose.h"
+#include "camera/calibration/calibration.h"
+#include "camera/calibration/pose.h"
 #include "samples.h"
 #include "support.h"
 

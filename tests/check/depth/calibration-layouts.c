@@ -3,8 +3,8 @@
 /* What is special to each layout of calibration files, and files that must not give a wrong camera
  * in silence. */
 
+#include "camera/calibration/pose.h"
 #include "clouds.h"
-#include "depth/calibration/pose.h"
 #include "samples.h"
 
 #define MATRIX "K: [610.5, 0, 322.75, 0, 605.25, 236.5, 0, 0, 1]\n"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "depth/calibration/calibration.h"
+#include "camera/calibration/calibration.h"
 
+#include "camera/calibration/pose.h"
 #include "clouds.h"
-#include "depth/calibration/pose.h"
 #include "samples.h"
 
 #define MATRIX "K: [610.5, 0, 322.75, 0, 605.25, 236.5, 0, 0, 1]\n"

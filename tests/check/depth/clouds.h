@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#include "depth/camera.h"
+#include "camera/camera.h"
 #include "support.h"
 
 G_BEGIN_DECLS

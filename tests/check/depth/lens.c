@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "depth/lens.h"
+#include "camera/lens.h"
 #include "clouds.h"
 
 #define WIDTH 161

@@ -2,7 +2,7 @@
 
 /* Files of poses and of times. */
 
-#include "depth/trajectory.h"
+#include "camera/trajectory.h"
 
 #include <unistd.h>
 

@@ -2,8 +2,8 @@
 
 #include "pictures.h"
 
-#include "stats/moments.h"
-#include "stats/window.h"
+#include "common/moments/moments.h"
+#include "common/moments/window.h"
 
 /* Of full rank, and of rank 2, which has an eigenvalue many times over. */
 GST_START_TEST (test_eigenvectors_are_orthonormal_and_sorted)

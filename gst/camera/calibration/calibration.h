@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The camera that a calibration file describes. */
+
+#pragma once
+
+#include "camera/camera.h"
+#include "clvision/filter/transform.h"
+#include "document.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  gint x, y, width, height;
+} GstClvRegion;
+
+typedef enum {
+  GST_CLV_ROLE_DEPTH,
+  GST_CLV_ROLE_COLOR,
+} GstClvRole;
+
+/* How a camera's pictures are rectified. */
+typedef struct {
+  gboolean is_known;
+  GstClvCamera camera;
+  GstClvTransform rotation; /* From the camera's own frame to the rectified one. */
+  gdouble shift[3];         /* From the rectified frame of the pair's first camera to this one's. */
+} GstClvProjection;
+
+typedef struct {
+  GstClvCamera camera;
+  gint width, height; /* 0 if the file does not say. */
+  /* What a ROS camera sends of its full picture: a region, in bins of several pixels. */
+  GstClvRegion region;
+  gint binning_x, binning_y;
+  GstClvProjection projection;
+
+  /* Cameras with the same @origin have a @pose from the same frame to their own, unrectified one.
+   */
+  guint origin;
+  GstClvTransform pose;
+  gboolean is_placed; /* Else the camera is its own origin. */
+
+  gboolean has_color_camera; /* The file also has the colour camera of the same device. */
+  gdouble baseline;          /* To the other camera of a stereo pair, in metres; 0 if unknown. */
+  gdouble disparity_offset;  /* In pixels. */
+  gdouble depth_scale;       /* In the file's own sense; 0 if it has none. */
+  const gchar *caveat;       /* A static sentence to warn the user with, or NULL. */
+} GstClvCalibration;
+
+typedef struct {
+  const gchar *name;     /* Of the camera, or NULL for the only one. */
+  const gchar *property; /* That errors tell the user to give the name in. */
+  gboolean rectified;    /* Take the projection matrix if there is one, and no lens model. */
+  GstClvRole role;
+  /* Of the frames, to choose among a camera's modes. With 0, the first mode is taken. */
+  gint width, height;
+  gboolean cropped; /* The frames' size does not tell the mode. */
+} GstClvCameraChoice;
+
+/* Errors give the line and the cause, but not the file. */
+gboolean gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments *documents,
+    const GstClvCameraChoice *choice, GError **error);
+
+/* The camera of frames of this size. Fails if they have another aspect ratio than the file's. */
+gboolean gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint height,
+    GstClvCamera *camera, GError **error);
+/* The camera of frames that are this @region of the calibrated picture. Fails if it is not inside.
+ */
+gboolean gst_clv_calibration_crop (const GstClvCalibration *calibration, const GstClvRegion *region,
+    GstClvCamera *camera, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "pose.h"
+
+#include <math.h>
+
+#include "camera/rigid.h"
+#include "layouts.h"
+#include "scope.h"
+
+#define MAX_NUMBERS 16
+/* In metres. Cameras further apart than this were most likely calibrated in millimetres. */
+#define MAX_DISTANCE 10
+
+static const gchar *const ROTATION_KEYS[] = { "rotation", "r", NULL };
+static const gchar *const TRANSLATION_KEYS[] = { "translation", "t", NULL };
+static const gchar *const ROLE_NAMES[][4] = {
+  [GST_CLV_ROLE_DEPTH] = { "depth", "ir" },
+  [GST_CLV_ROLE_COLOR] = { "color", "colour", "rgb" },
+};
+
+/* The two pictures of a rectified pair share their rows. */
+static gboolean
+are_rectified_together (const GstClvProjection *a, const GstClvProjection *b)
+{
+  return a->is_known && b->is_known && a->camera.fy == b->camera.fy &&
+      a->camera.cy == b->camera.cy && (a->shift[0] != b->shift[0] || a->shift[1] != b->shift[1]);
+}
+
+static GstClvTransform
+get_pose_in_pair (const GstClvProjection *projection)
+{
+  return gst_clv_rigid_then (
+      gst_clv_rigid_new (NULL, projection->shift, 1), gst_clv_rigid_invert (projection->rotation));
+}
+
+gboolean
+gst_clv_calibration_relate (
+    const GstClvCalibration *from, const GstClvCalibration *to, GstClvTransform *pose)
+{
+  if (from->origin == to->origin) {
+    *pose = gst_clv_rigid_then (gst_clv_rigid_invert (from->pose), to->pose);
+    return TRUE;
+  }
+  if (!are_rectified_together (&from->projection, &to->projection))
+    return FALSE;
+  *pose = gst_clv_rigid_then (gst_clv_rigid_invert (get_pose_in_pair (&from->projection)),
+      get_pose_in_pair (&to->projection));
+  return TRUE;
+}
+
+gboolean
+gst_clv_check_pose_distance (const GstClvTransform *pose, const GstClvNode *node, GError **error)
+{
+  const gdouble distance = gst_clv_rigid_get_distance (pose);
+
+  if (distance <= MAX_DISTANCE)
+    return TRUE;
+
+  g_autofree gchar *cause = g_strdup_printf ("it puts the cameras %g metres apart. If it is in "
+                                             "millimetres, convert it to metres; if it is "
+                                             "right, give it as color-transform",
+      distance);
+  if (node)
+    return gst_clv_node_fail (node, error, "%s", cause);
+  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, cause);
+  return FALSE;
+}
+
+gboolean
+gst_clv_read_pose_matrix (const GstClvNode *node, GstClvTransform *pose)
+{
+  gdouble numbers[MAX_NUMBERS];
+  guint count = 0;
+
+  return node && gst_clv_node_read_numbers (node, numbers, MAX_NUMBERS, &count, NULL) &&
+      count > 0 && gst_clv_transform_from_numbers (pose, numbers, count, node->key, NULL);
+}
+
+gboolean
+gst_clv_read_stereo_pose (const GstClvNode *section, GstClvTransform *pose, GError **error)
+{
+  const GstClvNode *rotation = gst_clv_place_find (&(GstClvPlace){ section }, ROTATION_KEYS);
+  const GstClvNode *translation = gst_clv_place_find (&(GstClvPlace){ section }, TRANSLATION_KEYS);
+  gdouble turn[MAX_NUMBERS] = { 0 }, shift[3];
+  guint count = 0;
+
+  if (!rotation || !translation) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "it has no R and T, nor rotation and translation, nor a pose between a depth and a colour "
+        "camera. Give the file of a stereo calibration, and name its cameras if it has over two");
+    return FALSE;
+  }
+  if (!gst_clv_node_read_numbers (rotation, turn, MAX_NUMBERS, &count, error) ||
+      !gst_clv_node_read_exactly (translation, shift, 3, error))
+    return FALSE;
+
+  *pose = (count == 3 ? gst_clv_rigid_from_vector : gst_clv_rigid_new) (turn, shift, 1);
+  return ((count == 3 || count == 9) && gst_clv_is_rigid (pose)) ||
+      gst_clv_node_fail (rotation, error, "it is neither a 3x3 rotation nor a rotation vector");
+}
+
+/* By its @name, or else by one that its @role suggests. */
+static const GstClvListedCamera *
+find_camera (const GstClvCameraList *list, const gchar *name, GstClvRole role)
+{
+  const GstClvListedCamera *camera = name ? gst_clv_camera_list_find (list, name) : NULL;
+
+  for (const gchar *const *usual = ROLE_NAMES[role]; *usual && !camera; usual++)
+    camera = gst_clv_camera_list_find (list, *usual);
+  return camera;
+}
+
+static gboolean
+relate_cameras (GstClvTransform *pose, const GstClvDocuments *documents, const gchar *depth_name,
+    const gchar *color_name)
+{
+  g_autoptr (GstClvCameraList) list = gst_clv_list_cameras (documents, FALSE, NULL);
+
+  if (!list)
+    return FALSE;
+
+  const GstClvListedCamera *depth = find_camera (list, depth_name, GST_CLV_ROLE_DEPTH);
+  const GstClvListedCamera *color = find_camera (list, color_name, GST_CLV_ROLE_COLOR);
+  if (list->cameras->len == 2) {
+    gpointer *pair = list->cameras->pdata;
+
+    depth = depth ? depth : pair[color == pair[0]];
+    color = color ? color : pair[depth == pair[0]];
+  }
+  if (!depth || !color || depth == color)
+    return FALSE;
+
+  const GstClvCalibration from = gst_clv_camera_list_resolve (list, depth);
+  const GstClvCalibration to = gst_clv_camera_list_resolve (list, color);
+  return gst_clv_calibration_relate (&from, &to, pose);
+}
+
+gboolean
+gst_clv_read_color_pose (GstClvTransform *pose, const GstClvDocuments *documents,
+    const gchar *depth_name, const gchar *color_name, GError **error)
+{
+  const GstClvNode *translation = NULL;
+
+  if (documents->skipped) {
+    g_propagate_error (error, g_error_copy (documents->skipped));
+    return FALSE;
+  }
+  for (guint i = 0; i < gst_clv_node_count (documents->root); i++) {
+    const GstClvNode *found = gst_clv_place_find (
+        &(GstClvPlace){ documents->root->children->pdata[i] }, TRANSLATION_KEYS);
+
+    if (found && translation)
+      return gst_clv_node_fail (found, error, "it is a second pose. Keep one");
+    translation = found ? found : translation;
+  }
+
+  return (relate_cameras (pose, documents, depth_name, color_name) ||
+             gst_clv_read_stereo_pose (translation ? translation->parent : NULL, pose, error)) &&
+      gst_clv_check_pose_distance (pose, translation, error);
+}

@@ -1,0 +1,12 @@
+subdir('calibration')
+sources += files(
+  'camera-file.c',
+  'camera.c',
+  'lens.c',
+  'number-lines.c',
+  'pose-lookup.c',
+  'rig-settings.c',
+  'rig.c',
+  'rigid.c',
+  'trajectory.c',
+)

@@ -1,0 +1,441 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "rig.h"
+
+#include <math.h>
+
+#include "camera/calibration/pose.h"
+#include "rigid.h"
+
+/* No lens, not even a fisheye, spreads a picture over so many focal lengths. */
+#define MAX_FOCAL_LENGTHS_ACROSS 16
+/* As GST_CLV_MAX_CENTRE_OFFSET, where the file states the size. */
+#define MAX_CENTRE_OFFSET_SIZED 0.35
+
+void
+gst_clv_rig_warn (GstClvRig *rig, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree gchar *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  if (!rig->warnings)
+    rig->warnings = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  if (g_hash_table_add (rig->warnings, g_strdup (text)))
+    GST_ELEMENT_WARNING (rig->element, RESOURCE, SETTINGS, ("%s", text), (NULL));
+}
+
+gboolean
+gst_clv_rig_take_event (GstClvRig *rig, GstEvent *event)
+{
+  GstTagList *tags = NULL;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+    gst_event_parse_tag (event, &tags);
+  if (GST_EVENT_TYPE (event) != GST_EVENT_STREAM_START &&
+      !(tags && gst_tag_list_get_tag_size (tags, GST_TAG_ATTACHMENT) > 0))
+    return FALSE;
+
+  gst_mini_object_replace ((GstMiniObject **) &rig->tags, GST_MINI_OBJECT_CAST (tags));
+  rig->has_new_tags = rig->is_stale = TRUE;
+  return TRUE;
+}
+
+static gboolean
+has_own_centre (const GstClvRigSettings *settings)
+{
+  return settings->cx > GST_CLV_UNSET_CENTRE && settings->cy > GST_CLV_UNSET_CENTRE;
+}
+
+static gboolean
+has_own_focal_lengths (const GstClvRigSettings *settings)
+{
+  return settings->fx != 0 && settings->fy != 0;
+}
+
+static gboolean
+load_depth_file (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
+{
+  const gchar *path = gst_clv_or_null (settings->depth.path);
+  const gboolean is_complete = has_own_centre (settings) && has_own_focal_lengths (settings);
+
+  if (path)
+    return gst_clv_camera_file_load (&rig->depth_file, "calibration", path, error);
+
+  if (!is_complete && rig->has_new_tags) {
+    g_clear_pointer (&rig->attachment, gst_clv_documents_unref);
+    rig->attachment = rig->tags ? gst_clv_find_attached_calibration (rig->tags) : NULL;
+    rig->has_new_tags = FALSE;
+  }
+  gst_clv_camera_file_borrow (
+      &rig->depth_file, is_complete ? NULL : rig->attachment, "the recording's calibration");
+  return TRUE;
+}
+
+static gboolean
+check_focal_lengths (const GstClvCameraFile *file, const GstClvCamera *camera, gint width,
+    gint height, GError **error)
+{
+  const GstClvCamera *stated = &file->calibration.camera;
+
+  if (MAX (width / camera->fx, height / fabs (camera->fy)) <= MAX_FOCAL_LENGTHS_ACROSS)
+    return TRUE;
+
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "no camera with frames of %dx%d has fx = %g and fy = %g. %s", width, height, stated->fx,
+      stated->fy,
+      MAX (stated->cx, stated->cy) <= 1
+          ? "The matrix seems to be normalized, that is divided by the size: multiply fx and cx by "
+            "the width, and fy and cy by the height"
+          : "Give the focal lengths in pixels, not in millimetres");
+  return gst_clv_name_file_in_error (error, file->title);
+}
+
+static void
+check_centre (GstClvRig *rig, const GstClvCameraFile *file, gint width, gint height)
+{
+  const GstClvCalibration *calibration = &file->calibration;
+  const GstClvCamera *camera = &calibration->camera;
+
+  if (calibration->width > 0) {
+    if (gst_clv_camera_get_centre_offset (camera, calibration->width, calibration->height) >
+        MAX_CENTRE_OFFSET_SIZED) {
+      gst_clv_rig_warn (rig,
+          "In %s, the centre (%g, %g) is far from that of its %dx%d pictures. Check that the size "
+          "and the matrix belong together.",
+          file->title, camera->cx, camera->cy, calibration->width, calibration->height);
+    }
+  } else if (gst_clv_camera_get_centre_offset (camera, width, height) > GST_CLV_MAX_CENTRE_OFFSET) {
+    gst_clv_rig_warn (rig,
+        "In %s, the centre (%g, %g) is far from that of the %dx%d frames, so the file seems to be "
+        "for another size. Add that size to it, as image_size: [width, height].",
+        file->title, camera->cx, camera->cy, width, height);
+  }
+}
+
+static gboolean
+choose_camera (
+    GstClvRig *rig, GstClvCameraFile *file, const GstClvCameraChoice *choice, GError **error)
+{
+  if (!gst_clv_camera_file_choose (file, choice, error))
+    return FALSE;
+  if (file->calibration.caveat)
+    gst_clv_rig_warn (rig, "In %s, %s.", file->title, file->calibration.caveat);
+  return TRUE;
+}
+
+static gboolean
+read_crop (const GArray *origin, GstClvRegion *region, GError **error)
+{
+  const gdouble *numbers = (const gdouble *) origin->data;
+
+  for (guint i = 0; i < origin->len; i++) {
+    if (origin->len != 2 || numbers[i] < 0 || numbers[i] > GST_CLV_MAX_INTRINSIC ||
+        numbers[i] != floor (numbers[i])) {
+      g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+          "crop-origin is not a pixel. Give <x,y>: two whole numbers, neither of them negative.");
+      return FALSE;
+    }
+    *(i == 0 ? &region->x : &region->y) = (gint) numbers[i];
+  }
+  return TRUE;
+}
+
+/* The file's camera, for the frames as they arrive. */
+static gboolean
+fit_depth_camera (
+    GstClvRig *rig, const GstClvRigSettings *settings, const GstClvRegion *frame, GError **error)
+{
+  GstClvCameraFile *file = &rig->depth_file;
+  const GstClvCameraChoice choice = { gst_clv_or_null (settings->depth.name), "camera",
+    settings->depth.rectified, GST_CLV_ROLE_DEPTH, frame->width, frame->height,
+    settings->crop_origin->len > 0 };
+
+  if (!load_depth_file (rig, settings, error) || !choose_camera (rig, file, &choice, error))
+    return FALSE;
+  if (choice.cropped ? !gst_clv_calibration_crop (&file->calibration, frame, &rig->camera, error)
+                     : !gst_clv_calibration_fit (
+                           &file->calibration, frame->width, frame->height, &rig->camera, error))
+    return gst_clv_name_file_in_error (error, file->title);
+  if (!file->documents)
+    return TRUE;
+
+  rig->file_scale = rig->camera.fx / file->calibration.camera.fx;
+  if (!has_own_focal_lengths (settings) &&
+      !check_focal_lengths (file, &rig->camera, frame->width, frame->height, error))
+    return FALSE;
+  if (!choice.cropped && !has_own_centre (settings))
+    check_centre (rig, file, frame->width, frame->height);
+  return TRUE;
+}
+
+/* The properties cx and cy count from the corner of the picture that @frame is cropped from. */
+static gboolean
+override_intrinsics (GstClvCamera *camera, const GstClvRigSettings *settings,
+    const GstClvRegion *frame, gboolean has_file, GError **error)
+{
+  const struct {
+    const gchar *name;
+    gboolean is_set;
+    gdouble value;
+    gdouble *field;
+  } intrinsics[] = {
+    { "fx", settings->fx > 0, settings->fx, &camera->fx },
+    { "fy", settings->fy != 0, settings->fy, &camera->fy },
+    { "cx", settings->cx > GST_CLV_UNSET_CENTRE, settings->cx - frame->x, &camera->cx },
+    { "cy", settings->cy > GST_CLV_UNSET_CENTRE, settings->cy - frame->y, &camera->cy },
+  };
+  g_autoptr (GString) missing = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (intrinsics); i++) {
+    if (intrinsics[i].is_set)
+      *intrinsics[i].field = intrinsics[i].value;
+    else if (!has_file)
+      g_string_append_printf (missing, "%s%s", missing->len ? ", " : "", intrinsics[i].name);
+  }
+
+  if (missing->len > 0) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "The camera's intrinsics are unknown. Set %s (in pixels), or set calibration to the "
+        "camera's file.",
+        missing->str);
+    return FALSE;
+  }
+  if (MIN (camera->fx, fabs (camera->fy)) < GST_CLV_MIN_FOCAL_LENGTH) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "fx or fy is below %g. Give the focal length in pixels.", GST_CLV_MIN_FOCAL_LENGTH);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+override_lens (GstClvCamera *camera, const GstClvRigSettings *settings, GError **error)
+{
+  const GstClvCamera from_file = *camera;
+  const GstClvLensModel model = settings->model_is_set ? settings->model : from_file.model;
+  const GArray *given = settings->distortion;
+  g_autoptr (GError) mismatch = NULL;
+
+  if (settings->depth.rectified ||
+      gst_clv_camera_set_lens (camera, model,
+          given->len ? (const gdouble *) given->data : from_file.coefficients,
+          given->len ? given->len : from_file.n_coefficients, &mismatch))
+    return TRUE;
+
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "Correct distortion or distortion-model: %s.", mismatch->message);
+  return FALSE;
+}
+
+/* Tools mean metres or millimetres a unit by a depth scale, or units a metre or millimetre. */
+static void
+check_depth_scale (GstClvRig *rig)
+{
+  const gdouble stated = rig->depth_file.calibration.depth_scale;
+  const gdouble readings[] = { stated, stated / 1000, 1 / stated, 1 / stated / 1000 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (readings); i++) {
+    if (fabs (readings[i] / rig->depth_scale - 1) < 1e-4)
+      return;
+  }
+  gst_clv_rig_warn (rig,
+      "In %s, the depth scale %g is not applied, since tools mean different things by it. Set "
+      "depth-scale to the metres of one raw unit, probably %g; it is %g now.",
+      rig->depth_file.title, stated,
+      readings[stated < 0.01 ? 0
+              : stated <= 10 ? 1
+                             : 2],
+      rig->depth_scale);
+}
+
+static gboolean
+update_depth_camera (
+    GstClvRig *rig, const GstClvRigSettings *settings, const GstClvLayout *depth, GError **error)
+{
+  GstClvRegion frame = { .width = depth->width, .height = depth->height };
+
+  if (!read_crop (settings->crop_origin, &frame, error) ||
+      !fit_depth_camera (rig, settings, &frame, error) ||
+      !override_intrinsics (
+          &rig->camera, settings, &frame, rig->depth_file.documents != NULL, error))
+    return FALSE;
+
+  rig->depth_scale =
+      depth->sample == GST_CLV_SAMPLE_F32 && !settings->scale_is_set ? 1 : settings->depth_scale;
+  if (!settings->scale_is_set && rig->depth_file.calibration.depth_scale > 0)
+    check_depth_scale (rig);
+  return override_lens (&rig->camera, settings, error);
+}
+
+/* From the frame that a camera was calibrated in to that of its pictures. */
+static GstClvTransform
+get_rectification (const GstClvCameraFile *file, const GstClvCameraSource *source)
+{
+  return file->documents && source->rectified ? file->calibration.projection.rotation
+                                              : GST_CLV_TRANSFORM_IDENTITY;
+}
+
+/* Between the cameras as they were calibrated. Sets @found unless no file has it. */
+static gboolean
+read_pose (GstClvRig *rig, const GstClvRigSettings *settings, gboolean *found, GError **error)
+{
+  const GstClvCameraFile *depth = &rig->depth_file;
+  const GstClvCameraFile *color = &rig->color_file;
+
+  if (rig->pose_file.documents) {
+    *found = TRUE;
+    return gst_clv_read_color_pose (&rig->color_pose, rig->pose_file.documents,
+               gst_clv_or_null (settings->depth.name), gst_clv_or_null (settings->color.name),
+               error) ||
+        gst_clv_name_file_in_error (error, rig->pose_file.title);
+  }
+
+  *found = depth->documents &&
+      gst_clv_calibration_relate (&depth->calibration, &color->calibration, &rig->color_pose);
+  if (*found)
+    return gst_clv_check_pose_distance (&rig->color_pose, NULL, error) ||
+        gst_clv_name_file_in_error (error, color->title);
+
+  if (color->calibration.is_placed ||
+      (depth->documents && depth->documents->hash == color->documents->hash)) {
+    gst_clv_rig_warn (rig,
+        "No pose from the depth camera to the colour camera was found in %s, so the two are taken "
+        "to be in one place. Set color-pose or color-transform.",
+        color->title);
+  }
+  return TRUE;
+}
+
+static gboolean
+update_pose (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
+{
+  gboolean found = FALSE;
+
+  rig->color_pose = rig->color_transform;
+  if (settings->color_transform->len == 0 && !read_pose (rig, settings, &found, error))
+    return FALSE;
+
+  if (found) {
+    const GstClvTransform unrectify =
+        gst_clv_rigid_invert (get_rectification (&rig->depth_file, &settings->depth));
+
+    rig->color_pose = gst_clv_rigid_then (gst_clv_rigid_then (unrectify, rig->color_pose),
+        get_rectification (&rig->color_file, &settings->color));
+  }
+  return TRUE;
+}
+
+/* With a size of 0, it only finds the faults that do not depend on the size. */
+static gboolean
+update_color_camera (
+    GstClvRig *rig, const GstClvRigSettings *settings, gint width, gint height, GError **error)
+{
+  GstClvCameraFile *file = &rig->color_file;
+  const GstClvCameraChoice choice = { gst_clv_or_null (settings->color.name), "color-camera",
+    settings->color.rectified, GST_CLV_ROLE_COLOR, width, height };
+
+  if (!choose_camera (rig, file, &choice, error) || !update_pose (rig, settings, error))
+    return FALSE;
+  if (width == 0)
+    return TRUE;
+
+  if (!gst_clv_calibration_fit (&file->calibration, width, height, &rig->color_camera, error))
+    return gst_clv_name_file_in_error (error, file->title);
+  if (!check_focal_lengths (file, &rig->color_camera, width, height, error))
+    return FALSE;
+  check_centre (rig, file, width, height);
+  return TRUE;
+}
+
+static gboolean
+load_color_files (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
+{
+  const gchar *path = gst_clv_or_null (settings->color.path);
+  const gchar *pose_path = gst_clv_or_null (settings->color_pose);
+  const gboolean has_numbers = settings->color_transform->len > 0;
+  const GstClvCameraFile *depth = &rig->depth_file;
+
+  if (!path) {
+    gst_clv_camera_file_borrow (&rig->color_file,
+        depth->calibration.has_color_camera ? depth->documents : NULL, depth->title);
+  }
+  if (!pose_path)
+    gst_clv_camera_file_clear (&rig->pose_file);
+  if ((path && !gst_clv_camera_file_load (&rig->color_file, "color-calibration", path, error)) ||
+      (pose_path && !gst_clv_camera_file_load (&rig->pose_file, "color-pose", pose_path, error)))
+    return FALSE;
+
+  rig->has_color_camera = path || pose_path || has_numbers;
+  if (rig->has_color_camera && !rig->color_file.documents) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "%s places a colour camera whose intrinsics are unknown. Set color-calibration to its "
+        "file.",
+        has_numbers ? "color-transform" : "color-pose");
+    return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_clv_rig_update (
+    GstClvRig *rig, const GstClvRigSettings *settings, const GstClvLayout *depth, GError **error)
+{
+  const GArray *numbers = settings->color_transform;
+  const gboolean is_first = !rig->color_width;
+
+  rig->is_stale = rig->is_color_placed = FALSE;
+  return update_depth_camera (rig, settings, depth, error) &&
+      gst_clv_transform_from_numbers (&rig->color_transform, (const gdouble *) numbers->data,
+          numbers->len, "color-transform", error) &&
+      load_color_files (rig, settings, error) &&
+      (!rig->has_color_camera || !is_first || update_color_camera (rig, settings, 0, 0, error));
+}
+
+gboolean
+gst_clv_rig_is_color_separate (
+    const GstClvRig *rig, const GstClvLayout *depth, gint width, gint height)
+{
+  return rig->has_color_camera ||
+      (rig->color_file.documents &&
+          !gst_clv_same_aspect_ratio (depth->width, depth->height, width, height));
+}
+
+gboolean
+gst_clv_rig_place_color (
+    GstClvRig *rig, const GstClvRigSettings *settings, gint width, gint height, GError **error)
+{
+  if (rig->is_color_placed && rig->color_width == width && rig->color_height == height)
+    return TRUE;
+
+  rig->color_width = width;
+  rig->color_height = height;
+  rig->is_color_placed = update_color_camera (rig, settings, width, height, error);
+  return rig->is_color_placed;
+}
+
+void
+gst_clv_rig_get_color_size (
+    GstClvRig *rig, const GstClvRigSettings *settings, gint *width, gint *height)
+{
+  const gboolean is_read =
+      rig->color_file.documents && update_color_camera (rig, settings, 0, 0, NULL);
+
+  rig->is_color_placed = FALSE;
+  *width = is_read ? rig->color_file.calibration.width : 0;
+  *height = is_read ? rig->color_file.calibration.height : 0;
+}
+
+void
+gst_clv_rig_clear (GstClvRig *rig)
+{
+  gst_clv_camera_file_clear (&rig->depth_file);
+  gst_clv_camera_file_clear (&rig->color_file);
+  gst_clv_camera_file_clear (&rig->pose_file);
+  gst_clear_tag_list (&rig->tags);
+  g_clear_pointer (&rig->attachment, gst_clv_documents_unref);
+  g_clear_pointer (&rig->warnings, g_hash_table_unref);
+  *rig = (GstClvRig){ rig->element };
+}

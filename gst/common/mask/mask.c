@@ -1,0 +1,401 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "mask.h"
+
+#include <math.h>
+
+#include "blend.cl.h"
+#include "matte.h"
+#include "regions.h"
+
+/* The side of the squares by which kernels look up the regions near a pixel. */
+#define TILE 64
+#define WORD_BITS 32
+/* Pixels, or samples, that a kernel takes at once. */
+#define RUN 8
+/* The host fills one table while kernels of earlier frames still read the others. */
+#define N_TABLES 3
+
+/* The Mask of kernels/common/mask/mask.cl. */
+typedef struct {
+  cl_int width;
+  cl_int height;
+  cl_int n_fields;
+  cl_int words;
+  cl_int row_bits;
+  cl_int column_bits;
+  cl_int is_ellipse;
+  cl_float feather;
+  cl_int reach;
+  cl_int matte_height;
+  cl_int matte_pitch;
+  cl_int inverts;
+} MaskArgs;
+
+/* The Plane of kernels/common/mask/blend.cl. */
+typedef struct {
+  GstClvComponent in;
+  GstClvComponent out;
+  cl_int shift_x;
+  cl_int shift_y;
+  cl_int samples;
+  cl_int channels;
+  cl_int packed_luma;
+  cl_int unused_bits;
+} PlaneArgs;
+
+struct _GstClvMask {
+  GstClvEngine *engine;
+  GstPad *sinkpad;
+  gulong flush_probe;
+  const GstClvMaskSettings *settings; /* NULL while the mask is not in use. */
+  GstClvSample sample;
+  gboolean is_built; /* For @sample, by gst_clv_mask_build(). */
+  GstClvKernel *blend;
+  GstClvKernel *draw;
+
+  GArray *history;
+  GArray *boxes;
+  GArray *bounds;
+  MaskArgs args;
+  GstClvMatte matte;
+  GstClvBlock *tables[N_TABLES];
+  guint current_table;
+  GArray *table; /* What tables[current_table] holds, as 32-bit words. */
+};
+
+/* Detections from before a seek say nothing about the frames after it. */
+static GstPadProbeReturn
+forget_at_flush (GstPad *pad, GstPadProbeInfo *info, gpointer history)
+{
+  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) == GST_EVENT_FLUSH_STOP)
+    g_array_set_size (history, 0);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstClvMask *
+mask_new (GstClvFilter *filter)
+{
+  GstClvMask *mask = g_new0 (GstClvMask, 1);
+
+  mask->engine = gst_clv_filter_get_engine (filter);
+  mask->history = gst_clv_regions_new_history ();
+  mask->boxes = g_array_new (FALSE, FALSE, sizeof (GstClvBox));
+  mask->bounds = g_array_new (FALSE, FALSE, sizeof (GstVideoRectangle));
+  mask->sinkpad = GST_BASE_TRANSFORM_SINK_PAD (filter);
+  mask->flush_probe = gst_pad_add_probe (
+      mask->sinkpad, GST_PAD_PROBE_TYPE_EVENT_FLUSH, forget_at_flush, mask->history, NULL);
+  return mask;
+}
+
+void
+gst_clv_mask_free (GstClvMask *mask)
+{
+  gst_pad_remove_probe (mask->sinkpad, mask->flush_probe);
+  gst_clv_kernel_free (mask->blend);
+  gst_clv_kernel_free (mask->draw);
+  g_array_unref (mask->history);
+  g_array_unref (mask->boxes);
+  g_array_unref (mask->bounds);
+  gst_clv_matte_clear (&mask->matte);
+  for (guint i = 0; i < N_TABLES; i++)
+    gst_clv_block_free (mask->tables[i]);
+  g_clear_pointer (&mask->table, g_array_unref);
+  g_free (mask);
+}
+
+gboolean
+gst_clv_mask_is_in_use (const GstClvMask *mask)
+{
+  return mask && mask->settings;
+}
+
+static gboolean
+has_regions_or_matte (const GstClvMaskSettings *settings)
+{
+  return gst_clv_regions_are_set (settings) || settings->matte != GST_CLV_MATTE_NONE;
+}
+
+static gboolean
+check_layouts (const GstClvLayout *in, const GstClvLayout *out, GError **error)
+{
+  const gboolean same_colors = in->kind == out->kind &&
+      (gst_clv_layout_is_video (in) ? in->video.finfo == out->video.finfo &&
+                  gst_video_colorimetry_is_equal (&in->video.colorimetry, &out->video.colorimetry)
+                                    : in->n_components == out->n_components);
+
+  if (same_colors && in->width == out->width && in->height == out->height)
+    return TRUE;
+  g_set_error_literal (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+      "region, roi-type, matte and invert keep parts of the input, so the output must have its "
+      "format and size. Put clconvertscale after this element to change those.");
+  return FALSE;
+}
+
+/* A table has the regions, and then a bit for each of them in every row and column of tiles. */
+static gsize
+count_table_words (gint width, gint height, gsize n_regions)
+{
+  return n_regions * 4 +
+      gst_clv_divide_up (n_regions, WORD_BITS) *
+      (gst_clv_divide_up (height, TILE) + gst_clv_divide_up (width, TILE));
+}
+
+/* Allocates all tables at once, so that regions that appear or move later allocate nothing. */
+static gboolean
+reserve_tables (GstClvMask *mask, gint width, gint height, gsize n_regions, GError **error)
+{
+  gsize capacity = GST_CLV_MAX_REGIONS;
+
+  while (capacity < n_regions)
+    capacity *= 2;
+  const gsize size = count_table_words (width, height, capacity) * sizeof (cl_uint);
+  if (mask->table && gst_clv_block_get_size (mask->tables[0]) >= size)
+    return TRUE;
+
+  g_clear_pointer (&mask->table, g_array_unref);
+  for (guint i = 0; i < N_TABLES; i++) {
+    if (!gst_clv_block_reserve (&mask->tables[i], mask->engine, size, error) ||
+        !gst_clv_block_commit (mask->tables[i], error))
+      return FALSE;
+  }
+  mask->table = g_array_new (FALSE, FALSE, sizeof (cl_uint));
+  return TRUE;
+}
+
+gboolean
+gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter, const GstClvMaskSettings *settings,
+    const GstClvLayout *in, const GstClvLayout *out, GError **error)
+{
+  GstClvMask *self = *mask;
+
+  if (self)
+    self->settings = NULL;
+  if (!has_regions_or_matte (settings) && !settings->invert) {
+    if (self)
+      g_array_set_size (self->history, 0);
+    return TRUE;
+  }
+  if (!gst_clv_regions_check (settings, error) || !check_layouts (in, out, error))
+    return FALSE;
+
+  if (!self)
+    self = *mask = mask_new (filter);
+  self->settings = settings;
+  self->is_built &= self->sample == in->sample;
+  self->sample = in->sample;
+  return TRUE;
+}
+
+static gboolean
+ensure_kernel (GstClvMask *mask, GstClvKernel **kernel, const gchar *name, GError **error)
+{
+  g_autofree gchar *options = g_strdup_printf ("-DSAMPLE=%d -DTILE=%d -DRUN=%d%s", mask->sample,
+      TILE, RUN, mask->is_built ? "" : " " GST_CLV_SKIP_CACHE);
+
+  return gst_clv_kernel_ensure (kernel, mask->engine, blend_cl, options, name, error);
+}
+
+gboolean
+gst_clv_mask_build (GstClvMask *mask, GError **error)
+{
+  if (!gst_clv_mask_is_in_use (mask) || mask->is_built)
+    return TRUE;
+
+  mask->is_built = TRUE;
+  if (!ensure_kernel (mask, &mask->blend, "blend", error))
+    mask->is_built = FALSE;
+  return mask->is_built;
+}
+
+/* Drops the regions that change no pixel of the picture. */
+static void
+find_bounds (GstClvMask *mask)
+{
+  const MaskArgs *args = &mask->args;
+
+  g_array_set_size (mask->bounds, 0);
+  for (guint i = 0; i < mask->boxes->len; i++) {
+    const GstClvBox box = g_array_index (mask->boxes, GstClvBox, i);
+    const gint x = MAX (box.left - args->reach, 0), y = MAX (box.top - args->reach, 0);
+    const GstVideoRectangle bound = { x, y, MIN (box.right + args->reach, args->width) - x,
+      MIN (box.bottom + args->reach, args->height) - y };
+
+    if (bound.w > 0 && bound.h > 0) {
+      g_array_index (mask->boxes, GstClvBox, mask->bounds->len) = box;
+      g_array_append_val (mask->bounds, bound);
+    }
+  }
+  g_array_set_size (mask->boxes, mask->bounds->len);
+}
+
+static void
+mark_tiles (cl_uint *bits, gsize words, guint region, gint first, gint length)
+{
+  for (gint tile = first / TILE; tile <= (first + length - 1) / TILE; tile++)
+    bits[tile * words + region / WORD_BITS] |= 1U << region % WORD_BITS;
+}
+
+static GArray *
+make_table (GstClvMask *mask)
+{
+  MaskArgs *args = &mask->args;
+  const guint count = mask->boxes->len;
+  GArray *table = g_array_new (FALSE, TRUE, sizeof (cl_uint));
+
+  args->words = (cl_int) gst_clv_divide_up (count, WORD_BITS);
+  args->row_bits = (cl_int) count * 4;
+  args->column_bits =
+      args->row_bits + args->words * (cl_int) gst_clv_divide_up (args->height, TILE);
+
+  g_array_append_vals (table, mask->boxes->data, count * 4);
+  g_array_set_size (table, count_table_words (args->width, args->height, count));
+  for (guint i = 0; i < count; i++) {
+    const GstVideoRectangle *bound = &g_array_index (mask->bounds, GstVideoRectangle, i);
+
+    mark_tiles (
+        &g_array_index (table, cl_uint, args->row_bits), args->words, i, bound->y, bound->h);
+    mark_tiles (
+        &g_array_index (table, cl_uint, args->column_bits), args->words, i, bound->x, bound->w);
+  }
+  return table;
+}
+
+static gboolean
+write_table (GstClvMask *mask, GError **error)
+{
+  g_autoptr (GArray) table = make_table (mask);
+  const gsize size = table->len * sizeof (cl_uint);
+
+  if (!reserve_tables (mask, mask->args.width, mask->args.height, mask->boxes->len, error))
+    return FALSE;
+  if (size == 0 ||
+      (table->len == mask->table->len && !memcmp (table->data, mask->table->data, size)))
+    return TRUE;
+
+  const guint next = (mask->current_table + 1) % N_TABLES;
+  if (!gst_clv_block_write (mask->tables[next], table->data, size, error))
+    return FALSE;
+  mask->current_table = next;
+  g_array_unref (mask->table);
+  mask->table = g_steal_pointer (&table);
+  return TRUE;
+}
+
+gboolean
+gst_clv_mask_begin_frame (
+    GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *companion, GError **error)
+{
+  if (!gst_clv_mask_is_in_use (mask))
+    return TRUE;
+
+  const GstClvMaskSettings *settings = mask->settings;
+  mask->args = (MaskArgs){
+    .width = in->layout.width,
+    .height = in->layout.height,
+    .n_fields = in->layout.n_fields,
+    .is_ellipse = settings->region_shape == GST_CLV_REGION_ELLIPSE,
+    .feather = (cl_float) settings->feather,
+    .reach = (cl_int) ceil (settings->feather),
+    .matte_pitch = GST_ROUND_UP_N (in->layout.width, TILE),
+    /* With no regions or matte, `invert` asks for m = 0, which kernels compute without inverting.
+     */
+    .inverts = settings->invert && has_regions_or_matte (settings),
+  };
+
+  if (settings->matte != GST_CLV_MATTE_NONE) {
+    if (!gst_clv_matte_read (&mask->matte, mask->engine, companion, settings->matte_channel,
+            mask->args.width, mask->args.matte_pitch, error))
+      return FALSE;
+    mask->args.matte_height = companion->layout.height;
+  }
+  if (!gst_clv_regions_find (settings, in, mask->history, mask->boxes, error))
+    return FALSE;
+  find_bounds (mask);
+  return write_table (mask, error);
+}
+
+const GArray *
+gst_clv_mask_get_bounds (const GstClvMask *mask)
+{
+  return gst_clv_mask_is_in_use (mask) && !mask->args.inverts && !mask->args.matte_height
+      ? mask->bounds
+      : NULL;
+}
+
+/* Without a matte, the table stands in for it and is not read as one. */
+#define MASK_ARGS(mask) \
+  GST_CLV_VALUE ((mask)->args), GST_CLV_READ ((mask)->tables[(mask)->current_table]), \
+      GST_CLV_READ ( \
+          (mask)->args.matte_height ? (mask)->matte.rows : (mask)->tables[(mask)->current_table])
+
+static void
+find_subsampling (const GstClvLayout *layout, guint component, cl_int *shift_x, cl_int *shift_y)
+{
+  const gboolean is_yuv = layout->kind == GST_CLV_KIND_YUV;
+
+  *shift_x = is_yuv ? (cl_int) layout->video.finfo->w_sub[component] : 0;
+  *shift_y = is_yuv ? (cl_int) layout->video.finfo->h_sub[component] : 0;
+}
+
+gboolean
+gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component,
+    GstClvBlock *floats, cl_int pitch, GError **error)
+{
+  const GstClvComponent plane = layout->components[component];
+  cl_int shift_x, shift_y;
+
+  find_subsampling (layout, component, &shift_x, &shift_y);
+  const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (plane), GST_CLV_VALUE (shift_x),
+    GST_CLV_VALUE (shift_y), GST_CLV_WRITE (floats), GST_CLV_VALUE (pitch) };
+  return ensure_kernel (mask, &mask->draw, "draw", error) &&
+      gst_clv_kernel_run_over (mask->draw, (gint) gst_clv_divide_up (plane.width, RUN),
+          plane.height, args, G_N_ELEMENTS (args), error);
+}
+
+static gboolean
+blend_plane (
+    GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *out, guint index, GError **error)
+{
+  const GstClvLayout *layout = &in->layout;
+  const GstClvPlane from = gst_clv_layout_get_plane (layout, index);
+  guint first = 0;
+
+  while (index > 0 && GST_VIDEO_INFO_COMP_PLANE (&layout->video, first) != index)
+    first++;
+
+  PlaneArgs plane = {
+    .in = layout->components[first],
+    .out = out->layout.components[first],
+    .samples = (cl_int) (from.row_size / layout->sample_size),
+    .channels = layout->components[first].step / (cl_int) layout->sample_size,
+    .packed_luma = -1,
+    .unused_bits = (cl_int) layout->shift,
+  };
+
+  if (layout->kind == GST_CLV_KIND_YUV && first == GST_VIDEO_COMP_Y && plane.channels == 2)
+    plane.packed_luma = plane.in.offset != from.offset;
+  plane.in.offset = from.offset;
+  plane.out.offset = gst_clv_layout_get_plane (&out->layout, index).offset;
+  find_subsampling (layout, first, &plane.shift_x, &plane.shift_y);
+
+  const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (plane), GST_CLV_READ (in->block),
+    GST_CLV_WRITE (out->block) };
+  return gst_clv_kernel_run_over (mask->blend, (gint) gst_clv_divide_up (plane.samples, RUN),
+      plane.in.height, args, G_N_ELEMENTS (args), error);
+}
+
+gboolean
+gst_clv_mask_blend (GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+{
+  if (!gst_clv_mask_is_in_use (mask))
+    return TRUE;
+  if (!mask->is_built && !ensure_kernel (mask, &mask->blend, "blend", error))
+    return FALSE;
+
+  for (guint index = 0; index < gst_clv_layout_count_planes (&in->layout); index++) {
+    if (!blend_plane (mask, in, out, index, error))
+      return FALSE;
+  }
+  return TRUE;
+}

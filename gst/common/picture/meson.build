@@ -1,0 +1,4 @@
+sources += files(
+  'color.c',
+  'picture.c',
+)

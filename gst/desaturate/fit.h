@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Least squares from moments whose last variable is the grey, and whose others are inputs. */
+
+#pragma once
+
+#include "common/moments/moments.h"
+
+G_BEGIN_DECLS
+
+#define GST_CLV_MAX_INPUTS 5
+
+/* One 8-bit step. */
+#define GST_CLV_LEVEL (1 / 255.0)
+/* The floor under a residual whose logarithm is taken, as in kernels/desaturate/robust-fit.cl. */
+#define GST_CLV_NEGLIGIBLE_RESIDUAL (0.04 * GST_CLV_LEVEL)
+
+typedef struct {
+  gdouble gains[GST_CLV_MAX_INPUTS];
+  gdouble offset;
+  gdouble rms;
+} GstClvFit;
+
+/* In the directions in which it is least and greatest. */
+typedef struct {
+  gdouble least;
+  gdouble most;
+} GstClvColorVariance;
+
+/* Fits the first @inputs variables. Where they cannot decide, the gains are the smallest that fit,
+ * so they are always finite. */
+GstClvFit gst_clv_fit_least_squares (const GstClvMoments *moments, guint inputs, gboolean offset);
+
+/* The three gains of least RMS, without an offset, among @divisions³ evenly spaced on [0, 1]³. */
+GstClvFit gst_clv_fit_grid (const GstClvMoments *moments, guint divisions);
+
+/* Of the first three variables, about their means or about zero. */
+GstClvColorVariance gst_clv_fit_color_variance (const GstClvMoments *moments, gboolean centred);
+
+/* The standard deviation of the grey. */
+gdouble gst_clv_fit_gray_spread (const GstClvMoments *moments);
+
+G_END_DECLS

@@ -1,0 +1,5 @@
+sources += files(
+  'cloudenc.c',
+  'pcdenc.c',
+  'plyenc.c',
+)

@@ -1,0 +1,2 @@
+subdir('cloud')
+subdir('npy')

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The kernels of gst/common/mask/mask.c. They see a plane's rows as flat runs of samples, whichever
+ * components those are. */
+
+#include <lanes.cl>
+
+#include "mask.cl"
+
+/* A CPU's work-item has a strip of rows, and a GPU's a part of one row. */
+#define FOR_EACH_ROW(y, height) FOR_EACH_RUN (column, y, get_global_size (0), height)
+
+typedef struct {
+  Component in;
+  Component out;
+  int shift_x;
+  int shift_y;
+  int samples;     /* In a row. */
+  int channels;    /* Samples in a pixel. */
+  int packed_luma; /* In packed 4:2:2, whether the even or the odd samples are luma; else -1. */
+  int unused_bits;
+} Plane;
+
+/* A run as it lies in memory. Rows start at whole words, so that is how it is read. */
+#if SAMPLE == SAMPLE_U8
+#define RAW uchar
+#define RUN_WORDS 2
+#elif SAMPLE == SAMPLE_F32
+#define RAW uint
+#define RUN_WORDS 8
+#else
+#define RAW ushort
+#define RUN_WORDS 4
+#endif
+
+typedef union {
+  VECTOR (RAW, RUN) all;
+  RAW at[RUN];
+} RawRun;
+
+/* The row has @remaining samples from @address on. */
+INLINE int8
+load_run (global const uchar *address, int remaining)
+{
+  if (remaining >= RUN)
+    return CONVERT (int, RUN, PASTE (as_, VECTOR (RAW, RUN)) (LOAD (uint, RUN_WORDS, address)));
+
+  RawRun run = { (VECTOR (RAW, RUN)) 0 };
+  for (int i = 0; i < remaining; i++)
+    run.at[i] = ((global const RAW *) address)[i];
+  return CONVERT (int, RUN, run.all);
+}
+
+INLINE void
+store_run (global uchar *address, int remaining, int8 bits)
+{
+  if (remaining >= RUN) {
+    STORE (uint, RUN_WORDS, address, PASTE (as_uint, RUN_WORDS) (CONVERT (RAW, RUN, bits)));
+    return;
+  }
+
+  const RawRun run = { CONVERT (RAW, RUN, bits) };
+  for (int i = 0; i < remaining; i++)
+    ((global RAW *) address)[i] = run.at[i];
+}
+
+INLINE float8
+decode (const Plane *plane, int8 bits)
+{
+  if (SAMPLE == SAMPLE_F32)
+    return as_float8 (bits);
+  return CONVERT (
+      float, RUN, SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (bits) : bits >> plane->unused_bits);
+}
+
+INLINE int8
+encode (const Plane *plane, float8 values)
+{
+  if (SAMPLE == SAMPLE_F32)
+    return as_int8 (values);
+
+  /* Adding 2^23 leaves the value in the low bits, rounded without bias. */
+  const int8 whole = as_int8 (values + 0x1p23f) & 0xffff;
+  return SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (whole) : whole << plane->unused_bits;
+}
+
+/* RUN pixels take one run of samples for each channel. From the pixels' @m, this gives that of each
+ * sample in run number @part. */
+INLINE float8
+spread_over_samples (const Plane *plane, float8 m, int part)
+{
+  if (plane->channels == 1)
+    return m;
+  if (plane->channels == 3)
+    return part == 0 ? m.s00011122 : part == 1 ? m.s23334445 : m.s55666777;
+
+  const float4 four = part < plane->channels / 2 ? m.lo : m.hi;
+  if (plane->channels == 4)
+    return part & 1 ? four.s22223333 : four.s00001111;
+
+  const float4 chroma = plane->packed_luma < 0 ? four : 0.5f * (four + four.yxwz);
+  float8 both;
+  both.even = plane->packed_luma == 0 ? four : chroma;
+  both.odd = plane->packed_luma == 0 ? chroma : four;
+  return both;
+}
+
+/* The parts from @first up to @end of the RUN pixels from @x. */
+INLINE void
+blend_pixels (const MaskRow *mask_row, const Plane *plane, global const uchar *in_row,
+    global uchar *out_row, int x, int first, int end)
+{
+  const Coverage coverage = find_coverage (mask_row, x, RUN);
+
+  if (coverage == ALL_ONE)
+    return;
+  const float8 of_pixels = coverage == ALL_ZERO ? 0.0f : mask_of_samples (mask_row, x);
+
+  NO_UNROLL
+  for (int part = first; part < end; part++) {
+    const int sample = x * plane->channels + part * RUN, remaining = plane->samples - sample;
+    global uchar *out = out_row + sample * sizeof (RAW);
+    int8 bits = load_run (in_row + sample * sizeof (RAW), remaining);
+
+    if (coverage == MAY_VARY) {
+      const float8 m = spread_over_samples (plane, of_pixels, part), input = decode (plane, bits);
+      const int8 result = load_run (out, remaining);
+      const int8 blended = encode (plane, INTERPOLATE (input, decode (plane, result), m));
+
+      /* Where no blend is needed, bits are copied, which preserves infinities, NaN and unused bits.
+       */
+      bits = (m <= 0.0f) | (result == bits) ? bits : m >= 1.0f ? result : blended;
+    }
+    store_run (out, remaining, bits);
+  }
+}
+
+#if SHAPE_CPU
+
+INLINE void
+copy_pixels (
+    const Plane *plane, global const uchar *in_row, global uchar *out_row, int first, int end)
+{
+  /* An odd width of packed 4:2:2 has chroma past its last pixel. */
+  const long size =
+      (end == plane->in.width ? plane->samples : end * plane->channels) * sizeof (RAW);
+  long at = first * plane->channels * sizeof (RAW);
+
+  /* Stores of whole cache lines go fastest. */
+  for (; at + 16 <= size && (size_t) (out_row + at) % 64 >= 16; at += 16)
+    STORE (uint, 4, out_row + at, LOAD (uint, 4, in_row + at));
+  for (; at + 64 <= size; at += 64)
+    STORE (uint, 16, out_row + at, LOAD (uint, 16, in_row + at));
+  for (; at + 16 <= size; at += 16)
+    STORE (uint, 4, out_row + at, LOAD (uint, 4, in_row + at));
+  NO_UNROLL
+  for (; at + 4 <= size; at += 4)
+    *(global uint *) (out_row + at) = *(global const uint *) (in_row + at);
+  NO_UNROLL
+  for (; at < size; at++)
+    out_row[at] = in_row[at];
+}
+
+/* The samples from @x up to @end, which lie in one tile. */
+INLINE void
+blend_tile (const MaskRow *mask_row, const Plane *plane, global const uchar *in_row,
+    global uchar *out_row, int x, int end)
+{
+  const Coverage coverage = find_coverage (mask_row, x, end - x);
+
+  if (coverage == ALL_ZERO)
+    copy_pixels (plane, in_row, out_row, x, end);
+  for (; coverage == MAY_VARY && x < end; x += RUN)
+    blend_pixels (mask_row, plane, in_row, out_row, x, 0, plane->channels);
+}
+
+/* What lies between regions is copied, or left, in one go. */
+kernel void
+blend (Mask mask, global const uint *table, global const float *matte, Plane plane,
+    global const uchar *in, global uchar *out)
+{
+  const int tile = TILE >> plane.shift_x, width = plane.in.width;
+
+  FOR_EACH_ROW (y, plane.in.height)
+  {
+    const MaskRow mask_row = make_mask_row (mask, table, matte, plane.shift_x, plane.shift_y, y);
+    global const uchar *in_row = in + sample_offset (plane.in, 0, y);
+    global uchar *out_row = out + sample_offset (plane.out, 0, y);
+
+    for (int x = 0; x < width;) {
+      const int first = find_reached_run (&mask_row, x, width);
+
+      if (!mask.inverts && first > x)
+        copy_pixels (&plane, in_row, out_row, x, first);
+      x = SMALLER ((first | (tile - 1)) + 1, width);
+      if (first < width)
+        blend_tile (&mask_row, &plane, in_row, out_row, first, x);
+    }
+  }
+}
+
+#else
+
+/* A work-item has one run of samples, so that neighbours read neighbouring bytes. */
+kernel void
+blend (Mask mask, global const uint *table, global const float *matte, Plane plane,
+    global const uchar *in, global uchar *out)
+{
+  const int run = get_global_id (0), y = get_global_id (1), part = run % plane.channels;
+
+  if (run * RUN < plane.samples && y < plane.in.height) {
+    const MaskRow mask_row = make_mask_row (mask, table, matte, plane.shift_x, plane.shift_y, y);
+
+    blend_pixels (&mask_row, &plane, in + sample_offset (plane.in, 0, y),
+        out + sample_offset (plane.out, 0, y), run / plane.channels * RUN, part, part + 1);
+  }
+}
+
+#endif
+
+kernel void
+draw (Mask mask, global const uint *table, global const float *matte, Component plane, int shift_x,
+    int shift_y, global float *floats, int pitch)
+{
+  FOR_EACH_ROW (y, plane.height)
+  {
+    const MaskRow mask_row = make_mask_row (mask, table, matte, shift_x, shift_y, y);
+
+    for (int x = get_global_id (0) * RUN; x < plane.width; x += get_global_size (0) * RUN)
+      *(global float8 *) (floats + (size_t) y * pitch + x) = mask_of_samples (&mask_row, x);
+  }
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The types for a header that both a kernel and its host code include, so that a structure is
+ * declared once. They have the host's names, since C already has other meanings for the kernels'.
+ */
+
+#ifndef CLV_SHARED_H
+#define CLV_SHARED_H
+
+#ifdef __OPENCL_VERSION__
+typedef uchar cl_uchar;
+typedef short cl_short;
+typedef ushort cl_ushort;
+typedef int cl_int;
+typedef int2 cl_int2;
+typedef int4 cl_int4;
+typedef uint cl_uint;
+typedef uint2 cl_uint2;
+typedef uint4 cl_uint4;
+typedef long cl_long;
+typedef ulong cl_ulong;
+typedef float cl_float;
+typedef float2 cl_float2;
+typedef float4 cl_float4;
+typedef float8 cl_float8;
+#else
+#include <gst/clvision/clvision-prelude.h>
+#endif
+
+#endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* All that an element learns by looking at the elements around it, where caps and queries do not
+ * tell. Call these functions without the object lock of any element. */
+
+#pragma once
+
+#include <gst/video/video.h>
+
+G_BEGIN_DECLS
+
+typedef enum {
+  GST_CLV_WALK_ON,     /* Go on through this element. */
+  GST_CLV_WALK_PRUNE,  /* Go no further on this branch, but try the others. */
+  GST_CLV_WALK_FINISH, /* End the whole walk. */
+} GstClvWalkStep;
+
+/* @pad is the pad of @element that faces the start of the walk. */
+typedef GstClvWalkStep (*GstClvVisitor) (GstElement *element, GstPad *pad, gpointer data);
+
+/* Visits the elements upstream of a sink @pad, or downstream of a source @pad: the nearest first,
+ * and one branch after the other. Bins are entered and left, but not visited. No walk passes
+ * through clpair's companion pad, whose frames are not those of its output. A walk is bounded,
+ * since a pipeline can hold a loop. Returns whether @visit finished it. */
+gboolean gst_clv_neighbours_walk (GstPad *pad, GstClvVisitor visit, gpointer data);
+
+/* Whether @element was made by one of the factories in @names, which spaces separate. */
+gboolean gst_clv_element_is (GstElement *element, const gchar *names);
+
+/* Whether @element hands frames on as they are: a queue, a tee, a caps filter, clpair and so on. */
+gboolean gst_clv_element_is_plumbing (GstElement *element);
+
+/* The nearest element beyond @pad that was made by one of the factories in @names, or NULL. With
+ * @is_direct, only plumbing may lie between. The caller gets a reference. */
+GstElement *gst_clv_neighbours_find (GstPad *pad, const gchar *names, gboolean is_direct);
+
+/* Whether gst_clv_neighbours_find() finds an element. */
+gboolean gst_clv_neighbours_include (GstPad *pad, const gchar *names, gboolean is_direct);
+
+/* Whether upstream is sending @caps to @sinkpad, and not only trying what is possible. */
+gboolean gst_clv_neighbours_are_sending (GstPad *sinkpad, GstCaps *caps);
+
+/* Whether the frames for @sinkpad come from a video decoder, through any other elements. */
+gboolean gst_clv_neighbours_include_decoder (GstPad *sinkpad);
+
+/* The matrix by which the RGB on @sinkpad was made from YUV, if the stream named none and GStreamer
+ * guessed it. Otherwise GST_VIDEO_COLOR_MATRIX_UNKNOWN. */
+GstVideoColorMatrix gst_clv_neighbours_find_assumed_matrix (GstPad *sinkpad);
+
+G_END_DECLS

@@ -6,6 +6,7 @@ library_sources += files(
   'filter.c',
   'gather.c',
   'input.c',
+  'neighbours.c',
   'pads.c',
   'settings.c',
   'transform.c',

@@ -30,6 +30,28 @@ gst_clv_caps_carry (const GstCaps *from, const gchar *onto, const gchar *const *
   return result;
 }
 
+guint
+gst_clv_count_choices (const GValue *value)
+{
+  return value && GST_VALUE_HOLDS_LIST (value) ? gst_value_list_get_size (value) : 1;
+}
+
+const GValue *
+gst_clv_get_choice (const GValue *value, guint index)
+{
+  return value && GST_VALUE_HOLDS_LIST (value) ? gst_value_list_get_value (value, index) : value;
+}
+
+gdouble
+gst_clv_get_pixel_aspect (const GstStructure *structure)
+{
+  gint width, height;
+
+  return gst_structure_get_fraction (structure, "pixel-aspect-ratio", &width, &height) && width > 0
+      ? (gdouble) width / height
+      : 1;
+}
+
 void
 gst_clv_caps_fixate_size (GstStructure *structure, gint width, gint height)
 {

@@ -18,6 +18,14 @@ GstCaps *gst_clv_caps_narrow (GstCaps *caps, const gchar *allowed);
  * structure has for @fields. */
 GstCaps *gst_clv_caps_carry (const GstCaps *from, const gchar *onto, const gchar *const *fields);
 
+/* The values that a caps field allows, which is a list or one @value. An absent field, NULL, has
+ * the one choice NULL. */
+guint gst_clv_count_choices (const GValue *value);
+const GValue *gst_clv_get_choice (const GValue *value, guint index);
+
+/* The width of a pixel over its height; 1 where @structure names no single ratio. */
+gdouble gst_clv_get_pixel_aspect (const GstStructure *structure);
+
 /* Fixates the size in @structure nearest to @width x @height. Where one side is given already, the
  * other keeps those proportions. */
 void gst_clv_caps_fixate_size (GstStructure *structure, gint width, gint height);

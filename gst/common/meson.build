@@ -6,6 +6,7 @@ sources += files(
   'compactor.c',
   'fill.c',
   'normals.c',
+  'output-caps.c',
   'text-file.c',
 )
 sources += embed_kernel.process(

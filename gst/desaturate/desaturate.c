@@ -15,6 +15,7 @@
 
 #include "clvision/filter/filter.h"
 #include "common/moments/picture.h"
+#include "common/output-caps.h"
 #include "desaturate.cl.h"
 #include "elements.h"
 #include "formula.h"
@@ -104,6 +105,16 @@ gst_clv_desaturate_map_caps (
   }
   GST_DEBUG_OBJECT (filter, "%" GST_PTR_FORMAT " gives %" GST_PTR_FORMAT, caps, mapped);
   return mapped;
+}
+
+static GstCaps *
+gst_clv_desaturate_fixate_caps (
+    GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
+{
+  other = gst_caps_fixate (other);
+  return direction == GST_PAD_SINK
+      ? gst_clv_output_caps_choose_colors (transform->srcpad, caps, other)
+      : other;
 }
 
 static void
@@ -261,6 +272,7 @@ gst_clv_desaturate_class_init (GstClvDesaturateClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 
+  GST_BASE_TRANSFORM_CLASS (klass)->fixate_caps = gst_clv_desaturate_fixate_caps;
   filter_class->map_caps = gst_clv_desaturate_map_caps;
   filter_class->settings_size = sizeof (Settings);
   filter_class->setting_stored = gst_clv_desaturate_setting_stored;

@@ -3,6 +3,7 @@
 #include "negotiation.h"
 
 #include "common/caps.h"
+#include "common/output-caps.h"
 #include "ffmpeg-form.h"
 
 /* Takes @caps. */
@@ -102,12 +103,25 @@ gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices)
   choices = gst_caps_make_writable (choices);
 
   GstStructure *output = gst_caps_get_structure (choices, 0);
-  gst_clv_caps_fixate_size (output, in.width, in.height);
-  if (gst_structure_has_field (output, "pixel-aspect-ratio"))
+  gdouble widening = 1;
+  if (gst_structure_has_field (output, "pixel-aspect-ratio")) {
     gst_structure_fixate_field_nearest_fraction (output, "pixel-aspect-ratio", 1, 1);
+    widening = gst_clv_get_pixel_aspect (given) / gst_clv_get_pixel_aspect (output);
+  }
+  gst_clv_caps_fixate_size (
+      output, (gint) CLAMP (in.width * widening + 0.5, 1, GST_CLV_MAX_SIDE), in.height);
   if (gst_structure_has_field (output, "interlace-mode"))
     gst_structure_fixate_field_string (output, "interlace-mode", "progressive");
   choices = gst_caps_fixate (choices);
   keep_color_space (choices, &in);
   return choices;
+}
+
+GstCaps *
+gst_clv_program_fixate_output (GstPad *srcpad, GstCaps *input, GstCaps *choices)
+{
+  const GstClvReaders readers = gst_clv_readers_find (srcpad);
+
+  return gst_clv_output_caps_choose_colors (srcpad, input,
+      gst_clv_program_fixate_caps (input, gst_clv_output_caps_narrow (&readers, choices)));
 }

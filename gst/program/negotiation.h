@@ -18,4 +18,7 @@ GstCaps *gst_clv_program_map_caps (GstCaps *caps, gboolean is_effect, gboolean r
 /* Takes @choices, and returns the fixed caps among them that are most like @input. */
 GstCaps *gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices);
 
+/* The same for an effect that may convert: @srcpad gets the colours that its readers need. */
+GstCaps *gst_clv_program_fixate_output (GstPad *srcpad, GstCaps *input, GstCaps *choices);
+
 G_END_DECLS

@@ -17,6 +17,9 @@
 
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
+#include "clvision/filter/neighbours.h"
+#include "common/caps.h"
+#include "common/output-caps.h"
 #include "metas.h"
 #include "negotiation.h"
 #include "scaler.h"
@@ -24,8 +27,10 @@
 GST_DEBUG_CATEGORY_STATIC (gst_clv_convert_scale_debug);
 #define GST_CAT_DEFAULT gst_clv_convert_scale_debug
 
+#define METHOD_AUTO (GST_CLV_SCALE_LANCZOS + 1)
+
 typedef struct {
-  GstClvScaleMethod method;
+  gint method; /* A GstClvScaleMethod, or METHOD_AUTO. */
   GArray *crop;
   GstVideoOrientationMethod direction;
   gboolean adds_borders;
@@ -99,7 +104,7 @@ gst_clv_convert_scale_fixate_caps (
 
   /* A wrong crop gets its error at the first frame. */
   gst_clv_crop_from_numbers (geometry.crop, get_settings (self)->crop, in.width, in.height, NULL);
-  GstCaps *chosen = gst_clv_scale_caps_fixate (caps, &geometry, other);
+  GstCaps *chosen = gst_clv_scale_caps_fixate (transform->srcpad, caps, &geometry, other);
   GST_DEBUG_OBJECT (self, "%" GST_PTR_FORMAT " becomes %" GST_PTR_FORMAT, caps, chosen);
   gst_caps_unref (other);
   return chosen;
@@ -152,10 +157,18 @@ follow_tags (GstClvConvertScale *self, GstEvent *event)
   GstTagList *tags;
 
   gst_event_parse_tag (event, &tags);
-  if (!gst_video_orientation_from_tag (tags, &direction))
-    return event;
 
-  set_tagged (self, gst_tag_list_get_scope (tags), direction);
+  const GstTagScope scope = gst_tag_list_get_scope (tags);
+  if (!gst_video_orientation_from_tag (tags, &direction)) {
+    /* A stream's tags replace its earlier ones, as for each picture of a series. */
+    if (scope == GST_TAG_SCOPE_STREAM)
+      set_tagged (self, scope, GST_VIDEO_ORIENTATION_AUTO);
+    return event;
+  }
+
+  if (gst_clv_neighbours_applied_tag (GST_BASE_TRANSFORM_SINK_PAD (self), direction))
+    direction = GST_VIDEO_ORIENTATION_IDENTITY;
+  set_tagged (self, scope, direction);
   g_object_get (self, "video-direction", &setting, NULL);
   if (setting != GST_VIDEO_ORIENTATION_AUTO)
     return event;
@@ -175,6 +188,7 @@ gst_clv_convert_scale_sink_event (GstBaseTransform *transform, GstEvent *event)
     event = follow_tags (self, event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
     set_tagged (self, GST_TAG_SCOPE_STREAM, GST_VIDEO_ORIENTATION_AUTO);
+    set_tagged (self, GST_TAG_SCOPE_GLOBAL, GST_VIDEO_ORIENTATION_AUTO);
   }
   return GST_BASE_TRANSFORM_CLASS (gst_clv_convert_scale_parent_class)
       ->sink_event (transform, event);
@@ -222,7 +236,7 @@ get_pixel_aspect (GstPad *pad)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
-  return caps ? gst_clv_scale_caps_get_pixel_aspect (caps) : 1;
+  return caps ? gst_clv_get_pixel_aspect (gst_caps_get_structure (caps, 0)) : 1;
 }
 
 static void
@@ -245,6 +259,19 @@ warn_of_wrong_colorimetry (
   self->has_warned = is_wrong;
 }
 
+/* A filter would mix near and far depths, and holes, into points where nothing is. */
+static GstClvScaleMethod
+choose_method (GstClvConvertScale *self)
+{
+  const gint method = get_settings (self)->method;
+
+  if (method != METHOD_AUTO)
+    return (GstClvScaleMethod) method;
+  return gst_clv_readers_find (GST_BASE_TRANSFORM_SRC_PAD (self)).takes_depth
+      ? GST_CLV_SCALE_NEAREST
+      : GST_CLV_SCALE_BICUBIC;
+}
+
 static gboolean
 gst_clv_convert_scale_configure (
     GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
@@ -253,7 +280,7 @@ gst_clv_convert_scale_configure (
   const Settings *settings = get_settings (self);
   GstClvConversion *conversion = &self->conversion;
 
-  *conversion = (GstClvConversion){ *in, *out, .method = settings->method };
+  *conversion = (GstClvConversion){ *in, *out, .method = choose_method (self) };
   if (!check_settings (settings, error) ||
       !gst_clv_crop_from_numbers (
           conversion->geometry.crop, settings->crop, in->width, in->height, error))
@@ -349,6 +376,7 @@ add_settings (GstClvFilterClass *klass)
     { GST_CLV_SCALE_BILINEAR, "A triangle", "bilinear" },
     { GST_CLV_SCALE_BICUBIC, "The Catmull-Rom cubic", "bicubic" },
     { GST_CLV_SCALE_LANCZOS, "Lanczos with three lobes", "lanczos" },
+    { METHOD_AUTO, "Nearest for a depth element downstream, and otherwise bicubic", "auto" },
     { 0 },
   };
   GParamSpec *crop = gst_clv_param_spec_doubles (
@@ -358,13 +386,12 @@ add_settings (GstClvFilterClass *klass)
   gst_clv_filter_class_add_setting (klass, crop, G_STRUCT_OFFSET (Settings, crop));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("method", "Method", "The filter; all but nearest widen when shrinking",
-          gst_clv_register_enum ("GstClvScaleMethod", methods), GST_CLV_SCALE_BICUBIC,
-          GST_CLV_PARAM_SETTING),
+          gst_clv_register_enum ("GstClvScaleMethod", methods), METHOD_AUTO, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, method));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("video-direction", "Video direction",
           "A flip or turn, after the crop; auto follows the orientation tag",
-          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_IDENTITY,
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO,
           GST_CLV_PARAM_SETTING | GST_CLV_PARAM_CHANGES_CAPS),
       G_STRUCT_OFFSET (Settings, direction));
   gst_clv_filter_class_add_setting (klass,

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/caps.h"
+#include "common/output-caps.h"
 
 #define PAR "pixel-aspect-ratio"
 
@@ -104,18 +105,6 @@ get_format_field (const GstStructure *structure)
   return is_array (structure) ? "channels" : "format";
 }
 
-static guint
-count_choices (const GValue *value)
-{
-  return GST_VALUE_HOLDS_LIST (value) ? gst_value_list_get_size (value) : 1;
-}
-
-static const GValue *
-get_choice (const GValue *value, guint index)
-{
-  return GST_VALUE_HOLDS_LIST (value) ? gst_value_list_get_value (value, index) : value;
-}
-
 /* The nearest value to @wanted that the whole-number @field allows. */
 static gint
 find_nearest (const GstStructure *structure, const gchar *field, gint wanted)
@@ -125,22 +114,6 @@ find_nearest (const GstStructure *structure, const gchar *field, gint wanted)
   gst_structure_fixate_field_nearest_int (trial, field, wanted);
   gst_structure_get_int (trial, field, &wanted);
   return wanted;
-}
-
-static void
-get_pixel_aspect (const GstStructure *structure, gint ratio[2])
-{
-  if (!gst_structure_get_fraction (structure, PAR, &ratio[0], &ratio[1]) || ratio[0] <= 0)
-    ratio[0] = ratio[1] = 1;
-}
-
-gdouble
-gst_clv_scale_caps_get_pixel_aspect (const GstCaps *caps)
-{
-  gint ratio[2];
-
-  get_pixel_aspect (gst_caps_get_structure (caps, 0), ratio);
-  return (gdouble) ratio[0] / ratio[1];
 }
 
 /* Fixes the pixel aspect ratio at the nearest to @wanted that is allowed, and returns it. */
@@ -154,8 +127,7 @@ fixate_pixel_aspect (GstStructure *out, gdouble wanted)
     gst_structure_fixate_field_nearest_fraction (out, PAR, ratio[0], ratio[1]);
   else
     gst_structure_set (out, PAR, GST_TYPE_FRACTION, ratio[0], ratio[1], NULL);
-  get_pixel_aspect (out, ratio);
-  return (gdouble) ratio[0] / ratio[1];
+  return gst_clv_get_pixel_aspect (out);
 }
 
 /* The picture that is to be kept, once cropped and turned. */
@@ -219,14 +191,15 @@ choose_format (const GstStructure *in, const Picture *picture, GstCaps *allowed)
     g_autoptr (GstStructure) trial = gst_structure_copy (structure);
     const gint kept = (gint) choose_size (trial, picture, 1);
 
-    for (guint k = 0; k < count_choices (formats); k++) {
+    for (guint k = 0; k < gst_clv_count_choices (formats); k++) {
       const gint cost =
-          N_KEPT * get_conversion_cost (from, get_format_info (get_choice (formats, k))) + kept;
+          N_KEPT * get_conversion_cost (from, get_format_info (gst_clv_get_choice (formats, k))) +
+          kept;
 
       if (cost < least) {
         least = cost;
         best = structure;
-        best_format = get_choice (formats, k);
+        best_format = gst_clv_get_choice (formats, k);
       }
     }
   }
@@ -236,82 +209,30 @@ choose_format (const GstStructure *in, const Picture *picture, GstCaps *allowed)
   return out;
 }
 
-/* Sets @field to @wanted if the caps allow it. A field that is absent and @is_implied stays so. */
-static void
-fixate_string (GstStructure *out, const gchar *field, const gchar *wanted, gboolean is_implied)
-{
-  if (gst_structure_has_field (out, field))
-    gst_structure_fixate_field_string (out, field, wanted);
-  else if (!is_implied)
-    gst_structure_set (out, field, G_TYPE_STRING, wanted, NULL);
-}
-
-/* Keeps all that the new format can keep. Primaries and transfer stay, as nothing converts them. */
-static void
-choose_colors (const GstClvLayout *in, const GstStructure *in_fields, GstStructure *out)
-{
-  g_autoptr (GstCaps) plain = gst_caps_new_full (gst_structure_copy (out), NULL);
-  const GstVideoColorimetry *from = &in->video.colorimetry;
-  GstClvLayout implied;
-
-  gst_structure_remove_fields (
-      gst_caps_get_structure (plain, 0), "colorimetry", "chroma-site", NULL);
-  plain = gst_caps_fixate (plain);
-  if (!gst_clv_layout_from_caps (&implied, plain, NULL))
-    return;
-
-  GstVideoColorimetry wanted = implied.kind == in->kind ? *from : implied.video.colorimetry;
-  if (from->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN ||
-      from->transfer != GST_VIDEO_TRANSFER_UNKNOWN) {
-    wanted.primaries = from->primaries;
-    wanted.transfer = from->transfer;
-  }
-  if (implied.kind == GST_CLV_KIND_YUV && in->kind != GST_CLV_KIND_YUV &&
-      wanted.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020)
-    wanted.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
-
-  g_autofree gchar *site = gst_video_chroma_site_to_string (in->video.chroma_site);
-  if (site && in->kind == GST_CLV_KIND_YUV && implied.kind == GST_CLV_KIND_YUV) {
-    fixate_string (out, "chroma-site", site,
-        !gst_structure_has_field (in_fields, "chroma-site") &&
-            in->video.chroma_site == implied.video.chroma_site);
-  }
-
-  /* GStreamer 1.22 reads a chroma site only beside a colorimetry. */
-  g_autofree gchar *colorimetry = gst_video_colorimetry_to_string (&wanted);
-  if (colorimetry) {
-    fixate_string (out, "colorimetry", colorimetry,
-        !gst_structure_has_field (in_fields, "colorimetry") &&
-            !gst_structure_has_field (out, "chroma-site") &&
-            gst_video_colorimetry_is_equal (&wanted, &implied.video.colorimetry));
-  }
-}
-
 GstCaps *
-gst_clv_scale_caps_fixate (GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed)
+gst_clv_scale_caps_fixate (
+    GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed)
 {
+  const GstClvReaders readers = gst_clv_readers_find (srcpad);
+  g_autoptr (GstCaps) choices = gst_clv_output_caps_narrow (&readers, gst_caps_ref (allowed));
   const GstStructure *in_fields = gst_caps_get_structure (in, 0);
   const guint transposes = geometry->orientation.transposes;
-  const gdouble pixel_aspect = gst_clv_scale_caps_get_pixel_aspect (in);
+  const gdouble pixel_aspect = gst_clv_get_pixel_aspect (in_fields);
   const Picture picture = { { geometry->crop[transposes].length,
                                 geometry->crop[!transposes].length },
     transposes ? 1 / pixel_aspect : pixel_aspect };
-  GstStructure *out = choose_format (in_fields, &picture, allowed);
+  GstStructure *out = choose_format (in_fields, &picture, choices);
   const FormatInfo format = get_format_info (gst_structure_get_value (out, get_format_field (out)));
   const gboolean names_pixel_aspect =
       gst_structure_has_field (in_fields, PAR) || gst_structure_has_field (out, PAR);
-  GstClvLayout layout;
-  gint ratio[2];
 
   /* Encoders refuse odd sizes with subsampled chroma. */
   choose_size (out, &picture, format.chroma_shifts > 0 ? 2 : 1);
-  get_pixel_aspect (out, ratio);
-  if (!names_pixel_aspect && ratio[0] == ratio[1])
+  if (!names_pixel_aspect && gst_clv_get_pixel_aspect (out) == 1)
     gst_structure_remove_field (out, PAR);
 
-  if (!is_array (out) && !gst_structure_has_field (in_fields, "interlace-mode"))
-    fixate_string (out, "interlace-mode", "progressive", TRUE);
-  if (!is_array (out) && gst_clv_layout_from_caps (&layout, in, NULL))
-    choose_colors (&layout, in_fields, out);
-  return gst_caps_fixate (gst_caps_new_full (out, NULL));
+  if (gst_structure_has_field (out, "interlace-mode"))
+    gst_structure_fixate_field_string (out, "interlace-mode", "progressive");
+  return gst_clv_output_caps_choose_colors (
+      srcpad, in, gst_caps_fixate (gst_caps_new_full (out, NULL)));
 }

@@ -16,10 +16,9 @@ G_BEGIN_DECLS
  * own size if @keeps_size. */
 GstCaps *gst_clv_scale_caps_transform (GstCaps *caps, gboolean keeps_size);
 
-/* The one of @allowed that loses least of @in, once that is cropped and turned by @geometry. */
-GstCaps *gst_clv_scale_caps_fixate (GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed);
-
-/* The width of a pixel over its height. */
-gdouble gst_clv_scale_caps_get_pixel_aspect (const GstCaps *caps);
+/* The caps for @srcpad, among @allowed, that lose least of @in once @geometry has cropped and
+ * turned it. */
+GstCaps *gst_clv_scale_caps_fixate (
+    GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed);
 
 G_END_DECLS

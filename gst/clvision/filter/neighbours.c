@@ -88,11 +88,18 @@ gst_clv_element_is (GstElement *element, const gchar *names)
 }
 
 gboolean
-gst_clv_element_is_plumbing (GstElement *element)
+gst_clv_element_has_class (GstElement *element, const gchar *words)
 {
   const gchar *klass = gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS);
 
-  return g_strcmp0 (klass, "Generic") == 0 || gst_clv_element_is (element, "valve clpair");
+  return klass && strstr (klass, words);
+}
+
+gboolean
+gst_clv_element_is_plumbing (GstElement *element)
+{
+  return gst_clv_element_has_class (element, "Generic") ||
+      gst_clv_element_is (element, "valve clpair");
 }
 
 typedef struct {
@@ -206,4 +213,38 @@ gst_clv_neighbours_find_assumed_matrix (GstPad *sinkpad)
 
   walk_pads (sinkpad, note_matrix, &search);
   return search.is_named ? GST_VIDEO_COLOR_MATRIX_UNKNOWN : search.matrix;
+}
+
+static GstVideoOrientationMethod
+get_direction (GstElement *element)
+{
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+
+  if (GST_IS_VIDEO_DIRECTION (element))
+    g_object_get (element, "video-direction", &direction, NULL);
+  return direction;
+}
+
+static GstClvWalkStep
+match_turn (GstElement *element, GstPad *pad, gpointer tagged)
+{
+  const GstVideoOrientationMethod direction = get_direction (element);
+  gboolean applies = TRUE;
+
+  if (GST_IS_VIDEO_DECODER (element) || gst_clv_element_is (element, "taginject"))
+    return GST_CLV_WALK_PRUNE;
+  if (direction == GST_VIDEO_ORIENTATION_AUTO) {
+    /* clconvertscale resets the tags that it applies, so this one is newer. */
+    applies = !gst_clv_element_is (element, "clconvertscale");
+  } else if (direction == GST_VIDEO_ORIENTATION_IDENTITY ||
+      direction == GST_VIDEO_ORIENTATION_HORIZ || direction == GST_VIDEO_ORIENTATION_VERT) {
+    applies = direction == *(GstVideoOrientationMethod *) tagged;
+  }
+  return applies ? GST_CLV_WALK_FINISH : GST_CLV_WALK_ON;
+}
+
+gboolean
+gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagged)
+{
+  return gst_clv_neighbours_walk (sinkpad, match_turn, &tagged);
 }

@@ -27,6 +27,9 @@ gboolean gst_clv_neighbours_walk (GstPad *pad, GstClvVisitor visit, gpointer dat
 /* Whether @element was made by one of the factories in @names, which spaces separate. */
 gboolean gst_clv_element_is (GstElement *element, const gchar *names);
 
+/* Whether the class in @element's metadata, such as "Codec/Encoder/Image", contains @words. */
+gboolean gst_clv_element_has_class (GstElement *element, const gchar *words);
+
 /* Whether @element hands frames on as they are: a queue, a tee, a caps filter, clpair and so on. */
 gboolean gst_clv_element_is_plumbing (GstElement *element);
 
@@ -46,5 +49,9 @@ gboolean gst_clv_neighbours_include_decoder (GstPad *sinkpad);
 /* The matrix by which the RGB on @sinkpad was made from YUV, if the stream named none and GStreamer
  * guessed it. Otherwise GST_VIDEO_COLOR_MATRIX_UNKNOWN. */
 GstVideoColorMatrix gst_clv_neighbours_find_assumed_matrix (GstPad *sinkpad);
+
+/* Whether an element upstream of @sinkpad has turned the picture after its orientation tag, which
+ * says @tagged, was made. videoflip before GStreamer 1.24 passes on a tag that it has applied. */
+gboolean gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagged);
 
 G_END_DECLS

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "output-caps.h"
+
+#include "caps.h"
+#include "clvision/filter/neighbours.h"
+#include "clvision/memory/layout.h"
+
+static GstClvWalkStep
+note_encoder (GstElement *element, GstPad *pad, gpointer data)
+{
+  GstClvReaders *readers = data;
+
+  /* A later clconvertscale serves its own readers. */
+  if (gst_clv_element_is (element, "clconvertscale"))
+    return GST_CLV_WALK_PRUNE;
+  if (!GST_IS_VIDEO_ENCODER (element) && !gst_clv_element_has_class (element, "Encoder/Image"))
+    return GST_CLV_WALK_ON;
+
+  GstPadTemplate *template = gst_element_get_pad_template (element, "src");
+  g_autoptr (GstCaps) caps = template ? gst_pad_template_get_caps (template) : NULL;
+  const gchar *type = caps && gst_caps_get_size (caps) > 0
+      ? gst_structure_get_name (gst_caps_get_structure (caps, 0))
+      : "";
+
+  readers->is_still |= g_str_has_prefix (type, "image/");
+  readers->is_webp |= g_str_equal (type, "image/webp");
+  readers->is_video_encoder |= g_str_has_prefix (type, "video/");
+  return GST_CLV_WALK_PRUNE;
+}
+
+GstClvReaders
+gst_clv_readers_find (GstPad *srcpad)
+{
+  GstClvReaders readers = { .takes_depth = gst_clv_neighbours_include (
+                                srcpad, "cldepthalign cldepthfilter cldepthtocloud", FALSE) };
+
+  gst_clv_neighbours_walk (srcpad, note_encoder, &readers);
+  return readers;
+}
+
+GstCaps *
+gst_clv_output_caps_narrow (const GstClvReaders *readers, GstCaps *choices)
+{
+  g_autoptr (GstCaps) all = choices;
+  g_autoptr (GstCaps) square =
+      readers->is_still ? gst_clv_caps_narrow (all, "video/x-raw, pixel-aspect-ratio=1/1") : NULL;
+
+  return square && !gst_caps_is_empty (square) ? g_steal_pointer (&square) : g_steal_pointer (&all);
+}
+
+/* @implied is the output as caps without a colorimetry would describe it. */
+static GstVideoColorimetry
+find_best_colorimetry (
+    const GstClvLayout *in, const GstClvLayout *implied, const GstClvReaders *readers)
+{
+  const GstVideoColorimetry *from = &in->video.colorimetry;
+  GstVideoColorimetry best = implied->kind == in->kind ? *from : implied->video.colorimetry;
+
+  /* Nothing converts the primaries or the transfer function. */
+  if (from->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN ||
+      from->transfer != GST_VIDEO_TRANSFER_UNKNOWN) {
+    best.primaries = from->primaries;
+    best.transfer = from->transfer;
+  }
+
+  if (implied->kind != GST_CLV_KIND_YUV) {
+    /* Another range would change the distances. */
+    if (!readers->takes_depth)
+      best.range = GST_VIDEO_COLOR_RANGE_0_255;
+  } else if (readers->is_still) {
+    best.range = readers->is_webp ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
+    best.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+  } else if (in->kind != GST_CLV_KIND_YUV && best.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020) {
+    best.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
+  }
+  return best;
+}
+
+/* A wrong transfer or wrong primaries cost most, since they are not converted. */
+static guint
+get_distance (const GValue *name, const GstVideoColorimetry *best)
+{
+  GstVideoColorimetry given;
+
+  if (!G_VALUE_HOLDS_STRING (name) ||
+      !gst_video_colorimetry_from_string (&given, g_value_get_string (name)))
+    return 16;
+  return 4 * (given.transfer != best->transfer) + 4 * (given.primaries != best->primaries) +
+      2 * (given.range != best->range) + (given.matrix != best->matrix);
+}
+
+/* A copy of the structure of @allowed that comes nearest to @best, with one colorimetry or none. */
+static GstStructure *
+choose_structure (GstCaps *allowed, const GstVideoColorimetry *best)
+{
+  const GstStructure *nearest = NULL;
+  const GValue *nearest_name = NULL;
+  guint least = G_MAXUINT;
+
+  for (guint i = 0; i < gst_caps_get_size (allowed); i++) {
+    const GstStructure *structure = gst_caps_get_structure (allowed, i);
+    const GValue *names = gst_structure_get_value (structure, "colorimetry");
+
+    for (guint k = 0; k < gst_clv_count_choices (names); k++) {
+      const GValue *name = gst_clv_get_choice (names, k);
+      const guint distance = name ? get_distance (name, best) : 0;
+
+      if (distance < least) {
+        least = distance;
+        nearest = structure;
+        nearest_name = name;
+      }
+    }
+  }
+
+  GstStructure *chosen = gst_structure_copy (nearest);
+  if (nearest_name)
+    gst_structure_set_value (chosen, "colorimetry", nearest_name);
+  return chosen;
+}
+
+GstCaps *
+gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out)
+{
+  g_autoptr (GstCaps) plain = gst_caps_copy (out);
+  const GstStructure *in_fields = gst_caps_get_structure (in, 0);
+  GstClvLayout from, implied;
+
+  if (!gst_caps_is_fixed (out))
+    return out;
+  gst_structure_remove_fields (
+      gst_caps_get_structure (plain, 0), "colorimetry", "chroma-site", NULL);
+  if (!gst_clv_layout_from_caps (&from, in, NULL) ||
+      !gst_clv_layout_from_caps (&implied, plain, NULL) || !gst_clv_layout_is_video (&implied))
+    return out;
+
+  /* Encoders repeat a query's colorimetry for all of their formats, as if they demanded it. So
+   * downstream is asked again, without one. */
+  g_autoptr (GstCaps) answer = gst_pad_peer_query_caps (srcpad, plain);
+  g_autoptr (GstCaps) allowed = gst_caps_intersect_full (answer, plain, GST_CAPS_INTERSECT_FIRST);
+  if (gst_caps_is_empty (allowed))
+    return out;
+  gst_caps_unref (out);
+
+  const GstClvReaders readers = gst_clv_readers_find (srcpad);
+  const GstVideoColorimetry best = find_best_colorimetry (&from, &implied, &readers);
+  GstStructure *chosen = choose_structure (allowed, &best);
+
+  const GstVideoChromaSite site =
+      readers.is_still ? GST_VIDEO_CHROMA_SITE_JPEG : from.video.chroma_site;
+  g_autofree gchar *site_name = gst_video_chroma_site_to_string (site);
+  if (site_name && implied.kind == GST_CLV_KIND_YUV &&
+      (from.kind == GST_CLV_KIND_YUV || readers.is_still)) {
+    if (gst_structure_has_field (chosen, "chroma-site"))
+      gst_structure_fixate_field_string (chosen, "chroma-site", site_name);
+    else if (gst_structure_has_field (in_fields, "chroma-site") ||
+        site != implied.video.chroma_site)
+      gst_structure_set (chosen, "chroma-site", G_TYPE_STRING, site_name, NULL);
+  }
+
+  /* GStreamer 1.22 reads a chroma site only beside a colorimetry. */
+  g_autofree gchar *name = gst_video_colorimetry_to_string (&best);
+  if (name && !gst_structure_has_field (chosen, "colorimetry") &&
+      (gst_structure_has_field (in_fields, "colorimetry") ||
+          gst_structure_has_field (chosen, "chroma-site") ||
+          !gst_video_colorimetry_is_equal (&best, &implied.video.colorimetry)))
+    gst_structure_set (chosen, "colorimetry", G_TYPE_STRING, name, NULL);
+  return gst_caps_fixate (gst_caps_new_full (chosen, NULL));
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What every element that converts pictures chooses alike, where downstream leaves a choice. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+/* What reads an element's output, as far as its caps do not say what it needs. */
+typedef struct {
+  /* The encoder of a still picture, whose file keeps no colorimetry or pixel aspect ratio. */
+  gboolean is_still;
+  gboolean is_webp;
+  gboolean is_video_encoder;
+  /* One of our depth elements, to which samples are distances and not brightness. */
+  gboolean takes_depth;
+} GstClvReaders;
+
+GstClvReaders gst_clv_readers_find (GstPad *srcpad);
+
+/* Takes @choices, and returns those with square pixels if the @readers need them and there are
+ * any. Otherwise it returns all. */
+GstCaps *gst_clv_output_caps_narrow (const GstClvReaders *readers, GstCaps *choices);
+
+/* Takes the fixed caps @out that @srcpad is to have for the input @in, and returns them with the
+ * best colorimetry and chroma site that downstream allows. */
+GstCaps *gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out);
+
+G_END_DECLS

@@ -14,6 +14,9 @@
  *
  * Settings are properties that are stored in a structure of the subclass's own. Each frame sees one
  * consistent copy of that structure, so the subclass needs no lock.
+ *
+ * A video filter that keeps nothing from one frame to the next should drop late frames, by calling
+ * gst_base_transform_set_qos_enabled() in its instance's init function.
  */
 
 #pragma once
@@ -233,7 +236,7 @@ struct _GstClvFilterClass {
    *
    * Lets a frame pass as it is, with no upload and no call of #GstClvFilterClass.process. An
    * element that does not analyze may still have to process it, if downstream cannot take its
-   * strides.
+   * strides. The method only answers; #GstClvFilterClass.begin_frame is the place for changes.
    *
    * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure.
    *
@@ -279,7 +282,7 @@ struct _GstClvFilterClass {
    * @settings: the settings of the next frame, which the method may change
    * @pspec: the property that has just been stored in them
    *
-   * Lets one setting imply another.
+   * Lets one setting imply another. The base class emits #GObject::notify for each that changes.
    *
    * Called on the thread that sets the property, with the object lock held.
    *
@@ -289,7 +292,27 @@ struct _GstClvFilterClass {
 
   /*< private >*/
   GArray *settings;
-  gpointer _gst_reserved[GST_PADDING_LARGE];
+
+  /*< public >*/
+  /**
+   * GstClvFilterClass::begin_frame:
+   * @self: the element
+   * @buffer: (transfer none): the input
+   * @error: return location for an error
+   *
+   * Does what every frame needs, also one that is then skipped, such as counting it.
+   *
+   * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure and
+   * before #GstClvFilterClass.skips.
+   *
+   * Returns: %FALSE if @error was set
+   *
+   * Since: 0.3
+   */
+  gboolean (*begin_frame) (GstClvFilter *self, GstBuffer *buffer, GError **error);
+
+  /*< private >*/
+  gpointer _gst_reserved[GST_PADDING_LARGE - 1];
 };
 
 GType gst_clv_filter_get_type (void);

@@ -14,7 +14,6 @@
 
 #include "convolve.h"
 
-#include "clvision/program/quick-start.h"
 #include "plain.h"
 #include "weighted.h"
 #include "windows.h"
@@ -30,8 +29,6 @@ struct _GstClvConvolve {
   GstClvFilter parent;
 
   GstClvPlan *plan;
-  GstClvLayout layout;
-  GstClvQuickStart *start;
   GstClvPlainRunner *plain;
   /* Each pass uses one of the two. */
   GstClvRunner *runners[GST_CLV_MAX_PASSES];
@@ -111,20 +108,6 @@ prepare_pass (GstClvConvolve *self, guint index, const GstClvLayout *layout, GEr
 }
 
 static gboolean
-prepare_tuned (gpointer data, GError **error)
-{
-  GstClvConvolve *self = data;
-
-  if (!gst_clv_mask_build (self->mask, error))
-    return FALSE;
-  for (guint i = 0; i < self->plan->n_passes; i++) {
-    if (!prepare_pass (self, i, &self->layout, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
 gst_clv_convolve_configure (
     GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {
@@ -138,21 +121,22 @@ gst_clv_convolve_configure (
   GST_DEBUG_OBJECT (self, "%u passes, the first of radii %d and %d", plan->n_passes,
       plan->passes[0].x.radius, plan->passes[0].y.radius);
 
-  self->layout = *in;
-  if (!self->start)
-    self->start = gst_clv_quick_start_new (gst_clv_filter_get_engine (filter), prepare_tuned, self);
   /* Also while nothing is to be changed, so that an animation can start from there at once. */
-  return gst_clv_quick_start_prepare (self->start, error);
+  if (!gst_clv_mask_build (self->mask, error))
+    return FALSE;
+  for (guint i = 0; i < plan->n_passes; i++) {
+    if (!prepare_pass (self, i, in, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
-/* Frames keep going through the plain kernel, because only they move a quick start on. */
 static gboolean
 gst_clv_convolve_skips (GstClvFilter *filter, GstBuffer *buffer)
 {
   const GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
 
-  return self->plan->changes_nothing && !gst_clv_mask_is_in_use (self->mask) &&
-      !gst_clv_quick_start_is_plain (self->start);
+  return self->plan->changes_nothing && !gst_clv_mask_is_in_use (self->mask);
 }
 
 static gboolean
@@ -186,12 +170,11 @@ gst_clv_convolve_process (GstClvFilter *filter, const GstClvFrame *in, const Gst
     GstClvFrame *out, GError **error)
 {
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
-  const gboolean is_plain = gst_clv_quick_start_is_plain (self->start);
+  const gboolean is_plain = gst_clv_engine_runs_plain (gst_clv_filter_get_engine (filter));
 
   return gst_clv_flow (gst_clv_mask_begin_frame (self->mask, in, companion, error) &&
       (is_plain ? run_plain : run_tuned) (self, in, out, error) &&
-      gst_clv_mask_blend (self->mask, in, out, error) &&
-      gst_clv_quick_start_end_frame (self->start, error));
+      gst_clv_mask_blend (self->mask, in, out, error));
 }
 
 static void
@@ -199,7 +182,6 @@ gst_clv_convolve_release (GstClvFilter *filter)
 {
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
 
-  g_clear_pointer (&self->start, gst_clv_quick_start_free);
   g_clear_pointer (&self->plain, gst_clv_plain_runner_free);
   for (guint i = 0; i < GST_CLV_MAX_PASSES; i++) {
     g_clear_pointer (&self->runners[i], gst_clv_runner_free);

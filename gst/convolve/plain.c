@@ -265,12 +265,12 @@ gboolean
 gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan, const GstClvFrame *in,
     const GstClvFrame *out, GstClvMask *mask, GError **error)
 {
-  static const gchar *const options = GST_CLV_SKIP_CACHE
-      " -DSUMS=" G_STRINGIFY (SUMS) " -DMAX_RADIUS=" G_STRINGIFY (GST_CLV_MAX_RADIUS);
+  static const gchar *const options =
+      "-DSUMS=" G_STRINGIFY (SUMS) " -DMAX_RADIUS=" G_STRINGIFY (GST_CLV_MAX_RADIUS);
 
   runner->in = in;
   runner->out = out;
-  if (!gst_clv_kernel_ensure (
+  if (!gst_clv_kernel_ensure_plain (
           &runner->kernel, runner->engine, plain_cl, options, "convolve_plainly", error) ||
       !reserve_planes (runner, &in->layout, error) || !write_taps (runner, plan, error))
     return FALSE;

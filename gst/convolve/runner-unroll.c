@@ -2,7 +2,6 @@
 
 /* Builds the fused kernel anew for radii that hold still, without holding up a frame. */
 
-#include "clvision/program/quick-start.h"
 #include "shape.h"
 
 /* Radii that change more often are being animated, and not worth a build each. */
@@ -29,23 +28,14 @@ lacks_unrolled (const GstClvRunner *runner)
 
 /* A build that fails is not tried again: the general kernel does the work. */
 static void
-start_unrolled (GstClvRunner *runner)
+request_unrolled (GstClvRunner *runner, GstClvWait wait)
 {
-  g_clear_pointer (&runner->unrolled, gst_clv_kernel_free);
+  const GstClvKernelSpec spec = { runner->shape->source, runner->wanted_options,
+    { runner->shape->kernel_names[GST_CLV_STEP_FUSED] } };
+
   g_free (runner->unrolled_options);
   runner->unrolled_options = g_strdup (runner->wanted_options);
-  runner->build = gst_clv_async_build_new (runner->engine, runner->shape->source,
-      runner->wanted_options, runner->shape->kernel_names[GST_CLV_STEP_FUSED]);
-}
-
-/* Unrolling takes registers, so that kernel may not fit the groups of the others. */
-static void
-collect_unrolled (GstClvRunner *runner)
-{
-  runner->unrolled = gst_clv_async_build_finish (g_steal_pointer (&runner->build), NULL);
-  if (runner->unrolled &&
-      gst_clv_kernel_fit_items (runner->unrolled, runner->items) < (guint) runner->items)
-    g_clear_pointer (&runner->unrolled, gst_clv_kernel_free);
+  gst_clv_kernel_request_want (&runner->unrolled, runner->engine, &spec, wait, NULL);
 }
 
 void
@@ -53,26 +43,28 @@ gst_clv_runner_prepare_unrolled (GstClvRunner *runner, gboolean is_first)
 {
   want_unrolled (runner);
   /* Most streams keep their first radii, and then build nothing once they run. */
-  if (is_first && lacks_unrolled (runner) && !runner->build) {
-    start_unrolled (runner);
-    if (!gst_clv_engine_is_live (runner->engine))
-      collect_unrolled (runner);
+  if (is_first && lacks_unrolled (runner)) {
+    request_unrolled (
+        runner, gst_clv_engine_is_live (runner->engine) ? GST_CLV_WAIT_NEVER : GST_CLV_WAIT_ALWAYS);
   }
 }
 
 void
 gst_clv_runner_update_unrolled (GstClvRunner *runner)
 {
-  if (runner->build && gst_clv_async_build_is_done (runner->build))
-    collect_unrolled (runner);
-  if (!runner->build && lacks_unrolled (runner) && ++runner->frames_wanted > STEADY_FRAMES)
-    start_unrolled (runner);
+  if (lacks_unrolled (runner) && ++runner->frames_wanted > STEADY_FRAMES)
+    request_unrolled (runner, GST_CLV_WAIT_NEVER);
 }
 
 GstClvKernel *
 gst_clv_runner_get_fused (const GstClvRunner *runner)
 {
-  return runner->unrolled && runner->wanted_options && !lacks_unrolled (runner)
-      ? runner->unrolled
+  GstClvKernel *unrolled = runner->wanted_options && !lacks_unrolled (runner)
+      ? gst_clv_kernel_request_poll (runner->unrolled, NULL)
+      : NULL;
+
+  /* Unrolling takes registers, so that kernel may not fit the groups of the others. */
+  return unrolled && gst_clv_kernel_fit_items (unrolled, runner->items) == (guint) runner->items
+      ? unrolled
       : runner->kernels[GST_CLV_STEP_FUSED];
 }

@@ -52,10 +52,8 @@ gst_clv_runner_new (GstClvEngine *engine, GstClvScratch *scratch)
 void
 gst_clv_runner_free (GstClvRunner *runner)
 {
-  g_clear_pointer (&runner->build, gst_clv_async_build_cancel);
-  for (guint step = 0; step < GST_CLV_N_STEPS; step++)
-    gst_clv_kernel_free (runner->kernels[step]);
-  gst_clv_kernel_free (runner->unrolled);
+  gst_clv_kernel_request_cancel (runner->general);
+  gst_clv_kernel_request_cancel (runner->unrolled);
   gst_clv_block_free (runner->taps);
   g_array_unref (runner->table);
   g_free (runner->options);
@@ -249,20 +247,27 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
   return g_string_free (options, FALSE);
 }
 
+/* Sets the runner's options once its kernels are there. */
 static gboolean
-build_kernels (GstClvRunner *runner, const gchar *options, GError **error)
+want_kernels (GstClvRunner *runner, const gchar *options, GError **error)
 {
   const GstClvConvolveShape *shape = runner->shape;
-  const gchar *names[GST_CLV_N_STEPS];
+  GstClvKernelSpec spec = { shape->source, options, .gpu_items = runner->sizes.most_items };
 
-  memcpy (names, shape->kernel_names, sizeof names);
+  memcpy (spec.names, shape->kernel_names, sizeof shape->kernel_names);
   if (!runner->can_decimate)
-    names[GST_CLV_STEP_DECIMATE] = names[GST_CLV_STEP_INTERPOLATE] = NULL;
+    spec.names[GST_CLV_STEP_DECIMATE] = spec.names[GST_CLV_STEP_INTERPOLATE] = NULL;
   g_clear_pointer (&runner->options, g_free);
-  runner->items = (gint) gst_clv_kernel_ensure_sized (runner->kernels, names, GST_CLV_N_STEPS,
-      runner->engine, shape->source, options, runner->sizes.most_items, error);
+  if (!gst_clv_kernel_request_want (
+          &runner->general, runner->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error))
+    return FALSE;
+  if (!gst_clv_kernel_request_poll (runner->general, NULL))
+    return TRUE;
+
+  runner->kernels = runner->general->built.kernels;
+  runner->items = (gint) runner->general->built.items;
   /* Any blocks will do for frames without pixels, but some drivers refuse null ones. */
-  if (!runner->items || !shape->warm_up (runner, runner->taps, runner->scratch->claims, error))
+  if (!shape->warm_up (runner, runner->taps, runner->scratch->claims, error))
     return FALSE;
   runner->options = g_strdup (options);
   return TRUE;
@@ -277,9 +282,10 @@ gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBord
 
   describe_pass (runner, pass, border, layout);
   if (!write_taps (runner, pass, layout, error) || !reserve_scratch (runner, error) ||
-      (g_strcmp0 (options, runner->options) != 0 && !build_kernels (runner, options, error)))
+      (g_strcmp0 (options, runner->options) != 0 && !want_kernels (runner, options, error)))
     return FALSE;
 
-  gst_clv_runner_prepare_unrolled (runner, is_first);
+  if (runner->options)
+    gst_clv_runner_prepare_unrolled (runner, is_first);
   return TRUE;
 }

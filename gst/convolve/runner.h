@@ -6,6 +6,7 @@
 
 #include "clvision/memory/frame.h"
 #include "clvision/program/launch.h"
+#include "clvision/program/request.h"
 #include "plan.h"
 
 G_BEGIN_DECLS
@@ -40,7 +41,7 @@ GstClvRunner *gst_clv_runner_new (GstClvEngine *engine, GstClvScratch *scratch);
 void gst_clv_runner_free (GstClvRunner *runner);
 
 /* Once a pass is prepared, no change of its taps, border, amount or offset builds a program on
- * the caller's thread. */
+ * the caller's thread. The pass cannot run while gst_clv_engine_runs_plain(). */
 gboolean gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBorder border,
     const GstClvLayout *layout, GError **error);
 

@@ -116,7 +116,8 @@ struct _GstClvRunner {
   GstClvSizes sizes;
   gint items; /* In a group. */
   gchar *options;
-  GstClvKernel *kernels[GST_CLV_N_STEPS];
+  GstClvKernelRequest *general;
+  GstClvKernel **kernels; /* Those of @general, one for each step. */
   GstClvBlock *taps;
   GArray *table; /* What @taps holds, as 32-bit words. */
   gboolean is_box;
@@ -134,11 +135,10 @@ struct _GstClvRunner {
   GstClvPassArgs args;
 
   /* The fused kernel, unrolled for the radii that its options give. */
-  GstClvKernel *unrolled;
+  GstClvKernelRequest *unrolled;
   gchar *unrolled_options;
   gchar *wanted_options; /* NULL if the present radii are not to be unrolled. */
   guint frames_wanted;
-  GstClvAsyncBuild *build;
 };
 
 /* Whether any row may be left to the direct sums. */

@@ -34,8 +34,7 @@ struct _GstClvWeightedRunner {
   GstClvScratch *scratch;
   const GstClvPass *pass;
   GstClvRunner *unweighted;
-  GstClvKernel *weigh;
-  GstClvKernel *unweigh;
+  GstClvKernelRequest *request; /* For the kernels that weigh and unweigh. */
 };
 
 GstClvWeightedRunner *
@@ -53,8 +52,7 @@ void
 gst_clv_weighted_runner_free (GstClvWeightedRunner *runner)
 {
   gst_clv_runner_free (runner->unweighted);
-  gst_clv_kernel_free (runner->weigh);
-  gst_clv_kernel_free (runner->unweigh);
+  gst_clv_kernel_request_cancel (runner->request);
   g_free (runner);
 }
 
@@ -98,6 +96,7 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
     .y = pass->y,
     .amount = -1 };
   g_autofree gchar *options = g_strdup_printf ("-DSAMPLE=%d", layout->sample);
+  const GstClvKernelSpec spec = { convolve_weighted_cl, options, { "weigh", "unweigh" } };
 
   runner->pass = pass;
   for (guint i = 0; i < GST_CLV_N_FLOAT_PLANES; i++) {
@@ -105,10 +104,8 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
       return FALSE;
   }
   return gst_clv_runner_prepare (runner->unweighted, &sums, border, &floats, error) &&
-      gst_clv_kernel_ensure (
-          &runner->weigh, runner->engine, convolve_weighted_cl, options, "weigh", error) &&
-      gst_clv_kernel_ensure (
-          &runner->unweigh, runner->engine, convolve_weighted_cl, options, "unweigh", error);
+      gst_clv_kernel_request_want (
+          &runner->request, runner->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
 
 static ChannelArgs
@@ -154,8 +151,8 @@ sum_up (GstClvWeightedRunner *runner, const GstClvFrame *in, const ChannelArgs *
   const GstClvArg list[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (*args), GST_CLV_READ (mask),
     GST_CLV_VALUE (takes_samples), GST_CLV_WRITE (from.block) };
 
-  return gst_clv_kernel_run_over (
-             runner->weigh, args->in.width, args->in.height, list, G_N_ELEMENTS (list), error) &&
+  return gst_clv_kernel_run_over (runner->request->built.kernels[0], args->in.width,
+             args->in.height, list, G_N_ELEMENTS (list), error) &&
       gst_clv_runner_run (runner->unweighted, &from, &to, NULL, error);
 }
 
@@ -185,8 +182,8 @@ gst_clv_weighted_runner_run (GstClvWeightedRunner *runner, const GstClvFrame *in
         return FALSE;
       totals_are_by_alpha = args.by_alpha;
     }
-    if (!gst_clv_kernel_run_over (
-            runner->unweigh, args.in.width, args.in.height, list, G_N_ELEMENTS (list), error))
+    if (!gst_clv_kernel_run_over (runner->request->built.kernels[1], args.in.width, args.in.height,
+            list, G_N_ELEMENTS (list), error))
       return FALSE;
   }
   return TRUE;

@@ -77,17 +77,28 @@ choose_batch (const GstClvRoutine *routine, const GstClvLayout *out)
 }
 
 static gchar *
-make_options (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error)
+write_options (const GstClvLayouts *layouts, gint batch, gboolean is_copied)
 {
   GString *options = g_string_new (NULL);
 
-  g_string_printf (options, "-DBATCH=%d -DIS_SHORT=%d", choose_batch (routine, layouts->out),
-      is_short (routine->source));
+  g_string_printf (options, "-DBATCH=%d -DIS_SHORT=%d", batch, is_copied);
   gst_clv_picture_define (layouts->in, "IN", options);
   gst_clv_picture_define (layouts->out, "OUT", options);
   if (layouts->companion)
     gst_clv_picture_define (layouts->companion, "COMPANION", options);
   return g_string_free (options, FALSE);
+}
+
+static gchar *
+make_options (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error)
+{
+  return write_options (layouts, choose_batch (routine, layouts->out), is_short (routine->source));
+}
+
+static gchar *
+make_plain_options (GstClvRoutine *routine, const GstClvLayouts *layouts)
+{
+  return write_options (layouts, 1, FALSE);
 }
 
 /* This matches Clang's messages, since every driver that we know compiles with it. */
@@ -139,7 +150,7 @@ launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
   /* The kernel's loop goes over chroma samples. */
   const GstClvComponent *chroma = &out->components[out->kind == GST_CLV_KIND_YUV ? 1 : 0];
   const gboolean is_cpu = routine->engine->shape == GST_CLV_SHAPE_CPU;
-  const gint batch = choose_batch (routine, out);
+  const gint batch = routine->plain ? 1 : choose_batch (routine, out);
   const cl_int columns = (cl_int) gst_clv_divide_up (chroma->width, is_cpu ? batch : 1);
   const cl_int rows = (cl_int) gst_clv_divide_up (chroma->height, is_cpu ? 1 : batch);
 
@@ -156,6 +167,7 @@ launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
 const GstClvCallingConvention gst_clv_effect_convention = {
   .write_text = write_text,
   .make_options = make_options,
+  .make_plain_options = make_plain_options,
   .suggest_remedy = suggest_remedy,
   .launch = launch,
 };

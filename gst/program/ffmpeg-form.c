@@ -128,7 +128,7 @@ make_options (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **err
       !ensure_images (routine, INPUT, in, error) ||
       (companion && !ensure_images (routine, COMPANION, companion, error)))
     return NULL;
-  return g_strdup (GST_CLV_DESCRIBE_ARGUMENTS);
+  return g_strdup ("");
 }
 
 static gboolean
@@ -207,6 +207,7 @@ launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
 
 const GstClvCallingConvention gst_clv_ffmpeg_convention = {
   .write_text = write_text,
+  .flags = GST_CLV_PROGRAM_DESCRIBES_ARGUMENTS,
   .make_options = make_options,
   .check_kernel = check_kernel,
   .suggest_remedy = suggest_remedy,

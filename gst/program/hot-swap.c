@@ -7,14 +7,11 @@ gst_clv_hot_swap_clear (GstClvHotSwap *swap)
 {
   g_clear_pointer (&swap->running, gst_clv_routine_free);
   g_clear_pointer (&swap->waiting, gst_clv_routine_free);
-  g_clear_pointer (&swap->superseded, gst_clv_routine_free);
 }
 
 void
 gst_clv_hot_swap_withdraw (GstClvHotSwap *swap)
 {
-  if (swap->waiting && swap->waiting->build)
-    swap->superseded = g_steal_pointer (&swap->waiting);
   g_clear_pointer (&swap->waiting, gst_clv_routine_free);
 }
 
@@ -62,16 +59,12 @@ gboolean
 gst_clv_hot_swap_advance (
     GstClvHotSwap *swap, const GstClvLayouts *layouts, gboolean waits, GError **error)
 {
-  if (swap->superseded && !waits && !gst_clv_async_build_is_done (swap->superseded->build))
-    return TRUE;
-  g_clear_pointer (&swap->superseded, gst_clv_routine_free);
+  const gboolean goes_well = gst_clv_routine_prepare (
+      swap->waiting, layouts, waits ? GST_CLV_WAIT_ALWAYS : GST_CLV_WAIT_NEVER, error);
 
-  g_autoptr (GstClvRoutine) next = g_steal_pointer (&swap->waiting);
-  if (!next->build && !gst_clv_routine_start_build (next, layouts, error))
-    return FALSE;
-  if (!waits && !gst_clv_async_build_is_done (next->build))
-    swap->waiting = g_steal_pointer (&next);
-  else if (gst_clv_routine_finish_build (next, error))
-    take_over (swap, g_steal_pointer (&next));
-  return next == NULL;
+  if (!goes_well)
+    gst_clv_hot_swap_withdraw (swap);
+  else if (swap->waiting->kernel)
+    take_over (swap, g_steal_pointer (&swap->waiting));
+  return goes_well;
 }

@@ -13,8 +13,7 @@ typedef struct {
   GstClvRoutine *running;
 
   /*< private >*/
-  GstClvRoutine *waiting;    /* Takes over once it is built. */
-  GstClvRoutine *superseded; /* Is no longer wanted, but its build must end before the next. */
+  GstClvRoutine *waiting; /* Takes over once it is built. */
 } GstClvHotSwap;
 
 void gst_clv_hot_swap_clear (GstClvHotSwap *swap);

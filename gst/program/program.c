@@ -282,16 +282,22 @@ static gboolean
 skips (GstClvFilter *filter, GstBuffer *buffer)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
-  g_autoptr (GError) error = NULL;
+
+  return self->swap.running->source == self->copying && keeps_caps (self);
+}
+
+static gboolean
+begin_frame (GstClvFilter *filter, GstBuffer *buffer, GError **error)
+{
+  GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
+  g_autoptr (GError) failure = NULL;
 
   self->number = self->next_number++;
-  if (!advance_swap (self, buffer, &error))
-    warn_of_failure (self, error);
+  if (!advance_swap (self, buffer, &failure))
+    warn_of_failure (self, failure);
   self->was_flushed = FALSE;
-
-  const gboolean passes = self->swap.running->source == self->copying && keeps_caps (self);
-  self->has_output_frame |= passes;
-  return passes;
+  self->has_output_frame |= skips (filter, buffer);
+  return TRUE;
 }
 
 static GstClvFrameVariables
@@ -431,6 +437,7 @@ gst_clv_user_program_class_init (GstClvUserProgramClass *klass)
   filter_class->check_format = check_format;
   filter_class->configure = configure;
   filter_class->moves_pixels = moves_pixels;
+  filter_class->begin_frame = begin_frame;
   filter_class->skips = skips;
   filter_class->process = process;
   filter_class->flush = flush;

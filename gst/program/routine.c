@@ -42,13 +42,13 @@ gst_clv_routine_new (GstClvEngine *engine, GstClvSource *source, const gchar *ke
 void
 gst_clv_routine_free (GstClvRoutine *routine)
 {
-  g_clear_pointer (&routine->build, gst_clv_async_build_cancel);
+  gst_clv_kernel_request_cancel (routine->tuned);
   for (guint i = 0; i < G_N_ELEMENTS (routine->images); i++) {
     for (guint plane = 0; plane < GST_VIDEO_MAX_PLANES; plane++)
       g_clear_pointer (&routine->images[i][plane], gst_clv_image_free);
   }
   gst_clv_block_free (routine->values);
-  gst_clv_kernel_free (routine->kernel);
+  gst_clv_kernel_free (routine->plain);
   gst_clv_source_unref (routine->source);
   g_array_unref (routine->params);
   g_free (routine->kernel_name);
@@ -80,14 +80,47 @@ gst_clv_routine_set_values (GstClvRoutine *routine, const GArray *given)
   }
 }
 
-/* Takes ownership of the outcome of a build: @kernel or, if that is NULL, @failure. */
 static gboolean
-adopt_kernel (GstClvRoutine *routine, GstClvKernel *kernel, GError *failure, GError **error)
+find_kernel (GstClvRoutine *routine, const GstClvLayouts *layouts, GstClvWait wait, GError **error)
 {
-  gst_clv_kernel_free (routine->kernel);
-  routine->kernel = kernel;
-  if (kernel &&
-      (!routine->convention->check_kernel || routine->convention->check_kernel (routine, &failure)))
+  const GstClvCallingConvention *convention = routine->convention;
+  const GstClvKernelSpec spec = { routine->text, routine->options, { routine->kernel_name },
+    .flags = convention->flags };
+
+  if (!gst_clv_kernel_request_want (&routine->tuned, routine->engine, &spec, wait, error))
+    return FALSE;
+
+  routine->kernel =
+      gst_clv_kernel_request_poll (routine->tuned, wait == GST_CLV_WAIT_NEVER ? error : NULL);
+  if (routine->kernel) {
+    g_clear_pointer (&routine->plain, gst_clv_kernel_free);
+    return !convention->check_kernel || convention->check_kernel (routine, error);
+  }
+  if (wait == GST_CLV_WAIT_NEVER)
+    return !*error;
+
+  g_autofree gchar *options = convention->make_plain_options (routine, layouts);
+  gst_clv_kernel_ensure_plain (
+      &routine->plain, routine->engine, routine->text, options, routine->kernel_name, error);
+  routine->kernel = routine->plain;
+  return routine->kernel != NULL;
+}
+
+gboolean
+gst_clv_routine_prepare (
+    GstClvRoutine *routine, const GstClvLayouts *layouts, GstClvWait wait, GError **error)
+{
+  g_autofree gchar *options = routine->convention->make_options (routine, layouts, error);
+  GError *failure = NULL;
+
+  if (!options)
+    return FALSE;
+  if (routine->kernel && !routine->plain && g_str_equal (options, routine->options))
+    return TRUE;
+
+  g_free (routine->options);
+  routine->options = g_steal_pointer (&options);
+  if (find_kernel (routine, layouts, wait, &failure))
     return TRUE;
 
   g_autofree gchar *advice = gst_clv_error_get_kind (failure) == GST_CLV_ERROR_BUILD
@@ -95,30 +128,9 @@ adopt_kernel (GstClvRoutine *routine, GstClvKernel *kernel, GError *failure, GEr
       : NULL;
   if (advice)
     g_prefix_error (&failure, "%s ", advice);
-  g_clear_pointer (&routine->kernel, gst_clv_kernel_free);
+  routine->kernel = NULL;
   g_propagate_error (error, failure);
   return FALSE;
-}
-
-gboolean
-gst_clv_routine_start_build (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error)
-{
-  g_free (routine->options);
-  routine->options = routine->convention->make_options (routine, layouts, error);
-  if (routine->options) {
-    routine->build = gst_clv_async_build_new (
-        routine->engine, routine->text, routine->options, routine->kernel_name);
-  }
-  return routine->build != NULL;
-}
-
-gboolean
-gst_clv_routine_finish_build (GstClvRoutine *routine, GError **error)
-{
-  GError *failure = NULL;
-  GstClvKernel *kernel = gst_clv_async_build_finish (g_steal_pointer (&routine->build), &failure);
-
-  return adopt_kernel (routine, kernel, failure, error);
 }
 
 gboolean
@@ -126,19 +138,9 @@ gst_clv_routine_run (GstClvRoutine *routine, const GstClvInvocation *call, GErro
 {
   const GstClvLayouts layouts = { &call->in->layout,
     call->companion ? &call->companion->layout : NULL, &call->out->layout };
-  g_autofree gchar *options = routine->convention->make_options (routine, &layouts, error);
+  const GstClvWait wait =
+      routine->convention->make_plain_options ? GST_CLV_WAIT_UNLESS_LIVE : GST_CLV_WAIT_ALWAYS;
 
-  if (!options)
-    return FALSE;
-  if (!routine->kernel || !g_str_equal (options, routine->options)) {
-    GError *failure = NULL;
-    GstClvKernel *kernel = gst_clv_kernel_new (
-        routine->engine, routine->text, options, routine->kernel_name, &failure);
-
-    if (!adopt_kernel (routine, kernel, failure, error))
-      return FALSE;
-    g_free (routine->options);
-    routine->options = g_steal_pointer (&options);
-  }
-  return routine->convention->launch (routine, call, error);
+  return gst_clv_routine_prepare (routine, &layouts, wait, error) &&
+      routine->convention->launch (routine, call, error);
 }

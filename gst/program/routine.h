@@ -7,6 +7,7 @@
 
 #include "clvision/memory/frame.h"
 #include "clvision/memory/image.h"
+#include "clvision/program/request.h"
 #include "source.h"
 
 G_BEGIN_DECLS
@@ -39,8 +40,11 @@ typedef struct _GstClvRoutine GstClvRoutine;
 typedef struct {
   /* Sets the routine's @text. */
   gboolean (*write_text) (GstClvRoutine *routine, GError **error);
+  GstClvProgramFlags flags;
   /* The build options for @layouts. Fails for formats that such a program cannot take. */
   gchar *(*make_options) (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error);
+  /* The options of a kernel that compiles more quickly, for a live stream's start. Optional. */
+  gchar *(*make_plain_options) (GstClvRoutine *routine, const GstClvLayouts *layouts);
   /* Checks the kernel that was just built. Optional. */
   gboolean (*check_kernel) (const GstClvRoutine *routine, GError **error);
   /* A remedy for the failed build that @error reports, or NULL. */
@@ -61,8 +65,9 @@ struct _GstClvRoutine {
 
   gchar *text; /* What the compiler gets. */
   gchar *options;
-  GstClvKernel *kernel; /* Built from @text and @options. */
-  GstClvAsyncBuild *build;
+  GstClvKernelRequest *tuned; /* For @text and @options. */
+  GstClvKernel *plain;        /* NULL unless it stands in for the tuned kernel. */
+  GstClvKernel *kernel;       /* The one of the two that runs, or NULL while there is none. */
 
   /* An effect's parameters on the device. */
   GstClvBlock *values;
@@ -75,7 +80,6 @@ struct _GstClvRoutine {
  * overrides the source's defaults. @engine must outlive the routine. */
 GstClvRoutine *gst_clv_routine_new (GstClvEngine *engine, GstClvSource *source,
     const gchar *kernel_name, gboolean reads_companion, const GArray *given, GError **error);
-/* Cancels a build that was started. */
 void gst_clv_routine_free (GstClvRoutine *routine);
 
 /* Whether the two differ only in the values of their parameters. Either may be NULL. */
@@ -85,10 +89,9 @@ gboolean gst_clv_routine_has_same_code (const GstClvRoutine *a, const GstClvRout
  * has now, keeps its value. */
 void gst_clv_routine_set_values (GstClvRoutine *routine, const GArray *given);
 
-/* Builds on another thread. Call _finish_build() once @build is done, or to wait for it. */
-gboolean gst_clv_routine_start_build (
-    GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error);
-gboolean gst_clv_routine_finish_build (GstClvRoutine *routine, GError **error);
+/* Asks for the kernel for @layouts, and sets the routine's @kernel if that is there. */
+gboolean gst_clv_routine_prepare (
+    GstClvRoutine *routine, const GstClvLayouts *layouts, GstClvWait wait, GError **error);
 
 /* Enqueues one frame. It first builds the kernel for these formats if there is none yet. */
 gboolean gst_clv_routine_run (GstClvRoutine *routine, const GstClvInvocation *call, GError **error);

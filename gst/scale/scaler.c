@@ -2,25 +2,15 @@
 
 #include "scaler.h"
 
-#include "clvision/program/quick-start.h"
+#include "clvision/program/request.h"
 #include "plain.h"
 #include "tuned.h"
 
 struct _GstClvScaler {
   GstClvEngine *engine;
-  GstClvConversion conversion;
-  GstClvQuickStart *start;
   GstClvTunedScaler *tuned;
   GstClvPlainScaler *plain;
 };
-
-static gboolean
-prepare_tuned (gpointer data, GError **error)
-{
-  GstClvScaler *scaler = data;
-
-  return gst_clv_tuned_scaler_prepare (scaler->tuned, &scaler->conversion, error);
-}
 
 GstClvScaler *
 gst_clv_scaler_new (GstClvEngine *engine)
@@ -28,7 +18,6 @@ gst_clv_scaler_new (GstClvEngine *engine)
   GstClvScaler *scaler = g_new0 (GstClvScaler, 1);
 
   scaler->engine = engine;
-  scaler->start = gst_clv_quick_start_new (engine, prepare_tuned, scaler);
   scaler->tuned = gst_clv_tuned_scaler_new (engine);
   return scaler;
 }
@@ -36,7 +25,6 @@ gst_clv_scaler_new (GstClvEngine *engine)
 void
 gst_clv_scaler_free (GstClvScaler *scaler)
 {
-  gst_clv_quick_start_free (scaler->start);
   gst_clv_tuned_scaler_free (scaler->tuned);
   g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
   g_free (scaler);
@@ -45,11 +33,12 @@ gst_clv_scaler_free (GstClvScaler *scaler)
 gboolean
 gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion, GError **error)
 {
-  scaler->conversion = *conversion;
-  if (!gst_clv_quick_start_prepare (scaler->start, error))
+  if (!gst_clv_tuned_scaler_prepare (scaler->tuned, conversion, error))
     return FALSE;
-  if (!gst_clv_quick_start_is_plain (scaler->start))
+  if (!gst_clv_engine_runs_plain (scaler->engine)) {
+    g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
     return TRUE;
+  }
 
   if (!scaler->plain)
     scaler->plain = gst_clv_plain_scaler_new (scaler->engine);
@@ -60,10 +49,6 @@ gboolean
 gst_clv_scaler_run (
     GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
-  if (gst_clv_quick_start_is_plain (scaler->start)) {
-    return gst_clv_plain_scaler_run (scaler->plain, in, out, error) &&
-        gst_clv_quick_start_end_frame (scaler->start, error);
-  }
-  g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
-  return gst_clv_tuned_scaler_run (scaler->tuned, in, out, error);
+  return scaler->plain ? gst_clv_plain_scaler_run (scaler->plain, in, out, error)
+                       : gst_clv_tuned_scaler_run (scaler->tuned, in, out, error);
 }

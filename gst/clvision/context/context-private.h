@@ -34,7 +34,9 @@ struct _GstClvContext {
   GError *loss;       /* Atomic: why the context can no longer be used. */
   gint is_retired;
 
-  GQueue programs; /* GstClvProgram, the most recently used first. Under the object lock. */
+  /* Under the object lock: each GstClvProgram, the most recently used first. */
+  GQueue programs;
+  GDestroyNotify free_program;
 };
 
 /* Holds the block_lock of @context until the end of the scope. */

@@ -3,7 +3,6 @@
 #include "context-private.h"
 
 #include "call.h"
-#include "clvision/program/program.h"
 
 G_DEFINE_TYPE (GstClvContext, gst_clv_context, GST_TYPE_OBJECT)
 
@@ -43,7 +42,7 @@ gst_clv_context_finalize (GObject *object)
     g_ptr_array_unref (queues[i]->unchecked);
     clReleaseCommandQueue (queues[i]->handle);
   }
-  g_queue_clear_full (&self->programs, (GDestroyNotify) gst_clv_program_free);
+  g_queue_clear_full (&self->programs, self->free_program);
   g_clear_pointer (&self->placeholder, clReleaseMemObject);
   g_clear_pointer (&self->handle, clReleaseContext);
   g_mutex_clear (&self->block_lock);

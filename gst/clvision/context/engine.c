@@ -9,7 +9,7 @@
 #include "watch.h"
 
 static const gchar *const count_names[GST_CLV_N_COUNTS] = { "frames", "uploads", "downloads",
-  "allocations", "builds" };
+  "allocations", "builds", "regions" };
 
 /* Which of @first and @second the variable holds: 1 or 2, or 0 if it is unset. */
 static gboolean
@@ -196,6 +196,17 @@ gst_clv_engine_drain (GstClvEngine *engine, GError **error)
 
   GST_CLV_LOCK_BLOCKS (engine->context);
   return gst_clv_watch_check (engine->context, error);
+}
+
+void
+gst_clv_engine_post_progress (
+    GstClvEngine *engine, GstProgressType type, const gchar *code, const gchar *text)
+{
+  g_autoptr (GstElement) element = g_weak_ref_get (&engine->element);
+
+  if (element)
+    gst_element_post_message (
+        element, gst_message_new_progress (GST_OBJECT (element), type, code, text));
 }
 
 void

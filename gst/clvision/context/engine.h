@@ -24,10 +24,13 @@ typedef enum {
   GST_CLV_COUNT_DOWNLOADS,
   GST_CLV_COUNT_ALLOCATIONS,
   GST_CLV_COUNT_BUILDS,
+  GST_CLV_COUNT_REGIONS,
   GST_CLV_N_COUNTS,
 } GstClvCount;
 
 #define GST_CLV_MAX_FRAMES_IN_FLIGHT 8
+
+typedef struct _GstClvBuilder GstClvBuilder;
 
 /* Refcounted and thread-safe: buffers keep it after their element is gone. */
 struct _GstClvEngine {
@@ -45,6 +48,7 @@ struct _GstClvEngine {
   cl_event in_flight[GST_CLV_MAX_FRAMES_IN_FLIGHT];
   guint n_in_flight;
   gint usual_wait;
+  GstClvBuilder *builder; /* The streaming thread's too. It belongs to program/request.c. */
 };
 
 /* @device is a value of the `device` property. @element, which may be NULL, gets the faults. */
@@ -67,6 +71,10 @@ guint gst_clv_engine_get_min_buffers (const GstClvEngine *engine);
 gboolean gst_clv_engine_end_frame (GstClvEngine *engine, GError **error);
 /* Waits for every frame. */
 gboolean gst_clv_engine_drain (GstClvEngine *engine, GError **error);
+
+/* Posts a GST_MESSAGE_PROGRESS from the element, if that still exists. */
+void gst_clv_engine_post_progress (
+    GstClvEngine *engine, GstProgressType type, const gchar *code, const gchar *text);
 
 /* Posts @error from the element. A fault of the device ends the engine's work, and only the first
  * is posted. */

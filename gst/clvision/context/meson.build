@@ -4,6 +4,5 @@ library_sources += files(
   'context.c',
   'device.c',
   'engine.c',
-  'progress.c',
   'watch.c',
 )

@@ -6,6 +6,7 @@
 #include "clvision/memory/pool.h"
 #include "companion.h"
 #include "filter-private.h"
+#include "neighbours.h"
 #include "pads.h"
 
 static GstBaseTransformClass *parent_class;
@@ -149,9 +150,10 @@ accept_wrong_format (GstBaseTransform *transform, GstQuery *query)
 
   gst_query_parse_accept_caps (query, &caps);
   if (!gst_caps_is_fixed (caps) || check_format (transform, caps, NULL) ||
-      !gst_clv_pads_is_being_sent (transform->sinkpad, caps))
+      !gst_clv_neighbours_are_sending (transform->sinkpad, caps))
     return FALSE;
-  if (!gst_clv_pads_follows_decoder (transform->sinkpad) && !gst_clv_pads_check_size (caps, &error))
+  if (!gst_clv_neighbours_include_decoder (transform->sinkpad) &&
+      !gst_clv_pads_check_size (caps, &error))
     gst_clv_filter_refuse_caps (transform, error);
   gst_query_set_accept_caps_result (query, !error);
   return TRUE;
@@ -287,7 +289,7 @@ handle_caps_event (GstBaseTransform *transform, GstEvent *event)
     return TRUE;
   }
 
-  priv->defers_caps_errors = gst_clv_pads_follows_decoder (transform->sinkpad);
+  priv->defers_caps_errors = gst_clv_neighbours_include_decoder (transform->sinkpad);
   const gboolean is_taken = parent_class->sink_event (transform, event);
   priv->defers_caps_errors = FALSE;
   if (!is_taken) {
@@ -326,6 +328,15 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
   return parent_class->sink_event (transform, event);
 }
 
+static gboolean
+src_event (GstBaseTransform *transform, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_QOS &&
+      g_atomic_int_get (&private_of (transform)->needs_every_frame))
+    return gst_pad_push_event (transform->sinkpad, event);
+  return parent_class->src_event (transform, event);
+}
+
 void
 gst_clv_filter_negotiation_class_init (GstBaseTransformClass *klass)
 {
@@ -337,4 +348,5 @@ gst_clv_filter_negotiation_class_init (GstBaseTransformClass *klass)
   klass->decide_allocation = decide_allocation;
   klass->query = handle_query;
   klass->sink_event = sink_event;
+  klass->src_event = src_event;
 }

@@ -25,7 +25,9 @@ struct _GstClvFilterPrivate {
   gboolean has_caps;
   GstAllocator *input_allocator;
 
-  gint has_refused_caps; /* Atomic. */
+  /* Atomic. */
+  gint has_refused_caps;
+  gint needs_every_frame;
 
   /* The streaming thread's. */
   GstAllocator *output_allocator;
@@ -37,6 +39,7 @@ struct _GstClvFilterPrivate {
   GstClvLayout out;
   gboolean has_layouts;
   gboolean is_configured;
+  gboolean has_new_kernel; /* From a background build, since the last `configure`. */
   gboolean skips_frame;
   gboolean moves_pixels;
   gboolean downstream_reads_video_meta;

@@ -20,13 +20,23 @@ gst_clv_filter_set_setting (GObject *object, guint id, const GValue *value, GPar
   GstClvFilter *self = GST_CLV_FILTER (object);
   const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (self);
   GstClvFilterPrivate *priv = self->priv;
+  g_autoptr (GSList) implied = NULL;
 
   GST_OBJECT_LOCK (self);
   gst_clv_setting_store (find_setting (object, id), priv->next_settings, value);
-  if (klass->setting_stored)
+  if (klass->setting_stored) {
+    gpointer before =
+        gst_clv_settings_copy (klass->settings, klass->settings_size, priv->next_settings);
+
     klass->setting_stored (self, priv->next_settings, pspec);
+    implied = gst_clv_settings_compare (klass->settings, before, priv->next_settings, 0);
+    gst_clv_settings_free (klass->settings, before);
+  }
   priv->settings_were_set = TRUE;
   GST_OBJECT_UNLOCK (self);
+
+  for (const GSList *node = implied; node; node = node->next)
+    g_object_notify_by_pspec (object, node->data);
 }
 
 void
@@ -62,6 +72,15 @@ gst_clv_filter_class_add_setting (GstClvFilterClass *klass, GParamSpec *pspec, g
   g_array_append_val (klass->settings, setting);
 }
 
+static gboolean
+differ_in_caps (const GstClvFilterClass *klass, gconstpointer a, gconstpointer b)
+{
+  g_autoptr (GSList) differing =
+      gst_clv_settings_compare (klass->settings, a, b, GST_CLV_PARAM_CHANGES_CAPS);
+
+  return differing != NULL;
+}
+
 void
 gst_clv_filter_adopt_settings (GstClvFilter *self)
 {
@@ -71,9 +90,7 @@ gst_clv_filter_adopt_settings (GstClvFilter *self)
 
   GST_OBJECT_LOCK (self);
   if (priv->settings_were_set) {
-    changes_caps = priv->has_caps &&
-        gst_clv_settings_differ (
-            klass->settings, priv->settings, priv->next_settings, GST_CLV_PARAM_CHANGES_CAPS);
+    changes_caps = priv->has_caps && differ_in_caps (klass, priv->settings, priv->next_settings);
     gst_clv_settings_free (klass->settings, priv->settings);
     priv->settings =
         gst_clv_settings_copy (klass->settings, klass->settings_size, priv->next_settings);
@@ -121,8 +138,8 @@ gboolean
 gst_clv_filter_caps_settings_differ (GstClvFilter *self, gconstpointer earlier)
 {
   GST_OBJECT_LOCK (self);
-  const gboolean differ = gst_clv_settings_differ (GST_CLV_FILTER_GET_CLASS (self)->settings,
-      earlier, get_caps_settings (self), GST_CLV_PARAM_CHANGES_CAPS);
+  const gboolean differ =
+      differ_in_caps (GST_CLV_FILTER_GET_CLASS (self), earlier, get_caps_settings (self));
   GST_OBJECT_UNLOCK (self);
   return differ;
 }
@@ -133,6 +150,14 @@ gst_clv_filter_takes_companion (GstClvFilter *self, gconstpointer settings)
   const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (self);
 
   return klass->companion_caps && (!klass->wants_companion || klass->wants_companion (settings));
+}
+
+void
+gst_clv_filter_set_needs_every_frame (GstClvFilter *self, gboolean needs_it)
+{
+  g_atomic_int_set (&self->priv->needs_every_frame, needs_it);
+  if (needs_it)
+    gst_base_transform_update_qos (GST_BASE_TRANSFORM (self), 1, 0, GST_CLOCK_TIME_NONE);
 }
 
 GstClvEngine *

@@ -35,8 +35,10 @@ stop (GstBaseTransform *transform)
 
   if (klass->release)
     klass->release (GST_CLV_FILTER (transform));
-  if (priv->engine)
+  if (priv->engine) {
+    gst_clv_kernel_requests_stop (priv->engine);
     gst_clv_engine_drain (priv->engine, NULL);
+  }
   gst_clv_filter_replace_allocators (transform, NULL);
   gst_clv_input_cache_clear (&priv->input_cache);
   gst_clear_caps (&priv->companion_caps);
@@ -158,11 +160,14 @@ begin_frame (GstClvFilter *self, GstBuffer *input, GError **error)
 
   if (!gst_clv_layout_fit_buffer (&layout, input, error))
     return FALSE;
-  if (!priv->is_configured && klass->configure &&
+  if ((!priv->is_configured || priv->has_new_kernel) && klass->configure &&
       !klass->configure (self, &priv->in, klass->analyzes ? NULL : &priv->out, error))
     return FALSE;
 
   priv->is_configured = TRUE;
+  priv->has_new_kernel = FALSE;
+  if (klass->begin_frame && !klass->begin_frame (self, input, error))
+    return FALSE;
   priv->moves_pixels = klass->moves_pixels && klass->moves_pixels (self);
   priv->skips_frame = klass->skips && klass->skips (self, input) &&
       (klass->analyzes || priv->downstream_reads_video_meta ||
@@ -328,17 +333,18 @@ push_gap_for_held_frame (GstBaseTransform *transform, GstBuffer *input)
 static GstFlowReturn
 transform_frame (GstBaseTransform *transform, GstBuffer *input, GstBuffer *output)
 {
-  const GstClvFilterPrivate *priv = private_of (transform);
+  GstClvFilterPrivate *priv = private_of (transform);
   GstClvFrame out = { .buffer = output, .layout = priv->out };
   g_autoptr (GError) error = NULL;
 
-  if (priv->skips_frame)
-    return GST_FLOW_OK;
-  if (output)
+  if (output && !priv->skips_frame)
     out.block = gst_clv_memory_get_block (gst_buffer_peek_memory (output, 0));
 
-  const GstFlowReturn flow =
-      process (GST_CLV_FILTER (transform), input, output ? &out : NULL, &error);
+  const GstFlowReturn flow = priv->skips_frame
+      ? GST_FLOW_OK
+      : process (GST_CLV_FILTER (transform), input, output ? &out : NULL, &error);
+  if (!error)
+    gst_clv_kernel_requests_advance (priv->engine, &priv->has_new_kernel, &error);
   if (flow == GST_CLV_FLOW_HELD_BACK)
     push_gap_for_held_frame (transform, input);
   return error ? fail (transform, error) : flow;

@@ -156,7 +156,7 @@ gst_clv_filter_class_init (GstClvFilterClass *klass)
   g_object_class_install_property (object_class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
           "Counts since the stream started: frames, uploads and downloads (of frames), "
-          "allocations (of OpenCL buffers) and builds (of programs)",
+          "allocations (of OpenCL buffers), builds (of programs) and regions (that were applied)",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
   gst_type_mark_as_plugin_api (GST_TYPE_CLV_FILTER, 0);

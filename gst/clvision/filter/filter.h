@@ -8,6 +8,7 @@
 
 #include "clvision/memory/frame.h"
 #include "clvision/program/launch.h"
+#include "clvision/program/request.h"
 #include "settings.h"
 
 G_BEGIN_DECLS
@@ -17,6 +18,9 @@ G_BEGIN_DECLS
 /* A copy of the settings that caps must follow, from any thread. */
 gpointer gst_clv_filter_copy_caps_settings (GstClvFilter *self);
 void gst_clv_filter_free_settings (GstClvFilter *self, gpointer settings);
+
+/* Keeps `qos` from dropping late frames, while a setting makes later frames depend on them. */
+void gst_clv_filter_set_needs_every_frame (GstClvFilter *self, gboolean needs_it);
 
 /* Enqueues the kernels that write @out, as @process does. */
 typedef gboolean (*GstClvFrameWriter) (GstClvFilter *self, GstClvFrame *out, GError **error);

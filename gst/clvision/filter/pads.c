@@ -4,9 +4,6 @@
 
 #include "clvision/memory/layout.h"
 
-/* A pipeline can hold a loop. */
-#define MAX_STEPS_UPSTREAM 256
-
 gboolean
 gst_clv_pads_answer_scheduling (GstQuery *query)
 {
@@ -44,51 +41,6 @@ gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer)
     return FALSE;
   gst_clv_pads_push_gap (srcpad, buffer);
   return TRUE;
-}
-
-/* The pad by which the data of @srcpad enters its element or bin, or NULL for a source. */
-static GstPad *
-get_pad_before (GstPad *srcpad)
-{
-  g_autoptr (GstIterator) links = gst_pad_iterate_internal_links (srcpad);
-  g_auto (GValue) link = G_VALUE_INIT;
-
-  return links && gst_iterator_next (links, &link) == GST_ITERATOR_OK ? g_value_dup_object (&link)
-                                                                      : NULL;
-}
-
-/* A pad holds its caps event before it pushes it; queues and ghost pads ask us before they take
- * it. */
-gboolean
-gst_clv_pads_is_being_sent (GstPad *sinkpad, GstCaps *caps)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
-  g_autoptr (GstCaps) current = peer ? gst_pad_get_current_caps (peer) : NULL;
-
-  if (current && gst_caps_is_equal (current, caps))
-    return TRUE;
-  if (!peer || !(GST_IS_PROXY_PAD (peer) || GST_PAD_IS_PROXY_CAPS (peer)))
-    return FALSE;
-
-  g_autoptr (GstPad) before = get_pad_before (peer);
-  return before && gst_clv_pads_is_being_sent (before, caps);
-}
-
-gboolean
-gst_clv_pads_follows_decoder (GstPad *sinkpad)
-{
-  g_autoptr (GstPad) pad = gst_object_ref (sinkpad);
-
-  for (guint step = 0; pad && step < MAX_STEPS_UPSTREAM; step++) {
-    g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-    g_autoptr (GstElement) element = peer ? gst_pad_get_parent_element (peer) : NULL;
-
-    if (GST_IS_VIDEO_DECODER (element))
-      return TRUE;
-    gst_object_unref (pad);
-    pad = peer ? get_pad_before (peer) : NULL;
-  }
-  return FALSE;
 }
 
 gboolean

@@ -22,12 +22,6 @@ void gst_clv_pads_push_gap (GstPad *srcpad, GstBuffer *buffer);
  * returns TRUE. */
 gboolean gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer);
 
-/* Whether upstream is sending @caps to @sinkpad, and not only trying what is possible. */
-gboolean gst_clv_pads_is_being_sent (GstPad *sinkpad, GstCaps *caps);
-
-/* Whether the frames for @sinkpad come from a video decoder, through any other elements. */
-gboolean gst_clv_pads_follows_decoder (GstPad *sinkpad);
-
 /* Fail if the frames of the fixed @caps are too large, or outside @sinkpad's template. */
 gboolean gst_clv_pads_check_size (GstCaps *caps, GError **error);
 gboolean gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, GError **error);

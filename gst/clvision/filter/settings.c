@@ -184,14 +184,16 @@ field_differs (const GstClvSetting *setting, gconstpointer a, gconstpointer b)
              number_size (setting->pspec->value_type)) != 0;
 }
 
-gboolean
-gst_clv_settings_differ (const GArray *table, gconstpointer a, gconstpointer b, GParamFlags flags)
+GSList *
+gst_clv_settings_compare (const GArray *table, gconstpointer a, gconstpointer b, GParamFlags flags)
 {
+  GSList *differing = NULL;
+
   for (guint i = 0; i < table->len; i++) {
     const GstClvSetting *setting = &g_array_index (table, GstClvSetting, i);
 
     if ((setting->pspec->flags & flags) == flags && field_differs (setting, a, b))
-      return TRUE;
+      differing = g_slist_prepend (differing, setting->pspec);
   }
-  return FALSE;
+  return differing;
 }

@@ -32,8 +32,8 @@ gpointer gst_clv_settings_new (const GArray *table, gsize size);
 gpointer gst_clv_settings_copy (const GArray *table, gsize size, gconstpointer settings);
 void gst_clv_settings_free (const GArray *table, gpointer settings);
 
-/* Whether any setting that has all of @flags differs. */
-gboolean gst_clv_settings_differ (
+/* The GParamSpec of each setting that has all of @flags and differs. Free only the list. */
+GSList *gst_clv_settings_compare (
     const GArray *table, gconstpointer a, gconstpointer b, GParamFlags flags);
 
 G_END_DECLS

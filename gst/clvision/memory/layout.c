@@ -62,18 +62,37 @@ gst_clv_layout_make_progressive (GstClvLayout *layout)
   }
 }
 
+/* GStreamer drops all of a colorimetry that names no matrix, but each known part counts. */
+static void
+keep_known_colorimetry (GstVideoColorimetry *colorimetry, const gchar *name)
+{
+  GstVideoColorimetry named;
+
+  if (!name || !gst_video_colorimetry_from_string (&named, name) ||
+      named.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN)
+    return;
+  if (named.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    colorimetry->range = named.range;
+  if (named.transfer != GST_VIDEO_TRANSFER_UNKNOWN)
+    colorimetry->transfer = named.transfer;
+  if (named.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN)
+    colorimetry->primaries = named.primaries;
+}
+
 static gboolean
 parse_video (GstClvLayout *layout, const GstCaps *caps)
 {
+  const GstStructure *structure = gst_caps_get_structure (caps, 0);
   GstVideoInfo *video = &layout->video;
 
   if (!gst_video_info_from_caps (video, caps))
     return FALSE;
 
   /* GStreamer 1.22 forgets the chroma site of caps that have no colorimetry. */
-  const gchar *site = gst_structure_get_string (gst_caps_get_structure (caps, 0), "chroma-site");
+  const gchar *site = gst_structure_get_string (structure, "chroma-site");
   if (site && GST_VIDEO_INFO_IS_YUV (video))
     video->chroma_site = gst_video_chroma_site_from_string (site);
+  keep_known_colorimetry (&video->colorimetry, gst_structure_get_string (structure, "colorimetry"));
 
   if (GST_VIDEO_INFO_IS_RGB (video))
     layout->kind = GST_CLV_KIND_RGB;

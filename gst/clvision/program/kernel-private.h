@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What launch.c needs of a kernel. */
+/* What launch.c and request.c need of kernels. */
 
 #pragma once
 
 #include "kernel.h"
-#include "program.h"
 
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
@@ -23,13 +22,14 @@ struct _GstClvKernel {
   guint items; /* The ITEMS that it was built with, or 0. */
 };
 
-/* As gst_clv_kernel_new(), with ITEMS defined as @items unless that is 0. */
-GstClvKernel *gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *source,
-    const gchar *options, const gchar *name, guint items, GError **error);
+/* Fills @made, which is empty, and leaves it so on failure. With GST_CLV_BUILD_NOWHERE, a program
+ * that is in no cache is a failure without an error. See gst_clv_program_obtain(). */
+gboolean gst_clv_kernels_make (GstClvKernels *made, GstClvEngine *engine,
+    const GstClvKernelSpec *spec, GstClvBuildPlace place, const gint *cancelled, GError **error);
+void gst_clv_kernels_clear (GstClvKernels *made);
 
-/* @kernel may be NULL. */
-gboolean gst_clv_kernel_is_made_of (const GstClvKernel *kernel, const GstClvEngine *engine,
-    const gchar *source, const gchar *options, const gchar *name);
+/* 1 in the CPU shape, and otherwise @gpu_items, halved until the device and @limit allow it. */
+guint gst_clv_halve_items (const GstClvEngine *engine, guint gpu_items, guint64 limit);
 
 #pragma GCC visibility pop
 G_END_DECLS

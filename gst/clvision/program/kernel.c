@@ -5,29 +5,21 @@
 #include "clvision/context/call.h"
 #include "clvision/context/watch.h"
 #include "clvision/memory/block-private.h"
-#include "quick-start.h"
 
-GstClvKernel *
-gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *source, const gchar *options,
-    const gchar *name, guint items, GError **error)
+/* Some drivers refuse to build a kernel that needs more local memory than there is. So the first
+ * try leaves this many bytes for each work-item, which most of our kernels stay within. */
+#define LOCAL_BYTES_PER_ITEM 128
+
+static GstClvKernel *
+kernel_new (GstClvEngine *engine, GstClvProgram *program, const gchar *options, const gchar *name,
+    guint items, GError **error)
 {
-  g_autofree gchar *sized =
-      items ? g_strdup_printf ("%s -DITEMS=%u", options ? options : "", items) : NULL;
-  const gchar *all_options = sized ? sized : options;
-  g_autoptr (GstClvKernel) kernel = g_new0 (GstClvKernel, 1);
+  g_autoptr (GstClvKernel) kernel = g_new (GstClvKernel, 1);
   cl_int status;
 
-  kernel->engine = gst_clv_engine_ref (engine);
-  kernel->options = g_strdup (options);
-  kernel->name = g_strdup (name);
-  kernel->items = items;
-  kernel->program = gst_clv_program_find (engine, source, all_options);
-  if (!kernel->program && !gst_clv_quick_start_defers (source, all_options, name, error))
-    kernel->program = gst_clv_program_build (engine, source, all_options, error);
-  if (!kernel->program)
-    return NULL;
-
-  kernel->handle = clCreateKernel (kernel->program->handle, name, &status);
+  *kernel = (GstClvKernel){ gst_clv_engine_ref (engine),
+    gst_clv_program_acquire (program, engine->context), g_strdup (options), g_strdup (name),
+    clCreateKernel (program->handle, name, &status), .items = items };
   if (!gst_clv_check (status, "clCreateKernel", error) ||
       !GST_CLV_CALL (error, clGetKernelWorkGroupInfo, kernel->handle, engine->info->id,
           CL_KERNEL_WORK_GROUP_SIZE, sizeof (kernel->max_items), &kernel->max_items, NULL) ||
@@ -37,13 +29,6 @@ gst_clv_kernel_new_for_items (GstClvEngine *engine, const gchar *source, const g
   return g_steal_pointer (&kernel);
 }
 
-GstClvKernel *
-gst_clv_kernel_new (GstClvEngine *engine, const gchar *source, const gchar *options,
-    const gchar *name, GError **error)
-{
-  return gst_clv_kernel_new_for_items (engine, source, options, name, 0, error);
-}
-
 void
 gst_clv_kernel_free (GstClvKernel *kernel)
 {
@@ -51,32 +36,158 @@ gst_clv_kernel_free (GstClvKernel *kernel)
     return;
 
   g_clear_pointer (&kernel->handle, clReleaseKernel);
-  if (kernel->program)
-    gst_clv_program_release (kernel->program, kernel->engine->context);
+  gst_clv_program_release (kernel->program, kernel->engine->context);
   gst_clv_engine_unref (kernel->engine);
   g_free (kernel->options);
   g_free (kernel->name);
   g_free (kernel);
 }
 
-gboolean
-gst_clv_kernel_is_made_of (const GstClvKernel *kernel, const GstClvEngine *engine,
-    const gchar *source, const gchar *options, const gchar *name)
+void
+gst_clv_kernels_clear (GstClvKernels *made)
 {
-  return kernel && kernel->engine == engine && g_strcmp0 (kernel->options, options) == 0 &&
-      g_str_equal (kernel->name, name) && g_str_equal (kernel->program->source, source);
+  for (guint i = 0; i < GST_CLV_MAX_KERNELS; i++)
+    g_clear_pointer (&made->kernels[i], gst_clv_kernel_free);
+}
+
+guint
+gst_clv_halve_items (const GstClvEngine *engine, guint gpu_items, guint64 limit)
+{
+  guint items = engine->shape == GST_CLV_SHAPE_CPU ? MIN (gpu_items, 1) : gpu_items;
+
+  while (items > 1 && items > MIN (limit, engine->info->max_group_size))
+    items /= 2;
+  return items;
+}
+
+/* A kernel of @made that its groups are too large for, or NULL. */
+static const GstClvKernel *
+find_misfit (const GstClvKernels *made)
+{
+  for (guint i = 0; i < GST_CLV_MAX_KERNELS && made->items; i++) {
+    const GstClvKernel *kernel = made->kernels[i];
+
+    if (kernel &&
+        (made->items > kernel->max_items ||
+            kernel->local_bytes > kernel->engine->info->local_memory))
+      return kernel;
+  }
+  return NULL;
+}
+
+gboolean
+gst_clv_kernels_make (GstClvKernels *made, GstClvEngine *engine, const GstClvKernelSpec *spec,
+    GstClvBuildPlace place, const gint *cancelled, GError **error)
+{
+  const GstClvDeviceInfo *info = engine->info;
+  gboolean is_made = TRUE;
+
+  made->items =
+      gst_clv_halve_items (engine, spec->gpu_items, info->local_memory / LOCAL_BYTES_PER_ITEM);
+  for (; is_made; made->items /= 2) {
+    g_autofree gchar *sized = made->items
+        ? g_strdup_printf ("%s -DITEMS=%u", spec->options ? spec->options : "", made->items)
+        : NULL;
+    GstClvProgram *program = gst_clv_program_obtain (
+        engine, spec->source, sized ? sized : spec->options, spec->flags, place, cancelled, error);
+
+    if (!program)
+      return FALSE;
+    for (guint i = 0; i < GST_CLV_MAX_KERNELS && is_made; i++) {
+      if (spec->names[i]) {
+        made->kernels[i] =
+            kernel_new (engine, program, spec->options, spec->names[i], made->items, error);
+        is_made = made->kernels[i] != NULL;
+      }
+    }
+    gst_clv_program_release (program, engine->context);
+
+    const GstClvKernel *misfit = is_made ? find_misfit (made) : NULL;
+    if (is_made && !misfit)
+      return TRUE;
+    if (misfit && made->items == 1) {
+      g_set_error (error, GST_LIBRARY_ERROR, GST_CLV_ERROR_ARGUMENT,
+          "The kernel %s needs %" G_GUINT64_FORMAT " bytes of local memory, but %s has "
+          "%" G_GUINT64_FORMAT ". Choose another device with the device property.",
+          misfit->name, (guint64) misfit->local_bytes, info->name, info->local_memory);
+      is_made = FALSE;
+    }
+    gst_clv_kernels_clear (made);
+  }
+  return FALSE;
+}
+
+/* One of the @count @kernels if all were made from @spec, and otherwise NULL. */
+static const GstClvKernel *
+find_held (
+    GstClvKernel **kernels, guint count, const GstClvEngine *engine, const GstClvKernelSpec *spec)
+{
+  const GstClvKernel *held = NULL;
+
+  for (guint i = 0; i < count; i++) {
+    const GstClvKernel *kernel = kernels[i];
+
+    if (!spec->names[i])
+      continue;
+    if (!kernel || kernel->engine != engine || g_strcmp0 (kernel->options, spec->options) != 0 ||
+        !g_str_equal (kernel->name, spec->names[i]) ||
+        !(held ? kernel->program == held->program
+               : g_str_equal (kernel->program->source, spec->source)))
+      return NULL;
+    held = kernel;
+  }
+  return held;
+}
+
+/* Returns one of @kernels, or NULL with @error set. */
+static const GstClvKernel *
+ensure (GstClvKernel **kernels, guint count, GstClvEngine *engine, const GstClvKernelSpec *spec,
+    GError **error)
+{
+  const GstClvKernel *held = find_held (kernels, count, engine, spec);
+  GstClvKernels made = { 0 };
+
+  if (held)
+    return held;
+  gst_clv_kernels_make (&made, engine, spec, GST_CLV_BUILD_HERE, NULL, error);
+  for (guint i = 0; i < count; i++) {
+    gst_clv_kernel_free (kernels[i]);
+    kernels[i] = made.kernels[i];
+    held = held ? held : kernels[i];
+  }
+  return held;
 }
 
 gboolean
 gst_clv_kernel_ensure (GstClvKernel **kernel, GstClvEngine *engine, const gchar *source,
     const gchar *options, const gchar *name, GError **error)
 {
-  if (gst_clv_kernel_is_made_of (*kernel, engine, source, options, name))
-    return TRUE;
+  const GstClvKernelSpec spec = { source, options, { name } };
 
-  gst_clv_kernel_free (*kernel);
-  *kernel = gst_clv_kernel_new (engine, source, options, name, error);
-  return *kernel != NULL;
+  return ensure (kernel, 1, engine, &spec, error) != NULL;
+}
+
+gboolean
+gst_clv_kernel_ensure_plain (GstClvKernel **kernel, GstClvEngine *engine, const gchar *source,
+    const gchar *options, const gchar *name, GError **error)
+{
+  const GstClvKernelSpec spec = { source, options, { name }, .flags = GST_CLV_PROGRAM_IS_UNCACHED };
+
+  return ensure (kernel, 1, engine, &spec, error) != NULL;
+}
+
+guint
+gst_clv_kernel_ensure_sized (GstClvKernel **kernels, const gchar *const *names, guint count,
+    GstClvEngine *engine, const gchar *source, const gchar *options, guint gpu_items,
+    GError **error)
+{
+  GstClvKernelSpec spec = { source, options, .gpu_items = gpu_items };
+
+  g_assert (count <= GST_CLV_MAX_KERNELS);
+  memcpy (spec.names, names, count * sizeof *names);
+
+  const GstClvKernel *kernel = ensure (kernels, count, engine, &spec, error);
+  return kernel ? kernel->items : 0;
 }
 
 static gchar *

@@ -7,6 +7,7 @@
 #include <gst/clvision/gstclvkernel.h>
 
 #include "clvision/memory/block.h"
+#include "program.h"
 
 G_BEGIN_DECLS
 
@@ -16,31 +17,41 @@ gst_clv_divide_up (gsize count, gsize divisor)
   return (count + divisor - 1) / divisor;
 }
 
-/* The build option that gst_clv_kernel_describe_arguments() needs. */
-#define GST_CLV_DESCRIBE_ARGUMENTS "-cl-kernel-arg-info"
-/* The build option that keeps a program out of the disk cache, for one that is only run while that
- * is empty. PoCL compiles a kernel once more for the cache. */
-#define GST_CLV_SKIP_CACHE "-DSKIP_CACHE"
+/* For gst/scale/plain.c, until it calls gst_clv_kernel_ensure_plain(). */
+#define GST_CLV_SKIP_CACHE ""
 
-/* The kernel @name of the program that @source and @options make, from a cache if it is there.
- * @source is copied, and may include the toolkit. @options are -D definitions of our own numbers,
- * never users' text. */
-GstClvKernel *gst_clv_kernel_new (GstClvEngine *engine, const gchar *source, const gchar *options,
-    const gchar *name, GError **error);
+/* The most kernels that are taken from one program at once. */
+#define GST_CLV_MAX_KERNELS 16
 
-/* The type of each argument, as in "read_only image2d_t", "uint" or "float*". */
+/* Some kernels of one program. */
+typedef struct {
+  const gchar *source;  /* It may include the toolkit. */
+  const gchar *options; /* -D definitions of our own numbers, never users' text. May be NULL. */
+  const gchar *names[GST_CLV_MAX_KERNELS]; /* A NULL name is passed over. */
+  /* 0, unless the program needs its group size at build time, as the option ITEMS. That size is
+   * this one, halved until the kernels fit the device. See launch.h. */
+  guint gpu_items;
+  GstClvProgramFlags flags;
+} GstClvKernelSpec;
+
+typedef struct {
+  GstClvKernel *kernels[GST_CLV_MAX_KERNELS];
+  guint items; /* The ITEMS that they were built with, or 0. */
+} GstClvKernels;
+
+/* As gst_clv_kernel_ensure(), for a plain kernel, which runs only until a tuned one is built. It
+ * stays out of the disk cache, for which PoCL would compile it once more. */
+gboolean gst_clv_kernel_ensure_plain (GstClvKernel **kernel, GstClvEngine *engine,
+    const gchar *source, const gchar *options, const gchar *name, GError **error);
+
+/* As gst_clv_kernel_ensure(), for @count kernels, with the @names and @gpu_items of a
+ * GstClvKernelSpec. Returns their group size, or 0 with @error set. */
+guint gst_clv_kernel_ensure_sized (GstClvKernel **kernels, const gchar *const *names, guint count,
+    GstClvEngine *engine, const gchar *source, const gchar *options, guint gpu_items,
+    GError **error);
+
+/* The type of each argument, as in "read_only image2d_t", "uint" or "float*". The kernel needs
+ * GST_CLV_PROGRAM_DESCRIBES_ARGUMENTS. */
 GStrv gst_clv_kernel_describe_arguments (const GstClvKernel *kernel, GError **error);
-
-/* A kernel that is being built on a thread of its own. */
-typedef struct _GstClvAsyncBuild GstClvAsyncBuild;
-
-GstClvAsyncBuild *gst_clv_async_build_new (
-    GstClvEngine *engine, const gchar *source, const gchar *options, const gchar *name);
-gboolean gst_clv_async_build_is_done (GstClvAsyncBuild *build);
-/* Waits for the build, frees @build and returns the kernel, or NULL if the build failed. */
-GstClvKernel *gst_clv_async_build_finish (GstClvAsyncBuild *build, GError **error);
-/* Frees @build. That of a live stream runs in a child process, and ends at once. Others are waited
- * for. */
-void gst_clv_async_build_cancel (GstClvAsyncBuild *build);
 
 G_END_DECLS

@@ -1,13 +1,12 @@
 compiler_source = files('compiler-main.c')
 library_sources += files(
-  'async-build.c',
   'build-log.c',
   'compiler.c',
   'kernel.c',
   'launch.c',
   'program-cache.c',
   'program.c',
-  'quick-start.c',
+  'request.c',
   'toolkit.c',
 )
 library_sources += embed_kernel.process(

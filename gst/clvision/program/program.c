@@ -5,9 +5,7 @@
 #include "build-log.h"
 #include "clvision/context/call.h"
 #include "clvision/context/context-private.h"
-#include "clvision/context/progress.h"
 #include "compiler.h"
-#include "kernel.h"
 #include "program-cache.h"
 #include "toolkit.h"
 
@@ -64,82 +62,69 @@ compile (const GstClvContext *context, const gchar *text, const gchar *options, 
   return handle;
 }
 
-/* Hold the context's object lock. */
-static GstClvProgram *
-acquire_known (GstClvContext *context, const gchar *source, const gchar *options)
+static void
+program_free (gpointer data)
 {
-  for (GList *node = context->programs.head; node; node = node->next) {
-    GstClvProgram *program = node->data;
+  GstClvProgram *program = data;
 
-    if (g_str_equal (program->options, options) && g_str_equal (program->source, source)) {
-      program->users++;
-      return program;
-    }
-  }
-  return NULL;
+  clReleaseProgram (program->handle);
+  g_free (program->source);
+  g_free (program->options);
+  g_free (program);
 }
 
-/* Takes @handle, which may be NULL. Another thread may have built the same program meanwhile. */
+/* A program that is being looked for or built. */
+typedef struct {
+  GstClvEngine *engine;
+  const gchar *source;
+  const gchar *options;
+  GstClvProgramFlags flags;
+  const gchar *text; /* The source with its includes. */
+  const gchar *key;  /* Its name in the disk cache, or NULL if it does not belong there. */
+} Order;
+
+/* Takes @handle, which is NULL for a mere look-up. Another thread may have built the same program
+ * meanwhile. */
 static GstClvProgram *
-add_known (GstClvEngine *engine, const gchar *source, const gchar *options, cl_program handle)
+find_or_add (const Order *order, cl_program handle)
 {
-  GstClvContext *context = engine->context;
+  GstClvContext *context = order->engine->context;
+  GstClvProgram *program = NULL;
 
-  if (!handle)
-    return NULL;
-  gst_clv_engine_count (engine, GST_CLV_COUNT_BUILDS);
-
+  if (handle)
+    gst_clv_engine_count (order->engine, GST_CLV_COUNT_BUILDS);
   GST_OBJECT_LOCK (context);
-  GstClvProgram *program = acquire_known (context, source, options);
-  if (!program) {
-    program = g_new (GstClvProgram, 1);
-    *program =
-        (GstClvProgram){ g_strdup (source), g_strdup (options), g_steal_pointer (&handle), 1 };
-    g_queue_push_head (&context->programs, program);
+  for (GList *node = context->programs.head; node && !program; node = node->next) {
+    GstClvProgram *known = node->data;
+
+    if (known->flags == order->flags && g_str_equal (known->options, order->options) &&
+        g_str_equal (known->source, order->source))
+      program = known;
   }
+  if (!program && handle) {
+    program = g_new (GstClvProgram, 1);
+    *program = (GstClvProgram){ g_strdup (order->source), g_strdup (order->options), order->flags,
+      g_steal_pointer (&handle) };
+    g_queue_push_head (&context->programs, program);
+    context->free_program = program_free;
+  }
+  if (program)
+    program->users++;
   GST_OBJECT_UNLOCK (context);
   g_clear_pointer (&handle, clReleaseProgram);
   return program;
 }
 
-static gchar *
-complete_options (const GstClvEngine *engine, const gchar *options)
+static GstClvProgram *
+load (const Order *order)
 {
-  /* Without -w, some drivers print their compiler's remarks on the application's stderr. */
-  return g_strdup_printf ("-cl-std=CL1.2 -w -DSHAPE_CPU=%d %s", engine->shape == GST_CLV_SHAPE_CPU,
-      options ? options : "");
-}
+  cl_program handle = order->key
+      ? gst_clv_program_cache_load (order->engine->context, order->key, order->options)
+      : NULL;
 
-/* The program's name in the disk cache, or NULL if it does not belong there. */
-static gchar *
-make_key (const GstClvDeviceInfo *info, const gchar *text, const gchar *options)
-{
-  /* Only a program that was built from source describes its kernels' arguments. */
-  if (strstr (options, GST_CLV_DESCRIBE_ARGUMENTS) || strstr (options, GST_CLV_SKIP_CACHE))
-    return NULL;
-
-  g_autofree gchar *all = g_strjoin ("\n", info->name, info->driver, options, text, NULL);
-  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
-}
-
-GstClvProgram *
-gst_clv_program_find (GstClvEngine *engine, const gchar *source, const gchar *options)
-{
-  GstClvContext *context = engine->context;
-  g_autofree gchar *all_options = complete_options (engine, options);
-
-  GST_OBJECT_LOCK (context);
-  GstClvProgram *program = acquire_known (context, source, all_options);
-  GST_OBJECT_UNLOCK (context);
-  if (program)
-    return program;
-
-  g_autofree gchar *text = gst_clv_toolkit_resolve_includes (source);
-  g_autofree gchar *key = make_key (&context->info, text, all_options);
-  cl_program handle = key ? gst_clv_program_cache_load (context, key, all_options) : NULL;
   if (handle)
-    GST_INFO ("Loaded %s: %s", key, all_options);
-  return add_known (engine, source, all_options, handle);
+    GST_INFO ("Loaded %s: %s", order->key, order->options);
+  return handle ? find_or_add (order, handle) : NULL;
 }
 
 static gboolean
@@ -151,57 +136,50 @@ check_not_cancelled (const gint *cancelled, GError **error)
   return FALSE;
 }
 
+static void
+announce (GstClvEngine *engine, GstProgressType type)
+{
+  static const gchar *const texts[] = {
+    [GST_PROGRESS_TYPE_START] = "Compiling an OpenCL program",
+    [GST_PROGRESS_TYPE_COMPLETE] = "Compiled an OpenCL program",
+    [GST_PROGRESS_TYPE_CANCELED] = "Stopped compiling an OpenCL program",
+    [GST_PROGRESS_TYPE_ERROR] = "Could not compile an OpenCL program",
+  };
+
+  gst_clv_engine_post_progress (engine, type, "build", texts[type]);
+}
+
 /* Tries a child process first if there is a flag @cancelled. */
 static GstClvProgram *
-build (GstClvEngine *engine, const gchar *source, const gchar *options, const gint *cancelled,
-    GError **error)
+build (const Order *order, const gint *cancelled, GError **error)
 {
-  GstClvContext *context = engine->context;
-  g_autofree gchar *all_options = complete_options (engine, options);
-  g_autofree gchar *text = gst_clv_toolkit_resolve_includes (source);
-  g_autofree gchar *key = make_key (&context->info, text, all_options);
+  GstClvContext *context = order->engine->context;
   GstProgressType outcome = GST_PROGRESS_TYPE_ERROR;
   cl_program handle = NULL;
 
-  GST_INFO ("Building %s: %s", key ? key : "an uncached program", all_options);
-  gst_clv_post_build_progress (engine, GST_PROGRESS_TYPE_START);
-  if (cancelled && key) {
-    g_autofree gchar *compiled = gst_clv_build_log_strip_line_directives (text);
+  GST_INFO ("Building %s: %s", order->key ? order->key : "an uncached program", order->options);
+  announce (order->engine, GST_PROGRESS_TYPE_START);
+  if (cancelled && order->key) {
+    g_autofree gchar *compiled = gst_clv_build_log_strip_line_directives (order->text);
     g_autoptr (GBytes) binary =
-        gst_clv_compile_in_child (context->info.id, compiled, all_options, cancelled);
+        gst_clv_compile_in_child (context->info.id, compiled, order->options, cancelled);
 
-    handle = binary ? gst_clv_program_cache_add (context, key, all_options, binary) : NULL;
+    handle =
+        binary ? gst_clv_program_cache_add (context, order->key, order->options, binary) : NULL;
   }
   if (!handle && !check_not_cancelled (cancelled, error)) {
     outcome = GST_PROGRESS_TYPE_CANCELED;
   } else if (!handle) {
-    handle = compile (context, text, all_options, error);
-    if (handle && key)
-      gst_clv_program_cache_save (handle, key);
+    handle = compile (context, order->text, order->options, error);
+    if (handle && order->key)
+      gst_clv_program_cache_save (handle, order->key);
   }
-  gst_clv_post_build_progress (engine, handle ? GST_PROGRESS_TYPE_COMPLETE : outcome);
-  return add_known (engine, source, all_options, handle);
+  announce (order->engine, handle ? GST_PROGRESS_TYPE_COMPLETE : outcome);
+  return handle ? find_or_add (order, handle) : NULL;
 }
 
-GstClvProgram *
-gst_clv_program_build (
-    GstClvEngine *engine, const gchar *source, const gchar *options, GError **error)
-{
-  g_atomic_int_inc (&n_blocking_builds);
-  GstClvProgram *program = build (engine, source, options, NULL, error);
-  g_atomic_int_add (&n_blocking_builds, -1);
-  return program;
-}
-
-gboolean
-gst_clv_program_any_is_building (void)
-{
-  return g_atomic_int_get (&n_blocking_builds) > 0;
-}
-
-GstClvProgram *
-gst_clv_program_build_in_child (GstClvEngine *engine, const gchar *source, const gchar *options,
-    const gint *cancelled, GError **error)
+static GstClvProgram *
+build_in_child (const Order *order, const gint *cancelled, GError **error)
 {
   /* One child at a time leaves the other cores to the streams, and many that start together mostly
    * want the same programs. */
@@ -213,10 +191,63 @@ gst_clv_program_build_in_child (GstClvEngine *engine, const gchar *source, const
     g_usleep (TURN_CHECK_MICROSECONDS);
   }
 
-  GstClvProgram *program = gst_clv_program_find (engine, source, options);
+  GstClvProgram *program = find_or_add (order, NULL);
   if (!program)
-    program = build (engine, source, options, cancelled, error);
+    program = build (order, cancelled, error);
   g_mutex_unlock (&turn);
+  return program;
+}
+
+static gchar *
+make_key (const GstClvDeviceInfo *info, const gchar *text, const gchar *options)
+{
+  g_autofree gchar *all = g_strjoin ("\n", info->name, info->driver, options, text, NULL);
+
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, all, -1);
+}
+
+GstClvProgram *
+gst_clv_program_obtain (GstClvEngine *engine, const gchar *source, const gchar *options,
+    GstClvProgramFlags flags, GstClvBuildPlace place, const gint *cancelled, GError **error)
+{
+  /* Without -w, some drivers print their compiler's remarks on the application's stderr. */
+  g_autofree gchar *all_options = g_strdup_printf ("-cl-std=CL1.2 -w -DSHAPE_CPU=%d %s%s",
+      engine->shape == GST_CLV_SHAPE_CPU, options ? options : "",
+      flags & GST_CLV_PROGRAM_DESCRIBES_ARGUMENTS ? " -cl-kernel-arg-info" : "");
+  Order order = { engine, source, all_options, flags };
+  GstClvProgram *program = find_or_add (&order, NULL);
+
+  if (program)
+    return program;
+
+  g_autofree gchar *text = gst_clv_toolkit_resolve_includes (source);
+  g_autofree gchar *key = flags ? NULL : make_key (engine->info, text, all_options);
+  order.text = text;
+  order.key = key;
+  program = load (&order);
+  if (program || place == GST_CLV_BUILD_NOWHERE)
+    return program;
+  if (place == GST_CLV_BUILD_IN_CHILD)
+    return build_in_child (&order, cancelled, error);
+
+  g_atomic_int_inc (&n_blocking_builds);
+  program = build (&order, NULL, error);
+  g_atomic_int_add (&n_blocking_builds, -1);
+  return program;
+}
+
+gboolean
+gst_clv_program_any_is_building (void)
+{
+  return g_atomic_int_get (&n_blocking_builds) > 0;
+}
+
+GstClvProgram *
+gst_clv_program_acquire (GstClvProgram *program, GstClvContext *context)
+{
+  GST_OBJECT_LOCK (context);
+  program->users++;
+  GST_OBJECT_UNLOCK (context);
   return program;
 }
 
@@ -236,14 +267,5 @@ gst_clv_program_release (GstClvProgram *program, GstClvContext *context)
   }
   g_queue_remove (&context->programs, evicted);
   GST_OBJECT_UNLOCK (context);
-  g_clear_pointer (&evicted, gst_clv_program_free);
-}
-
-void
-gst_clv_program_free (GstClvProgram *program)
-{
-  clReleaseProgram (program->handle);
-  g_free (program->source);
-  g_free (program->options);
-  g_free (program);
+  g_clear_pointer (&evicted, program_free);
 }

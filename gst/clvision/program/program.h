@@ -11,32 +11,39 @@ G_BEGIN_DECLS
 /* A context keeps so many programs that nothing uses, in case they are wanted again. */
 #define GST_CLV_MAX_IDLE_PROGRAMS 16
 
+typedef enum {
+  GST_CLV_PROGRAM_IS_UNCACHED = 1 << 0, /* It stays out of the disk cache. */
+  /* Only a program that was built from source can do that, so it is uncached too. */
+  GST_CLV_PROGRAM_DESCRIBES_ARGUMENTS = 1 << 1,
+} GstClvProgramFlags;
+
+/* Where a program is built that no cache has. */
+typedef enum {
+  GST_CLV_BUILD_NOWHERE,
+  GST_CLV_BUILD_HERE,
+  /* See compiler.h. Where the child gives no binary, this process builds the program after all. */
+  GST_CLV_BUILD_IN_CHILD,
+} GstClvBuildPlace;
+
 typedef struct {
   gchar *source;  /* As it was given, with its includes unresolved. */
   gchar *options; /* All that the compiler got. */
+  GstClvProgramFlags flags;
   cl_program handle;
   guint users; /* Under the context's object lock. */
 } GstClvProgram;
 
-/* These three give the program of @source and @options, which are copied. They are thread-safe, and
- * no build holds up another thread's look-up. */
+/* The program of @source and @options, which are copied: from the context, from the disk cache, or
+ * from a build. A build in a child fails soon after another thread has set *@cancelled. This is
+ * thread-safe, and no build holds up another thread's look-up. */
+GstClvProgram *gst_clv_program_obtain (GstClvEngine *engine, const gchar *source,
+    const gchar *options, GstClvProgramFlags flags, GstClvBuildPlace place, const gint *cancelled,
+    GError **error);
 
-/* NULL unless the context or the disk cache has it. */
-GstClvProgram *gst_clv_program_find (
-    GstClvEngine *engine, const gchar *source, const gchar *options);
-GstClvProgram *gst_clv_program_build (
-    GstClvEngine *engine, const gchar *source, const gchar *options, GError **error);
-/* Fails soon after another thread has set *@cancelled. See compiler.h. Where the child gives no
- * binary, this builds in the process after all. */
-GstClvProgram *gst_clv_program_build_in_child (GstClvEngine *engine, const gchar *source,
-    const gchar *options, const gint *cancelled, GError **error);
-
-/* Whether any thread of the process is in gst_clv_program_build(), which holds up its stream. */
+/* Whether any thread of the process builds with GST_CLV_BUILD_HERE, which holds up its stream. */
 gboolean gst_clv_program_any_is_building (void);
 
+GstClvProgram *gst_clv_program_acquire (GstClvProgram *program, GstClvContext *context);
 void gst_clv_program_release (GstClvProgram *program, GstClvContext *context);
-
-/* For the context that keeps @program. */
-void gst_clv_program_free (GstClvProgram *program);
 
 G_END_DECLS

@@ -44,15 +44,20 @@ typedef struct {
   cl_int unused_bits;
 } PlaneArgs;
 
+typedef enum {
+  KERNEL_BLEND,
+  KERNEL_DRAW,
+  N_KERNELS,
+} Kernel;
+
 struct _GstClvMask {
   GstClvEngine *engine;
   GstPad *sinkpad;
   gulong flush_probe;
   const GstClvMaskSettings *settings; /* NULL while the mask is not in use. */
   GstClvSample sample;
-  gboolean is_built; /* For @sample, by gst_clv_mask_build(). */
-  GstClvKernel *blend;
-  GstClvKernel *draw;
+  GstClvKernelRequest *request; /* For each Kernel, and for @sample. */
+  GstClvKernel *plain[N_KERNELS];
 
   GArray *history;
   GArray *boxes;
@@ -92,8 +97,9 @@ void
 gst_clv_mask_free (GstClvMask *mask)
 {
   gst_pad_remove_probe (mask->sinkpad, mask->flush_probe);
-  gst_clv_kernel_free (mask->blend);
-  gst_clv_kernel_free (mask->draw);
+  gst_clv_kernel_request_cancel (mask->request);
+  for (guint i = 0; i < N_KERNELS; i++)
+    gst_clv_kernel_free (mask->plain[i]);
   g_array_unref (mask->history);
   g_array_unref (mask->boxes);
   g_array_unref (mask->bounds);
@@ -182,30 +188,34 @@ gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter, const GstClvMas
   if (!self)
     self = *mask = mask_new (filter);
   self->settings = settings;
-  self->is_built &= self->sample == in->sample;
   self->sample = in->sample;
   return TRUE;
-}
-
-static gboolean
-ensure_kernel (GstClvMask *mask, GstClvKernel **kernel, const gchar *name, GError **error)
-{
-  g_autofree gchar *options = g_strdup_printf ("-DSAMPLE=%d -DTILE=%d -DRUN=%d%s", mask->sample,
-      TILE, RUN, mask->is_built ? "" : " " GST_CLV_SKIP_CACHE);
-
-  return gst_clv_kernel_ensure (kernel, mask->engine, blend_cl, options, name, error);
 }
 
 gboolean
 gst_clv_mask_build (GstClvMask *mask, GError **error)
 {
-  if (!gst_clv_mask_is_in_use (mask) || mask->is_built)
+  if (!gst_clv_mask_is_in_use (mask))
     return TRUE;
 
-  mask->is_built = TRUE;
-  if (!ensure_kernel (mask, &mask->blend, "blend", error))
-    mask->is_built = FALSE;
-  return mask->is_built;
+  g_autofree gchar *options =
+      g_strdup_printf ("-DSAMPLE=%d -DTILE=%d -DRUN=%d", mask->sample, TILE, RUN);
+  const GstClvKernelSpec spec = { blend_cl, options, { "blend", "draw" } };
+  return gst_clv_kernel_request_want (
+      &mask->request, mask->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
+}
+
+/* A live stream starts on the same program, but leaves it out of the cache, which is quicker. */
+static GstClvKernel *
+get_kernel (GstClvMask *mask, Kernel which, GError **error)
+{
+  const GstClvKernelSpec *spec = &mask->request->spec;
+
+  if (gst_clv_kernel_request_poll (mask->request, NULL))
+    return mask->request->built.kernels[which];
+  gst_clv_kernel_ensure_plain (
+      &mask->plain[which], mask->engine, spec->source, spec->options, spec->names[which], error);
+  return mask->plain[which];
 }
 
 /* Drops the regions that change no pixel of the picture. */
@@ -348,9 +358,10 @@ gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component
   find_subsampling (layout, component, &shift_x, &shift_y);
   const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (plane), GST_CLV_VALUE (shift_x),
     GST_CLV_VALUE (shift_y), GST_CLV_WRITE (floats), GST_CLV_VALUE (pitch) };
-  return ensure_kernel (mask, &mask->draw, "draw", error) &&
-      gst_clv_kernel_run_over (mask->draw, (gint) gst_clv_divide_up (plane.width, RUN),
-          plane.height, args, G_N_ELEMENTS (args), error);
+  GstClvKernel *draw = get_kernel (mask, KERNEL_DRAW, error);
+  return draw &&
+      gst_clv_kernel_run_over (draw, (gint) gst_clv_divide_up (plane.width, RUN), plane.height,
+          args, G_N_ELEMENTS (args), error);
 }
 
 static gboolean
@@ -381,8 +392,10 @@ blend_plane (
 
   const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (plane), GST_CLV_READ (in->block),
     GST_CLV_WRITE (out->block) };
-  return gst_clv_kernel_run_over (mask->blend, (gint) gst_clv_divide_up (plane.samples, RUN),
-      plane.in.height, args, G_N_ELEMENTS (args), error);
+  GstClvKernel *blend = get_kernel (mask, KERNEL_BLEND, error);
+  return blend &&
+      gst_clv_kernel_run_over (blend, (gint) gst_clv_divide_up (plane.samples, RUN),
+          plane.in.height, args, G_N_ELEMENTS (args), error);
 }
 
 gboolean
@@ -390,8 +403,6 @@ gst_clv_mask_blend (GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *
 {
   if (!gst_clv_mask_is_in_use (mask))
     return TRUE;
-  if (!mask->is_built && !ensure_kernel (mask, &mask->blend, "blend", error))
-    return FALSE;
 
   for (guint index = 0; index < gst_clv_layout_count_planes (&in->layout); index++) {
     if (!blend_plane (mask, in, out, index, error))

@@ -12,7 +12,8 @@ static const GstClvGrid one_item = { { 1, 1 }, { 1, 1 } };
 GST_START_TEST (test_kernels_get_no_null_pointer)
 {
   g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", NULL);
-  g_autoptr (GstClvKernel) kernel = gst_clv_kernel_new (engine, source, NULL, "is_null", NULL);
+  g_autoptr (GstClvKernel) kernel = NULL;
+  fail_unless (gst_clv_kernel_ensure (&kernel, engine, source, NULL, "is_null", NULL));
   g_autoptr (GstClvBlock) out = gst_clv_block_new (engine, sizeof (cl_uint), NULL);
   const GstClvArg args[] = { GST_CLV_WRITE (out), GST_CLV_READ (NULL) };
 
@@ -30,7 +31,8 @@ GST_END_TEST;
 GST_START_TEST (test_refused_argument_names_the_drivers_version)
 {
   g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", NULL);
-  g_autoptr (GstClvKernel) kernel = gst_clv_kernel_new (engine, source, NULL, "is_null", NULL);
+  g_autoptr (GstClvKernel) kernel = NULL;
+  fail_unless (gst_clv_kernel_ensure (&kernel, engine, source, NULL, "is_null", NULL));
   g_autoptr (GError) error = NULL;
   const cl_uchar too_short = 0;
   gchar version[1024];

@@ -29,7 +29,8 @@ runs_after_a_build (void)
   g_autoptr (GError) error = NULL;
   g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", &error);
   fail_unless (engine != NULL, "%s", error->message);
-  g_autoptr (GstClvKernel) kernel = gst_clv_kernel_new (engine, source, NULL, "answer", &error);
+  g_autoptr (GstClvKernel) kernel = NULL;
+  gst_clv_kernel_ensure (&kernel, engine, source, NULL, "answer", &error);
   fail_unless (kernel != NULL, "%s", error->message);
   g_autoptr (GstClvBlock) block = gst_clv_block_new (engine, sizeof (cl_uint), NULL);
 
@@ -182,8 +183,8 @@ GST_START_TEST (test_each_call_of_a_build_fails)
 
     remove_cache ();
     clv_shim_arm (CLV_FAULT_CALL, skipped);
-    g_autoptr (GstClvKernel) kernel =
-        gst_clv_kernel_new (engine, compiles ? source : "no C", NULL, "answer", &error);
+    g_autoptr (GstClvKernel) kernel = NULL;
+    gst_clv_kernel_ensure (&kernel, engine, compiles ? source : "no C", NULL, "answer", &error);
     victim = clv_shim_disarm ();
 
     /* These two only serve the cache and the text of an error. */
@@ -236,12 +237,12 @@ GST_START_TEST (test_loading_an_entry_counts_as_use)
 }
 GST_END_TEST;
 
-/* The option keeps these programs off the disk. One buffer holds every source in turn. */
+/* Plain kernels stay off the disk. One buffer holds every source in turn. */
 GST_START_TEST (test_a_context_keeps_few_unused_programs)
 {
   g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", NULL);
-  G_GNUC_UNUSED g_autoptr (GstClvKernel) in_use =
-      gst_clv_kernel_new (engine, source, GST_CLV_DESCRIBE_ARGUMENTS, "answer", NULL);
+  g_autoptr (GstClvKernel) in_use = NULL;
+  fail_unless (gst_clv_kernel_ensure_plain (&in_use, engine, source, NULL, "answer", NULL));
   g_autoptr (GstClvKernel) kernel = NULL;
   const guint before = clv_shim_count_references ();
   const guint count = GST_CLV_MAX_IDLE_PROGRAMS + 4;
@@ -249,11 +250,9 @@ GST_START_TEST (test_a_context_keeps_few_unused_programs)
 
   for (guint i = 0; i <= count; i++) {
     g_snprintf (text, sizeof (text), "%s /* %u */", source, i < count ? i : count - 2);
-    fail_unless (
-        gst_clv_kernel_ensure (&kernel, engine, text, GST_CLV_DESCRIBE_ARGUMENTS, "answer", NULL));
+    fail_unless (gst_clv_kernel_ensure_plain (&kernel, engine, text, NULL, "answer", NULL));
   }
-  fail_unless (
-      gst_clv_kernel_ensure (&kernel, engine, source, GST_CLV_DESCRIBE_ARGUMENTS, "answer", NULL));
+  fail_unless (gst_clv_kernel_ensure_plain (&kernel, engine, source, NULL, "answer", NULL));
   fail_unless_equals_uint64 (gst_clv_engine_get_count (engine, GST_CLV_COUNT_BUILDS), 1 + count);
   fail_unless_equals_int (clv_shim_count_references () - before, GST_CLV_MAX_IDLE_PROGRAMS + 1);
 }

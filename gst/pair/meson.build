@@ -1,2 +1,2 @@
-sources += files('events.c', 'frames.c', 'input.c', 'match.c', 'pair.c', 'queries.c', 'seek.c',
+sources += files('events.c', 'frames.c', 'input.c', 'match.c', 'output.c', 'pair.c', 'queries.c', 'seek.c',
   'timer.c')

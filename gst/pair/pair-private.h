@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the files of clpair share. Downstream sees the sink's stream. */
+/* What the files of clpair share. Downstream sees the sink's stream.
+ *
+ * Each file calls only those that are declared after it here. */
 
 #pragma once
 
@@ -10,6 +12,8 @@ G_BEGIN_DECLS
 
 #define SINK GST_CLV_SIDE_SINK
 #define COMPANION GST_CLV_SIDE_COMPANION
+
+#define STARVED_SECONDS 5
 
 GST_DEBUG_CATEGORY_EXTERN (gst_clv_pair_debug);
 #define GST_CAT_DEFAULT gst_clv_pair_debug
@@ -144,15 +148,12 @@ gst_clv_pair_is_seeking (const GstClvPair *self)
 /* frames.c pairs frames and sends them. */
 void gst_clv_pair_frames_class_init (GstAggregatorClass *klass);
 
-/* events.c takes the events that come from the branches, and ends the stream. */
+/* timer.c notices what does not come, and warns when one pad waits too long for the other. */
+void gst_clv_pair_start_timer (GstClvPair *self);
+void gst_clv_pair_stop_timer (GstClvPair *self);
+
+/* events.c takes the events that come from the branches. */
 void gst_clv_pair_events_class_init (GstAggregatorClass *klass);
-/* Sends the events that are due, and tells the aggregator which pads to wait for. Streaming thread
- * only, without the lock. */
-void gst_clv_pair_sync_state (GstClvPair *self);
-/* Ends the stream downstream. Streaming thread only, without the lock. */
-void gst_clv_pair_send_eos (GstClvPair *self);
-/* Makes the streaming thread call _sync_state(). Without the lock. */
-void gst_clv_pair_wake (GstClvPair *self);
 /* Ends the segment of a stream whose SEGMENT_DONE has not come since the last call. Without the
  * lock. */
 void gst_clv_pair_recover_segment_done (GstClvPair *self);
@@ -161,8 +162,6 @@ void gst_clv_pair_recover_segment_done (GstClvPair *self);
 void gst_clv_pair_queries_class_init (GstAggregatorClass *klass);
 /* If the serialized @event stands for a query, answers that and returns TRUE. Without the lock. */
 gboolean gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *event);
-/* Sends RECONFIGURE to inputs that got no pool. Without the lock. */
-void gst_clv_pair_offer_pools (GstClvPair *self);
 
 /* seek.c takes the events that come from downstream. */
 void gst_clv_pair_seek_class_init (GstAggregatorClass *klass);
@@ -173,9 +172,15 @@ GstPad *gst_clv_pair_find_unflushed_pad (GstClvPair *self);
 /* Records that @side has been flushed, which may end a seek. Without the lock. */
 void gst_clv_pair_note_flush (GstClvPair *self, GstClvSide side);
 
-/* timer.c notices what does not come, and warns when one pad waits too long for the other. */
-void gst_clv_pair_start_timer (GstClvPair *self);
-void gst_clv_pair_stop_timer (GstClvPair *self);
+/* output.c sends the events that are due, ends the stream, and tells the aggregator which pads to
+ * wait for. Streaming thread only, without the lock. */
+void gst_clv_pair_sync_state (GstClvPair *self);
+/* Ends the stream downstream. Streaming thread only, without the lock. */
+void gst_clv_pair_send_eos (GstClvPair *self);
+/* Makes the streaming thread call _sync_state(). Without the lock. */
+void gst_clv_pair_wake (GstClvPair *self);
+/* Whether downstream has the caps that it needs to offer @side a pool. Hold the lock. */
+gboolean gst_clv_pair_can_ask_for_pool (GstClvPair *self, GstClvSide side);
 /* Says which pad is waited for now, or NULL. Naming the same again does not start the wait anew. */
 void gst_clv_pair_await (GstClvPair *self, GstPad *pad);
 

@@ -66,39 +66,16 @@ forward_allocation_query (GstPad *srcpad, GstClvSide side, GstQuery *query)
   return TRUE;
 }
 
-/* Whether downstream has the caps that it needs to answer @side. Hold the lock. */
-static gboolean
-can_ask_for_pool (GstClvPair *self, GstClvSide side)
-{
-  return !gst_clv_pair_is_suspended (self) &&
-      (side == COMPANION || self->outgoing_events.length == 0) &&
-      gst_pad_has_current_caps (GST_AGGREGATOR_SRC_PAD (self));
-}
-
 static gboolean
 query_allocation (GstClvPair *self, GstClvSide side, GstQuery *query)
 {
   GstPad *srcpad = GST_AGGREGATOR_SRC_PAD (self);
 
   g_mutex_lock (&self->lock);
-  const gboolean can_ask = can_ask_for_pool (self, side);
+  const gboolean can_ask = gst_clv_pair_can_ask_for_pool (self, side);
   self->inputs[side].lacks_pool = !can_ask;
   g_mutex_unlock (&self->lock);
   return can_ask && forward_allocation_query (srcpad, side, query);
-}
-
-void
-gst_clv_pair_offer_pools (GstClvPair *self)
-{
-  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
-    g_mutex_lock (&self->lock);
-    const gboolean is_due = self->inputs[side].lacks_pool && can_ask_for_pool (self, side);
-    self->inputs[side].lacks_pool &= !is_due;
-    g_mutex_unlock (&self->lock);
-
-    if (is_due)
-      gst_pad_push_event (gst_clv_pair_get_pad (self, side), gst_event_new_reconfigure ());
-  }
 }
 
 static gboolean

@@ -164,7 +164,7 @@ let_companion_stay (GstClvPair *self, const Request *request)
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST ||
       self->seek.branches[COMPANION].has_left)
     return FALSE;
-  /* Its end may be only that of an earlier seek. */
+  /* The companion may have ended only because an earlier seek stopped it before its last frame. */
   if (self->inputs[COMPANION].position.follows_seek &&
       (segment->rate < 0 ||
           (GST_CLOCK_TIME_IS_VALID (segment->stop) && segment->stop < segment->duration)))

@@ -5,21 +5,8 @@
 #include "clvision/program/program.h"
 #include "pair-private.h"
 
-#define STARVED_SECONDS 5
 /* One slow timer costs less than a timer for each frame's wait. */
 #define CHECK_INTERVAL (GST_SECOND / 4)
-
-void
-gst_clv_pair_await (GstClvPair *self, GstPad *pad)
-{
-  GST_OBJECT_LOCK (self);
-  if (pad != self->starved_pad) {
-    self->starved_pad = pad;
-    self->starvation_deadline =
-        pad ? g_get_monotonic_time () + STARVED_SECONDS * G_TIME_SPAN_SECOND : 0;
-  }
-  GST_OBJECT_UNLOCK (self);
-}
 
 static void
 check_for_starvation (GstClvPair *self)

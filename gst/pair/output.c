@@ -1,0 +1,218 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What clpair's streaming thread does between frames: it sends the events that are due, ends the
+ * stream, and says which pads it waits for. */
+
+#include "pair-private.h"
+
+void
+gst_clv_pair_await (GstClvPair *self, GstPad *pad)
+{
+  GST_OBJECT_LOCK (self);
+  if (pad != self->starved_pad) {
+    self->starved_pad = pad;
+    self->starvation_deadline =
+        pad ? g_get_monotonic_time () + STARVED_SECONDS * G_TIME_SPAN_SECOND : 0;
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+gboolean
+gst_clv_pair_can_ask_for_pool (GstClvPair *self, GstClvSide side)
+{
+  return !gst_clv_pair_is_suspended (self) &&
+      (side == COMPANION || self->outgoing_events.length == 0) &&
+      gst_pad_has_current_caps (GST_AGGREGATOR_SRC_PAD (self));
+}
+
+/* Sends RECONFIGURE to inputs that got no pool. */
+static void
+offer_pools (GstClvPair *self)
+{
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
+    g_mutex_lock (&self->lock);
+    const gboolean is_due =
+        self->inputs[side].lacks_pool && gst_clv_pair_can_ask_for_pool (self, side);
+    self->inputs[side].lacks_pool &= !is_due;
+    g_mutex_unlock (&self->lock);
+
+    if (is_due)
+      gst_pad_push_event (gst_clv_pair_get_pad (self, side), gst_event_new_reconfigure ());
+  }
+}
+
+static void
+send_event (GstClvPair *self, GstEvent *event)
+{
+  GstAggregator *aggregator = GST_AGGREGATOR (self);
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+    gst_event_parse_caps (event, &caps);
+    gst_aggregator_set_src_caps (aggregator, caps);
+    gst_event_unref (event);
+    return;
+  }
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
+    /* The aggregator sends its own copy after a flush. */
+    GST_OBJECT_LOCK (self);
+    gst_event_copy_segment (event, &GST_AGGREGATOR_PAD (aggregator->srcpad)->segment);
+    GST_OBJECT_UNLOCK (self);
+  }
+  if (gst_pad_has_current_caps (aggregator->srcpad))
+    gst_pad_push_event (aggregator->srcpad, event);
+  else
+    gst_event_unref (event);
+}
+
+static GstEvent *
+pop_due_event (GstClvPair *self)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
+
+  if (gst_clv_pair_is_suspended (self) || gst_clv_pair_input_is_holding (&self->inputs[SINK]))
+    return NULL;
+  return g_queue_pop_head (&self->outgoing_events);
+}
+
+void
+gst_clv_pair_send_eos (GstClvPair *self)
+{
+  GstPad *srcpad = GST_AGGREGATOR_SRC_PAD (self);
+  g_autoptr (GstEvent) segment = gst_pad_get_sticky_event (srcpad, GST_EVENT_SEGMENT, 0);
+  GstEvent *eos = gst_event_new_eos ();
+
+  g_mutex_lock (&self->lock);
+  self->has_finished = TRUE;
+  g_mutex_unlock (&self->lock);
+
+  /* This makes the aggregator start a stream that has had no caps. */
+  if (!gst_pad_has_current_caps (srcpad))
+    gst_aggregator_set_src_caps (GST_AGGREGATOR (self), NULL);
+  if (segment)
+    gst_event_set_seqnum (eos, gst_event_get_seqnum (segment));
+  gst_pad_push_event (srcpad, eos);
+}
+
+static gboolean
+has_ended_for_good (const GstClvPairInput *input)
+{
+  return input->end == GST_CLV_END_STREAM && !gst_clv_pair_input_is_holding (input);
+}
+
+/* The pad whose end leaves no more pairs to make, if the stream is still to be ended. */
+static GstPad *
+find_ending_pad (GstClvPair *self)
+{
+  if (self->has_finished || gst_clv_pair_is_seeking (self))
+    return NULL;
+  if (has_ended_for_good (&self->inputs[SINK]))
+    return gst_clv_pair_get_pad (self, SINK);
+  if (has_ended_for_good (&self->inputs[COMPANION]) &&
+      gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST)
+    return gst_clv_pair_get_pad (self, COMPANION);
+  return NULL;
+}
+
+static void
+finish (GstClvPair *self, GstPad *ending_pad)
+{
+  if (self->paired == 0 && self->dropped > 0)
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("No frame had a partner near enough in time. Raise tolerance, or set match=order."),
+        (NULL));
+  else if (self->paired == 0)
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("The stream on the %s pad ended without a frame.", GST_PAD_NAME (ending_pad)), (NULL));
+  gst_clv_pair_send_eos (self);
+}
+
+static GstMessage *
+announce_segment_done (GstClvPair *self, GstEvent *event)
+{
+  GstFormat format;
+  gint64 position;
+
+  gst_event_parse_segment_done (event, &format, &position);
+  GstMessage *message = gst_message_new_segment_done (GST_OBJECT (self), format, position);
+  gst_message_set_seqnum (message, gst_event_get_seqnum (event));
+  return message;
+}
+
+/* A bin holds back the sources' SEGMENT_DONE messages until ours, so it posts one for each
+ * generation. */
+static GstMessage *
+take_segment_done (GstClvPair *self)
+{
+  if (!self->segment_done_pending || gst_clv_pair_is_seeking (self) || self->has_finished ||
+      self->outgoing_events.length > 0 || self->inputs[SINK].end != GST_CLV_END_SEGMENT)
+    return NULL;
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
+    const GstClvPairInput *input = &self->inputs[side];
+
+    if (!has_ended_for_good (input) &&
+        (!input->end || input->coming_generations.length > 0 ||
+            gst_clv_pair_input_is_holding (input)))
+      return NULL;
+  }
+
+  self->segment_done_pending = FALSE;
+  return announce_segment_done (self, self->segment_done);
+}
+
+/* Whether frames can be taken without waiting for one on the pad of @side. */
+static gboolean
+can_do_without (GstClvPair *self, GstClvSide side)
+{
+  const GstClvPairInput *input = &self->inputs[side];
+  const GstClvPairInput *other = &self->inputs[side == SINK ? COMPANION : SINK];
+
+  if (input->end != GST_CLV_END_SEGMENT)
+    return input->end == GST_CLV_END_STREAM;
+  return gst_clv_pair_input_is_holding (input) || gst_clv_pair_input_is_holding (other) ||
+      (other->end == GST_CLV_END_NONE && other->position.generation <= input->position.generation);
+}
+
+/* The aggregator waits for every pad that it does not take for ended. */
+static void
+set_ended (GstClvPair *self, GstAggregatorPad *pad, gboolean ended)
+{
+  if (ended != gst_aggregator_pad_is_eos (pad))
+    gst_clv_pair_parent ()->sink_event (GST_AGGREGATOR (self), pad,
+        ended ? gst_event_new_eos () : gst_event_new_stream_start ("resumed"));
+}
+
+void
+gst_clv_pair_sync_state (GstClvPair *self)
+{
+  gboolean is_optional[GST_CLV_N_SIDES];
+
+  for (GstEvent *event; (event = pop_due_event (self));)
+    send_event (self, event);
+  offer_pools (self);
+
+  g_mutex_lock (&self->lock);
+  GstPad *ending_pad = find_ending_pad (self);
+  GstMessage *segment_done = take_segment_done (self);
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
+    is_optional[side] = can_do_without (self, side);
+  g_mutex_unlock (&self->lock);
+
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
+    set_ended (self, self->inputs[side].pad, is_optional[side]);
+  if (segment_done)
+    gst_element_post_message (GST_ELEMENT (self), segment_done);
+  if (ending_pad)
+    finish (self, ending_pad);
+}
+
+void
+gst_clv_pair_wake (GstClvPair *self)
+{
+  /* The event is not among the valid ones, and so is dropped. On one pad it may wait behind a
+   * frame. */
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
+    gst_clv_pair_parent ()->sink_event_pre_queue (GST_AGGREGATOR (self), self->inputs[side].pad,
+        gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, NULL));
+}

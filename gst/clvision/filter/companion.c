@@ -5,9 +5,12 @@
 #include <gst/video/navigation.h>
 #include <math.h>
 
+#include "neighbours.h"
+
 #define META_NAME "GstClvCompanionMeta"
 #define FORMATS_QUERY "GstClvCompanionFormats"
 #define COMING_QUERY "GstClvCompanionComing"
+#define READER_QUERY "GstClvCompanionReader"
 #define PROBE_FIELD "clvision-arrivals"
 /* In pixels. Scaling there and back leaves a rounding error. */
 #define PROBE_TOLERANCE 0.01
@@ -153,6 +156,24 @@ gst_clv_companion_answer_probe (GstEvent *event)
   return TRUE;
 }
 
+gboolean
+gst_clv_companion_check_fit (
+    GstBuffer *buffer, GstPad *sinkpad, gint width, gint height, GError **error)
+{
+  g_autoptr (GstElement) mover =
+      find_meta (buffer) ? gst_clv_neighbours_find_mover (sinkpad, width, height) : NULL;
+
+  if (!mover)
+    return TRUE;
+
+  g_autofree gchar *name = gst_element_get_name (mover);
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+      "%s has flipped, cropped or otherwise moved the frame after clpair, so the companion no "
+      "longer fits it. Put that element before clpair, on both branches.",
+      name);
+  return FALSE;
+}
+
 /* Stores the answer's one field, of @type, in @answer, if the peer gives one. */
 static void
 ask_peer (GstPad *pad, const gchar *question, GType type, gpointer answer)
@@ -206,5 +227,24 @@ gst_clv_companion_answer_coming (GstQuery *query, gboolean coming)
   if (!is_question (query, COMING_QUERY))
     return FALSE;
   gst_structure_set (gst_query_writable_structure (query), "answer", G_TYPE_BOOLEAN, coming, NULL);
+  return TRUE;
+}
+
+gboolean
+gst_clv_companion_query_may_repeat (GstPad *srcpad)
+{
+  g_autoptr (GstElement) reader = NULL;
+
+  ask_peer (srcpad, READER_QUERY, GST_TYPE_ELEMENT, &reader);
+  return reader && gst_clv_element_is (reader, "clconvolve clcovariance clprogram clredact");
+}
+
+gboolean
+gst_clv_companion_answer_reader (GstQuery *query, GstElement *reader)
+{
+  if (!is_question (query, READER_QUERY))
+    return FALSE;
+  gst_structure_set (
+      gst_query_writable_structure (query), "answer", GST_TYPE_ELEMENT, reader, NULL);
   return TRUE;
 }

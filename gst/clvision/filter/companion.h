@@ -32,6 +32,17 @@ gboolean gst_clv_companion_has_moved (GstBuffer *buffer, GstPad *sinkpad, gint w
 /* If the upstream @event is that probe, answers it and returns TRUE. It must go no further. */
 gboolean gst_clv_companion_answer_probe (GstEvent *event);
 
+/* Fails if @buffer, which came to @sinkpad at this size, has a companion but has been moved by more
+ * than a plain scale since it got it. */
+gboolean gst_clv_companion_check_fit (
+    GstBuffer *buffer, GstPad *sinkpad, gint width, gint height, GError **error);
+
+/* Asks downstream of @srcpad whether its reader takes the companion as a matte, a mask, an effect's
+ * picture or detections. One such companion may serve many frames, unlike a second measurement. */
+gboolean gst_clv_companion_query_may_repeat (GstPad *srcpad);
+/* If @query is that question, answers it for @reader and returns TRUE. */
+gboolean gst_clv_companion_answer_reader (GstQuery *query, GstElement *reader);
+
 /* Asks downstream of @srcpad which companions its reader takes. NULL if there is no reader. */
 GstCaps *gst_clv_companion_query_formats (GstPad *srcpad);
 /* If @query is that question, answers it with @formats and returns TRUE. */

@@ -2,6 +2,10 @@
 
 #include "neighbours.h"
 
+#include <gst/video/gstvideoaggregator.h>
+#include <math.h>
+
+#define MOTION_QUARK g_quark_from_static_string ("GstClvMotion")
 /* How many pads one walk looks at, on all branches together. */
 #define MAX_STEPS 1024
 
@@ -247,4 +251,234 @@ gboolean
 gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagged)
 {
   return gst_clv_neighbours_walk (sinkpad, match_turn, &tagged);
+}
+
+void
+gst_clv_motion_apply (const GstClvMotion *motion, gdouble point[2])
+{
+  const gdouble x = point[0], y = point[1];
+
+  for (guint axis = 0; axis < 2; axis++)
+    point[axis] = motion->rows[axis][0] * x + motion->rows[axis][1] * y + motion->rows[axis][2];
+}
+
+gboolean
+gst_clv_motion_is_plain (const GstClvMotion *motion, gint width, gint height)
+{
+  /* A scaler adds a border of one pixel to a size that was rounded. */
+  const gdouble tolerance = 1.01;
+
+  for (guint corner = 0; corner < 4; corner++) {
+    const gdouble x = corner & 1, y = corner >> 1;
+    gdouble point[] = { x, y };
+
+    gst_clv_motion_apply (motion, point);
+    if (fabs (point[0] - x) * width > tolerance || fabs (point[1] - y) * height > tolerance)
+      return FALSE;
+  }
+  return !motion->is_warp;
+}
+
+static GstClvMotion
+compose (GstClvMotion second, GstClvMotion first)
+{
+  GstClvMotion both = { .is_warp = first.is_warp || second.is_warp };
+
+  for (guint row = 0; row < 2; row++) {
+    for (guint column = 0; column < 3; column++) {
+      both.rows[row][column] = second.rows[row][0] * first.rows[0][column] +
+          second.rows[row][1] * first.rows[1][column] + (column == 2 ? second.rows[row][2] : 0);
+    }
+  }
+  return both;
+}
+
+typedef struct {
+  gint width;
+  gint height;
+  gdouble pixel_aspect;
+} Size;
+
+static gboolean
+get_size (GstPad *pad, Size *size)
+{
+  g_autoptr (GstCaps) caps = pad ? gst_pad_get_current_caps (pad) : NULL;
+  const GstStructure *fields = caps ? gst_caps_get_structure (caps, 0) : NULL;
+  gint ratio[] = { 1, 1 };
+
+  if (!fields || !gst_structure_get_int (fields, "width", &size->width) ||
+      !gst_structure_get_int (fields, "height", &size->height))
+    return FALSE;
+  gst_structure_get_fraction (fields, "pixel-aspect-ratio", &ratio[0], &ratio[1]);
+  size->pixel_aspect = ratio[0] > 0 ? (gdouble) ratio[0] / ratio[1] : 1;
+  return size->width > 0 && size->height > 0;
+}
+
+/* The whole input goes to the rectangle @to of the output, which it may exceed. */
+static GstClvMotion
+place (GstVideoRectangle to, const Size *out)
+{
+  return (GstClvMotion){ { { (gdouble) to.w / out->width, 0, (gdouble) to.x / out->width },
+                             { 0, (gdouble) to.h / out->height, (gdouble) to.y / out->height } },
+    FALSE };
+}
+
+/* The middle part of @frame that has the display aspect ratio of @in. */
+static GstVideoRectangle
+fit_between_borders (const Size *in, const Size *out, GstVideoRectangle frame)
+{
+  const gdouble aspect = in->width * in->pixel_aspect / in->height / out->pixel_aspect;
+  const gint width = MIN ((gint) (frame.h * aspect + 1e-6), frame.w);
+  const gint height = MIN ((gint) (frame.w / aspect + 1e-6), frame.h);
+
+  return (GstVideoRectangle){ frame.x + (frame.w - width) / 2, frame.y + (frame.h - height) / 2,
+    width, height };
+}
+
+static gboolean
+has_property (gpointer object, const gchar *name, GType type)
+{
+  const GParamSpec *pspec = g_object_class_find_property (G_OBJECT_GET_CLASS (object), name);
+
+  return pspec && g_type_is_a (pspec->value_type, type);
+}
+
+static GstClvMotion
+get_turn (GstElement *element, GstPad *sinkpad)
+{
+  static const GstClvMotion turns[] = {
+    [GST_VIDEO_ORIENTATION_IDENTITY] = { { { 1, 0, 0 }, { 0, 1, 0 } } },
+    [GST_VIDEO_ORIENTATION_90R] = { { { 0, -1, 1 }, { 1, 0, 0 } } },
+    [GST_VIDEO_ORIENTATION_180] = { { { -1, 0, 1 }, { 0, -1, 1 } } },
+    [GST_VIDEO_ORIENTATION_90L] = { { { 0, 1, 0 }, { -1, 0, 1 } } },
+    [GST_VIDEO_ORIENTATION_HORIZ] = { { { -1, 0, 1 }, { 0, 1, 0 } } },
+    [GST_VIDEO_ORIENTATION_VERT] = { { { 1, 0, 0 }, { 0, -1, 1 } } },
+    [GST_VIDEO_ORIENTATION_UL_LR] = { { { 0, 1, 0 }, { 1, 0, 0 } } },
+    [GST_VIDEO_ORIENTATION_UR_LL] = { { { 0, -1, 1 }, { -1, 0, 1 } } },
+  };
+  GstVideoOrientationMethod direction = get_direction (element);
+  const gboolean follows_tags = direction == GST_VIDEO_ORIENTATION_AUTO;
+
+  for (guint i = 0; follows_tags; i++) {
+    g_autoptr (GstEvent) event = gst_pad_get_sticky_event (sinkpad, GST_EVENT_TAG, i);
+    GstTagList *tags;
+
+    if (!event)
+      break;
+    gst_event_parse_tag (event, &tags);
+    if (gst_video_orientation_from_tag (tags, &direction) &&
+        gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM)
+      break;
+  }
+  return turns[direction < G_N_ELEMENTS (turns) ? direction : GST_VIDEO_ORIENTATION_IDENTITY];
+}
+
+/* For videocrop, -1 asks for as much as the output's size needs. For videobox it is a border. */
+static GstClvMotion
+get_crop (GstElement *element, const Size *in, const Size *out)
+{
+  const gint cut[] = { in->width - out->width, in->height - out->height };
+  gint before[2], after[2];
+
+  g_object_get (element, "left", &before[0], "right", &after[0], "top", &before[1], "bottom",
+      &after[1], NULL);
+  for (guint axis = 0; axis < 2 && gst_clv_element_is (element, "videocrop"); axis++) {
+    if (before[axis] < 0)
+      before[axis] = after[axis] < 0 ? cut[axis] / 2 : cut[axis] - after[axis];
+  }
+  return place ((GstVideoRectangle){ -before[0], -before[1], in->width, in->height }, out);
+}
+
+static GstClvMotion
+get_composition (GstPad *sinkpad, const Size *in, const Size *out)
+{
+  GstVideoRectangle to;
+  gint keeps_aspect = 0;
+
+  g_object_get (sinkpad, "xpos", &to.x, "ypos", &to.y, "width", &to.w, "height", &to.h, NULL);
+  if (to.w <= 0)
+    to.w = (gint) lround (in->width * in->pixel_aspect / out->pixel_aspect);
+  if (to.h <= 0)
+    to.h = in->height;
+  if (has_property (sinkpad, "sizing-policy", G_TYPE_ENUM))
+    g_object_get (sinkpad, "sizing-policy", &keeps_aspect, NULL);
+  return place (keeps_aspect ? fit_between_borders (in, out, to) : to, out);
+}
+
+void
+gst_clv_element_set_motion (GstElement *element, const GstClvMotion *motion)
+{
+  g_object_set_qdata_full (
+      G_OBJECT (element), MOTION_QUARK, g_memdup2 (motion, sizeof *motion), g_free);
+}
+
+static gpointer
+copy_motion (gpointer motion, gpointer unused)
+{
+  return g_memdup2 (motion, sizeof (GstClvMotion));
+}
+
+GstClvMotion
+gst_clv_element_get_motion (GstElement *element, GstPad *sinkpad)
+{
+  g_autofree GstClvMotion *own =
+      g_object_dup_qdata (G_OBJECT (element), MOTION_QUARK, copy_motion, NULL);
+  g_autoptr (GstPad) srcpad = gst_element_get_static_pad (element, "src");
+  const GType warp_type = g_type_from_name ("GstGeometricTransform");
+  gboolean adds_borders = FALSE;
+  Size in, out;
+
+  if (own)
+    return *own;
+  if (!get_size (sinkpad, &in) || !get_size (srcpad, &out))
+    return GST_CLV_MOTION_NONE;
+  if (warp_type && G_TYPE_CHECK_INSTANCE_TYPE (element, warp_type))
+    return (GstClvMotion){ { { 1, 0, 0 }, { 0, 1, 0 } }, TRUE };
+  if (gst_clv_element_is (element, "videocrop videobox"))
+    return get_crop (element, &in, &out);
+  if (GST_IS_VIDEO_AGGREGATOR (element) && has_property (sinkpad, "xpos", G_TYPE_INT))
+    return get_composition (sinkpad, &in, &out);
+  if (GST_IS_VIDEO_DIRECTION (element))
+    return get_turn (element, sinkpad);
+
+  if (has_property (element, "add-borders", G_TYPE_BOOLEAN))
+    g_object_get (element, "add-borders", &adds_borders, NULL);
+  const GstVideoRectangle whole = { 0, 0, out.width, out.height };
+  return place (adds_borders ? fit_between_borders (&in, &out, whole) : whole, &out);
+}
+
+typedef struct {
+  GstClvMotion motion; /* From the element that was visited last to the start of the walk. */
+  GstElement *mover;
+  gint width;
+  gint height;
+} MotionSearch;
+
+static GstClvWalkStep
+add_motion (GstElement *element, GstPad *srcpad, gpointer data)
+{
+  MotionSearch *search = data;
+  g_autoptr (GstPad) sinkpad = gst_pad_get_single_internal_link (srcpad);
+
+  if (gst_clv_element_is (element, "clpair"))
+    return GST_CLV_WALK_FINISH;
+  if (sinkpad) {
+    const GstClvMotion motion = gst_clv_element_get_motion (element, sinkpad);
+
+    search->motion = compose (search->motion, motion);
+    if (!gst_clv_motion_is_plain (&motion, search->width, search->height))
+      gst_object_replace ((GstObject **) &search->mover, GST_OBJECT (element));
+  }
+  return GST_CLV_WALK_ON;
+}
+
+GstElement *
+gst_clv_neighbours_find_mover (GstPad *sinkpad, gint width, gint height)
+{
+  MotionSearch search = { GST_CLV_MOTION_NONE, NULL, width, height };
+
+  if (!gst_clv_neighbours_walk (sinkpad, add_motion, &search) ||
+      gst_clv_motion_is_plain (&search.motion, width, height))
+    gst_clear_object (&search.mover);
+  return search.mover;
 }

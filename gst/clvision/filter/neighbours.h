@@ -54,4 +54,30 @@ GstVideoColorMatrix gst_clv_neighbours_find_assumed_matrix (GstPad *sinkpad);
  * says @tagged, was made. videoflip before GStreamer 1.24 passes on a tag that it has applied. */
 gboolean gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagged);
 
+/* Where an element puts the pixels of its input. Places are shares of a picture's width and height,
+ * so a plain scale is the identity. */
+typedef struct {
+  gdouble rows[2][3]; /* An affine map. */
+  gboolean is_warp;   /* No affine map describes the element. */
+} GstClvMotion;
+
+#define GST_CLV_MOTION_NONE ((GstClvMotion){ { { 1, 0, 0 }, { 0, 1, 0 } }, FALSE })
+
+/* Replaces a @point, which is x and y, by the place that it moves to. */
+void gst_clv_motion_apply (const GstClvMotion *motion, gdouble point[2]);
+
+/* Whether no pixel ends more than a pixel from where a plain scale to this size would put it. */
+gboolean gst_clv_motion_is_plain (const GstClvMotion *motion, gint width, gint height);
+
+/* Tells other elements what one of ours does to its frames from now on. */
+void gst_clv_element_set_motion (GstElement *element, const GstClvMotion *motion);
+
+/* What @element now does to the frames of its @sinkpad, by its properties and caps. An element
+ * that is not known to flip, crop, add borders, compose or warp counts as a plain scale. */
+GstClvMotion gst_clv_element_get_motion (GstElement *element, GstPad *sinkpad);
+
+/* If the elements between the nearest clpair and @sinkpad, whose frames have this size, together do
+ * more than a plain scale: a reference to one that does. Otherwise NULL. */
+GstElement *gst_clv_neighbours_find_mover (GstPad *sinkpad, gint width, gint height);
+
 G_END_DECLS

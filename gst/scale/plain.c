@@ -47,8 +47,8 @@ gst_clv_plain_scaler_prepare (
   gst_clv_scale_plan_init (plan, conversion, &tiling);
 
   const gsize size = plan->table->len * sizeof (cl_int);
-  return gst_clv_kernel_ensure (&scaler->kernel, engine, scale_plain_cl,
-             GST_CLV_SKIP_CACHE " -DBAND_ROWS=" G_STRINGIFY (BAND_ROWS), "scale_plainly", error) &&
+  return gst_clv_kernel_ensure_plain (&scaler->kernel, engine, scale_plain_cl,
+             "-DBAND_ROWS=" G_STRINGIFY (BAND_ROWS), "scale_plainly", error) &&
       gst_clv_block_reserve (&scaler->lines, engine,
           sizeof (cl_float[BAND_ROWS]) * plan->most_channels * conversion->in.width, error) &&
       gst_clv_block_reserve (&scaler->table, engine, size, error) &&

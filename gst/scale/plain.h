@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Runs any conversion with one small kernel, which is slow but compiles quickly. Live streams start
- * on it: see clvision/quick-start.h. */
+ * on it: see clvision/program/request.h. */
 
 #pragma once
 

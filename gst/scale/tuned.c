@@ -3,6 +3,7 @@
 #include "tuned.h"
 
 #include "clvision/program/launch.h"
+#include "clvision/program/request.h"
 #include "scale-cpu.cl.h"
 #include "scale-gpu.cl.h"
 
@@ -18,7 +19,7 @@
 
 struct _GstClvTunedScaler {
   GstClvEngine *engine;
-  GstClvKernel *kernel;
+  GstClvKernelRequest *request;
   GstClvGrid grid;
   GstClvScaleJob job;
   GstClvBlock *table;
@@ -42,7 +43,7 @@ gst_clv_tuned_scaler_new (GstClvEngine *engine)
 void
 gst_clv_tuned_scaler_free (GstClvTunedScaler *scaler)
 {
-  gst_clv_kernel_free (scaler->kernel);
+  gst_clv_kernel_request_cancel (scaler->request);
   gst_clv_block_free (scaler->table);
   gst_clv_block_free (scaler->scratch);
   gst_clv_block_free (scaler->claimed);
@@ -69,6 +70,7 @@ prepare_cpu (GstClvTunedScaler *scaler, const GstClvConversion *conversion, GstC
 {
   static const GstClvTiling tiling = { CPU_SIDE, CPU_TILE_WIDTH, .span_alignment = 1,
     .has_fixed_point = TRUE };
+  const GstClvKernelSpec spec = { scale_cpu_cl, NULL, { "scale" } };
   GstClvEngine *engine = scaler->engine;
   cl_int *spans = scaler->spans.s;
 
@@ -80,7 +82,8 @@ prepare_cpu (GstClvTunedScaler *scaler, const GstClvConversion *conversion, GstC
   scaler->scratch_pitch =
       GST_CLV_SCALE_MAX_CHANNELS * CPU_SIDE + plan->most_channels * spans[0] + 2 * spans[1];
   scaler->grid = (GstClvGrid){ { workers, 1 }, { 1, 1 } };
-  return gst_clv_kernel_ensure (&scaler->kernel, engine, scale_cpu_cl, "", "scale", error) &&
+  return gst_clv_kernel_request_want (
+             &scaler->request, engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error) &&
       gst_clv_block_reserve (&scaler->claimed, engine, sizeof (cl_int), error) &&
       reserve (
           scaler, &scaler->scratch, workers * scaler->scratch_pitch * sizeof (cl_float16), error);
@@ -101,8 +104,6 @@ static gboolean
 prepare_gpu (GstClvTunedScaler *scaler, const GstClvConversion *conversion, GstClvScalePlan *plan,
     GError **error)
 {
-  static const gchar *const name = "scale";
-
   plan_for_gpu (plan, conversion, GPU_ITEMS);
 
   const gboolean is_simple = !plan->mixes && plan->longest_spans[0] <= GPU_CHUNK;
@@ -111,11 +112,15 @@ prepare_gpu (GstClvTunedScaler *scaler, const GstClvConversion *conversion, GstC
                        "-DWEIGHTS_BY_ALPHA=%d -DIS_SIMPLE=%d",
           GPU_TILE_WIDTH, GPU_ROWS, GPU_CHUNK, conversion->in.sample == GST_CLV_SAMPLE_U8,
           gst_clv_conversion_weights_by_alpha (conversion), is_simple);
-  const guint items = gst_clv_kernel_ensure_sized (
-      &scaler->kernel, &name, 1, scaler->engine, scale_gpu_cl, options, GPU_ITEMS, error);
+  const GstClvKernelSpec spec = { scale_gpu_cl, options, { "scale" }, GPU_ITEMS };
 
-  if (items == 0)
+  if (!gst_clv_kernel_request_want (
+          &scaler->request, scaler->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error))
     return FALSE;
+  if (!gst_clv_kernel_request_poll (scaler->request, NULL))
+    return TRUE;
+
+  const guint items = scaler->request->built.items;
   if (items < GPU_ITEMS)
     plan_for_gpu (plan, conversion, (gint) items);
   scaler->grid = (GstClvGrid){ { plan->most_tiles, count_bands (plan) }, { items, 1 } };
@@ -148,6 +153,6 @@ gst_clv_tuned_scaler_run (
     GST_CLV_VALUE (scaler->scratch_pitch), GST_CLV_UPDATE (scaler->claimed) };
   const guint n_unused = scaler->engine->shape == GST_CLV_SHAPE_CPU ? 0 : 4;
 
-  return gst_clv_kernel_run (
-      scaler->kernel, &scaler->grid, args, G_N_ELEMENTS (args) - n_unused, error);
+  return gst_clv_kernel_run (scaler->request->built.kernels[0], &scaler->grid, args,
+      G_N_ELEMENTS (args) - n_unused, error);
 }

@@ -66,3 +66,30 @@ samples_to_floats (intn bits, int sample)
       prefix##_STEP, prefix##_SAMPLE, prefix##_SHIFT, remaining)
 #define LOAD_FLOATS(prefix, frame, component, x, y, remaining) \
   samples_to_floats (LOAD_INTS (prefix, frame, component, x, y, remaining), prefix##_SAMPLE)
+
+#if SHAPE_CPU
+#define STORE_LANES(type, address, value) STORE (type, LANES, address, value)
+#else
+#define STORE_LANES(type, address, value) (*(global type *) (address) = (value))
+#endif
+
+/* A whole run of samples that lie side by side, in either byte order. Floats are their bits. */
+INLINE intn
+load_packed (global const uchar *address, int sample)
+{
+  if (SAMPLE_SIZE (sample) == 4)
+    return LOAD_LANES (int, address);
+
+  const intn words = CONVERT_LANES (int, LOAD_LANES (ushort, address));
+  return sample == SAMPLE_U16_BE ? SWAP_BYTES (words) : words;
+}
+
+INLINE void
+store_packed (global uchar *address, int sample, intn bits)
+{
+  if (SAMPLE_SIZE (sample) == 4)
+    STORE_LANES (int, address, bits);
+  else
+    STORE_LANES (ushort, address,
+        CONVERT_LANES (ushort, sample == SAMPLE_U16_BE ? SWAP_BYTES (bits) : bits));
+}

@@ -8,6 +8,10 @@
 #define CLV_SHARED_H
 
 #ifdef __OPENCL_VERSION__
+#include <affine.cl>
+
+#define GstClvAffine Affine
+#define GstClvComponent Component
 typedef uchar cl_uchar;
 typedef short cl_short;
 typedef ushort cl_ushort;
@@ -24,7 +28,8 @@ typedef float2 cl_float2;
 typedef float4 cl_float4;
 typedef float8 cl_float8;
 #else
-#include <gst/clvision/clvision-prelude.h>
+#include <clvision/filter/transform.h>
+#include <gst/clvision/gstclvlayout.h>
 #endif
 
 #endif

@@ -21,6 +21,8 @@ subdir('files')
 subdir('pair')
 subdir('program')
 subdir('scale')
+subdir('surface')
+subdir('track')
 
 # Static, so that plain tests can link the mathematics that the plugin does not export.
 internals = static_library('clvision-internals', sources,

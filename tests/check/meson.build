@@ -19,10 +19,13 @@ subdir('cumsum')
 subdir('depth')
 subdir('devices')
 subdir('faults')
+subdir('files')
 subdir('npy')
 subdir('pair')
 subdir('program')
 subdir('scale')
+subdir('surface')
+subdir('track')
 subdir('stats')
 
 foreach suite, programs : {'device': device_tests, 'plain': plain_tests, 'faults': fault_tests}

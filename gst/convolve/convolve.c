@@ -44,7 +44,7 @@ static GstStaticPadTemplate src_template =
 
 static const GEnumValue kernel_values[] = {
   { GST_CLV_KERNEL_GAUSSIAN, "A Gaussian of the given sigma", "gaussian" },
-  { GST_CLV_KERNEL_BOX, "The mean of a square of the given radius", "box" },
+  { GST_CLV_KERNEL_BOX, "The mean of a square of the given radius or sigma", "box" },
   { GST_CLV_KERNEL_CUSTOM, "taps-x and taps-y", "custom" },
   { 0 },
 };
@@ -82,6 +82,7 @@ gst_clv_convolve_setting_stored (GstClvFilter *filter, gpointer data, const GPar
 
   if (pspec->value_type == GST_TYPE_ARRAY && settings->taps_x->len + settings->taps_y->len > 0)
     settings->kernel = GST_CLV_KERNEL_CUSTOM;
+  settings->has_sigma |= g_str_equal (pspec->name, "sigma");
 }
 
 static gboolean
@@ -210,17 +211,18 @@ add_settings (GstClvFilterClass *klass)
           GST_CLV_PARAM_SETTING));
   ADD (sigma,
       g_param_spec_double ("sigma", "Sigma",
-          "The Gaussian's standard deviation in pixels. 0 leaves the picture as it is", 0,
-          MAX_SIGMA, 1.2, GST_CLV_PARAM_SETTING));
+          "The standard deviation of a Gaussian, or of a box without a radius, in pixels. 0 leaves "
+          "the picture as it is",
+          0, MAX_SIGMA, 1.2, GST_CLV_PARAM_SETTING));
   ADD (sigma_y,
       g_param_spec_double ("sigma-y", "Vertical sigma",
-          "The Gaussian's standard deviation down the columns, where sigma is then only that along "
+          "The standard deviation down the columns, where sigma is then only that along "
           "the rows. -1 means as sigma",
           -1, MAX_SIGMA, -1, GST_CLV_PARAM_SETTING));
   ADD (radius,
       g_param_spec_uint ("radius", "Radius",
           "Pixels that a Gaussian or a box reaches to each side. 0 means ceil(3 sigma) for "
-          "gaussian and 1 for box",
+          "gaussian, and for box what sigma asks for, or 1 if that was never set",
           0, GST_CLV_MAX_RADIUS, 0, GST_CLV_PARAM_SETTING));
   ADD (taps_x,
       gst_clv_param_spec_doubles ("taps-x", "Horizontal taps",
@@ -298,4 +300,5 @@ static void
 gst_clv_convolve_init (GstClvConvolve *self)
 {
   self->plan = g_new0 (GstClvPlan, 1);
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -4,8 +4,12 @@
 
 #include <math.h>
 
+#include "common/mask/mask.h"
+
 /* An axis's absolute gain, squared and times a weighted 16-bit sample, must fit a float. */
 #define MAX_GAIN 1e12
+/* The standard deviation of a box of radius 1. */
+#define THREE_TAP_SIGMA sqrt (2.0 / 3)
 #define ALPHA GST_VIDEO_COMP_A
 
 static gboolean
@@ -43,6 +47,13 @@ check_settings (const GstClvConvolveSettings *settings, const GstClvLayout *layo
         layout->n_components);
     return FALSE;
   }
+  if (settings->kernel == GST_CLV_KERNEL_CUSTOM && settings->offset == 0 &&
+      settings->taps_x->len + settings->taps_y->len == 0 && gst_clv_mask_is_set (&settings->mask)) {
+    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "kernel is custom and has no taps, so the regions or the matte would stay as they are. "
+        "Give taps-x and taps-y, or set kernel=gaussian.");
+    return FALSE;
+  }
   return settings->kernel != GST_CLV_KERNEL_CUSTOM ||
       (check_taps (settings->taps_x, "taps-x", settings->normalize, error) &&
           check_taps (settings->taps_y, "taps-y", settings->normalize, error));
@@ -57,7 +68,7 @@ design_axis (GstClvTaps *taps, const GstClvConvolveSettings *settings, gdouble s
   else if (settings->kernel == GST_CLV_KERNEL_GAUSSIAN)
     gst_clv_taps_gaussian (taps, sigma, (gint) settings->radius, 1 << shift);
   else if (settings->kernel == GST_CLV_KERNEL_BOX)
-    gst_clv_taps_box (taps, (gint) settings->radius, 1 << shift);
+    gst_clv_taps_box (taps, sigma, (gint) settings->radius, 1 << shift);
   else
     gst_clv_taps_custom (taps, &g_array_index (custom, gdouble, 0), (gint) custom->len,
         settings->normalize, 1 << shift);
@@ -67,9 +78,13 @@ static void
 design_taps (GstClvTaps *x, GstClvTaps *y, const GstClvConvolveSettings *settings, gint shift_x,
     gint shift_y)
 {
-  design_axis (x, settings, settings->sigma, settings->taps_x, shift_x);
-  design_axis (y, settings, settings->sigma_y < 0 ? settings->sigma : settings->sigma_y,
-      settings->taps_y, shift_y);
+  const gdouble sigma = settings->kernel == GST_CLV_KERNEL_BOX && !settings->has_sigma
+      ? THREE_TAP_SIGMA
+      : settings->sigma;
+
+  design_axis (x, settings, sigma, settings->taps_x, shift_x);
+  design_axis (
+      y, settings, settings->sigma_y < 0 ? sigma : settings->sigma_y, settings->taps_y, shift_y);
 }
 
 static gboolean

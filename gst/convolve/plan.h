@@ -38,6 +38,7 @@ typedef enum {
 typedef struct {
   GstClvKernelKind kernel;
   gdouble sigma;
+  gboolean has_sigma; /* It was set, so that a box takes it too. */
   gdouble sigma_y;
   guint radius;
   GArray *taps_x;

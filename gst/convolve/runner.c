@@ -114,7 +114,7 @@ describe_pass (
   runner->shift_y = pass->shift_y;
   runner->lanes_are_bytes = layout->sample == GST_CLV_SAMPLE_U8 && pass->word_half < 0 &&
       pass->weights == GST_CLV_WEIGHTS_NONE;
-  runner->is_box = pass->x.is_box;
+  runner->is_box = pass->y.is_box;
   runner->args = (GstClvPassArgs){
     .in = *plane,
     .radius_x = pass->x.radius,

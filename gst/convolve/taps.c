@@ -5,6 +5,9 @@
 #include <float.h>
 #include <math.h>
 
+/* A sigma that stands for a whole radius may miss it by a rounding error. */
+#define NEGLIGIBLE_TAP 1e-9
+
 void
 gst_clv_taps_identity (GstClvTaps *taps)
 {
@@ -82,14 +85,25 @@ gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsam
   gst_clv_taps_normalize (taps);
 }
 
+/* The radius of the box whose standard deviation is @sigma. Its fraction is the outermost taps'
+ * share of the others. */
+static gdouble
+find_box_radius (gdouble sigma)
+{
+  const gdouble variance = sigma * sigma, whole = floor ((sqrt (1 + 12 * variance) - 1) / 2);
+  const gdouble lacking = variance - whole * (whole + 1) / 3;
+
+  return whole + (whole + 0.5) * lacking / ((whole + 1) * (whole + 1) - variance);
+}
+
 void
-gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling)
+gst_clv_taps_box (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling)
 {
   /* In samples, from the middle of the box to its edge, which may cut through a sample. */
-  const gdouble half_width = (MAX (radius, 1) + 0.5) / subsampling;
+  const gdouble half_width = ((radius ? radius : find_box_radius (sigma)) + 0.5) / subsampling;
 
   gst_clv_taps_identity (taps);
-  taps->radius = (gint) ceil (half_width - 0.5);
+  taps->radius = (gint) ceil (half_width - 0.5 - NEGLIGIBLE_TAP);
   taps->is_box = TRUE;
   for (gint i = -taps->radius; i <= taps->radius; i++)
     taps->weights[taps->radius + i] = MIN (half_width + 0.5 - ABS (i), 1);

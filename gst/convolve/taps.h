@@ -28,10 +28,10 @@ gst_clv_taps_count (const GstClvTaps *taps)
 
 void gst_clv_taps_identity (GstClvTaps *taps);
 
-/* @sigma and @radius are in pixels of the picture, of which @subsampling make one sample. A radius
- * of 0 is the default one. The taps sum to 1. */
+/* @sigma and @radius are in pixels of the picture, of which @subsampling make one sample. With a
+ * radius of 0, @sigma gives the size. The taps sum to 1. */
 void gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling);
-void gst_clv_taps_box (GstClvTaps *taps, gint radius, gint subsampling);
+void gst_clv_taps_box (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling);
 
 /* @count is odd and at most GST_CLV_MAX_TAPS. A tap that lies between two samples is shared
  * between them linearly. */

@@ -122,7 +122,13 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
 static GstCaps *
 fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
-  return gst_clv_program_fixate_caps (caps, other);
+  const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (transform));
+
+  /* A kernel in FFmpeg's form converts nothing, and a mask keeps parts of the input. */
+  if (direction == GST_PAD_SRC || get_kernel_name (settings) ||
+      gst_clv_mask_is_set (&settings->mask) || settings->mask.invert)
+    return gst_clv_program_fixate_caps (caps, other);
+  return gst_clv_program_fixate_output (transform->srcpad, caps, other);
 }
 
 static gboolean
@@ -197,13 +203,34 @@ offer_routine (
   return TRUE;
 }
 
+/* Frames must not pass unchanged where a mask asks for a change, not even while a program is built.
+ * So the first program after the copying one starts as a stream's first does. */
+static gboolean
+require_program (GstClvUserProgram *self, const Settings *settings, GError **error)
+{
+  if (!has_program (settings)) {
+    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "region, roi-type or matte is set, but there is no program, so those parts would stay as "
+        "they are. Set location or source, or blur them with clconvolve.");
+    return FALSE;
+  }
+  if (self->swap.running && self->swap.running->source == self->copying) {
+    gst_clv_hot_swap_clear (&self->swap);
+    self->has_output_frame = FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
-  GstClvRoutine *running = self->swap.running;
 
+  if (gst_clv_mask_is_set (&settings->mask) && !require_program (self, settings, error))
+    return FALSE;
+
+  GstClvRoutine *running = self->swap.running;
   self->in = *in;
   self->out = *out;
   if (!gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error) ||
@@ -449,4 +476,5 @@ static void
 gst_clv_user_program_init (GstClvUserProgram *self)
 {
   self->copying = gst_clv_source_new_from_text (COPYING_EFFECT, NULL);
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -157,7 +157,7 @@ gst_clv_filter_set_needs_every_frame (GstClvFilter *self, gboolean needs_it)
 {
   g_atomic_int_set (&self->priv->needs_every_frame, needs_it);
   if (needs_it)
-    gst_base_transform_update_qos (GST_BASE_TRANSFORM (self), 1, 0, GST_CLOCK_TIME_NONE);
+    gst_base_transform_update_qos (GST_BASE_TRANSFORM (self), 1, -1, 0);
 }
 
 GstClvEngine *

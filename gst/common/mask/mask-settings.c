@@ -52,12 +52,12 @@ gst_clv_mask_add_settings (GstClvFilterClass *klass, gsize offset, gboolean can_
 
   ADD (region,
       gst_clv_param_spec_doubles ("region", "Region",
-          "Change only these rectangles: \"<x,y,width,height, ...>\". They may overlap or lie "
-          "partly outside"));
+          "Change only these rectangles: \"<x,y,width,height, ...>\", in pixels. They may overlap "
+          "or lie partly outside"));
   ADD (roi_type,
       g_param_spec_string ("roi-type", "Detections",
-          "Also change each frame's detections with these labels, such as \"face,plate\"; * for "
-          "all",
+          "Also change each frame's detections with these labels, such as \"face,plate\", in "
+          "any letter case; * for all",
           NULL, GST_CLV_PARAM_SETTING));
   ADD (roi_margin,
       g_param_spec_double ("roi-margin", "Detection margin",

@@ -5,62 +5,39 @@
 #include <math.h>
 
 #include "blend.cl.h"
+#include "kernels/common/mask/mask-args.h"
 #include "matte.h"
 #include "regions.h"
 
-/* The side of the squares by which kernels look up the regions near a pixel. */
-#define TILE 64
-#define WORD_BITS 32
-/* Pixels, or samples, that a kernel takes at once. */
-#define RUN 8
 /* The host fills one table while kernels of earlier frames still read the others. */
 #define N_TABLES 3
+#define WORD_BITS 32
 
-/* The Mask of kernels/common/mask/mask.cl. */
+/* What crowds of detections have left: see kernels/common/mask/mask-args.h. */
 typedef struct {
-  cl_int width;
-  cl_int height;
-  cl_int n_fields;
-  cl_int words;
-  cl_int row_bits;
-  cl_int column_bits;
-  cl_int is_ellipse;
-  cl_float feather;
-  cl_int reach;
-  cl_int matte_height;
-  cl_int matte_pitch;
-  cl_int inverts;
-} MaskArgs;
-
-/* The Plane of kernels/common/mask/blend.cl. */
-typedef struct {
-  GstClvComponent in;
-  GstClvComponent out;
-  cl_int shift_x;
-  cl_int shift_y;
-  cl_int samples;
-  cl_int channels;
-  cl_int packed_luma;
-  cl_int unused_bits;
-} PlaneArgs;
+  GstClvBlock *block;
+  cl_int2 size; /* Of the picture that it shows; 0 while it is empty. */
+  guint age;    /* Of its newest detection, in frames. */
+} Trail;
 
 typedef enum {
   KERNEL_BLEND,
   KERNEL_DRAW,
+  KERNEL_HOLD,
   N_KERNELS,
 } Kernel;
 
 struct _GstClvMask {
   GstClvEngine *engine;
   GstPad *sinkpad;
-  gulong flush_probe;
+  gulong probe;
   const GstClvMaskSettings *settings; /* NULL while the mask is not in use. */
   GstClvSample sample;
   GstClvKernelRequest *request; /* For each Kernel, and for @sample. */
   GstClvKernel *plain[N_KERNELS];
 
-  GArray *history;
-  GArray *boxes;
+  GstClvRegions regions;
+  Trail trail;
   GArray *bounds;
   MaskArgs args;
   GstClvMatte matte;
@@ -69,12 +46,24 @@ struct _GstClvMask {
   GArray *table; /* What tables[current_table] holds, as 32-bit words. */
 };
 
+static void
+forget_detections (GstClvMask *mask)
+{
+  gst_clv_regions_forget (&mask->regions);
+  mask->trail.size = (cl_int2){ 0 };
+}
+
 /* Detections from before a seek say nothing about the frames after it. */
 static GstPadProbeReturn
-forget_at_flush (GstPad *pad, GstPadProbeInfo *info, gpointer history)
+watch_events (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) == GST_EVENT_FLUSH_STOP)
-    g_array_set_size (history, 0);
+  const GstEventType type = GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info));
+  GstClvMask *mask = data;
+
+  if (type == GST_EVENT_FLUSH_STOP)
+    forget_detections (mask);
+  else if (type == GST_EVENT_EOS)
+    gst_clv_regions_end_stream (&mask->regions);
   return GST_PAD_PROBE_OK;
 }
 
@@ -84,24 +73,24 @@ mask_new (GstClvFilter *filter)
   GstClvMask *mask = g_new0 (GstClvMask, 1);
 
   mask->engine = gst_clv_filter_get_engine (filter);
-  mask->history = gst_clv_regions_new_history ();
-  mask->boxes = g_array_new (FALSE, FALSE, sizeof (GstClvBox));
+  gst_clv_regions_init (&mask->regions, filter);
   mask->bounds = g_array_new (FALSE, FALSE, sizeof (GstVideoRectangle));
   mask->sinkpad = GST_BASE_TRANSFORM_SINK_PAD (filter);
-  mask->flush_probe = gst_pad_add_probe (
-      mask->sinkpad, GST_PAD_PROBE_TYPE_EVENT_FLUSH, forget_at_flush, mask->history, NULL);
+  mask->probe = gst_pad_add_probe (mask->sinkpad,
+      GST_PAD_PROBE_TYPE_EVENT_FLUSH | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, watch_events, mask,
+      NULL);
   return mask;
 }
 
 void
 gst_clv_mask_free (GstClvMask *mask)
 {
-  gst_pad_remove_probe (mask->sinkpad, mask->flush_probe);
+  gst_pad_remove_probe (mask->sinkpad, mask->probe);
   gst_clv_kernel_request_cancel (mask->request);
   for (guint i = 0; i < N_KERNELS; i++)
     gst_clv_kernel_free (mask->plain[i]);
-  g_array_unref (mask->history);
-  g_array_unref (mask->boxes);
+  gst_clv_regions_clear (&mask->regions);
+  gst_clv_block_free (mask->trail.block);
   g_array_unref (mask->bounds);
   gst_clv_matte_clear (&mask->matte);
   for (guint i = 0; i < N_TABLES; i++)
@@ -116,8 +105,8 @@ gst_clv_mask_is_in_use (const GstClvMask *mask)
   return mask && mask->settings;
 }
 
-static gboolean
-has_regions_or_matte (const GstClvMaskSettings *settings)
+gboolean
+gst_clv_mask_is_set (const GstClvMaskSettings *settings)
 {
   return gst_clv_regions_are_set (settings) || settings->matte != GST_CLV_MATTE_NONE;
 }
@@ -144,7 +133,7 @@ count_table_words (gint width, gint height, gsize n_regions)
 {
   return n_regions * 4 +
       gst_clv_divide_up (n_regions, WORD_BITS) *
-      (gst_clv_divide_up (height, TILE) + gst_clv_divide_up (width, TILE));
+      (gst_clv_divide_up (height, MASK_TILE) + gst_clv_divide_up (width, MASK_TILE));
 }
 
 /* Allocates all tables at once, so that regions that appear or move later allocate nothing. */
@@ -175,11 +164,13 @@ gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter, const GstClvMas
 {
   GstClvMask *self = *mask;
 
+  /* A frame that is dropped as late would lose the detections that are to be held. */
+  gst_clv_filter_set_needs_every_frame (filter, gst_clv_regions_get_hold (settings) > 0);
   if (self)
     self->settings = NULL;
-  if (!has_regions_or_matte (settings) && !settings->invert) {
+  if (!gst_clv_mask_is_set (settings) && !settings->invert) {
     if (self)
-      g_array_set_size (self->history, 0);
+      forget_detections (self);
     return TRUE;
   }
   if (!gst_clv_regions_check (settings, error) || !check_layouts (in, out, error))
@@ -198,9 +189,8 @@ gst_clv_mask_build (GstClvMask *mask, GError **error)
   if (!gst_clv_mask_is_in_use (mask))
     return TRUE;
 
-  g_autofree gchar *options =
-      g_strdup_printf ("-DSAMPLE=%d -DTILE=%d -DRUN=%d", mask->sample, TILE, RUN);
-  const GstClvKernelSpec spec = { blend_cl, options, { "blend", "draw" } };
+  g_autofree gchar *options = g_strdup_printf ("-DSAMPLE=%d", mask->sample);
+  const GstClvKernelSpec spec = { blend_cl, options, { "blend", "draw", "hold" } };
   return gst_clv_kernel_request_want (
       &mask->request, mask->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
@@ -220,45 +210,45 @@ get_kernel (GstClvMask *mask, Kernel which, GError **error)
 
 /* Drops the regions that change no pixel of the picture. */
 static void
-find_bounds (GstClvMask *mask)
+find_bounds (GstClvMask *mask, GArray *boxes)
 {
   const MaskArgs *args = &mask->args;
 
   g_array_set_size (mask->bounds, 0);
-  for (guint i = 0; i < mask->boxes->len; i++) {
-    const GstClvBox box = g_array_index (mask->boxes, GstClvBox, i);
+  for (guint i = 0; i < boxes->len; i++) {
+    const GstClvBox box = g_array_index (boxes, GstClvBox, i);
     const gint x = MAX (box.left - args->reach, 0), y = MAX (box.top - args->reach, 0);
     const GstVideoRectangle bound = { x, y, MIN (box.right + args->reach, args->width) - x,
       MIN (box.bottom + args->reach, args->height) - y };
 
     if (bound.w > 0 && bound.h > 0) {
-      g_array_index (mask->boxes, GstClvBox, mask->bounds->len) = box;
+      g_array_index (boxes, GstClvBox, mask->bounds->len) = box;
       g_array_append_val (mask->bounds, bound);
     }
   }
-  g_array_set_size (mask->boxes, mask->bounds->len);
+  g_array_set_size (boxes, mask->bounds->len);
 }
 
 static void
 mark_tiles (cl_uint *bits, gsize words, guint region, gint first, gint length)
 {
-  for (gint tile = first / TILE; tile <= (first + length - 1) / TILE; tile++)
+  for (gint tile = first / MASK_TILE; tile <= (first + length - 1) / MASK_TILE; tile++)
     bits[tile * words + region / WORD_BITS] |= 1U << region % WORD_BITS;
 }
 
 static GArray *
-make_table (GstClvMask *mask)
+make_table (GstClvMask *mask, GArray *boxes)
 {
   MaskArgs *args = &mask->args;
-  const guint count = mask->boxes->len;
+  const guint count = boxes->len;
   GArray *table = g_array_new (FALSE, TRUE, sizeof (cl_uint));
 
   args->words = (cl_int) gst_clv_divide_up (count, WORD_BITS);
   args->row_bits = (cl_int) count * 4;
   args->column_bits =
-      args->row_bits + args->words * (cl_int) gst_clv_divide_up (args->height, TILE);
+      args->row_bits + args->words * (cl_int) gst_clv_divide_up (args->height, MASK_TILE);
 
-  g_array_append_vals (table, mask->boxes->data, count * 4);
+  g_array_append_vals (table, boxes->data, count * 4);
   g_array_set_size (table, count_table_words (args->width, args->height, count));
   for (guint i = 0; i < count; i++) {
     const GstVideoRectangle *bound = &g_array_index (mask->bounds, GstVideoRectangle, i);
@@ -272,12 +262,14 @@ make_table (GstClvMask *mask)
 }
 
 static gboolean
-write_table (GstClvMask *mask, GError **error)
+write_table (GstClvMask *mask, GArray *boxes, GError **error)
 {
-  g_autoptr (GArray) table = make_table (mask);
+  find_bounds (mask, boxes);
+
+  g_autoptr (GArray) table = make_table (mask, boxes);
   const gsize size = table->len * sizeof (cl_uint);
 
-  if (!reserve_tables (mask, mask->args.width, mask->args.height, mask->boxes->len, error))
+  if (!reserve_tables (mask, mask->args.width, mask->args.height, boxes->len, error))
     return FALSE;
   if (size == 0 ||
       (table->len == mask->table->len && !memcmp (table->data, mask->table->data, size)))
@@ -290,6 +282,46 @@ write_table (GstClvMask *mask, GError **error)
   g_array_unref (mask->table);
   mask->table = g_steal_pointer (&table);
   return TRUE;
+}
+
+#define MASK_ARGS(mask) \
+  GST_CLV_VALUE ((mask)->args), GST_CLV_READ ((mask)->tables[(mask)->current_table]), \
+      GST_CLV_READ ((mask)->args.matte_height ? (mask)->matte.rows : NULL), \
+      GST_CLV_READ ((mask)->args.has_trail ? (mask)->trail.block : NULL)
+
+/* Ages the trail by a frame, and draws the frame's crowd into it. */
+static gboolean
+update_trail (GstClvMask *mask, GError **error)
+{
+  const MaskArgs *args = &mask->args;
+  const cl_uint hold = gst_clv_regions_get_hold (mask->settings);
+  Trail *trail = &mask->trail;
+  const cl_int2 old_size = trail->size;
+
+  trail->age = mask->regions.crowd->len > 0 ? 0 : trail->age + 1;
+  if (trail->age > 0 && (trail->age > hold || !old_size.s[0])) {
+    trail->size = (cl_int2){ 0 };
+    return TRUE;
+  }
+
+  const gboolean is_scaled =
+      old_size.s[0] && (old_size.s[0] != args->width || old_size.s[1] != args->height);
+  g_autoptr (GstClvBlock) old = is_scaled ? g_steal_pointer (&trail->block) : NULL;
+  GstClvKernel *kernel = get_kernel (mask, KERNEL_HOLD, error);
+
+  trail->size = (cl_int2){ 0 };
+  if (!kernel ||
+      !gst_clv_block_reserve (
+          &trail->block, mask->engine, sizeof (cl_uint) * args->pitch * args->height, error) ||
+      !write_table (mask, mask->regions.crowd, error))
+    return FALSE;
+
+  const GstClvArg list[] = { MASK_ARGS (mask), GST_CLV_VALUE (hold), GST_CLV_VALUE (old_size),
+    GST_CLV_READ (old),
+    old_size.s[0] && !old ? GST_CLV_UPDATE (trail->block) : GST_CLV_WRITE (trail->block) };
+  trail->size = (cl_int2){ { args->width, args->height } };
+  return gst_clv_kernel_run_over (
+      kernel, args->pitch / MASK_RUN, args->height, list, G_N_ELEMENTS (list), error);
 }
 
 gboolean
@@ -307,37 +339,31 @@ gst_clv_mask_begin_frame (
     .is_ellipse = settings->region_shape == GST_CLV_REGION_ELLIPSE,
     .feather = (cl_float) settings->feather,
     .reach = (cl_int) ceil (settings->feather),
-    .matte_pitch = GST_ROUND_UP_N (in->layout.width, TILE),
-    /* With no regions or matte, `invert` asks for m = 0, which kernels compute without inverting.
-     */
-    .inverts = settings->invert && has_regions_or_matte (settings),
+    .pitch = GST_ROUND_UP_N (in->layout.width, MASK_TILE),
   };
+  if (!gst_clv_regions_find (&mask->regions, settings, in, error) || !update_trail (mask, error))
+    return FALSE;
 
+  mask->args.has_trail = mask->trail.size.s[0] > 0;
+  /* With no regions or matte, `invert` asks for m = 0, which kernels compute without inverting. */
+  mask->args.inverts = settings->invert && gst_clv_mask_is_set (settings);
   if (settings->matte != GST_CLV_MATTE_NONE) {
     if (!gst_clv_matte_read (&mask->matte, mask->engine, companion, settings->matte_channel,
-            mask->args.width, mask->args.matte_pitch, error))
+            mask->args.width, mask->args.pitch, error))
       return FALSE;
     mask->args.matte_height = companion->layout.height;
   }
-  if (!gst_clv_regions_find (settings, in, mask->history, mask->boxes, error))
-    return FALSE;
-  find_bounds (mask);
-  return write_table (mask, error);
+  return write_table (mask, mask->regions.boxes, error);
 }
 
 const GArray *
 gst_clv_mask_get_bounds (const GstClvMask *mask)
 {
-  return gst_clv_mask_is_in_use (mask) && !mask->args.inverts && !mask->args.matte_height
+  return gst_clv_mask_is_in_use (mask) && !mask->args.inverts && !mask->args.matte_height &&
+          !mask->args.has_trail
       ? mask->bounds
       : NULL;
 }
-
-/* Without a matte, the table stands in for it and is not read as one. */
-#define MASK_ARGS(mask) \
-  GST_CLV_VALUE ((mask)->args), GST_CLV_READ ((mask)->tables[(mask)->current_table]), \
-      GST_CLV_READ ( \
-          (mask)->args.matte_height ? (mask)->matte.rows : (mask)->tables[(mask)->current_table])
 
 static void
 find_subsampling (const GstClvLayout *layout, guint component, cl_int *shift_x, cl_int *shift_y)
@@ -360,7 +386,7 @@ gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component
     GST_CLV_VALUE (shift_y), GST_CLV_WRITE (floats), GST_CLV_VALUE (pitch) };
   GstClvKernel *draw = get_kernel (mask, KERNEL_DRAW, error);
   return draw &&
-      gst_clv_kernel_run_over (draw, (gint) gst_clv_divide_up (plane.width, RUN), plane.height,
+      gst_clv_kernel_run_over (draw, (gint) gst_clv_divide_up (plane.width, MASK_RUN), plane.height,
           args, G_N_ELEMENTS (args), error);
 }
 
@@ -394,7 +420,7 @@ blend_plane (
     GST_CLV_WRITE (out->block) };
   GstClvKernel *blend = get_kernel (mask, KERNEL_BLEND, error);
   return blend &&
-      gst_clv_kernel_run_over (blend, (gint) gst_clv_divide_up (plane.samples, RUN),
+      gst_clv_kernel_run_over (blend, (gint) gst_clv_divide_up (plane.samples, MASK_RUN),
           plane.in.height, args, G_N_ELEMENTS (args), error);
 }
 

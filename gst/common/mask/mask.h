@@ -23,6 +23,9 @@ G_BEGIN_DECLS
 
 typedef struct _GstClvMask GstClvMask;
 
+/* Whether @settings have regions or a matte. */
+gboolean gst_clv_mask_is_set (const GstClvMaskSettings *settings);
+
 /* Makes *@mask when @settings first need it. They are those of the current frame. While the mask is
  * in use, it is an error if @in and @out differ in format or size. */
 gboolean gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter,

@@ -3,21 +3,15 @@
 #include "matte.h"
 
 #include "common/picture/color.h"
+#include "kernels/common/mask/mask-args.h"
 #include "matte.cl.h"
 
 /* Black and white must come out as exactly 0 and 1, so the levels overshoot by a few roundings. */
 #define OVERSHOOT 5e-7
 
-/* The Levels of kernels/common/mask/matte.cl. */
-typedef struct {
-  GstClvComponent components[3];
-  cl_float weights[3];
-  cl_float offset;
-} Levels;
-
 /* Returns how many components the matte is made of. */
 static guint
-describe_levels (Levels *levels, const GstClvLayout *layout, GstClvMatteChannel channel)
+describe_levels (MatteLevels *levels, const GstClvLayout *layout, GstClvMatteChannel channel)
 {
   static const gdouble bt709[] = { 0.2126, 0.7152, 0.0722 };
   const gboolean is_alpha = channel == GST_CLV_MATTE_ALPHA;
@@ -29,7 +23,8 @@ describe_levels (Levels *levels, const GstClvLayout *layout, GstClvMatteChannel 
   const gdouble overshoot = layout->sample == GST_CLV_SAMPLE_F32 ? 0 : OVERSHOOT;
   const gdouble gain = (1 + 2 * overshoot) / span;
 
-  *levels = (Levels){ .offset = (cl_float) (-black * gain - overshoot) };
+  *levels =
+      (MatteLevels){ .offset = (cl_float) (-black * gain - overshoot), .step = (cl_float) gain };
   for (guint c = 0; c < count; c++) {
     levels->components[c] = layout->components[is_alpha ? GST_VIDEO_COMP_A : c];
     levels->weights[c] = (cl_float) (count == 3 ? bt709[c] * gain : gain);
@@ -55,6 +50,43 @@ check_companion (const GstClvFrame *companion, GstClvMatteChannel channel, GErro
   return TRUE;
 }
 
+/* Has the kernel count the pixels of a matte, and waits for that. Segmenters number their classes,
+ * and a subject that is numbered 1 would change by 1/255. */
+static gboolean
+check_scale (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *companion,
+    const MatteLevels *levels, GError **error)
+{
+  const GstClvLayout *layout = &companion->layout;
+  const cl_int no_rows = 0;
+  MatteCounts counts = { 0 };
+
+  if (!gst_clv_block_reserve (&matte->counts, engine, sizeof counts, error) ||
+      !gst_clv_block_write (matte->counts, &counts, sizeof counts, error))
+    return FALSE;
+
+  const GstClvArg args[] = { GST_CLV_READ (companion->block), GST_CLV_VALUE (*levels),
+    GST_CLV_WRITE (NULL), GST_CLV_VALUE (no_rows), GST_CLV_VALUE (no_rows),
+    GST_CLV_UPDATE (matte->counts) };
+  const MatteCounts *counted = gst_clv_kernel_run_over (matte->stretch, layout->width,
+                                   layout->height, args, G_N_ELEMENTS (args), error)
+      ? gst_clv_block_map (matte->counts, GST_MAP_READ, error)
+      : NULL;
+  if (!counted)
+    return FALSE;
+  counts = *counted;
+  gst_clv_block_unmap (matte->counts);
+
+  if (!counts.has_higher && counts.ones > (guint) layout->width * layout->height / 100) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The matte marks its subject with 1 and has nothing higher, so it would change next to "
+        "nothing. Scale it so that the subject is white, which is %u.",
+        layout->max_value);
+    return FALSE;
+  }
+  matte->is_checked = counts.has_higher || counts.ones > 0;
+  return TRUE;
+}
+
 gboolean
 gst_clv_matte_read (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *companion,
     GstClvMatteChannel channel, cl_int width, cl_int pitch, GError **error)
@@ -63,19 +95,22 @@ gst_clv_matte_read (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame 
     return FALSE;
 
   const GstClvLayout *layout = &companion->layout;
-  Levels levels;
+  MatteLevels levels;
   const guint count = describe_levels (&levels, layout, channel);
   g_autofree gchar *options =
       g_strdup_printf ("-DMATTE_SAMPLE=%d -DMATTE_SHIFT=%u -DMATTE_STEP=%d -DCOMPONENTS=%u",
           layout->sample, layout->shift, levels.components[0].step, count);
 
   if (!gst_clv_kernel_ensure (&matte->stretch, engine, matte_cl, options, "stretch_rows", error) ||
+      (!matte->is_checked && layout->sample != GST_CLV_SAMPLE_F32 &&
+          !check_scale (matte, engine, companion, &levels, error)) ||
       !gst_clv_block_reserve (
           &matte->rows, engine, sizeof (cl_float) * pitch * layout->height, error))
     return FALSE;
 
   const GstClvArg args[] = { GST_CLV_READ (companion->block), GST_CLV_VALUE (levels),
-    GST_CLV_WRITE (matte->rows), GST_CLV_VALUE (width), GST_CLV_VALUE (pitch) };
+    GST_CLV_WRITE (matte->rows), GST_CLV_VALUE (width), GST_CLV_VALUE (pitch),
+    GST_CLV_UPDATE (NULL) };
   return gst_clv_kernel_run_over (
       matte->stretch, pitch, layout->height, args, G_N_ELEMENTS (args), error);
 }
@@ -85,4 +120,5 @@ gst_clv_matte_clear (GstClvMatte *matte)
 {
   g_clear_pointer (&matte->stretch, gst_clv_kernel_free);
   g_clear_pointer (&matte->rows, gst_clv_block_free);
+  g_clear_pointer (&matte->counts, gst_clv_block_free);
 }

@@ -13,6 +13,8 @@ G_BEGIN_DECLS
 typedef struct {
   GstClvKernel *stretch;
   GstClvBlock *rows;
+  GstClvBlock *counts;
+  gboolean is_checked; /* A matte that was not all black has come, and had a usable scale. */
 } GstClvMatte;
 
 /* Enqueues the making of one row for each of @companion's. A row has @pitch floats, of which those

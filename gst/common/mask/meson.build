@@ -1,5 +1,6 @@
 sources += files(
   'detections.c',
+  'labels.c',
   'mask-settings.c',
   'mask.c',
   'matte.c',

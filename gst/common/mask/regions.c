@@ -11,23 +11,72 @@
 /* A margin of 0.1 times 30 is 3 pixels, though it is a little more in binary. */
 #define ROUNDING_TOLERANCE 1e-6
 
+/* A rectangle in the pixels of a frame, whose size the stream may since have left. */
 typedef struct {
-  GstVideoRectangle box;
+  gdouble x, y, width, height;
   gint frame_width;
   gint frame_height;
   guint age; /* In frames. */
-} HeldDetection;
+} Rectangle;
 
-static gboolean
-has_labels (const GstClvMaskSettings *settings)
+void
+gst_clv_regions_init (GstClvRegions *regions, GstClvFilter *filter)
 {
-  return settings->roi_type && settings->roi_type[strspn (settings->roi_type, ", \t")];
+  *regions = (GstClvRegions){
+    .boxes = g_array_new (FALSE, FALSE, sizeof (GstClvBox)),
+    .crowd = g_array_new (FALSE, FALSE, sizeof (GstClvBox)),
+    .filter = filter,
+    .history = g_array_new (FALSE, FALSE, sizeof (Rectangle)),
+  };
+}
+
+void
+gst_clv_regions_clear (GstClvRegions *regions)
+{
+  g_array_unref (regions->boxes);
+  g_array_unref (regions->crowd);
+  g_array_unref (regions->history);
+  g_clear_pointer (&regions->given, g_array_unref);
+  gst_clv_label_watch_clear (&regions->labels);
+}
+
+void
+gst_clv_regions_forget (GstClvRegions *regions)
+{
+  g_array_set_size (regions->history, 0);
+}
+
+void
+gst_clv_regions_end_stream (GstClvRegions *regions)
+{
+  gst_clv_label_watch_review (&regions->labels, GST_ELEMENT (regions->filter), TRUE);
 }
 
 gboolean
 gst_clv_regions_are_set (const GstClvMaskSettings *settings)
 {
-  return settings->region->len > 0 || has_labels (settings);
+  return settings->region->len > 0 || gst_clv_labels_are_set (settings->roi_type);
+}
+
+guint
+gst_clv_regions_get_hold (const GstClvMaskSettings *settings)
+{
+  return gst_clv_labels_are_set (settings->roi_type) ? settings->roi_hold : 0;
+}
+
+static gboolean
+are_fractions (const GArray *numbers)
+{
+  gboolean has_fraction = FALSE;
+
+  for (guint i = 0; i < numbers->len; i++) {
+    const gdouble magnitude = fabs (g_array_index (numbers, gdouble, i));
+
+    if (magnitude > 1)
+      return FALSE;
+    has_fraction |= magnitude > 0 && magnitude < 1;
+  }
+  return has_fraction;
 }
 
 gboolean
@@ -51,13 +100,13 @@ gst_clv_regions_check (const GstClvMaskSettings *settings, GError **error)
       return FALSE;
     }
   }
+  if (are_fractions (numbers)) {
+    g_set_error_literal (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "region has fractions and no number over 1, but regions are in pixels. Multiply x and "
+        "width by the picture's width, and y and height by its height.");
+    return FALSE;
+  }
   return TRUE;
-}
-
-GArray *
-gst_clv_regions_new_history (void)
-{
-  return g_array_new (FALSE, FALSE, sizeof (HeldDetection));
 }
 
 static void
@@ -66,29 +115,28 @@ age_history (GArray *history, guint hold)
   guint expired = 0;
 
   for (guint i = 0; i < history->len; i++)
-    expired += ++g_array_index (history, HeldDetection, i).age > hold;
+    expired += ++g_array_index (history, Rectangle, i).age > hold;
   g_array_remove_range (history, 0, expired);
 }
 
 static gboolean
-hold_detections (const gchar *roi_type, const GstClvFrame *frame, GArray *history, GError **error)
+hold_detections (
+    GstClvRegions *regions, const gchar *roi_type, const GstClvFrame *frame, GError **error)
 {
   g_autoptr (GArray) detections = gst_clv_detections_read (frame->buffer, error);
-  g_auto (GStrv) labels = g_strsplit (roi_type, ",", -1);
 
   if (!detections)
     return FALSE;
-  for (gchar **label = labels; *label; label++)
-    g_strstrip (*label);
-
   for (guint i = 0; i < detections->len; i++) {
     const GstClvDetection *found = &g_array_index (detections, GstClvDetection, i);
-    const HeldDetection held = { found->box, frame->layout.width, frame->layout.height };
+    const Rectangle held = { found->box.x, found->box.y, found->box.w, found->box.h,
+      frame->layout.width, frame->layout.height };
 
-    if (g_strv_contains ((const gchar *const *) labels, "*") ||
-        (found->label && g_strv_contains ((const gchar *const *) labels, found->label)))
-      g_array_append_val (history, held);
+    if (!gst_clv_label_watch_select (&regions->labels, roi_type, found->label))
+      continue;
+    g_array_append_val (regions->history, held);
   }
+  gst_clv_label_watch_review (&regions->labels, GST_ELEMENT (regions->filter), FALSE);
   return TRUE;
 }
 
@@ -100,59 +148,96 @@ round_down (gdouble place, gint unit)
       unit;
 }
 
-static void
-add_box (
-    GArray *boxes, const GstClvLayout *layout, gdouble x, gdouble y, gdouble width, gdouble height)
+/* Scales @rectangle with the picture. Returns whether it covers any pixel of that. */
+static gboolean
+add_box (GArray *boxes, const GstClvLayout *layout, const Rectangle *rectangle, gdouble margin)
 {
   const GstVideoFormatInfo *yuv = layout->kind == GST_CLV_KIND_YUV ? layout->video.finfo : NULL;
   const gint columns = yuv ? 1 << yuv->w_sub[GST_VIDEO_COMP_U] : 1;
   const gint rows = yuv && yuv->h_sub[GST_VIDEO_COMP_U] ? 2 * layout->n_fields : 1;
-  const GstClvBox box = { round_down (x, columns), round_down (y, rows),
-    -round_down (-x - width, columns), -round_down (-y - height, rows) };
+  const gdouble across = (gdouble) layout->width / rectangle->frame_width;
+  const gdouble down = (gdouble) layout->height / rectangle->frame_height;
+  const gdouble x = rectangle->x, y = rectangle->y;
+  const gdouble width = rectangle->width, height = rectangle->height;
+  const GstClvBox box = { round_down ((x - margin * width) * across, columns),
+    round_down ((y - margin * height) * down, rows),
+    -round_down (-(x + (1 + margin) * width) * across, columns),
+    -round_down (-(y + (1 + margin) * height) * down, rows) };
 
-  if (width > 0 && height > 0 && box.left < box.right && box.top < box.bottom)
-    g_array_append_val (boxes, box);
+  if (width <= 0 || height <= 0 || box.left >= box.right || box.top >= box.bottom)
+    return FALSE;
+  g_array_append_val (boxes, box);
+  return box.left < layout->width && box.top < layout->height && box.right > 0 && box.bottom > 0;
 }
 
-/* A detection that was held through a change of size is scaled with the picture. */
-static void
-add_detection (GArray *boxes, const GstClvLayout *layout, const HeldDetection *held, gdouble margin)
+/* Returns how many of the rectangles of `region` cover any pixel. */
+static guint
+add_given (GstClvRegions *regions, GArray *numbers, const GstClvLayout *layout)
 {
-  const GstVideoRectangle *box = &held->box;
-  const gdouble across = (gdouble) layout->width / held->frame_width;
-  const gdouble down = (gdouble) layout->height / held->frame_height;
+  const gboolean is_first = !regions->given;
+  guint count = 0;
 
-  add_box (boxes, layout, (box->x - margin * box->w) * across, (box->y - margin * box->h) * down,
-      (1 + 2 * margin) * box->w * across, (1 + 2 * margin) * box->h * down);
+  if (numbers != regions->given) {
+    g_clear_pointer (&regions->given, g_array_unref);
+    regions->given = g_array_ref (numbers);
+    regions->given_width = layout->width;
+    regions->given_height = layout->height;
+  }
+  for (guint i = 0; i < numbers->len; i += 4) {
+    const gdouble *given = &g_array_index (numbers, gdouble, i);
+    const Rectangle rectangle = { given[0], given[1], given[2], given[3], regions->given_width,
+      regions->given_height };
+
+    count += add_box (regions->boxes, layout, &rectangle, 0);
+  }
+  if (is_first && count == 0 && regions->boxes->len > 0) {
+    GST_ELEMENT_WARNING (regions->filter, RESOURCE, SETTINGS,
+        ("Every rectangle of region lies outside the picture of %dx%d. Give <x,y,width,height> in "
+         "the pixels of the frames that reach this element.",
+            layout->width, layout->height),
+        (NULL));
+  }
+  return count;
 }
 
 gboolean
-gst_clv_regions_find (const GstClvMaskSettings *settings, const GstClvFrame *frame, GArray *history,
-    GArray *boxes, GError **error)
+gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings,
+    const GstClvFrame *frame, GError **error)
 {
-  const guint n_given = settings->region->len / 4;
+  const guint n_given = settings->region->len / 4, hold = gst_clv_regions_get_hold (settings);
+  GArray *history = regions->history;
 
-  age_history (history, has_labels (settings) ? settings->roi_hold : 0);
+  age_history (history, hold);
   const guint n_held = history->len;
-  if (has_labels (settings) && !hold_detections (settings->roi_type, frame, history, error))
+  if (gst_clv_labels_are_set (settings->roi_type) &&
+      !hold_detections (regions, settings->roi_type, frame, error))
     return FALSE;
 
-  if (n_given + history->len - n_held > GST_CLV_MAX_REGIONS) {
+  const guint n_detected = history->len - n_held;
+  if (n_given + n_detected > GST_CLV_MAX_REGIONS) {
     g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "A frame has %u rectangles from region and %u detections from roi-type, but may have %d "
         "regions in all. Give fewer, or draw them into a matte.",
-        n_given, history->len - n_held, GST_CLV_MAX_REGIONS);
+        n_given, n_detected, GST_CLV_MAX_REGIONS);
     return FALSE;
   }
 
-  g_array_set_size (boxes, 0);
-  for (gsize i = 0; i < n_given; i++) {
-    const gdouble *given = &g_array_index (settings->region, gdouble, 4 * i);
+  /* With this share for each frame, the history never outgrows one frame's limit. */
+  const gboolean is_crowd = n_detected * (hold + 1) > GST_CLV_MAX_REGIONS;
 
-    add_box (boxes, &frame->layout, given[0], given[1], given[2], given[3]);
+  g_array_set_size (regions->boxes, 0);
+  g_array_set_size (regions->crowd, 0);
+  guint applied = add_given (regions, settings->region, &frame->layout);
+  for (guint i = 0; i < history->len; i++) {
+    const gboolean is_new = i >= n_held;
+
+    applied += add_box (is_new && is_crowd ? regions->crowd : regions->boxes, &frame->layout,
+                   &g_array_index (history, Rectangle, i), settings->roi_margin) &&
+        is_new;
   }
-  for (guint i = 0; i < history->len; i++)
-    add_detection (
-        boxes, &frame->layout, &g_array_index (history, HeldDetection, i), settings->roi_margin);
+  if (is_crowd)
+    g_array_set_size (history, n_held);
+  while (applied--)
+    gst_clv_engine_count (gst_clv_filter_get_engine (regions->filter), GST_CLV_COUNT_REGIONS);
   return TRUE;
 }

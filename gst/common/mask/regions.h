@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "labels.h"
 #include "mask-settings.h"
 
 G_BEGIN_DECLS
@@ -20,17 +21,40 @@ typedef struct {
   cl_int bottom;
 } GstClvBox;
 
+/* The regions of one stream. Boxes are grown to whole chroma samples, but not cut to the picture.
+ */
+typedef struct {
+  GArray *boxes; /* The current frame's GstClvBoxes, with those that are held for it. */
+  /* The frame's detections instead, where they are too many to be listed for as long as they are
+   * held. The caller must hold those itself. */
+  GArray *crowd;
+
+  /*< private >*/
+  GstClvFilter *filter;
+  GstClvLabelWatch labels;
+  GArray *history;
+  GArray *given; /* The value of `region`, and the size of the first frame that had that value. */
+  gint given_width;
+  gint given_height;
+} GstClvRegions;
+
+void gst_clv_regions_init (GstClvRegions *regions, GstClvFilter *filter);
+void gst_clv_regions_clear (GstClvRegions *regions);
+
 /* Whether @settings have rectangles or ask for detections. */
 gboolean gst_clv_regions_are_set (const GstClvMaskSettings *settings);
 
 gboolean gst_clv_regions_check (const GstClvMaskSettings *settings, GError **error);
 
-/* An empty array for gst_clv_regions_find(). Emptying it again forgets what it holds. */
-GArray *gst_clv_regions_new_history (void);
+/* For how many more frames a detection counts. */
+guint gst_clv_regions_get_hold (const GstClvMaskSettings *settings);
 
-/* Fills @boxes with the GstClvBoxes of @frame, grown to whole chroma samples but not cut to the
- * picture. Call it once for each frame of a stream, with the same @history. */
-gboolean gst_clv_regions_find (const GstClvMaskSettings *settings, const GstClvFrame *frame,
-    GArray *history, GArray *boxes, GError **error);
+/* Fills the boxes and the crowd. Call it once for each frame. */
+gboolean gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings,
+    const GstClvFrame *frame, GError **error);
+
+/* Drops the held detections. */
+void gst_clv_regions_forget (GstClvRegions *regions);
+void gst_clv_regions_end_stream (GstClvRegions *regions);
 
 G_END_DECLS

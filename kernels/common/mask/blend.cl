@@ -10,17 +10,6 @@
 /* A CPU's work-item has a strip of rows, and a GPU's a part of one row. */
 #define FOR_EACH_ROW(y, height) FOR_EACH_RUN (column, y, get_global_size (0), height)
 
-typedef struct {
-  Component in;
-  Component out;
-  int shift_x;
-  int shift_y;
-  int samples;     /* In a row. */
-  int channels;    /* Samples in a pixel. */
-  int packed_luma; /* In packed 4:2:2, whether the even or the odd samples are luma; else -1. */
-  int unused_bits;
-} Plane;
-
 /* A run as it lies in memory. Rows start at whole words, so that is how it is read. */
 #if SAMPLE == SAMPLE_U8
 #define RAW uchar
@@ -34,47 +23,48 @@ typedef struct {
 #endif
 
 typedef union {
-  VECTOR (RAW, RUN) all;
-  RAW at[RUN];
+  VECTOR (RAW, MASK_RUN) all;
+  RAW at[MASK_RUN];
 } RawRun;
 
 /* The row has @remaining samples from @address on. */
 INLINE int8
 load_run (global const uchar *address, int remaining)
 {
-  if (remaining >= RUN)
-    return CONVERT (int, RUN, PASTE (as_, VECTOR (RAW, RUN)) (LOAD (uint, RUN_WORDS, address)));
+  if (remaining >= MASK_RUN)
+    return CONVERT (
+        int, MASK_RUN, PASTE (as_, VECTOR (RAW, MASK_RUN)) (LOAD (uint, RUN_WORDS, address)));
 
-  RawRun run = { (VECTOR (RAW, RUN)) 0 };
+  RawRun run = { (VECTOR (RAW, MASK_RUN)) 0 };
   for (int i = 0; i < remaining; i++)
     run.at[i] = ((global const RAW *) address)[i];
-  return CONVERT (int, RUN, run.all);
+  return CONVERT (int, MASK_RUN, run.all);
 }
 
 INLINE void
 store_run (global uchar *address, int remaining, int8 bits)
 {
-  if (remaining >= RUN) {
-    STORE (uint, RUN_WORDS, address, PASTE (as_uint, RUN_WORDS) (CONVERT (RAW, RUN, bits)));
+  if (remaining >= MASK_RUN) {
+    STORE (uint, RUN_WORDS, address, PASTE (as_uint, RUN_WORDS) (CONVERT (RAW, MASK_RUN, bits)));
     return;
   }
 
-  const RawRun run = { CONVERT (RAW, RUN, bits) };
+  const RawRun run = { CONVERT (RAW, MASK_RUN, bits) };
   for (int i = 0; i < remaining; i++)
     ((global RAW *) address)[i] = run.at[i];
 }
 
 INLINE float8
-decode (const Plane *plane, int8 bits)
+decode (const PlaneArgs *plane, int8 bits)
 {
   if (SAMPLE == SAMPLE_F32)
     return as_float8 (bits);
   return CONVERT (
-      float, RUN, SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (bits) : bits >> plane->unused_bits);
+      float, MASK_RUN, SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (bits) : bits >> plane->unused_bits);
 }
 
 INLINE int8
-encode (const Plane *plane, float8 values)
+encode (const PlaneArgs *plane, float8 values)
 {
   if (SAMPLE == SAMPLE_F32)
     return as_int8 (values);
@@ -84,10 +74,10 @@ encode (const Plane *plane, float8 values)
   return SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (whole) : whole << plane->unused_bits;
 }
 
-/* RUN pixels take one run of samples for each channel. From the pixels' @m, this gives that of each
- * sample in run number @part. */
+/* MASK_RUN pixels take one run of samples for each channel. From the pixels' @m, this gives that of
+ * each sample in run number @part. */
 INLINE float8
-spread_over_samples (const Plane *plane, float8 m, int part)
+spread_over_samples (const PlaneArgs *plane, float8 m, int part)
 {
   if (plane->channels == 1)
     return m;
@@ -105,12 +95,12 @@ spread_over_samples (const Plane *plane, float8 m, int part)
   return both;
 }
 
-/* The parts from @first up to @end of the RUN pixels from @x. */
+/* The parts from @first up to @end of the MASK_RUN pixels from @x. */
 INLINE void
-blend_pixels (const MaskRow *mask_row, const Plane *plane, global const uchar *in_row,
+blend_pixels (const MaskRow *mask_row, const PlaneArgs *plane, global const uchar *in_row,
     global uchar *out_row, int x, int first, int end)
 {
-  const Coverage coverage = find_coverage (mask_row, x, RUN);
+  const Coverage coverage = find_coverage (mask_row, x, MASK_RUN);
 
   if (coverage == ALL_ONE)
     return;
@@ -118,7 +108,7 @@ blend_pixels (const MaskRow *mask_row, const Plane *plane, global const uchar *i
 
   NO_UNROLL
   for (int part = first; part < end; part++) {
-    const int sample = x * plane->channels + part * RUN, remaining = plane->samples - sample;
+    const int sample = x * plane->channels + part * MASK_RUN, remaining = plane->samples - sample;
     global uchar *out = out_row + sample * sizeof (RAW);
     int8 bits = load_run (in_row + sample * sizeof (RAW), remaining);
 
@@ -139,7 +129,7 @@ blend_pixels (const MaskRow *mask_row, const Plane *plane, global const uchar *i
 
 INLINE void
 copy_pixels (
-    const Plane *plane, global const uchar *in_row, global uchar *out_row, int first, int end)
+    const PlaneArgs *plane, global const uchar *in_row, global uchar *out_row, int first, int end)
 {
   /* An odd width of packed 4:2:2 has chroma past its last pixel. */
   const long size =
@@ -163,27 +153,28 @@ copy_pixels (
 
 /* The samples from @x up to @end, which lie in one tile. */
 INLINE void
-blend_tile (const MaskRow *mask_row, const Plane *plane, global const uchar *in_row,
+blend_tile (const MaskRow *mask_row, const PlaneArgs *plane, global const uchar *in_row,
     global uchar *out_row, int x, int end)
 {
   const Coverage coverage = find_coverage (mask_row, x, end - x);
 
   if (coverage == ALL_ZERO)
     copy_pixels (plane, in_row, out_row, x, end);
-  for (; coverage == MAY_VARY && x < end; x += RUN)
+  for (; coverage == MAY_VARY && x < end; x += MASK_RUN)
     blend_pixels (mask_row, plane, in_row, out_row, x, 0, plane->channels);
 }
 
 /* What lies between regions is copied, or left, in one go. */
 kernel void
-blend (Mask mask, global const uint *table, global const float *matte, Plane plane,
-    global const uchar *in, global uchar *out)
+blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
+    PlaneArgs plane, global const uchar *in, global uchar *out)
 {
-  const int tile = TILE >> plane.shift_x, width = plane.in.width;
+  const int tile = MASK_TILE >> plane.shift_x, width = plane.in.width;
 
   FOR_EACH_ROW (y, plane.in.height)
   {
-    const MaskRow mask_row = make_mask_row (mask, table, matte, plane.shift_x, plane.shift_y, y);
+    const MaskRow mask_row =
+        make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, y);
     global const uchar *in_row = in + sample_offset (plane.in, 0, y);
     global uchar *out_row = out + sample_offset (plane.out, 0, y);
 
@@ -203,30 +194,81 @@ blend (Mask mask, global const uint *table, global const float *matte, Plane pla
 
 /* A work-item has one run of samples, so that neighbours read neighbouring bytes. */
 kernel void
-blend (Mask mask, global const uint *table, global const float *matte, Plane plane,
-    global const uchar *in, global uchar *out)
+blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
+    PlaneArgs plane, global const uchar *in, global uchar *out)
 {
   const int run = get_global_id (0), y = get_global_id (1), part = run % plane.channels;
 
-  if (run * RUN < plane.samples && y < plane.in.height) {
-    const MaskRow mask_row = make_mask_row (mask, table, matte, plane.shift_x, plane.shift_y, y);
+  if (run * MASK_RUN < plane.samples && y < plane.in.height) {
+    const MaskRow mask_row =
+        make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, y);
 
     blend_pixels (&mask_row, &plane, in + sample_offset (plane.in, 0, y),
-        out + sample_offset (plane.out, 0, y), run / plane.channels * RUN, part, part + 1);
+        out + sample_offset (plane.out, 0, y), run / plane.channels * MASK_RUN, part, part + 1);
   }
 }
 
 #endif
 
 kernel void
-draw (Mask mask, global const uint *table, global const float *matte, Component plane, int shift_x,
-    int shift_y, global float *floats, int pitch)
+draw (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
+    Component plane, int shift_x, int shift_y, global float *floats, int pitch)
 {
   FOR_EACH_ROW (y, plane.height)
   {
-    const MaskRow mask_row = make_mask_row (mask, table, matte, shift_x, shift_y, y);
+    const MaskRow mask_row = make_mask_row (mask, table, matte, trail, shift_x, shift_y, y);
 
-    for (int x = get_global_id (0) * RUN; x < plane.width; x += get_global_size (0) * RUN)
+    for (int x = get_global_id (0) * MASK_RUN; x < plane.width; x += get_global_size (0) * MASK_RUN)
       *(global float8 *) (floats + (size_t) y * pitch + x) = mask_of_samples (&mask_row, x);
+  }
+}
+
+/* The largest word among those that pixel (@x, @y) covers in a trail of another size. */
+INLINE uint
+scale_trail (const MaskArgs *mask, global const uint *old, int2 old_size, int x, int y)
+{
+  const int2 size = (int2) (mask->width, mask->height), at = (int2) (SMALLER (x, size.x - 1), y);
+  const int2 first = at * old_size / size, last = ((at + 1) * old_size - 1) / size;
+  const int pitch = (old_size.x + MASK_TILE - 1) / MASK_TILE * MASK_TILE;
+  uint largest = 0;
+
+  for (int row = first.y; row <= last.y; row++) {
+    NO_UNROLL
+    for (int column = first.x; column <= last.x; column++)
+      largest = LARGER (largest, old[row * pitch + column]);
+  }
+  return largest;
+}
+
+/* Ages the trail, drops what is older than @most_age, and adds the regions. So far the trail has
+ * @old_size, which is 0 if it is empty. At another size than the picture's, it lies in @old. */
+kernel void
+hold (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
+    uint most_age, int2 old_size, global const uint *old, global uint *updated)
+{
+  FOR_EACH_ROW (y, mask.height)
+  {
+    const MaskRow mask_row = make_mask_row (mask, table, matte, trail, 0, 0, y);
+
+    for (int x = get_global_id (0) * MASK_RUN; x < mask.pitch;
+         x += get_global_size (0) * MASK_RUN) {
+      global uint8 *place = (global uint8 *) (updated + y * mask.pitch + x);
+      const float8 m = mask_of_pixels (&mask_row, x, mask_row.upper);
+      const uint8 fresh = as_uint8 (CONVERT (int, MASK_RUN, m *TRAIL_ONE + 0.5f)) << 16 | TRAIL_NEW;
+      union {
+        uint8 all;
+        uint at[MASK_RUN];
+      } words = { (uint8) 0 };
+
+      if (old_size.x == mask.width && old_size.y == mask.height) {
+        words.all = *place;
+      } else if (old_size.x > 0) {
+        NO_UNROLL
+        for (int i = 0; i < MASK_RUN; i++)
+          words.at[i] = scale_trail (&mask, old, old_size, x + i, y);
+      }
+      const uint8 aged = (words.all & TRAIL_NEW) > TRAIL_NEW - most_age ? words.all - 1 : (uint8) 0;
+      *place = LARGER (aged, fresh);
+    }
   }
 }

@@ -6,24 +6,8 @@
 #include <subsampling.cl>
 #include <vector.cl>
 
+#include "mask-args.h"
 #include "stretch.cl"
-
-typedef struct {
-  int width;
-  int height;
-  int n_fields;
-  /* The table starts with the regions, each as its left, top, right and bottom. Every row and every
-   * column of tiles then has so many @words, with a bit for each region that reaches it. */
-  int words;
-  int row_bits;
-  int column_bits;
-  int is_ellipse;
-  float feather;
-  int reach;        /* The feather, in whole pixels. */
-  int matte_height; /* 0 without a matte. */
-  int matte_pitch;
-  int inverts;
-} Mask;
 
 /* One row of pixels, and the two of the matte that it lies between. */
 typedef struct {
@@ -35,9 +19,10 @@ typedef struct {
 
 /* What one row of samples needs. Its pixels lie in one row of tiles. */
 typedef struct {
-  Mask mask;
+  MaskArgs mask;
   global const uint *table;
   global const uint *row_bits;
+  global const uint *trail;
   int shift_x;
   int shift_y;
   PixelRow upper;
@@ -45,24 +30,25 @@ typedef struct {
 } MaskRow;
 
 INLINE PixelRow
-make_pixel_row (const Mask *mask, global const float *matte, int y)
+make_pixel_row (const MaskArgs *mask, global const float *matte, int y)
 {
   if (!mask->matte_height)
     return (PixelRow){ y, matte, matte, 0.0f };
 
   const Neighbors rows = find_neighbors (y, mask->height, mask->matte_height);
-  return (PixelRow){ y, matte + rows.before * mask->matte_pitch,
-    matte + rows.after * mask->matte_pitch, rows.fraction };
+  return (PixelRow){ y, matte + rows.before * mask->pitch, matte + rows.after * mask->pitch,
+    rows.fraction };
 }
 
 INLINE MaskRow
-make_mask_row (
-    Mask mask, global const uint *table, global const float *matte, int shift_x, int shift_y, int y)
+make_mask_row (MaskArgs mask, global const uint *table, global const float *matte,
+    global const uint *trail, int shift_x, int shift_y, int y)
 {
   const int2 rows = find_pixel_rows (y, shift_y, mask.n_fields, mask.height);
 
-  return (MaskRow){ mask, table, table + mask.row_bits + rows.x / TILE * mask.words, shift_x,
-    shift_y, make_pixel_row (&mask, matte, rows.x), make_pixel_row (&mask, matte, rows.y) };
+  return (MaskRow){ mask, table, table + mask.row_bits + rows.x / MASK_TILE * mask.words, trail,
+    shift_x, shift_y, make_pixel_row (&mask, matte, rows.x),
+    make_pixel_row (&mask, matte, rows.y) };
 }
 
 /* Over the regions whose bits are set in @candidates, an expression of `word`. */
@@ -76,7 +62,7 @@ make_mask_row (
   FOR_EACH_REGION (region, mask_row, \
       (mask_row)->row_bits[word] & \
           (mask_row)->table[(mask_row)->mask.column_bits + \
-              (uint) (x) / TILE * (mask_row)->mask.words + word])
+              (uint) (x) / MASK_TILE * (mask_row)->mask.words + word])
 
 INLINE int4
 lowest_region (const MaskRow *mask_row, int word, uint bits)
@@ -125,7 +111,7 @@ distance_to_ellipse (float8 x, float y, float a, float b)
 
 /* For the pixels whose centres are at @columns and @row. */
 INLINE float8
-mask_of_region (const Mask *mask, int4 region, float8 columns, float row)
+mask_of_region (const MaskArgs *mask, int4 region, float8 columns, float row)
 {
   const float a = 0.5f * (region.z - region.x), b = 0.5f * (region.w - region.y);
   const float8 x = MAGNITUDE (columns - (region.x + a));
@@ -148,13 +134,13 @@ mask_of_region (const Mask *mask, int4 region, float8 columns, float row)
                                    : 1.0f - distance / mask->feather;
 }
 
-/* From pixel @x, a multiple of RUN. Those past the picture's edge repeat the last. */
+/* From pixel @x, a multiple of MASK_RUN. Those past the picture's edge repeat the last. */
 INLINE float8
 mask_of_pixels (const MaskRow *mask_row, int x, PixelRow row)
 {
-  const Mask *mask = &mask_row->mask;
+  const MaskArgs *mask = &mask_row->mask;
   const float8 centres = x + (float8) (0.5f, 1.5f, 2.5f, 3.5f, 4.5f, 5.5f, 6.5f, 7.5f);
-  const int4 box = (int4) (SMALLER (x, mask->width - 1), row.y, x + RUN, row.y + 1);
+  const int4 box = (int4) (SMALLER (x, mask->width - 1), row.y, x + MASK_RUN, row.y + 1);
   float8 m = 0.0f;
   int4 region;
 
@@ -162,6 +148,12 @@ mask_of_pixels (const MaskRow *mask_row, int x, PixelRow row)
     const float8 above = *(global const float8 *) (row.above + x);
 
     m = INTERPOLATE (above, *(global const float8 *) (row.below + x), row.fraction);
+  }
+  if (mask->has_trail) {
+    const uint8 words = *(global const uint8 *) (mask_row->trail + row.y * mask->pitch + x);
+    const float8 held = CONVERT (float, MASK_RUN, as_int8 (words >> 16)) * (1.0f / TRAIL_ONE);
+
+    m = LARGER (m, held);
   }
   FOR_EACH_NEAR_REGION (region, mask_row, x)
   {
@@ -186,7 +178,7 @@ mask_of_samples (const MaskRow *mask_row, int x)
 
   NO_UNROLL
   for (int part = 0; part < 1 << shift; part++) {
-    const int first = (x << shift) + part * RUN;
+    const int first = (x << shift) + part * MASK_RUN;
     float8 columns = mask_of_pixels (mask_row, first, mask_row->upper);
 
     if (mask_row->shift_y)
@@ -216,9 +208,9 @@ box_of_samples (const MaskRow *mask_row, int x, int count)
 INLINE Coverage
 find_coverage (const MaskRow *mask_row, int x, int count)
 {
-  const Mask *mask = &mask_row->mask;
+  const MaskArgs *mask = &mask_row->mask;
   const int4 box = box_of_samples (mask_row, x, count);
-  bool may_vary = mask->matte_height;
+  bool may_vary = mask->matte_height || mask->has_trail;
   int4 region;
 
   FOR_EACH_NEAR_REGION (region, mask_row, box.x)
@@ -231,7 +223,7 @@ find_coverage (const MaskRow *mask_row, int x, int count)
   return may_vary ? MAY_VARY : mask->inverts ? ALL_ONE : ALL_ZERO;
 }
 
-/* The first run from sample @x on that a region or the matte reaches, or else @width. */
+/* The first run from sample @x on that a region, the matte or the trail reaches, or else @width. */
 INLINE int
 find_reached_run (const MaskRow *mask_row, int x, int width)
 {
@@ -239,12 +231,12 @@ find_reached_run (const MaskRow *mask_row, int x, int width)
   int first = width;
   int4 region;
 
-  if (mask_row->mask.matte_height)
+  if (mask_row->mask.matte_height || mask_row->mask.has_trail)
     return x;
   FOR_EACH_REGION (region, mask_row, mask_row->row_bits[word])
   {
     if (reaches (region, mask_row->mask.reach, rest))
-      first = SMALLER (first, (region.x - mask_row->mask.reach) >> mask_row->shift_x & -RUN);
+      first = SMALLER (first, (region.x - mask_row->mask.reach) >> mask_row->shift_x & -MASK_RUN);
   }
   return LARGER (first, x);
 }

@@ -4,17 +4,11 @@
 
 #include <lane-loads.cl>
 
+#include "mask-args.h"
 #include "stretch.cl"
 
-/* A pixel's level is @offset plus its first COMPONENTS samples times their weights. */
-typedef struct {
-  Component components[3];
-  float weights[3];
-  float offset;
-} Levels;
-
 INLINE float
-level_at (global const uchar *in, const Levels *levels, int x, int y)
+level_at (global const uchar *in, const MatteLevels *levels, int x, int y)
 {
   float level = levels->offset;
 
@@ -27,7 +21,7 @@ level_at (global const uchar *in, const Levels *levels, int x, int y)
 }
 
 INLINE floatn
-levels_from (global const uchar *in, const Levels *levels, int x, int y)
+levels_from (global const uchar *in, const MatteLevels *levels, int x, int y)
 {
   floatn level = levels->offset;
 
@@ -40,11 +34,37 @@ levels_from (global const uchar *in, const Levels *levels, int x, int y)
   return isnan (level) ? 0.0f : CLAMPED (level, 0.0f, 1.0f);
 }
 
+INLINE void
+count_levels (global const uchar *in, const MatteLevels *levels, global MatteCounts *counts)
+{
+  const Component source = levels->components[0];
+  MatteCounts own = { 0 };
+
+  FOR_EACH_RUN (x, y, source.width, source.height)
+  {
+    NO_UNROLL
+    for (int i = x; i < SMALLER (x + LANES, source.width); i++) {
+      const float level = level_at (in, levels, i, y);
+
+      own.ones += level > 0.0f;
+      own.has_higher |= level > 1.5f * levels->step;
+    }
+  }
+  if (own.has_higher)
+    atomic_or (&counts->has_higher, 1);
+  else if (own.ones)
+    atomic_add (&counts->ones, own.ones);
+}
+
+/* With a @pitch of 0 it only fills @counts. A kernel for that would cost some drivers a build. */
 kernel void
-stretch_rows (global const uchar *in, Levels levels, global float *rows, int width, int pitch)
+stretch_rows (global const uchar *in, MatteLevels levels, global float *rows, int width, int pitch,
+    global MatteCounts *counts)
 {
   const Component source = levels.components[0];
 
+  if (pitch == 0)
+    count_levels (in, &levels, counts);
   FOR_EACH_RUN (x, y, pitch, source.height)
   {
     FloatLanes run;

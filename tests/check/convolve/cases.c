@@ -324,6 +324,26 @@ GST_START_TEST (test_last_chroma_row_of_two_fields)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_box_takes_sigma)
+{
+  static const gdouble sigmas[] = { 0, 0.3, 1, 2, 20 };
+  g_autoptr (ClvPicture) impulse = clv_picture_new ("F32x1", 81, 1);
+
+  impulse->planes[0].values[40] = 1;
+  for (guint n = 0; n < G_N_ELEMENTS (sigmas); n++) {
+    g_autofree gchar *properties = g_strdup_printf ("kernel=box sigma=%g", sigmas[n]);
+    g_autoptr (ClvPicture) actual = run (properties, impulse, 0);
+    const gdouble *taps = actual->planes[0].values + 40;
+    gdouble variance = 0;
+
+    for (gint i = -40; i <= 40; i++)
+      variance += i * i * taps[i];
+    fail_unless (fabs (sqrt (variance) - sigmas[n]) < 1e-4, "%s: %g", properties, sqrt (variance));
+    fail_unless (fabs (taps[(gint) sigmas[n]] - taps[0]) < 1e-6, "%s is not flat", properties);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_large_box_keeps_small_floats)
 {
   g_autoptr (ClvPicture) picture = clv_picture_new ("F32x1", 200, 200);
@@ -404,6 +424,7 @@ convolve_cases_suite (void)
   tcase_add_test (test_case, test_custom_taps_on_chroma);
   tcase_add_test (test_case, test_mixed_interlacing_follows_the_flag);
   tcase_add_loop_test (test_case, test_last_chroma_row_of_two_fields, 0, 2);
+  tcase_add_test (test_case, test_box_takes_sigma);
   clv_test_add_large (test_case, test_large_box_keeps_small_floats);
   tcase_add_test (test_case, test_unusable_settings);
   tcase_add_test (test_case, test_refused_values_change_nothing);

@@ -96,6 +96,8 @@ GST_START_TEST (test_labels_and_margin)
   } steps[] = {
     { "roi-type", "face", BOXES (face) },
     { "roi-type", " plate , face", BOXES (face, plate) },
+    { "roi-type", "FACE,Plate", BOXES (face, plate) },
+    { "roi-type", "KÖTER", BOXES (dog) },
     { "roi-type", "*", BOXES (face, plate, dog, nameless) },
     { "roi-type", "fac,faces", NOTHING },
     { "region", "<1,5,2,1>", BOXES ({ 1, 5, 2, 1 }) },
@@ -111,9 +113,9 @@ GST_START_TEST (test_labels_and_margin)
   for (guint n = 0; n < G_N_ELEMENTS (steps); n++) {
     GstBuffer *input = begin_frame (harness, 36, 6);
 
-    detect (input, __i__, "face", face);
+    detect (input, __i__, "Face", face);
     detect (input, __i__, "plate", plate);
-    detect (input, __i__, "dog", dog);
+    detect (input, __i__, "köter\r", dog);
     detect (input, __i__, NULL, nameless);
     gst_util_set_object_arg (
         G_OBJECT (clv_harness_get (harness, "clconvolve")), steps[n].property, steps[n].value);
@@ -123,7 +125,76 @@ GST_START_TEST (test_labels_and_margin)
 }
 GST_END_TEST;
 
-/* The detector misses one frame in four, the stream seeks, and its size doubles and halves. */
+static gchar *
+pop_warning (GstHarness *harness)
+{
+  g_autoptr (GstMessage) message = clv_harness_pop_message (harness, GST_MESSAGE_WARNING);
+  g_autoptr (GError) warning = NULL;
+
+  if (message)
+    gst_message_parse_warning (message, &warning, NULL);
+  return warning ? g_strdup (warning->message) : NULL;
+}
+
+GST_START_TEST (test_labels_that_never_match)
+{
+  static const struct {
+    const gchar *element;
+    gint frames;
+    gboolean ends;
+    const gchar *warning;
+    guint64 regions;
+  } cases[] = {
+    { PAINT "roi-type=faces", 99, FALSE, NULL, 0 },
+    { PAINT "roi-type=faces", 100, FALSE, "*\"faces\", which*\"face\"*", 0 },
+    { PAINT "roi-type=dog,faces", 2, TRUE, "*for \"faces\", which*labelled \"face\" were*", 2 },
+    { PAINT "roi-type=face roi-hold=3 region=<0,0,1,1>", 101, TRUE, NULL, 202 },
+    { PAINT "roi-type=face,dog,plate", 2, TRUE, NULL, 4 },
+    { PAINT "region=<40,0,8,8>", 2, TRUE, "*outside the picture of 4x4*", 0 },
+  };
+
+  for (guint n = 0; n < G_N_ELEMENTS (cases); n++) {
+    GstHarness *harness = clv_harness_new (cases[n].element, NULL);
+
+    for (gint frame = 0; frame < cases[n].frames; frame++) {
+      GstBuffer *input = begin_frame (harness, 4, 4);
+
+      detect (input, FALSE, "face", (GstVideoRectangle){ 0, 0, 2, 2 });
+      detect (input, FALSE, "dog", (GstVideoRectangle){ 2, 2, 2, 2 });
+      gst_buffer_unref (clv_harness_process (harness, input));
+    }
+    if (cases[n].ends)
+      fail_unless (gst_harness_push_event (harness, gst_event_new_eos ()));
+
+    g_autofree gchar *warning = pop_warning (harness);
+    fail_unless (
+        cases[n].warning ? warning && g_pattern_match_simple (cases[n].warning, warning) : !warning,
+        "%s: %s", cases[n].element, warning);
+    fail_if (pop_warning (harness));
+    fail_unless_equals_uint64 (
+        clv_stat (clv_harness_get (harness, "clconvolve"), "regions"), cases[n].regions);
+    gst_harness_teardown (harness);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_region_scales_with_the_picture)
+{
+  GstHarness *harness = clv_harness_new (PAINT "region=<10,2,6,4>", NULL);
+
+  expect_painted (harness, begin_frame (harness, 32, 8), 32, 8, BOXES ({ 10, 2, 6, 4 }));
+  expect_painted (harness, begin_frame (harness, 64, 24), 64, 24, BOXES ({ 20, 6, 12, 12 }));
+  seek (harness);
+  expect_painted (harness, begin_frame (harness, 8, 4), 8, 4, BOXES ({ 2, 1, 2, 2 }));
+  gst_util_set_object_arg (
+      G_OBJECT (clv_harness_get (harness, "clconvolve")), "region", "<1,1,3,2>");
+  expect_painted (harness, begin_frame (harness, 16, 4), 16, 4, BOXES ({ 1, 1, 3, 2 }));
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* The detector misses one frame in four, the stream seeks, and its size doubles and halves. In
+ * the last loop, most frames have each detection so often that it is held as part of a crowd. */
 GST_START_TEST (test_moving_detections)
 {
   GstHarness *harness = clv_harness_new (PAINT "roi-type=face roi-hold=" G_STRINGIFY (HOLD), NULL);
@@ -150,11 +221,33 @@ GST_START_TEST (test_moving_detections)
         painted[count++] =
             (GstVideoRectangle){ box->x * scale, box->y * scale, box->w * scale, box->h * scale };
     }
-    if (seen[0].w > 0)
-      detect (input, __i__, "face", painted[0]);
+    for (gint n = 0; seen[0].w > 0 && n < (__i__ >= N_META_KINDS && frame % 7 ? 400 : 1); n++)
+      detect (input, __i__ % N_META_KINDS, "face", painted[0]);
     expect_painted (harness, input, width, height, painted);
   }
   gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* What is held for long looks the same as the same rectangles given as `region`. */
+GST_START_TEST (test_long_hold)
+{
+#define SOFT PAINT "region-shape=ellipse feather=3 "
+  GstHarness *holding = clv_harness_new (SOFT "roi-type=face roi-hold=10000", NULL);
+  GstHarness *given = clv_harness_new (SOFT "region=<-2,1,9,6,4,2,9,6,10,3,9,6,0,0,0,0>", NULL);
+  g_autoptr (ClvPicture) black = clv_picture_new ("GRAY8", 21, 10);
+  g_autoptr (ClvPicture) expected = clv_picture_process (given, black, 0);
+
+  for (gint frame = 0; frame < 3; frame++) {
+    GstBuffer *input = begin_frame (holding, 21, 10);
+
+    detect (input, FALSE, "face", (GstVideoRectangle){ 6 * frame - 2, 1 + frame, 9, 6 });
+    gst_buffer_unref (clv_harness_process (holding, input));
+  }
+  g_autoptr (ClvPicture) actual = clv_picture_process (holding, black, 0);
+  clv_picture_expect (actual, expected, 1, "held");
+  gst_harness_teardown (holding);
+  gst_harness_teardown (given);
 }
 GST_END_TEST;
 
@@ -222,6 +315,9 @@ GST_START_TEST (test_unusable_masks)
   const gchar *const cases[][2] = {
     { "clconvolve region=<0,0,4,4,1>", "region has 5 numbers" },
     { "clconvolve region=<0,0,4,4,4,4,-2,2>", "Rectangle 2 of region has a negative size" },
+    { "clconvolve region=<0.2,0.2,0.3,0.3>", "regions are in pixels" },
+    { "clconvolve region=<0,0,0.5,1>", "regions are in pixels" },
+    { "clconvolve kernel=custom roi-type=face", "has no taps" },
     { too_many->str, "1025 rectangles from region" },
     { "clconvolve matte=blend", "a frame came without one" },
     { "clconvolve matte=isolate sigma=0 region=<0,0,4,4>", "a frame came without one" },
@@ -243,6 +339,39 @@ GST_START_TEST (test_matte_without_alpha)
 
   gst_clv_companion_attach (input, matte, picture->caps);
   expect_refusal (harness, input, "the matte's format has none");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_matte_of_ones)
+{
+  /* How many of the 200 pixels of each matte are 1, and whether one more is 2. */
+  static const struct {
+    gint ones[3];
+    gboolean has_two;
+    gboolean is_refused;
+  } cases[] = { { { 0, 0, 3 }, FALSE, TRUE }, { { 0, 2, 90 }, FALSE, FALSE },
+    { { 90, 90, 90 }, TRUE, FALSE } };
+
+  for (guint n = 0; n < G_N_ELEMENTS (cases); n++) {
+    GstHarness *harness = clv_harness_new (PAINT "matte=blend", NULL);
+
+    for (gint frame = 0; frame < 3; frame++) {
+      g_autoptr (ClvPicture) picture = clv_picture_new ("GRAY8", 20, 10);
+      GstBuffer *input = begin_frame (harness, 4, 4);
+
+      for (gint i = 0; i < cases[n].ones[frame]; i++)
+        picture->planes[0].values[i] = 1;
+      picture->planes[0].values[199] = 2 * cases[n].has_two;
+      g_autoptr (GstBuffer) matte = clv_picture_to_buffer (picture, 0);
+      gst_clv_companion_attach (input, matte, picture->caps);
+      if (frame == 2 && cases[n].is_refused)
+        expect_refusal (harness, input, "the subject is white, which is 255");
+      else
+        gst_buffer_unref (clv_harness_process (harness, input));
+    }
+    if (!cases[n].is_refused)
+      gst_harness_teardown (harness);
+  }
 }
 GST_END_TEST;
 
@@ -293,7 +422,11 @@ convolve_detections_suite (void)
   TCase *test_case = clv_test_case_new (suite, "detections");
 
   tcase_add_loop_test (test_case, test_labels_and_margin, 0, N_META_KINDS);
-  tcase_add_loop_test (test_case, test_moving_detections, 0, N_META_KINDS);
+  tcase_add_loop_test (test_case, test_moving_detections, 0, N_META_KINDS + 1);
+  tcase_add_test (test_case, test_long_hold);
+  tcase_add_test (test_case, test_region_scales_with_the_picture);
+  clv_test_add_large (test_case, test_labels_that_never_match);
+  tcase_add_test (test_case, test_matte_of_ones);
   clv_test_add_large (test_case, test_moving_regions_create_nothing);
   clv_test_add_large (test_case, test_most_regions);
   tcase_add_test (test_case, test_unusable_masks);

@@ -80,6 +80,9 @@ random_mask (GRand *random, const ClvPicture *picture, const ClvPicture *matte)
       mask.regions[n][axis] = g_rand_int_range (random, -longest, 2 * sides[axis] + 4) / 2.0;
       mask.regions[n][2 + axis] = g_rand_int_range (random, 0, longest);
     }
+    /* Such small fractions would be taken for shares of the picture, and refused. */
+    for (gint axis = 0; axis < 2 && MAX (mask.regions[n][2], mask.regions[n][3]) <= 1; axis++)
+      mask.regions[n][axis] = floor (mask.regions[n][axis]);
   }
   return mask;
 }

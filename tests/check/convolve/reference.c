@@ -86,6 +86,23 @@ subsample (const ClvPicture *picture, guint c, const ClvPlane *pixels, gdouble *
   }
 }
 
+/* How far from its middle a box ends whose pixels have the standard deviation @sigma. */
+static gdouble
+find_box_reach (gdouble sigma)
+{
+  gdouble low = 0.5, high = 0.5 + 2 * sigma;
+
+  for (gint step = 0; step < 60; step++) {
+    const gdouble reach = (low + high) / 2;
+    gdouble variance = 0;
+
+    for (gint i = 1; i - 0.5 < reach; i++)
+      variance += i * i * fmin (reach - (i - 0.5), 1) / reach;
+    *(variance < sigma * sigma ? &low : &high) = reach;
+  }
+  return low;
+}
+
 static Taps
 make_taps (
     const Filter *filter, gdouble pixel_sigma, const gdouble *custom, gint count, gint subsampling)
@@ -101,11 +118,13 @@ make_taps (
             custom[count / 2 + k] * fmax (1 - fabs ((gdouble) k / subsampling - i), 0);
     }
   } else if (g_str_equal (filter->kernel, "box")) {
-    /* Each half pixel of the box goes to the sample that it lies in. */
-    const gint radius = MAX (filter->radius, 1);
-    taps = (Taps){ .radius = (radius + subsampling - 1) / subsampling };
-    for (gint half = -2 * radius - 1; half <= 2 * radius; half++)
-      taps.at[taps.radius + lround ((half + 0.5) / 2 / subsampling)] += 1;
+    /* A sample gets the part of the box that lies in it. */
+    const gdouble reach =
+        (filter->radius ? filter->radius + 0.5 : find_box_reach (pixel_sigma)) / subsampling;
+
+    taps = (Taps){ .radius = (gint) ceil (reach - 0.5) };
+    for (gint i = -taps.radius; i <= taps.radius; i++)
+      taps.at[taps.radius + i] = fmin (i + 0.5, reach) - fmax (i - 0.5, -reach);
   } else if (!is_custom && pixel_sigma > 0) {
     const gdouble sigma = pixel_sigma / subsampling;
     taps.radius = (gint) ceil (

@@ -67,6 +67,27 @@ GST_START_TEST (test_unusable_masks)
 }
 GST_END_TEST;
 
+/* Nor may frames pass while the first program is built, or after it has failed. */
+GST_START_TEST (test_mask_needs_a_program)
+{
+  static const gchar *const sources[] = { NULL, "not a program", INVERT };
+  static const gchar *const errors[] = { "there is no program", "has no effect", NULL };
+  g_auto (Rig) rig = rig_new ("", NULL);
+  g_autoptr (ClvPicture) picture = random_picture ("RGBA", 19, 4);
+
+  clv_picture_free (rig_process (&rig, picture, NULL, picture));
+  gst_util_set_object_arg (G_OBJECT (rig.element), "region", "<0,0,2,2>");
+  g_object_set (rig.element, "source", sources[__i__], NULL);
+  if (errors[__i__]) {
+    fail_unless_equals_int (rig_push (&rig, picture, NULL, 0), GST_FLOW_ERROR);
+    rig_expect_message (&rig, GST_MESSAGE_ERROR, errors[__i__], NULL);
+    return;
+  }
+  g_autoptr (ClvPicture) actual = rig_process (&rig, picture, NULL, picture);
+  fail_unless_equals_float (actual->planes[0].values[0], 255 - picture->planes[0].values[0]);
+}
+GST_END_TEST;
+
 static Suite *
 program_masks_suite (void)
 {
@@ -76,6 +97,7 @@ program_masks_suite (void)
   tcase_add_loop_test (test_case, test_region, 0, 2);
   tcase_add_loop_test (test_case, test_matte, 0, 2);
   tcase_add_test (test_case, test_unusable_masks);
+  tcase_add_loop_test (test_case, test_mask_needs_a_program, 0, 3);
   return suite;
 }
 

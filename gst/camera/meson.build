@@ -2,6 +2,9 @@ subdir('calibration')
 sources += files(
   'camera-file.c',
   'camera.c',
+  'color-input.c',
+  'depth-input.c',
+  'disparity.c',
   'lens.c',
   'number-lines.c',
   'pose-lookup.c',

@@ -18,9 +18,9 @@
  */
 
 #include "aligner.h"
+#include "camera/depth-formats.h"
 #include "common/caps.h"
 #include "elements.h"
-#include "formats.h"
 
 GST_DEBUG_CATEGORY_STATIC (depth_align_debug);
 #define GST_CAT_DEFAULT depth_align_debug

@@ -15,10 +15,10 @@
  * ]|
  */
 
+#include "camera/depth-formats.h"
 #include "clvision/filter/filter.h"
 #include "depth-filter.cl.h"
 #include "elements.h"
-#include "formats.h"
 
 GST_DEBUG_CATEGORY_STATIC (depth_filter_debug);
 #define GST_CAT_DEFAULT depth_filter_debug

@@ -17,15 +17,15 @@
  * ]|
  */
 
+#include "camera/depth-formats.h"
+#include "camera/disparity.h"
 #include "camera/pose-lookup.h"
 #include "camera/rigid.h"
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
 #include "common/caps.h"
 #include "common/compactor.h"
-#include "disparity.h"
 #include "elements.h"
-#include "formats.h"
 #include "unprojector.h"
 
 GST_DEBUG_CATEGORY_STATIC (depth_to_cloud_debug);

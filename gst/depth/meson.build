@@ -1,11 +1,8 @@
 sources += files(
   'aligner.c',
-  'color-input.c',
-  'depth-input.c',
   'depthalign.c',
   'depthfilter.c',
   'depthtocloud.c',
-  'disparity.c',
   'overlap-check.c',
   'shadow-map.c',
   'unprojector.c',

@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "color-input.h"
-#include "depth-input.h"
+#include "camera/color-input.h"
+#include "camera/depth-input.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #include "unprojector.h"
 
-#include "color-input.h"
+#include "camera/color-input.h"
 #include "common/normals.h"
 #include "depth.cl.h"
 #include "overlap-check.h"

@@ -4,8 +4,8 @@
 
 #pragma once
 
+#include "camera/depth-input.h"
 #include "camera/rig.h"
-#include "depth-input.h"
 
 G_BEGIN_DECLS
 

@@ -8,7 +8,7 @@
  *
  * Options: DEPTH_* describe both pictures. */
 
-#include "color-camera.cl"
+#include "../camera/color-camera.cl"
 
 /* In pixels. Boxes overlap by this much, so that rounding opens no crack between two. */
 #define OVERLAP (1.0f / 256)

@@ -5,7 +5,7 @@
  * Options: DEPTH_* and COLOR_* describe the frames, COLORING says where colours come from, and
  * NORMALS whether points have normals. */
 
-#include "color-camera.cl"
+#include "../camera/color-camera.cl"
 #include "normals.cl"
 
 #define COLORING_NONE 0

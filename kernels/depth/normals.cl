@@ -2,7 +2,7 @@
 
 /* Surface normals from each pixel's four neighbours. */
 
-#include "depth-input.cl"
+#include "../camera/depth-input.cl"
 
 /* The pixel beside @run as a point, in units of the run's own depth. Where it is missing or out of
  * range, the pixel itself stands in. The other lanes are added to @found. */

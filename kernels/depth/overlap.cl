@@ -4,7 +4,7 @@
  *
  * Options: DEPTH_* describe the frames. */
 
-#include "color-camera.cl"
+#include "../camera/color-camera.cl"
 
 /* For @side x @side pixels across the picture: 0 without a depth, 1 outside the colour camera's
  * view, and 2 inside it. @side is a multiple of LANES. */

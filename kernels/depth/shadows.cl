@@ -4,7 +4,7 @@
  * drawn into a z-buffer in that camera's view. Pixels that give no point count too, since a hand
  * in front of min-depth still hides the wall. */
 
-#include "color-camera.cl"
+#include "../camera/color-camera.cl"
 
 /* How much nearer to the colour camera than a point another must be to hide it. */
 #define HIDING_RATIO 0.98f

@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "camera/rig.h"
 #include "depth-input.h"
+#include "rig.h"
 
 G_BEGIN_DECLS
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* As in kernels/depth/color-camera.cl. */
+/* As in kernels/camera/color-camera.cl. */
 #define LENS_FIVE_TERMS (-2)
 #define LENS_NONE (-1)
 

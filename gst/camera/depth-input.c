@@ -5,8 +5,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "camera/lens.h"
 #include "clvision/program/kernel.h"
+#include "lens.h"
 
 /* In metres. Some cameras mark a missing depth with the largest float. */
 #define MAX_DEPTH 1e18

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Where a colour camera sees points. gst/depth/color-input.c fills the struct. */
+/* Where a colour camera sees points. gst/camera/color-input.c fills the struct. */
 
 #include "depth-input.cl"
 

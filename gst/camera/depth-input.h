@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Describes a depth frame, and the camera that took it, to kernels/depth/depth-input.cl. */
+/* Describes a depth frame, and the camera that took it, to kernels/camera/depth-input.cl. */
 
 #pragma once
 
-#include "camera/camera.h"
+#include "camera.h"
 #include "clvision/memory/frame.h"
 
 G_BEGIN_DECLS
@@ -23,7 +23,7 @@ typedef struct {
   gboolean is_blank; /* No pixel gives a point. */
 } GstClvDepthRules;
 
-/* The Depth of kernels/depth/depth-input.cl. */
+/* The Depth of kernels/camera/depth-input.cl. */
 typedef struct {
   GstClvComponent picture;
   cl_float disparity_factor, disparity_scale, disparity_offset;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Describes a colour frame, and the camera that took it, to kernels/depth/color-camera.cl. */
+/* Describes a colour frame, and the camera that took it, to kernels/camera/color-camera.cl. */
 
 #pragma once
 
-#include "camera/lens.h"
-#include "camera/rig.h"
 #include "clvision/memory/layout.h"
 #include "clvision/program/launch.h"
+#include "lens.h"
+#include "rig.h"
 
 G_BEGIN_DECLS
 
@@ -15,7 +15,7 @@ G_BEGIN_DECLS
  * border of two strips are worked on for both. */
 #define GST_CLV_STRIPS_PER_CORE 3
 
-/* The Color of kernels/depth/color-camera.cl. */
+/* The Color of kernels/camera/color-camera.cl. */
 typedef struct {
   GstClvComponent picture[GST_VIDEO_MAX_COMPONENTS];
   GstClvAffine pose;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Reading depth pictures and their rays. gst/depth/depth-input.c fills the struct.
+/* Reading depth pictures and their rays. gst/camera/depth-input.c fills the struct.
  *
  * Options: DEPTH_* describe the frames. */
 

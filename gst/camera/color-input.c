@@ -5,10 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-/* As in kernels/camera/color-camera.cl. */
-#define LENS_FIVE_TERMS (-2)
-#define LENS_NONE (-1)
-
 /* Along one side. With two, the edge of a shadow is right to half a depth pixel. */
 #define CELLS_PER_DEPTH_PIXEL 2
 /* Cells grow coarser once the colour camera sees over this many times the depth camera's area. */
@@ -46,11 +42,11 @@ choose_model (const GstClvCamera *camera)
 {
   if (gst_clv_camera_is_pinhole (camera))
     return LENS_NONE;
-  for (guint i = 5; i < G_N_ELEMENTS (camera->coefficients); i++) {
-    if (camera->coefficients[i] != 0)
-      return (cl_int) camera->model;
-  }
-  return camera->model == GST_CLV_LENS_PLUMB_BOB ? LENS_FIVE_TERMS : (cl_int) camera->model;
+  if (camera->model != GST_CLV_LENS_PLUMB_BOB)
+    return camera->model == GST_CLV_LENS_EQUIDISTANT ? LENS_EQUIDISTANT
+                                                     : LENS_MODIFIED_BROWN_CONRADY;
+  return gst_clv_all_zero (camera->coefficients + 5, GST_CLV_MAX_COEFFICIENTS - 5) ? LENS_FIVE_TERMS
+                                                                                   : LENS_PLUMB_BOB;
 }
 
 static void

@@ -6,6 +6,7 @@
 
 #include "clvision/memory/layout.h"
 #include "clvision/program/launch.h"
+#include "kernels/camera/color-camera.h"
 #include "lens.h"
 #include "rig.h"
 
@@ -14,20 +15,6 @@ G_BEGIN_DECLS
 /* How many strips of the colour camera's view a CPU draws. Few, because the rows that land near the
  * border of two strips are worked on for both. */
 #define GST_CLV_STRIPS_PER_CORE 3
-
-/* The Color of kernels/camera/color-camera.cl. */
-typedef struct {
-  GstClvComponent picture[GST_VIDEO_MAX_COMPONENTS];
-  GstClvAffine pose;
-  cl_float fx, fy, cx, cy, skew;
-  cl_float k[12];
-  cl_float tilt[9];
-  cl_float unfolded_radius_squared;
-  cl_int model;
-  cl_float row_spacing;
-  cl_float cells_per_pixel;
-  cl_int cells_width, cells_height;
-} GstClvColorArgument;
 
 /* Starts as zeros. */
 typedef struct {

@@ -6,6 +6,7 @@
 
 #include "camera.h"
 #include "clvision/memory/frame.h"
+#include "kernels/camera/depth-input.h"
 
 G_BEGIN_DECLS
 
@@ -22,18 +23,6 @@ typedef struct {
   guint decimation;
   gboolean is_blank; /* No pixel gives a point. */
 } GstClvDepthRules;
-
-/* The Depth of kernels/camera/depth-input.cl. */
-typedef struct {
-  GstClvComponent picture;
-  cl_float disparity_factor, disparity_scale, disparity_offset;
-  cl_float zero, zero_rest, scale;
-  cl_float lowest, highest, lowest_kept, highest_kept;
-  cl_float edge_threshold;
-  cl_float cx, cy, inverse_fx, inverse_fy;
-  cl_int has_rays;
-  cl_int decimation, cloud_width, cloud_height;
-} GstClvDepthArgument;
 
 GstClvDepthArgument gst_clv_describe_depth (
     const GstClvLayout *layout, const GstClvCamera *camera, const GstClvDepthRules *rules);

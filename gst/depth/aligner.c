@@ -5,25 +5,14 @@
 #include <math.h>
 
 #include "align.cl.h"
+#include "kernels/depth/align.h"
 
-/* The MARGIN of kernels/depth/align.cl. */
-#define MARGIN 8
 /* A box reaches at most so many usual spacings from its centre, which bounds a frame's work. */
 #define MAX_REACH_SPACINGS 6
 /* Neighbours lie on one surface if their depths differ by this share, or by what a slope of
  * MAX_SLOPE gives them if that is more. */
 #define MIN_STEP 0.03
 #define MAX_SLOPE 4
-
-/* The Align of kernels/depth/align.cl. */
-typedef struct {
-  GstClvComponent output;
-  cl_int width, height;
-  cl_int pitch;
-  cl_float inverse_scale;
-  cl_float spacing_x, spacing_y, max_reach;
-  cl_float max_step;
-} AlignArgument;
 
 gboolean
 gst_clv_aligner_configure (GstClvAligner *aligner, GstClvEngine *engine, const GstClvLayout *in,
@@ -49,13 +38,13 @@ gst_clv_aligner_configure (GstClvAligner *aligner, GstClvEngine *engine, const G
               &aligner->keys, engine, sizeof (cl_uint) * out->width * out->height, error));
 }
 
-static AlignArgument
+static Align
 describe_alignment (const GstClvRig *rig, const GstClvLayout *in, const GstClvLayout *out)
 {
   const gdouble spacing_x = rig->color_camera.fx / rig->camera.fx;
   const gdouble spacing_y = fabs (rig->color_camera.fy / rig->camera.fy);
 
-  return (AlignArgument){
+  return (Align){
     .output = out->components[0],
     .width = in->width,
     .height = in->height,
@@ -69,7 +58,7 @@ describe_alignment (const GstClvRig *rig, const GstClvLayout *in, const GstClvLa
 }
 
 static gboolean
-draw_by_strips (GstClvAligner *aligner, const GstClvEngine *engine, const AlignArgument *align,
+draw_by_strips (GstClvAligner *aligner, const GstClvEngine *engine, const Align *align,
     const GstClvFrame *out, GError **error)
 {
   const gint strips =
@@ -81,8 +70,7 @@ draw_by_strips (GstClvAligner *aligner, const GstClvEngine *engine, const AlignA
 }
 
 static gboolean
-draw_by_atomics (
-    GstClvAligner *aligner, const AlignArgument *align, const GstClvFrame *out, GError **error)
+draw_by_atomics (GstClvAligner *aligner, const Align *align, const GstClvFrame *out, GError **error)
 {
   const GstClvArg draw_args[] = { GST_CLV_READ (aligner->projected), GST_CLV_UPDATE (aligner->keys),
     GST_CLV_VALUE (*align) };
@@ -102,7 +90,7 @@ gst_clv_aligner_run (GstClvAligner *aligner, GstClvEngine *engine, GstClvRig *ri
     .scale = rig->depth_scale, .offset = depth_offset, .decimation = 1
   };
   const GstClvDepthArgument depth = gst_clv_describe_depth (&in->layout, &rig->camera, &rules);
-  const AlignArgument align = describe_alignment (rig, &in->layout, &out->layout);
+  const Align align = describe_alignment (rig, &in->layout, &out->layout);
   GstClvBlock *rays = gst_clv_ray_table_get (&aligner->rays, engine, &rig->camera, in, error);
 
   if (!rays)

@@ -19,16 +19,12 @@
 #include "clvision/filter/filter.h"
 #include "depth-filter.cl.h"
 #include "elements.h"
+#include "kernels/depth/depth-filter.h"
 
 GST_DEBUG_CATEGORY_STATIC (depth_filter_debug);
 #define GST_CAT_DEFAULT depth_filter_debug
 
-/* A tile with the widest margin takes 15 KiB of local memory. */
-#define TILE_WIDTH 64
-#define TILE_HEIGHT 8
-#define MAX_RADIUS 16
 #define MAX_NEIGHBORS ((2 * MAX_RADIUS + 1) * (2 * MAX_RADIUS + 1) - 1)
-#define MAX_FILL 128
 #define MAX_THRESHOLD 1e9
 /* Keeps a depth that is exactly at the threshold within it, however the floats are rounded. */
 #define THRESHOLD_SLACK (1 + 0x1p-22)
@@ -45,17 +41,6 @@ typedef struct {
   gdouble temporal;
   guint fill;
 } Settings;
-
-/* The Rules of kernels/depth/depth-filter.cl. */
-typedef struct {
-  cl_int radius;
-  cl_float threshold;
-  cl_int min_neighbors;
-  cl_float temporal;
-  cl_int fill;
-  cl_int keeps_results;
-  cl_int pitch;
-} Rules;
 
 enum {
   SMOOTH,
@@ -111,8 +96,6 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   }
   self->layout = *in;
 
-  g_string_printf (options, "-DTILE_WIDTH=%d -DTILE_HEIGHT=%d -DMAX_RADIUS=%d -DMAX_FILL=%d",
-      TILE_WIDTH, TILE_HEIGHT, MAX_RADIUS, MAX_FILL);
   gst_clv_layout_define (in, "DEPTH", options);
   for (guint i = 0; i < N_KERNELS; i++) {
     if (!gst_clv_kernel_ensure (&self->kernels[i], gst_clv_filter_get_engine (filter),

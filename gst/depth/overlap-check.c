@@ -3,6 +3,7 @@
 #include "overlap-check.h"
 
 #include "camera/rigid.h"
+#include "kernels/depth/overlap.h"
 #include "overlap.cl.h"
 
 /* A square grid of pixels stands for the frame. */
@@ -12,13 +13,6 @@
 #define FRAMES_BETWEEN_CHECKS 256
 /* Cameras often start with empty frames. */
 #define FRAMES_AFTER_AN_EMPTY_ONE 8
-
-/* What kernels/depth/overlap.cl finds of a pixel. */
-enum {
-  HOLE,
-  UNSEEN,
-  SEEN
-};
 
 static gboolean
 is_due (GstClvOverlapCheck *check, const GstClvAffine *pose)

@@ -5,17 +5,9 @@
 #include "camera/color-input.h"
 #include "common/normals.h"
 #include "depth.cl.h"
+#include "kernels/depth/depth.h"
 #include "overlap-check.h"
 #include "shadow-map.h"
-
-/* The values of COLORING in kernels/depth/depth.cl. */
-typedef enum {
-  COLORING_NONE,
-  COLORING_BLACK,
-  COLORING_ALIGNED,
-  COLORING_PROJECTED,
-  N_COLORINGS,
-} Coloring;
 
 /* All that the build options depend on, beside the colouring. */
 typedef struct {
@@ -57,7 +49,7 @@ gst_clv_unprojector_free (GstClvUnprojector *unprojector)
   g_free (unprojector);
 }
 
-static Coloring
+static guint
 choose_coloring (const GstClvUnprojection *job)
 {
   if (!job->cloud->point.color)
@@ -69,7 +61,7 @@ choose_coloring (const GstClvUnprojection *job)
 
 static gboolean
 build_kernels (
-    GstClvUnprojector *self, const GstClvUnprojection *job, Coloring coloring, GError **error)
+    GstClvUnprojector *self, const GstClvUnprojection *job, guint coloring, GError **error)
 {
   const Formats formats = { job->depth->layout.sample, job->cloud->point.normal != 0,
     coloring >= COLORING_ALIGNED ? job->color->layout.video.finfo : NULL };
@@ -82,7 +74,7 @@ build_kernels (
   *built_for = formats;
 
   g_autoptr (GString) options = g_string_new (NULL);
-  g_string_printf (options, "-DCOLORING=%d -DNORMALS=%d", coloring, formats.has_normals);
+  g_string_printf (options, "-DCOLORING=%u -DNORMALS=%d", coloring, formats.has_normals);
   gst_clv_layout_define (&job->depth->layout, "DEPTH", options);
   if (coloring >= COLORING_ALIGNED)
     gst_clv_layout_define (&job->color->layout, "COLOR", options);
@@ -99,7 +91,7 @@ gst_clv_unprojector_run (
     GstClvUnprojector *unprojector, const GstClvUnprojection *job, GError **error)
 {
   const GstClvLayout *layout = &job->depth->layout;
-  const Coloring coloring = choose_coloring (job);
+  const guint coloring = choose_coloring (job);
   const GstClvDepthArgument depth = gst_clv_describe_depth (layout, &job->rig->camera, &job->rules);
   const GstClvAffine transform = gst_clv_affine_from_transform (&job->transform);
   const GstClvAffine normal_transform = gst_clv_affine_for_normals (&job->transform);

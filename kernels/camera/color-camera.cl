@@ -4,32 +4,15 @@
 
 #include "depth-input.cl"
 
-/* The values of GstClvLensModel, and two special cases of plumb-bob that take less work: no
- * distortion, and only k1, k2, p1, p2 and k3. */
-#define LENS_FIVE_TERMS (-2)
-#define LENS_NONE (-1)
-#define LENS_EQUIDISTANT 1
-#define LENS_MODIFIED_BROWN_CONRADY 2
+#include "color-camera.h"
 
-typedef struct {
-  Components picture;
-  Affine pose;
-  float fx, fy, cx, cy, skew;
-  float k[12];
-  float tilt[9];
-  float unfolded_radius_squared;
-  int model;
-  float row_spacing; /* About how many colour rows apart two rows of depth land. */
-  /* The depth of the nearest surface is kept on a grid of cells over the colour picture. */
-  float cells_per_pixel;
-  int cells_width, cells_height;
-} Color;
+typedef GstClvColorArgument Color;
 
 INLINE intn
 is_in_picture (const Color *color, Pairs at)
 {
-  return is_finite (at.x) & (at.x >= -0.5f) & (at.x + 0.5f < (float) color->picture.at[0].width) &
-      (at.y >= -0.5f) & (at.y + 0.5f < (float) color->picture.at[0].height);
+  return is_finite (at.x) & (at.x >= -0.5f) & (at.x + 0.5f < (float) color->picture[0].width) &
+      (at.y >= -0.5f) & (at.y + 0.5f < (float) color->picture[0].height);
 }
 
 /* The lens models of gst/camera/lens.c. */

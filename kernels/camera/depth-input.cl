@@ -5,22 +5,11 @@
  * Options: DEPTH_* describe the frames. */
 
 #include <cloud.cl>
-#include <lane-loads.cl>
 
-typedef struct {
-  Component picture;
-  /* With a factor above 0, samples are disparities, and raw = factor / (sample * scale + offset).
-   */
-  float disparity_factor, disparity_scale, disparity_offset;
-  /* z = (raw - zero - zero_rest) * scale. The sum is split so that a small z keeps its digits. */
-  float zero, zero_rest, scale;
-  /* Closed ranges of raw values: those that are a depth at all, and those that give a point. */
-  float lowest, highest, lowest_kept, highest_kept;
-  float edge_threshold;
-  float cx, cy, inverse_fx, inverse_fy;
-  int has_rays; /* Else the camera is a pinhole. */
-  int decimation, cloud_width, cloud_height;
-} Depth;
+#include "depth-input.h"
+#include "packed-runs.cl"
+
+typedef GstClvDepthArgument Depth;
 
 typedef struct {
   floatn x, y;
@@ -67,12 +56,8 @@ load_samples (global const uchar *pixels, const Depth *depth, Run run)
 {
   global const uchar *row = pixels + sample_offset (depth->picture, 0, run.v);
 
-  if (run.is_contiguous) {
-    if (DEPTH_SAMPLE == SAMPLE_F32)
-      return LOAD_LANES (float, row + run.u * DEPTH_STEP);
-    const intn words = CONVERT_LANES (int, LOAD_LANES (ushort, row + run.u * DEPTH_STEP));
-    return CONVERT_LANES (float, DEPTH_SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (words) : words);
-  }
+  if (run.is_contiguous)
+    return samples_to_floats (load_packed (row + run.u * DEPTH_STEP, DEPTH_SAMPLE), DEPTH_SAMPLE);
 
   FloatLanes raw;
   UNROLL

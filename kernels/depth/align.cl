@@ -9,34 +9,16 @@
  * Options: DEPTH_* describe both pictures. */
 
 #include "../camera/color-camera.cl"
+#include "align.h"
 
 /* In pixels. Boxes overlap by this much, so that rounding opens no crack between two. */
 #define OVERLAP (1.0f / 256)
 /* Neighbours that land within so many times their usual spacing leave a crack, not a shadow. */
 #define MAX_CRACK_SPACINGS 1.75f
 #define MAX_COORDINATE 1e6f
-/* The floats before and after the projected pixels, so that the first and last have neighbours. */
-#define MARGIN 8
 
 /* Floats are stored as their bits. */
 #define OUTPUT_SAMPLE (DEPTH_SAMPLE == SAMPLE_F32 ? SAMPLE_U32 : DEPTH_SAMPLE)
-
-#if SHAPE_CPU
-#define STORE_LANES(type, address, value) STORE (type, LANES, address, value)
-#else
-#define STORE_LANES(type, address, value) (*(global type *) (address) = (value))
-#endif
-
-typedef struct {
-  Component output;
-  int width, height; /* Of the input. */
-  int pitch;         /* Of the projected rows: the width, rounded up to whole runs. */
-  float inverse_scale;
-  /* How far apart neighbours usually land, and how far a box may reach from its centre. */
-  float spacing_x, spacing_y, max_reach;
-  /* Neighbours whose depths differ by no more than this share lie on one surface. */
-  float max_step;
-} Align;
 
 /* Each row has its x, then its y, then its z in raw units. A pixel that lands nowhere has zeros. */
 INLINE size_t
@@ -259,12 +241,9 @@ draw_strips (global const float *restrict projected, global const float *restric
   }
 
   for (int i = start; i < vector_end; i += LANES) {
-    LANES_OF (KEY) samples = -LOAD_LANES (KEY, keys + i);
+    const intn samples = CONVERT_LANES (int, -LOAD_LANES (KEY, keys + i));
 
-#if DEPTH_SAMPLE == SAMPLE_U16_BE
-    samples = as_ushort8 (as_uchar16 (samples).s1032547698badcfe);
-#endif
-    STORE_LANES (KEY, keys + i, samples);
+    store_packed ((global uchar *) (keys + i), DEPTH_SAMPLE, samples);
   }
   for (int i = vector_end; i < end; i++)
     store_integer ((global uchar *) (keys + i), OUTPUT_SAMPLE, 0, (KEY) -keys[i]);

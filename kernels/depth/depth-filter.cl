@@ -2,9 +2,10 @@
 
 /* Smooths depth without mixing near and far surfaces, and fills its holes.
  *
- * Options: the DEPTH layout, TILE_WIDTH, TILE_HEIGHT, MAX_RADIUS and MAX_FILL. */
+ * Options: DEPTH_* describe the frames. */
 
-#include <lane-loads.cl>
+#include "../camera/packed-runs.cl"
+#include "depth-filter.h"
 
 /* What a hole counts as: nearer than any depth, and within no distance of one. */
 #define HOLE (-INFINITY)
@@ -22,17 +23,6 @@
 #define LOAD_FROM_TILE(address) (*(address))
 #define DISTANCE(difference) fabs (difference)
 #endif
-
-typedef struct {
-  int radius;
-  float threshold;
-  int min_neighbors;
-  float temporal;
-  int fill;
-  /* Whether the results are wanted as floats, in rows of @pitch, for filling or the next frame. */
-  int keeps_results;
-  int pitch;
-} Rules;
 
 INLINE intn
 is_depth (floatn value)
@@ -62,19 +52,12 @@ store_run (global uchar *frame, Component to, int x, int y, floatn values)
 {
   global uchar *run = frame + sample_offset (to, x, y);
 
-#if SHAPE_CPU
-  if (x + LANES <= to.width) {
-#if DEPTH_SAMPLE == SAMPLE_F32
-    STORE (float, LANES, run, values);
-#else
-    const intn words = CONVERT_LANES (int, values + 0.5f);
-
-    STORE (ushort, LANES, run,
-        CONVERT_LANES (ushort, DEPTH_SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (words) : words));
-#endif
+  if (SHAPE_CPU && x + LANES <= to.width) {
+    store_packed (run, DEPTH_SAMPLE,
+        DEPTH_SAMPLE == SAMPLE_F32 ? LANES_AS (int, values) : CONVERT_LANES (int, values + 0.5f));
     return;
   }
-#endif
+
   const FloatLanes lanes = { values };
   for (int i = 0; i < LANES && x + i < to.width; i++)
     store_float (run + i * DEPTH_STEP, DEPTH_SAMPLE, DEPTH_SHIFT, DEPTH_MAX, lanes.at[i]);

@@ -6,12 +6,8 @@
  * NORMALS whether points have normals. */
 
 #include "../camera/color-camera.cl"
+#include "depth.h"
 #include "normals.cl"
-
-#define COLORING_NONE 0
-#define COLORING_BLACK 1
-#define COLORING_ALIGNED 2
-#define COLORING_PROJECTED 3
 
 #if COLORING >= COLORING_ALIGNED
 
@@ -20,7 +16,7 @@ INLINE uint
 load_level (global const uchar *pixels, const Color *color, int component, size_t place)
 {
   global const uchar *first =
-      pixels + color->picture.at[COLOR_COMPONENTS < 3 ? 0 : component].offset;
+      pixels + color->picture[COLOR_COMPONENTS < 3 ? 0 : component].offset;
   const uint level = load_integer (first + place, COLOR_SAMPLE, 0);
 
   return COLOR_MAX == 255 ? level : (level * 255 + COLOR_MAX / 2) / COLOR_MAX;
@@ -40,7 +36,7 @@ find_places (const Color *color, floatn x, floatn y, intn seen)
   const uintn rows = CONVERT_LANES (uint, nearest_pixel (y, seen));
   const uintn columns = CONVERT_LANES (uint, nearest_pixel (x, seen));
   const IntLanes places = { CONVERT_LANES (
-      int, rows *(uint) color->picture.at[0].stride + columns * COLOR_STEP) };
+      int, rows *(uint) color->picture[0].stride + columns * COLOR_STEP) };
 
   return places;
 }
@@ -49,7 +45,7 @@ find_places (const Color *color, floatn x, floatn y, intn seen)
 INLINE intn
 load_colors (global const uchar *pixels, const Color *color, Pairs at, intn seen)
 {
-  const Component *components = color->picture.at;
+  const Component *components = color->picture;
   const IntLanes places = find_places (color, at.x, at.y, seen);
   IntLanes colors;
 
@@ -103,7 +99,7 @@ load_projected_colors (global const uchar *pixels, global const float *z_buffer,
   const IntLanes next = find_places (color, at.x, at.y + color->row_spacing, inside);
   UNROLL
   for (int i = 0; i < LANES; i += 2)
-    FETCH_FOR_LATER (pixels + color->picture.at[0].offset + (uint) next.at[i]);
+    FETCH_FOR_LATER (pixels + color->picture[0].offset + (uint) next.at[i]);
 
   /* Neither load waits for the other, so their cache misses overlap. */
   const intn colors = load_colors (pixels, color, at, inside);

@@ -5,6 +5,7 @@
  * Options: DEPTH_* describe the frames. */
 
 #include "../camera/color-camera.cl"
+#include "overlap.h"
 
 /* For @side x @side pixels across the picture: 0 without a depth, 1 outside the colour camera's
  * view, and 2 inside it. @side is a multiple of LANES. */
@@ -24,6 +25,6 @@ sample_overlap (global const uchar *pixels, global const float *rays, global uch
     const IntLanes measured = { is_finite (projected.z) }, seen = { is_in_picture (&color, at) };
 
     for (int i = 0; i < LANES; i++)
-      overlap[y * side + x + i] = seen.at[i] ? 2 : measured.at[i] ? 1 : 0;
+      overlap[y * side + x + i] = seen.at[i] ? SEEN : measured.at[i] ? UNSEEN : HOLE;
   }
 }

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A depth frame and its camera, as kernels take them. */
+
+#ifndef CLV_DEPTH_INPUT_H
+#define CLV_DEPTH_INPUT_H
+
+#include "../clvision/shared.h"
+
+#ifdef __OPENCL_VERSION__
+#define GstClvComponent Component
+#define GstClvAffine Affine
+#else
+#include "clvision/filter/transform.h"
+#include "clvision/memory/layout.h"
+#endif
+
+typedef struct {
+  GstClvComponent picture;
+  /* With a factor above 0, samples are disparities, and raw = factor / (sample * scale + offset).
+   */
+  cl_float disparity_factor, disparity_scale, disparity_offset;
+  /* z = (raw - zero - zero_rest) * scale. The sum is split so that a small z keeps its digits. */
+  cl_float zero, zero_rest, scale;
+  /* Closed ranges of raw values: those that are a depth at all, and those that give a point. */
+  cl_float lowest, highest, lowest_kept, highest_kept;
+  cl_float edge_threshold;
+  cl_float cx, cy, inverse_fx, inverse_fy;
+  cl_int has_rays; /* Else the camera is a pinhole. */
+  cl_int decimation, cloud_width, cloud_height;
+} GstClvDepthArgument;
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What overlap.cl finds of a pixel. */
+
+#ifndef CLV_OVERLAP_H
+#define CLV_OVERLAP_H
+
+enum {
+  HOLE,
+  UNSEEN, /* Outside the colour camera's view. */
+  SEEN
+};
+
+#endif

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "camera/calibration/calibration.h"
+#include "camera/calibration/choice.h"
 
 G_BEGIN_DECLS
 

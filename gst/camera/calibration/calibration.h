@@ -48,20 +48,6 @@ typedef struct {
   const gchar *caveat;       /* A static sentence to warn the user with, or NULL. */
 } GstClvCalibration;
 
-typedef struct {
-  const gchar *name;     /* Of the camera, or NULL for the only one. */
-  const gchar *property; /* That errors tell the user to give the name in. */
-  gboolean rectified;    /* Take the projection matrix if there is one, and no lens model. */
-  GstClvRole role;
-  /* Of the frames, to choose among a camera's modes. With 0, the first mode is taken. */
-  gint width, height;
-  gboolean cropped; /* The frames' size does not tell the mode. */
-} GstClvCameraChoice;
-
-/* Errors give the line and the cause, but not the file. */
-gboolean gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments *documents,
-    const GstClvCameraChoice *choice, GError **error);
-
 /* The camera of frames of this size. Fails if they have another aspect ratio than the file's. */
 gboolean gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint height,
     GstClvCamera *camera, GError **error);

@@ -1,6 +1,7 @@
 sources += files(
   'calibration.c',
   'camera-list.c',
+  'choice.c',
   'document.c',
   'intrinsics.c',
   'layout-azure.c',

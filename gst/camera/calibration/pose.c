@@ -2,22 +2,12 @@
 
 #include "pose.h"
 
-#include <math.h>
-
 #include "camera/rigid.h"
-#include "layouts.h"
 #include "scope.h"
 
 #define MAX_NUMBERS 16
 /* In metres. Cameras further apart than this were most likely calibrated in millimetres. */
 #define MAX_DISTANCE 10
-
-static const gchar *const ROTATION_KEYS[] = { "rotation", "r", NULL };
-static const gchar *const TRANSLATION_KEYS[] = { "translation", "t", NULL };
-static const gchar *const ROLE_NAMES[][4] = {
-  [GST_CLV_ROLE_DEPTH] = { "depth", "ir" },
-  [GST_CLV_ROLE_COLOR] = { "color", "colour", "rgb" },
-};
 
 /* The two pictures of a rectified pair share their rows. */
 static gboolean
@@ -77,11 +67,18 @@ gst_clv_read_pose_matrix (const GstClvNode *node, GstClvTransform *pose)
       count > 0 && gst_clv_transform_from_numbers (pose, numbers, count, node->key, NULL);
 }
 
+const GstClvNode *
+gst_clv_find_translation (const GstClvNode *section)
+{
+  return gst_clv_place_find (&(GstClvPlace){ section }, GST_CLV_KEYS ("translation", "t"));
+}
+
 gboolean
 gst_clv_read_stereo_pose (const GstClvNode *section, GstClvTransform *pose, GError **error)
 {
-  const GstClvNode *rotation = gst_clv_place_find (&(GstClvPlace){ section }, ROTATION_KEYS);
-  const GstClvNode *translation = gst_clv_place_find (&(GstClvPlace){ section }, TRANSLATION_KEYS);
+  const GstClvNode *rotation =
+      gst_clv_place_find (&(GstClvPlace){ section }, GST_CLV_KEYS ("rotation", "r"));
+  const GstClvNode *translation = gst_clv_find_translation (section);
   gdouble turn[MAX_NUMBERS] = { 0 }, shift[3];
   guint count = 0;
 
@@ -98,64 +95,4 @@ gst_clv_read_stereo_pose (const GstClvNode *section, GstClvTransform *pose, GErr
   *pose = (count == 3 ? gst_clv_rigid_from_vector : gst_clv_rigid_new) (turn, shift, 1);
   return ((count == 3 || count == 9) && gst_clv_is_rigid (pose)) ||
       gst_clv_node_fail (rotation, error, "it is neither a 3x3 rotation nor a rotation vector");
-}
-
-/* By its @name, or else by one that its @role suggests. */
-static const GstClvListedCamera *
-find_camera (const GstClvCameraList *list, const gchar *name, GstClvRole role)
-{
-  const GstClvListedCamera *camera = name ? gst_clv_camera_list_find (list, name) : NULL;
-
-  for (const gchar *const *usual = ROLE_NAMES[role]; *usual && !camera; usual++)
-    camera = gst_clv_camera_list_find (list, *usual);
-  return camera;
-}
-
-static gboolean
-relate_cameras (GstClvTransform *pose, const GstClvDocuments *documents, const gchar *depth_name,
-    const gchar *color_name)
-{
-  g_autoptr (GstClvCameraList) list = gst_clv_list_cameras (documents, FALSE, NULL);
-
-  if (!list)
-    return FALSE;
-
-  const GstClvListedCamera *depth = find_camera (list, depth_name, GST_CLV_ROLE_DEPTH);
-  const GstClvListedCamera *color = find_camera (list, color_name, GST_CLV_ROLE_COLOR);
-  if (list->cameras->len == 2) {
-    gpointer *pair = list->cameras->pdata;
-
-    depth = depth ? depth : pair[color == pair[0]];
-    color = color ? color : pair[depth == pair[0]];
-  }
-  if (!depth || !color || depth == color)
-    return FALSE;
-
-  const GstClvCalibration from = gst_clv_camera_list_resolve (list, depth);
-  const GstClvCalibration to = gst_clv_camera_list_resolve (list, color);
-  return gst_clv_calibration_relate (&from, &to, pose);
-}
-
-gboolean
-gst_clv_read_color_pose (GstClvTransform *pose, const GstClvDocuments *documents,
-    const gchar *depth_name, const gchar *color_name, GError **error)
-{
-  const GstClvNode *translation = NULL;
-
-  if (documents->skipped) {
-    g_propagate_error (error, g_error_copy (documents->skipped));
-    return FALSE;
-  }
-  for (guint i = 0; i < gst_clv_node_count (documents->root); i++) {
-    const GstClvNode *found = gst_clv_place_find (
-        &(GstClvPlace){ documents->root->children->pdata[i] }, TRANSLATION_KEYS);
-
-    if (found && translation)
-      return gst_clv_node_fail (found, error, "it is a second pose. Keep one");
-    translation = found ? found : translation;
-  }
-
-  return (relate_cameras (pose, documents, depth_name, color_name) ||
-             gst_clv_read_stereo_pose (translation ? translation->parent : NULL, pose, error)) &&
-      gst_clv_check_pose_distance (pose, translation, error);
 }

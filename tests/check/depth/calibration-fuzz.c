@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-#include "camera/calibration/calibration.h"
-#include "camera/calibration/pose.h"
+#include "camera/calibration/choice.h"
 #include "samples.h"
 #include "support.h"
 

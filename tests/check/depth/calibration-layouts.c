@@ -3,6 +3,7 @@
 /* What is special to each layout of calibration files, and files that must not give a wrong camera
  * in silence. */
 
+#include "camera/calibration/choice.h"
 #include "camera/calibration/pose.h"
 #include "clouds.h"
 #include "samples.h"

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "camera/calibration/calibration.h"
+#include "camera/calibration/choice.h"
 
-#include "camera/calibration/pose.h"
 #include "clouds.h"
 #include "samples.h"
 

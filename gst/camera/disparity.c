@@ -25,11 +25,11 @@ find_baseline (const GstClvCameraFile *file, gdouble *baseline, GError **error)
 }
 
 static void
-warn_of_likely_mistakes (GstClvRig *rig, const GstClvRigSettings *settings)
+warn_of_likely_mistakes (GstClvRig *rig, const GstClvRigSettings *settings, gboolean has_scale)
 {
   const GstClvCalibration *file = &rig->depth_file.calibration;
 
-  if (!settings->scale_is_set && rig->depth_scale != 1) {
+  if (!has_scale) {
     gst_clv_rig_warn (rig,
         "Disparities are taken to be in thousandths of a pixel. Set depth-scale to the pixels of "
         "one raw unit: 0.0625 for OpenCV's matchers, or 0.00390625 for KITTI's maps.");
@@ -46,7 +46,8 @@ warn_of_likely_mistakes (GstClvRig *rig, const GstClvRigSettings *settings)
 
 gboolean
 gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, GstClvRig *rig,
-    const GstClvRigSettings *rig_settings, GstClvDepthRules *rules, GError **error)
+    const GstClvRigSettings *rig_settings, gboolean has_scale, GstClvDepthRules *rules,
+    GError **error)
 {
   gdouble baseline = settings->baseline;
 
@@ -56,7 +57,7 @@ gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, GstClvRig *r
   if (baseline == 0 && !find_baseline (&rig->depth_file, &baseline, error))
     return FALSE;
 
-  warn_of_likely_mistakes (rig, rig_settings);
+  warn_of_likely_mistakes (rig, rig_settings, has_scale);
   /* The kernel would take a factor that rounds to 0 for depth. */
   rules->disparity_factor = MAX (rig->camera.fx * baseline, G_MINFLOAT);
   rules->disparity_offset = settings->offset_is_set

@@ -23,6 +23,7 @@ typedef struct {
 
 /* Sets the disparity's factor and offset in @rules, for the updated @rig. */
 gboolean gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, GstClvRig *rig,
-    const GstClvRigSettings *rig_settings, GstClvDepthRules *rules, GError **error);
+    const GstClvRigSettings *rig_settings, gboolean has_scale, GstClvDepthRules *rules,
+    GError **error);
 
 G_END_DECLS

@@ -2,8 +2,6 @@
 
 #include "rig-settings.h"
 
-#define MIN_DEPTH_SCALE 1e-12
-
 #define ADD(field, pspec) \
   gst_clv_filter_class_add_setting (klass, pspec, G_STRUCT_OFFSET (GstClvRigSettings, field))
 #define FLAGS GST_CLV_PARAM_SETTING
@@ -29,15 +27,13 @@ lens_model_get_type (void)
 void
 gst_clv_rig_setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
 {
-  GstClvRigSettings *settings = stored;
-
-  settings->scale_is_set |= g_str_equal (pspec->name, "depth-scale");
-  settings->model_is_set |= g_str_equal (pspec->name, "distortion-model");
+  ((GstClvRigSettings *) stored)->model_is_set |= g_str_equal (pspec->name, "distortion-model");
 }
 
-static void
-add_camera_settings (GstClvFilterClass *klass)
+void
+gst_clv_rig_add_camera_settings (GstClvFilterClass *klass)
 {
+  klass->setting_stored = gst_clv_rig_setting_stored;
   ADD (fx,
       g_param_spec_double ("fx", "Focal length x",
           "Horizontal focal length, in pixels (0 = the calibration's)", 0, GST_CLV_MAX_INTRINSIC, 0,
@@ -78,17 +74,10 @@ add_camera_settings (GstClvFilterClass *klass)
       gst_clv_param_spec_doubles ("crop-origin", "Crop origin",
           "<x,y> of the calibrated picture, from where the frames are cropped (empty = frames of "
           "another size are scaled copies)"));
-  ADD (depth_scale,
-      g_param_spec_double ("depth-scale", "Depth scale",
-          "Metres for each raw unit; until it is set, 1 for F32 frames", MIN_DEPTH_SCALE,
-          GST_CLV_MAX_LENGTH, 0.001, FLAGS));
-  ADD (depth_offset,
-      g_param_spec_double ("depth-offset", "Depth offset", "Added to each depth, in metres",
-          -GST_CLV_MAX_LENGTH, GST_CLV_MAX_LENGTH, 0, FLAGS));
 }
 
-static void
-add_color_settings (GstClvFilterClass *klass, GParamFlags flags)
+void
+gst_clv_rig_add_color_settings (GstClvFilterClass *klass, GParamFlags flags)
 {
   ADD (color.path,
       g_param_spec_string ("color-calibration", "Colour calibration",
@@ -108,12 +97,4 @@ add_color_settings (GstClvFilterClass *klass, GParamFlags flags)
           "A stereo file with the pose from the depth camera to the colour camera, in metres "
           "(unset = the one in their calibration, if any)",
           NULL, FLAGS));
-}
-
-void
-gst_clv_rig_settings_install (GstClvFilterClass *klass, GParamFlags color_flags)
-{
-  klass->setting_stored = gst_clv_rig_setting_stored;
-  add_camera_settings (klass);
-  add_color_settings (klass, color_flags);
 }

@@ -11,8 +11,6 @@ G_BEGIN_DECLS
 
 /* The default of cx and cy, since 0 and negative values are real principal points. */
 #define GST_CLV_UNSET_CENTRE (-GST_CLV_MAX_INTRINSIC)
-/* In metres. */
-#define GST_CLV_MAX_LENGTH 1e9
 
 typedef struct {
   gchar *path;
@@ -28,20 +26,18 @@ typedef struct {
   GArray *distortion;
   GArray *crop_origin;
 
-  gdouble depth_scale;
-  gboolean scale_is_set;
-  gdouble depth_offset;
-
   GstClvCameraSource color;
   GArray *color_transform;
   gchar *color_pose;
 } GstClvRigSettings;
 
-/* For a class whose settings start with a GstClvRigSettings. @color_flags are added to the
- * properties that choose the colour camera. */
-void gst_clv_rig_settings_install (GstClvFilterClass *klass, GParamFlags color_flags);
+/* For a class whose settings start with a GstClvRigSettings. */
+void gst_clv_rig_add_camera_settings (GstClvFilterClass *klass);
+/* @flags are added to the properties that choose the colour camera. */
+void gst_clv_rig_add_color_settings (GstClvFilterClass *klass, GParamFlags flags);
 
-/* The setting_stored method that _install() gives the class, for one that overrides it. */
+/* The setting_stored method that comes with the camera's settings, for a class that overrides it.
+ */
 void gst_clv_rig_setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec);
 
 /* An empty string unsets a property, as NULL does. */

@@ -230,44 +230,17 @@ override_lens (GstClvCamera *camera, const GstClvRigSettings *settings, GError *
   return FALSE;
 }
 
-/* Tools mean metres or millimetres a unit by a depth scale, or units a metre or millimetre. */
-static void
-check_depth_scale (GstClvRig *rig)
-{
-  const gdouble stated = rig->depth_file.calibration.depth_scale;
-  const gdouble readings[] = { stated, stated / 1000, 1 / stated, 1 / stated / 1000 };
-
-  for (guint i = 0; i < G_N_ELEMENTS (readings); i++) {
-    if (fabs (readings[i] / rig->depth_scale - 1) < 1e-4)
-      return;
-  }
-  gst_clv_rig_warn (rig,
-      "In %s, the depth scale %g is not applied, since tools mean different things by it. Set "
-      "depth-scale to the metres of one raw unit, probably %g; it is %g now.",
-      rig->depth_file.title, stated,
-      readings[stated < 0.01 ? 0
-              : stated <= 10 ? 1
-                             : 2],
-      rig->depth_scale);
-}
-
 static gboolean
 update_depth_camera (
     GstClvRig *rig, const GstClvRigSettings *settings, const GstClvLayout *depth, GError **error)
 {
   GstClvRegion frame = { .width = depth->width, .height = depth->height };
 
-  if (!read_crop (settings->crop_origin, &frame, error) ||
-      !fit_depth_camera (rig, settings, &frame, error) ||
-      !override_intrinsics (
-          &rig->camera, settings, &frame, rig->depth_file.documents != NULL, error))
-    return FALSE;
-
-  rig->depth_scale =
-      depth->sample == GST_CLV_SAMPLE_F32 && !settings->scale_is_set ? 1 : settings->depth_scale;
-  if (!settings->scale_is_set && rig->depth_file.calibration.depth_scale > 0)
-    check_depth_scale (rig);
-  return override_lens (&rig->camera, settings, error);
+  return read_crop (settings->crop_origin, &frame, error) &&
+      fit_depth_camera (rig, settings, &frame, error) &&
+      override_intrinsics (
+          &rig->camera, settings, &frame, rig->depth_file.documents != NULL, error) &&
+      override_lens (&rig->camera, settings, error);
 }
 
 /* From the frame that a camera was calibrated in to that of its pictures. */

@@ -19,7 +19,6 @@ typedef struct {
   gboolean is_stale;   /* An event has made _update() due before the next frame. */
 
   GstClvCamera camera;
-  gdouble depth_scale;
   GstClvCameraFile depth_file;
   gdouble file_scale; /* The frames' pixels for each of the file's, along a row. */
 

@@ -39,7 +39,8 @@ gst_clv_aligner_configure (GstClvAligner *aligner, GstClvEngine *engine, const G
 }
 
 static Align
-describe_alignment (const GstClvRig *rig, const GstClvLayout *in, const GstClvLayout *out)
+describe_alignment (
+    const GstClvRig *rig, gdouble depth_scale, const GstClvLayout *in, const GstClvLayout *out)
 {
   const gdouble spacing_x = rig->color_camera.fx / rig->camera.fx;
   const gdouble spacing_y = fabs (rig->color_camera.fy / rig->camera.fy);
@@ -49,7 +50,7 @@ describe_alignment (const GstClvRig *rig, const GstClvLayout *in, const GstClvLa
     .width = in->width,
     .height = in->height,
     .pitch = GST_ROUND_UP_8 (in->width),
-    .inverse_scale = (cl_float) (1 / rig->depth_scale),
+    .inverse_scale = (cl_float) (1 / depth_scale),
     .spacing_x = (cl_float) spacing_x,
     .spacing_y = (cl_float) spacing_y,
     .max_reach = (cl_float) (MAX_REACH_SPACINGS * MAX (spacing_x, spacing_y)),
@@ -84,13 +85,10 @@ draw_by_atomics (GstClvAligner *aligner, const Align *align, const GstClvFrame *
 
 gboolean
 gst_clv_aligner_run (GstClvAligner *aligner, GstClvEngine *engine, GstClvRig *rig,
-    gdouble depth_offset, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+    const GstClvDepthRules *rules, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
-  const GstClvDepthRules rules = {
-    .scale = rig->depth_scale, .offset = depth_offset, .decimation = 1
-  };
-  const GstClvDepthArgument depth = gst_clv_describe_depth (&in->layout, &rig->camera, &rules);
-  const Align align = describe_alignment (rig, &in->layout, &out->layout);
+  const GstClvDepthArgument depth = gst_clv_describe_depth (&in->layout, &rig->camera, rules);
+  const Align align = describe_alignment (rig, rules->scale, &in->layout, &out->layout);
   GstClvBlock *rays = gst_clv_ray_table_get (&aligner->rays, engine, &rig->camera, in, error);
 
   if (!rays)

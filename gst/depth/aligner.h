@@ -21,9 +21,9 @@ typedef struct {
 /* Builds the kernels and reserves the blocks. */
 gboolean gst_clv_aligner_configure (GstClvAligner *aligner, GstClvEngine *engine,
     const GstClvLayout *in, const GstClvLayout *out, GError **error);
-/* @rig has placed its colour camera for @out. @depth_offset is in metres. */
+/* @rig has placed its colour camera for @out. */
 gboolean gst_clv_aligner_run (GstClvAligner *aligner, GstClvEngine *engine, GstClvRig *rig,
-    gdouble depth_offset, const GstClvFrame *in, const GstClvFrame *out, GError **error);
+    const GstClvDepthRules *rules, const GstClvFrame *in, const GstClvFrame *out, GError **error);
 void gst_clv_aligner_clear (GstClvAligner *aligner);
 
 G_END_DECLS

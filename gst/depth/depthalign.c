@@ -19,6 +19,7 @@
 
 #include "aligner.h"
 #include "camera/depth-formats.h"
+#include "camera/depth-source.h"
 #include "common/caps.h"
 #include "elements.h"
 
@@ -35,7 +36,7 @@ G_DECLARE_FINAL_TYPE (GstClvDepthAlign, gst_clv_depth_align, GST_CLV, DEPTH_ALIG
 struct _GstClvDepthAlign {
   GstClvFilter parent;
 
-  GstClvRig rig;
+  GstClvDepthSource source;
   GstClvAligner aligner;
   gboolean is_size_guessed; /* Neither downstream nor the colour calibration gave one. */
 };
@@ -60,15 +61,15 @@ static GstCaps *
 fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
   GstClvDepthAlign *self = GST_CLV_DEPTH_ALIGN (transform);
-  const GstClvRigSettings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
+  const GstClvDepthSettings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
   GstClvLayout in = { .width = 1, .height = 1 };
   gint width = 0, height = 0;
 
   /* A fault shows again at the first frame, and is reported then. */
   if (gst_clv_layout_from_caps (&in, caps, NULL) &&
-      gst_clv_rig_update (&self->rig, settings, &in, NULL))
-    gst_clv_rig_get_color_size (&self->rig, settings, &width, &height);
-  self->rig.is_stale = TRUE;
+      gst_clv_rig_update (&self->source.rig, &settings->rig, &in, NULL))
+    gst_clv_rig_get_color_size (&self->source.rig, &settings->rig, &width, &height);
+  self->source.rig.is_stale = TRUE;
 
   other = gst_caps_make_writable (gst_caps_truncate (other));
   GstStructure *structure = gst_caps_get_structure (other, 0);
@@ -92,7 +93,8 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   GstClvDepthAlign *self = GST_CLV_DEPTH_ALIGN (transform);
 
-  if (gst_clv_rig_take_event (&self->rig, event) && GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+  if (gst_clv_depth_source_take_event (&self->source, event) &&
+      GST_EVENT_TYPE (event) == GST_EVENT_TAG)
     gst_base_transform_reconfigure_src (transform);
   return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_align_parent_class)->sink_event (transform, event);
 }
@@ -100,10 +102,10 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 static gboolean
 update_rig (GstClvDepthAlign *self, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {
-  const GstClvRigSettings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
-  GstClvRig *rig = &self->rig;
+  const GstClvDepthSettings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
+  GstClvRig *rig = &self->source.rig;
 
-  if (!gst_clv_rig_update (rig, settings, in, error))
+  if (!gst_clv_depth_source_update (&self->source, settings, in, error))
     return FALSE;
   if (!rig->color_file.documents) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
@@ -111,7 +113,7 @@ update_rig (GstClvDepthAlign *self, const GstClvLayout *in, const GstClvLayout *
         "color-pose to where it is.");
     return FALSE;
   }
-  if (!gst_clv_rig_place_color (rig, settings, out->width, out->height, error))
+  if (!gst_clv_rig_place_color (rig, &settings->rig, out->width, out->height, error))
     return FALSE;
 
   GST_DEBUG_OBJECT (self, "to %dx%d with fx %g, cx %g", out->width, out->height,
@@ -148,12 +150,13 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     GstClvFrame *out, GError **error)
 {
   GstClvDepthAlign *self = GST_CLV_DEPTH_ALIGN (filter);
-  const GstClvRigSettings *settings = gst_clv_filter_get_settings (filter);
+  const GstClvDepthSettings *settings = gst_clv_filter_get_settings (filter);
 
   return gst_clv_flow (
-      (!self->rig.is_stale || update_rig (self, &in->layout, &out->layout, error)) &&
-      gst_clv_aligner_run (&self->aligner, gst_clv_filter_get_engine (filter), &self->rig,
-          settings->depth_offset, in, out, error));
+      (!self->source.rig.is_stale || update_rig (self, &in->layout, &out->layout, error)) &&
+      gst_clv_depth_source_admit (&self->source, settings, in, error) &&
+      gst_clv_aligner_run (&self->aligner, gst_clv_filter_get_engine (filter), &self->source.rig,
+          &self->source.rules, in, out, error));
 }
 
 static void
@@ -162,7 +165,7 @@ release (GstClvFilter *filter)
   GstClvDepthAlign *self = GST_CLV_DEPTH_ALIGN (filter);
 
   gst_clv_aligner_clear (&self->aligner);
-  gst_clv_rig_clear (&self->rig);
+  gst_clv_depth_source_clear (&self->source);
 }
 
 static void
@@ -184,18 +187,19 @@ gst_clv_depth_align_class_init (GstClvDepthAlignClass *klass)
   transform_class->sink_event = sink_event;
 
   filter_class->format_advice = GST_CLV_DEPTH_FORMAT_ADVICE;
-  filter_class->settings_size = sizeof (GstClvRigSettings);
+  filter_class->settings_size = sizeof (GstClvDepthSettings);
   filter_class->map_caps = map_caps;
   filter_class->configure = configure;
   filter_class->moves_pixels = moves_pixels;
   filter_class->process = process;
   filter_class->release = release;
 
-  gst_clv_rig_settings_install (filter_class, GST_CLV_PARAM_CHANGES_CAPS);
+  gst_clv_depth_source_add_settings (filter_class);
+  gst_clv_rig_add_color_settings (filter_class, GST_CLV_PARAM_CHANGES_CAPS);
 }
 
 static void
 gst_clv_depth_align_init (GstClvDepthAlign *self)
 {
-  self->rig.element = GST_ELEMENT (self);
+  gst_clv_depth_source_init (&self->source, GST_CLV_FILTER (self));
 }

@@ -18,9 +18,8 @@
  */
 
 #include "camera/depth-formats.h"
-#include "camera/disparity.h"
-#include "camera/pose-lookup.h"
-#include "camera/rigid.h"
+#include "camera/depth-source.h"
+#include "camera/placement.h"
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
 #include "common/caps.h"
@@ -37,12 +36,8 @@ static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
 
 typedef struct {
-  GstClvRigSettings rig;
-  GstClvDepthRules rules;
-  GstClvDisparitySettings disparity;
-  GArray *transform;
-  gchar *trajectory;
-  gchar *frame_times;
+  GstClvDepthSettings depth;
+  GstClvPlacementSettings placement;
 } Settings;
 
 G_DECLARE_FINAL_TYPE (
@@ -51,10 +46,8 @@ G_DECLARE_FINAL_TYPE (
 struct _GstClvDepthToCloud {
   GstClvFilter parent;
 
-  GstClvRig rig;
-  GstClvDepthRules rules;
-  GstClvPoseLookup poses;
-  GstClvTransform transform;
+  GstClvDepthSource source;
+  GstClvPlacement placement;
   GstClvUnprojector *unprojector;
   GstClvCompactor compactor;
   gboolean warned_of_no_color;
@@ -97,7 +90,7 @@ static GstCaps *
 map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconstpointer settings)
 {
   const gboolean down = direction == GST_PAD_SINK;
-  const gint decimation = (gint) ((const Settings *) settings)->rules.decimation;
+  const gint decimation = (gint) ((const Settings *) settings)->depth.rules.decimation;
   g_autoptr (GstCaps) resized = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
@@ -135,40 +128,15 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
   return gst_caps_fixate (prefer (other, "layout", "organized"));
 }
 
-static void
-setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
-{
-  ((Settings *) stored)->disparity.offset_is_set |= g_str_equal (pspec->name, "disparity-offset");
-  gst_clv_rig_setting_stored (filter, stored, pspec);
-}
-
 static gboolean
 sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (transform);
 
-  gst_clv_rig_take_event (&self->rig, event);
-  gst_clv_pose_lookup_take_event (&self->poses, event);
+  gst_clv_depth_source_take_event (&self->source, event);
+  gst_clv_pose_lookup_take_event (&self->placement.poses, event);
   return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_to_cloud_parent_class)
       ->sink_event (transform, event);
-}
-
-static gboolean
-update_rig (GstClvDepthToCloud *self, const GstClvLayout *in, GError **error)
-{
-  const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
-  const GstClvCamera *camera = &self->rig.camera;
-
-  if (!gst_clv_rig_update (&self->rig, &settings->rig, in, error))
-    return FALSE;
-  GST_DEBUG_OBJECT (self, "fx %g, fy %g, cx %g, cy %g, lens model %d with %u coefficients",
-      camera->fx, camera->fy, camera->cx, camera->cy, camera->model, camera->n_coefficients);
-
-  self->rules = settings->rules;
-  self->rules.scale = self->rig.depth_scale;
-  self->rules.offset = settings->rig.depth_offset;
-  return gst_clv_disparity_resolve (
-      &settings->disparity, &self->rig, &settings->rig, &self->rules, error);
 }
 
 static gboolean
@@ -176,15 +144,9 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
 {
   GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
-  const GstClvDepthRules *rules = &settings->rules;
+  const GstClvDepthRules *rules = &settings->depth.rules;
   GstClvEngine *engine = gst_clv_filter_get_engine (filter);
 
-  if (rules->max_depth > 0 && rules->min_depth > rules->max_depth) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-        "min-depth=%g is beyond max-depth=%g, which keeps no point. Give both in metres.",
-        rules->min_depth, rules->max_depth);
-    return FALSE;
-  }
   if ((gsize) out->width != gst_clv_divide_up (in->width, rules->decimation) ||
       (gsize) out->height != gst_clv_divide_up (in->height, rules->decimation)) {
     g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
@@ -193,29 +155,16 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
         rules->decimation, out->width, out->height, in->width, in->height);
     return FALSE;
   }
-  if (!update_rig (self, in, error) ||
-      !gst_clv_pose_lookup_update (&self->poses, gst_clv_or_null (settings->trajectory),
-          gst_clv_or_null (settings->frame_times), error) ||
-      !gst_clv_transform_from_numbers (&self->transform,
-          (const gdouble *) settings->transform->data, settings->transform->len, "transform",
-          error))
+  if (!gst_clv_depth_source_update (&self->source, &settings->depth, in, error) ||
+      !gst_clv_placement_update (&self->placement, &settings->placement, error))
     return FALSE;
 
+  const GstClvCamera *camera = &self->source.rig.camera;
+  GST_DEBUG_OBJECT (self, "fx %g, fy %g, cx %g, cy %g, lens model %d with %u coefficients",
+      camera->fx, camera->fy, camera->cx, camera->cy, camera->model, camera->n_coefficients);
   if (!self->unprojector)
     self->unprojector = gst_clv_unprojector_new (engine);
   return !out->compact || gst_clv_compactor_configure (&self->compactor, engine, out, error);
-}
-
-static gboolean
-place_cloud (GstClvDepthToCloud *self, GstBuffer *frame, GstClvUnprojection *job, GError **error)
-{
-  GstClvTransform pose, transform = self->transform;
-
-  if (!gst_clv_transform_from_meta (&transform, frame, error))
-    return FALSE;
-  job->rules.is_blank = !gst_clv_pose_lookup_find (&self->poses, frame, &pose);
-  job->transform = gst_clv_rigid_then (pose, transform);
-  return TRUE;
 }
 
 static GstFlowReturn
@@ -225,26 +174,26 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
   GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
   GstClvUnprojection job = {
-    .rig = &self->rig,
+    .rig = &self->source.rig,
     .depth = in,
     .color = companion,
     .cloud = &out->layout,
     .points = out->layout.compact ? self->compactor.organized : out->block,
   };
 
-  if (self->rig.is_stale && !update_rig (self, &in->layout, error))
+  if (!gst_clv_depth_source_admit (&self->source, &settings->depth, in, error))
     return GST_FLOW_ERROR;
-  job.rules = self->rules;
+  job.rules = self->source.rules;
 
   job.is_color_separate = companion && out->layout.point.color &&
       gst_clv_rig_is_color_separate (
-          &self->rig, &in->layout, companion->layout.width, companion->layout.height);
+          &self->source.rig, &in->layout, companion->layout.width, companion->layout.height);
   if (job.is_color_separate &&
-      !gst_clv_rig_place_color (
-          &self->rig, &settings->rig, companion->layout.width, companion->layout.height, error))
+      !gst_clv_rig_place_color (&self->source.rig, &settings->depth.rig, companion->layout.width,
+          companion->layout.height, error))
     return GST_FLOW_ERROR;
 
-  if (!companion && (out->layout.point.color || self->rig.has_color_camera) &&
+  if (!companion && (out->layout.point.color || self->source.rig.has_color_camera) &&
       !self->warned_of_no_color) {
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("A depth frame has no colour frame. Put clpair before this element, with the colour "
@@ -253,7 +202,8 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     self->warned_of_no_color = TRUE;
   }
 
-  return gst_clv_flow (place_cloud (self, in->buffer, &job, error) &&
+  return gst_clv_flow (gst_clv_placement_find (&self->placement, in->buffer, &job.transform,
+                           &job.rules.is_blank, error) &&
       gst_clv_unprojector_run (self->unprojector, &job, error) &&
       (!out->layout.compact || gst_clv_compactor_run (&self->compactor, out, error)));
 }
@@ -265,71 +215,9 @@ release (GstClvFilter *filter)
 
   g_clear_pointer (&self->unprojector, gst_clv_unprojector_free);
   gst_clv_compactor_clear (&self->compactor);
-  gst_clv_rig_clear (&self->rig);
-  gst_clv_pose_lookup_clear (&self->poses);
+  gst_clv_depth_source_clear (&self->source);
+  gst_clv_pose_lookup_clear (&self->placement.poses);
   self->warned_of_no_color = FALSE;
-}
-
-#define ADD(field, pspec) \
-  gst_clv_filter_class_add_setting (klass, pspec, G_STRUCT_OFFSET (Settings, field))
-#define FLAGS GST_CLV_PARAM_SETTING
-
-static void
-add_point_settings (GstClvFilterClass *klass)
-{
-  ADD (rules.min_depth,
-      g_param_spec_double ("min-depth", "Minimum depth",
-          "The nearest depth to keep, in metres, before the transform (0 = no limit)", 0,
-          GST_CLV_MAX_LENGTH, 0, FLAGS));
-  ADD (rules.max_depth,
-      g_param_spec_double ("max-depth", "Maximum depth",
-          "The furthest depth to keep, in metres, before the transform (0 = no limit)", 0,
-          GST_CLV_MAX_LENGTH, 0, FLAGS));
-  ADD (rules.edge_threshold,
-      g_param_spec_double ("edge-threshold", "Edge threshold",
-          "Drop pixels whose depth differs from a neighbour's by more than this share of their "
-          "own (0 = off)",
-          0, GST_CLV_MAX_LENGTH, 0, FLAGS));
-  ADD (rules.decimation,
-      g_param_spec_uint ("decimation", "Decimation", "Keep every Nth pixel of every Nth row", 1,
-          GST_CLV_MAX_SIDE, 1, FLAGS | GST_CLV_PARAM_CHANGES_CAPS));
-  ADD (transform,
-      gst_clv_param_spec_doubles ("transform", "Transform",
-          "[M | b] from the camera to the cloud, as 12 or 16 numbers, row by row, with b in metres "
-          "(empty = identity); a buffer's " GST_CLV_TRANSFORM_META " wins"));
-  ADD (trajectory,
-      g_param_spec_string ("trajectory", "Trajectory",
-          "A file of camera-to-world poses, applied before transform: TUM's or KITTI's lines, "
-          "Open3D's .log, or 4x4 matrices",
-          NULL, FLAGS));
-  ADD (frame_times,
-      g_param_spec_string ("frame-times", "Frame times",
-          "A file whose first column has each frame's time on the trajectory's clock (unset = the "
-          "stream time, counted from the first pose)",
-          NULL, FLAGS));
-}
-
-static void
-add_disparity_settings (GstClvFilterClass *klass)
-{
-  static const GEnumValue inputs[] = {
-    { GST_CLV_INPUT_DEPTH, "Depths along the camera's axis", "depth" },
-    { GST_CLV_INPUT_DISPARITY, "Disparities of a rectified stereo pair", "disparity" },
-    { 0, NULL, NULL },
-  };
-
-  ADD (disparity.input,
-      g_param_spec_enum ("input", "Input",
-          "What the frames hold; for disparities, depth-scale gives the pixels of one raw unit",
-          gst_clv_register_enum ("GstClvDepthInput", inputs), GST_CLV_INPUT_DEPTH, FLAGS));
-  ADD (disparity.baseline,
-      g_param_spec_double ("baseline", "Baseline",
-          "The distance between the two stereo cameras, in metres (0 = the calibration's)", 0,
-          GST_CLV_MAX_LENGTH, 0, FLAGS));
-  ADD (disparity.offset,
-      g_param_spec_double ("disparity-offset", "Disparity offset",
-          "Added to each disparity, in pixels; until it is set, the calibration's",
-          -GST_CLV_MAX_INTRINSIC, GST_CLV_MAX_INTRINSIC, 0, FLAGS));
 }
 
 static void
@@ -358,15 +246,20 @@ gst_clv_depth_to_cloud_class_init (GstClvDepthToCloudClass *klass)
   filter_class->process = process;
   filter_class->release = release;
 
-  gst_clv_rig_settings_install (filter_class, 0);
-  filter_class->setting_stored = setting_stored;
-  add_point_settings (filter_class);
-  add_disparity_settings (filter_class);
+  gst_clv_depth_source_add_settings (filter_class);
+  gst_clv_depth_source_add_range_settings (filter_class);
+  gst_clv_depth_source_add_disparity_settings (filter_class);
+  gst_clv_rig_add_color_settings (filter_class, 0);
+  gst_clv_placement_add_settings (filter_class, G_STRUCT_OFFSET (Settings, placement));
+  gst_clv_filter_class_add_setting (filter_class,
+      g_param_spec_uint ("decimation", "Decimation", "Keep every Nth pixel of every Nth row", 1,
+          GST_CLV_MAX_SIDE, 1, GST_CLV_PARAM_SETTING | GST_CLV_PARAM_CHANGES_CAPS),
+      G_STRUCT_OFFSET (Settings, depth.rules.decimation));
 }
 
 static void
 gst_clv_depth_to_cloud_init (GstClvDepthToCloud *self)
 {
-  self->rig.element = GST_ELEMENT (self);
-  self->poses.element = GST_BASE_TRANSFORM (self);
+  gst_clv_depth_source_init (&self->source, GST_CLV_FILTER (self));
+  self->placement.poses.element = GST_BASE_TRANSFORM (self);
 }

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "depth-source.h"
+
+#include <math.h>
+
+/* In metres. */
+#define MIN_DEPTH_SCALE 1e-12
+#define MAX_LENGTH 1e9
+
+#define ADD(field, pspec) \
+  gst_clv_filter_class_add_setting (klass, pspec, G_STRUCT_OFFSET (GstClvDepthSettings, field))
+#define FLAGS GST_CLV_PARAM_SETTING
+
+static void
+setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
+{
+  GstClvDepthSettings *settings = stored;
+
+  settings->scale_is_set |= g_str_equal (pspec->name, "depth-scale");
+  settings->disparity.offset_is_set |= g_str_equal (pspec->name, "disparity-offset");
+  gst_clv_rig_setting_stored (filter, stored, pspec);
+}
+
+void
+gst_clv_depth_source_add_settings (GstClvFilterClass *klass)
+{
+  gst_clv_rig_add_camera_settings (klass);
+  klass->setting_stored = setting_stored;
+  ADD (rules.scale,
+      g_param_spec_double ("depth-scale", "Depth scale",
+          "Metres for each raw unit; until it is set, 1 for F32 frames", MIN_DEPTH_SCALE,
+          MAX_LENGTH, 0.001, FLAGS));
+  ADD (rules.offset,
+      g_param_spec_double ("depth-offset", "Depth offset", "Added to each depth, in metres",
+          -MAX_LENGTH, MAX_LENGTH, 0, FLAGS));
+}
+
+void
+gst_clv_depth_source_add_range_settings (GstClvFilterClass *klass)
+{
+  ADD (rules.min_depth,
+      g_param_spec_double ("min-depth", "Minimum depth",
+          "The nearest depth to keep, in metres, before the transform (0 = no limit)", 0,
+          MAX_LENGTH, 0, FLAGS));
+  ADD (rules.max_depth,
+      g_param_spec_double ("max-depth", "Maximum depth",
+          "The furthest depth to keep, in metres, before the transform (0 = no limit)", 0,
+          MAX_LENGTH, 0, FLAGS));
+  ADD (rules.edge_threshold,
+      g_param_spec_double ("edge-threshold", "Edge threshold",
+          "Drop pixels whose depth differs from a neighbour's by more than this share of their "
+          "own (0 = off)",
+          0, MAX_LENGTH, 0, FLAGS));
+}
+
+void
+gst_clv_depth_source_add_disparity_settings (GstClvFilterClass *klass)
+{
+  static const GEnumValue inputs[] = {
+    { GST_CLV_INPUT_DEPTH, "Depths along the camera's axis", "depth" },
+    { GST_CLV_INPUT_DISPARITY, "Disparities of a rectified stereo pair", "disparity" },
+    { 0, NULL, NULL },
+  };
+  static GType type;
+
+  /* GObject runs one class_init at a time. */
+  if (!type)
+    type = gst_clv_register_enum ("GstClvDepthInput", inputs);
+  ADD (disparity.input,
+      g_param_spec_enum ("input", "Input",
+          "What the frames hold; for disparities, depth-scale gives the pixels of one raw unit",
+          type, GST_CLV_INPUT_DEPTH, FLAGS));
+  ADD (disparity.baseline,
+      g_param_spec_double ("baseline", "Baseline",
+          "The distance between the two stereo cameras, in metres (0 = the calibration's)", 0,
+          MAX_LENGTH, 0, FLAGS));
+  ADD (disparity.offset,
+      g_param_spec_double ("disparity-offset", "Disparity offset",
+          "Added to each disparity, in pixels; until it is set, the calibration's",
+          -GST_CLV_MAX_INTRINSIC, GST_CLV_MAX_INTRINSIC, 0, FLAGS));
+}
+
+void
+gst_clv_depth_source_init (GstClvDepthSource *source, GstClvFilter *element)
+{
+  source->rig.element = GST_ELEMENT (element);
+}
+
+gboolean
+gst_clv_depth_source_take_event (GstClvDepthSource *source, GstEvent *event)
+{
+  return gst_clv_rig_take_event (&source->rig, event);
+}
+
+/* Tools mean metres or millimetres a unit by a depth scale, or units a metre or millimetre. */
+static void
+check_depth_scale (GstClvRig *rig, gdouble scale)
+{
+  const gdouble stated = rig->depth_file.calibration.depth_scale;
+  const gdouble readings[] = { stated, stated / 1000, 1 / stated, 1 / stated / 1000 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (readings); i++) {
+    if (fabs (readings[i] / scale - 1) < 1e-4)
+      return;
+  }
+  gst_clv_rig_warn (rig,
+      "In %s, the depth scale %g is not applied, since tools mean different things by it. Set "
+      "depth-scale to the metres of one raw unit, probably %g; it is %g now.",
+      rig->depth_file.title, stated,
+      readings[stated < 0.01 ? 0
+              : stated <= 10 ? 1
+                             : 2],
+      scale);
+}
+
+gboolean
+gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSettings *settings,
+    const GstClvLayout *layout, GError **error)
+{
+  GstClvDepthRules *rules = &source->rules;
+
+  *rules = settings->rules;
+  rules->decimation = MAX (rules->decimation, 1);
+  if (rules->max_depth > 0 && rules->min_depth > rules->max_depth) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "min-depth=%g is beyond max-depth=%g, which keeps no point. Give both in metres.",
+        rules->min_depth, rules->max_depth);
+    return FALSE;
+  }
+  if (!gst_clv_rig_update (&source->rig, &settings->rig, layout, error))
+    return FALSE;
+
+  if (!settings->scale_is_set && layout->sample == GST_CLV_SAMPLE_F32)
+    rules->scale = 1;
+  if (!settings->scale_is_set && source->rig.depth_file.calibration.depth_scale > 0)
+    check_depth_scale (&source->rig, rules->scale);
+  return gst_clv_disparity_resolve (&settings->disparity, &source->rig, &settings->rig,
+      settings->scale_is_set || rules->scale == 1, rules, error);
+}
+
+gboolean
+gst_clv_depth_source_admit (GstClvDepthSource *source, const GstClvDepthSettings *settings,
+    const GstClvFrame *frame, GError **error)
+{
+  return !source->rig.is_stale ||
+      gst_clv_depth_source_update (source, settings, &frame->layout, error);
+}
+
+void
+gst_clv_depth_source_clear (GstClvDepthSource *source)
+{
+  gst_clv_rig_clear (&source->rig);
+}

@@ -10,6 +10,9 @@
 
 /* In metres. Some cameras mark a missing depth with the largest float. */
 #define MAX_DEPTH 1e18
+/* In pixels: the disparity that OpenCV gives where it finds no match, and its unit. */
+#define NO_MATCH (-1)
+#define OPENCV_DISPARITY_SCALE 0.0625
 
 /* The kernel turns disparities into metres as it reads them. */
 static gdouble
@@ -28,6 +31,16 @@ raw_at (const GstClvDepthRules *rules, gdouble depth)
   return (cl_float) CLAMP (raw, -FLT_MAX, FLT_MAX);
 }
 
+/* OpenCV's disparities are signed, so as GRAY16 the negative ones lie above G_MAXINT16. */
+static cl_float
+get_widest_match (const GstClvLayout *layout, const GstClvDepthRules *rules)
+{
+  const gboolean is_signed =
+      layout->sample != GST_CLV_SAMPLE_F32 && rules->scale == OPENCV_DISPARITY_SCALE;
+
+  return (cl_float) MIN (rules->max_disparity / rules->scale, is_signed ? G_MAXINT16 : FLT_MAX);
+}
+
 GstClvDepthArgument
 gst_clv_describe_depth (
     const GstClvLayout *layout, const GstClvCamera *camera, const GstClvDepthRules *rules)
@@ -42,6 +55,8 @@ gst_clv_describe_depth (
     .disparity_factor = (cl_float) rules->disparity_factor,
     .disparity_scale = (cl_float) rules->scale,
     .disparity_offset = (cl_float) rules->disparity_offset,
+    .no_match = (cl_float) (NO_MATCH / rules->scale),
+    .widest_match = get_widest_match (layout, rules),
     .zero = zero,
     .zero_rest = (cl_float) (-rules->offset / get_raw_scale (rules) - zero),
     .scale = (cl_float) get_raw_scale (rules),

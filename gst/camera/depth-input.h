@@ -17,6 +17,7 @@ typedef struct {
   /* With a factor above 0, z = factor / (raw * @scale + @disparity_offset) + @offset. */
   gdouble disparity_factor;
   gdouble disparity_offset;
+  gdouble max_disparity; /* In pixels, before the offset. */
   gdouble min_depth;
   gdouble max_depth; /* 0 for no limit. */
   gdouble edge_threshold;

@@ -2,8 +2,6 @@
 
 #include "depth-source.h"
 
-#include <math.h>
-
 /* In metres. */
 #define MIN_DEPTH_SCALE 1e-12
 #define MAX_LENGTH 1e9
@@ -29,8 +27,9 @@ gst_clv_depth_source_add_settings (GstClvFilterClass *klass)
   klass->setting_stored = setting_stored;
   ADD (rules.scale,
       g_param_spec_double ("depth-scale", "Depth scale",
-          "Metres for each raw unit; until it is set, 1 for F32 frames", MIN_DEPTH_SCALE,
-          MAX_LENGTH, 0.001, FLAGS));
+          "Metres for each raw unit; until it is set, 1 for F32 frames, and for others the "
+          "calibration's if it has one",
+          MIN_DEPTH_SCALE, MAX_LENGTH, 0.001, FLAGS));
   ADD (rules.offset,
       g_param_spec_double ("depth-offset", "Depth offset", "Added to each depth, in metres",
           -MAX_LENGTH, MAX_LENGTH, 0, FLAGS));
@@ -85,39 +84,41 @@ void
 gst_clv_depth_source_init (GstClvDepthSource *source, GstClvFilter *element)
 {
   source->rig.element = GST_ELEMENT (element);
+  source->check.element = element;
 }
 
 gboolean
 gst_clv_depth_source_take_event (GstClvDepthSource *source, GstEvent *event)
 {
+  gst_clv_depth_check_take_event (&source->check, event);
   return gst_clv_rig_take_event (&source->rig, event);
 }
 
-/* Tools mean metres or millimetres a unit by a depth scale, or units a metre or millimetre. */
-static void
-check_depth_scale (GstClvRig *rig, gdouble scale)
+static gboolean
+take_file_scale (const GstClvCameraFile *file, gdouble *scale, GError **error)
 {
-  const gdouble stated = rig->depth_file.calibration.depth_scale;
-  const gdouble readings[] = { stated, stated / 1000, 1 / stated, 1 / stated / 1000 };
+  const GstClvDepthScale *found = &file->calibration.depth_scale;
 
-  for (guint i = 0; i < G_N_ELEMENTS (readings); i++) {
-    if (fabs (readings[i] / scale - 1) < 1e-4)
-      return;
-  }
-  gst_clv_rig_warn (rig,
-      "In %s, the depth scale %g is not applied, since tools mean different things by it. Set "
-      "depth-scale to the metres of one raw unit, probably %g; it is %g now.",
-      rig->depth_file.title, stated,
-      readings[stated < 0.01 ? 0
-              : stated <= 10 ? 1
-                             : 2],
-      scale);
+  if (found->metres > 0)
+    *scale = CLAMP (found->metres, MIN_DEPTH_SCALE, MAX_LENGTH);
+  if (found->metres > 0 || found->stated == 0)
+    return TRUE;
+
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "line %u has the depth scale %g, by which tools mean different things. Set depth-scale to "
+      "the metres of one raw unit, probably %g",
+      found->line, found->stated,
+      found->stated < 0.01      ? found->stated
+          : found->stated <= 10 ? found->stated / 1000
+                                : 1 / found->stated);
+  return gst_clv_name_file_in_error (error, file->title);
 }
 
 gboolean
 gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSettings *settings,
     const GstClvLayout *layout, GError **error)
 {
+  const gboolean has_scale = settings->scale_is_set || layout->sample == GST_CLV_SAMPLE_F32;
   GstClvDepthRules *rules = &source->rules;
 
   *rules = settings->rules;
@@ -133,22 +134,27 @@ gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSetting
 
   if (!settings->scale_is_set && layout->sample == GST_CLV_SAMPLE_F32)
     rules->scale = 1;
-  if (!settings->scale_is_set && source->rig.depth_file.calibration.depth_scale > 0)
-    check_depth_scale (&source->rig, rules->scale);
-  return gst_clv_disparity_resolve (&settings->disparity, &source->rig, &settings->rig,
-      settings->scale_is_set || rules->scale == 1, rules, error);
+  if (settings->disparity.input == GST_CLV_INPUT_DEPTH)
+    return has_scale || take_file_scale (&source->rig.depth_file, &rules->scale, error);
+  return gst_clv_disparity_resolve (
+      &settings->disparity, &source->rig, &settings->rig, has_scale, rules, error);
 }
 
 gboolean
 gst_clv_depth_source_admit (GstClvDepthSource *source, const GstClvDepthSettings *settings,
     const GstClvFrame *frame, GError **error)
 {
-  return !source->rig.is_stale ||
-      gst_clv_depth_source_update (source, settings, &frame->layout, error);
+  const gboolean is_assumed =
+      !settings->scale_is_set && settings->disparity.input == GST_CLV_INPUT_DEPTH;
+
+  return (!source->rig.is_stale ||
+             gst_clv_depth_source_update (source, settings, &frame->layout, error)) &&
+      gst_clv_depth_check_run (&source->check, frame, is_assumed ? source->rules.scale : 0, error);
 }
 
 void
 gst_clv_depth_source_clear (GstClvDepthSource *source)
 {
   gst_clv_rig_clear (&source->rig);
+  gst_clv_depth_check_clear (&source->check);
 }

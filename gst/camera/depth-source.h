@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "depth-check.h"
 #include "disparity.h"
 
 G_BEGIN_DECLS
@@ -19,6 +20,9 @@ typedef struct {
 typedef struct {
   GstClvRig rig;
   GstClvDepthRules rules;
+
+  /*< private >*/
+  GstClvDepthCheck check;
 } GstClvDepthSource;
 
 /* The camera's properties, depth-scale and depth-offset, for a class whose settings start with a
@@ -33,7 +37,7 @@ gboolean gst_clv_depth_source_take_event (GstClvDepthSource *source, GstEvent *e
 /* Call it when the settings or the caps have changed. */
 gboolean gst_clv_depth_source_update (GstClvDepthSource *source,
     const GstClvDepthSettings *settings, const GstClvLayout *layout, GError **error);
-/* Call it for every frame, before reading the rig or the rules. */
+/* Call it for every frame, before reading the rig or the rules. Refuses what is not depth. */
 gboolean gst_clv_depth_source_admit (GstClvDepthSource *source, const GstClvDepthSettings *settings,
     const GstClvFrame *frame, GError **error);
 /* Forgets the stream. */

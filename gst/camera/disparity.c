@@ -24,40 +24,40 @@ find_baseline (const GstClvCameraFile *file, gdouble *baseline, GError **error)
   return TRUE;
 }
 
-static void
-warn_of_likely_mistakes (GstClvRig *rig, const GstClvRigSettings *settings, gboolean has_scale)
+static gboolean
+check_rectified (const GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
 {
   const GstClvCalibration *file = &rig->depth_file.calibration;
 
-  if (!has_scale) {
-    gst_clv_rig_warn (rig,
-        "Disparities are taken to be in thousandths of a pixel. Set depth-scale to the pixels of "
-        "one raw unit: 0.0625 for OpenCV's matchers, or 0.00390625 for KITTI's maps.");
-  }
-  if (!settings->depth.rectified &&
-      (!gst_clv_camera_is_pinhole (&rig->camera) ||
-          (file->projection.is_known &&
-              !gst_clv_camera_equal (&file->projection.camera, &file->camera)))) {
-    gst_clv_rig_warn (rig,
-        "Disparities are measured between rectified pictures, but the camera is that of the raw "
-        "ones. Set rectified=true.");
-  }
+  if (settings->depth.rectified || settings->distortion->len > 0 ||
+      (gst_clv_camera_is_pinhole (&rig->camera) &&
+          (!file->projection.is_known ||
+              gst_clv_camera_equal (&file->projection.camera, &file->camera))))
+    return TRUE;
+  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "Disparities are measured between rectified pictures, but the camera is that of the raw "
+      "ones. Set rectified=true.");
+  return FALSE;
 }
 
 gboolean
-gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, GstClvRig *rig,
+gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, const GstClvRig *rig,
     const GstClvRigSettings *rig_settings, gboolean has_scale, GstClvDepthRules *rules,
     GError **error)
 {
   gdouble baseline = settings->baseline;
 
-  rules->disparity_factor = 0;
-  if (settings->input == GST_CLV_INPUT_DEPTH)
-    return TRUE;
-  if (baseline == 0 && !find_baseline (&rig->depth_file, &baseline, error))
+  if ((baseline == 0 && !find_baseline (&rig->depth_file, &baseline, error)) ||
+      !check_rectified (rig, rig_settings, error))
     return FALSE;
+  if (!has_scale) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "The unit of 16-bit disparities is unknown. Set depth-scale to the pixels of one raw unit: "
+        "0.0625 for OpenCV's matchers, 0.00390625 for KITTI's maps, or 1 for whole pixels.");
+    return FALSE;
+  }
 
-  warn_of_likely_mistakes (rig, rig_settings, has_scale);
+  rules->max_disparity = rig->uncropped_width;
   /* The kernel would take a factor that rounds to 0 for depth. */
   rules->disparity_factor = MAX (rig->camera.fx * baseline, G_MINFLOAT);
   rules->disparity_offset = settings->offset_is_set

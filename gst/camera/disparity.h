@@ -21,8 +21,9 @@ typedef struct {
   gboolean offset_is_set;
 } GstClvDisparitySettings;
 
-/* Sets the disparity's factor and offset in @rules, for the updated @rig. */
-gboolean gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, GstClvRig *rig,
+/* Sets the disparity's part of @rules, for the updated @rig. Without @has_scale the unit is
+ * unknown. */
+gboolean gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, const GstClvRig *rig,
     const GstClvRigSettings *rig_settings, gboolean has_scale, GstClvDepthRules *rules,
     GError **error);
 

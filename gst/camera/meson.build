@@ -3,6 +3,7 @@ sources += files(
   'camera-file.c',
   'camera.c',
   'color-input.c',
+  'depth-check.c',
   'depth-input.c',
   'depth-source.c',
   'disparity.c',
@@ -15,3 +16,4 @@ sources += files(
   'rigid.c',
   'trajectory.c',
 )
+sources += embed_kernel.process(kernel_dir / 'camera/survey.cl')

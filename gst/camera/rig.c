@@ -9,8 +9,13 @@
 
 /* No lens, not even a fisheye, spreads a picture over so many focal lengths. */
 #define MAX_FOCAL_LENGTHS_ACROSS 16
-/* As GST_CLV_MAX_CENTRE_OFFSET, where the file states the size. */
+/* How far a principal point may lie from the middle, as a share of a side: of frames that a file
+ * without a size is taken to be for, and of the size that a file states. */
+#define MAX_CENTRE_OFFSET 0.15
 #define MAX_CENTRE_OFFSET_SIZED 0.35
+#define SET_POSE \
+  "Set color-pose to the file of their stereo calibration, or color-transform to the pose: " \
+  "<1,0,0,0,0,1,0,0,0,0,1,0> if they are in one place."
 
 void
 gst_clv_rig_warn (GstClvRig *rig, const gchar *format, ...)
@@ -56,10 +61,16 @@ has_own_focal_lengths (const GstClvRigSettings *settings)
 }
 
 static gboolean
+has_own_intrinsics (const GstClvRigSettings *settings)
+{
+  return has_own_centre (settings) && has_own_focal_lengths (settings);
+}
+
+static gboolean
 load_depth_file (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
 {
   const gchar *path = gst_clv_or_null (settings->depth.path);
-  const gboolean is_complete = has_own_centre (settings) && has_own_focal_lengths (settings);
+  const gboolean is_complete = has_own_intrinsics (settings);
 
   if (path)
     return gst_clv_camera_file_load (&rig->depth_file, "calibration", path, error);
@@ -93,34 +104,53 @@ check_focal_lengths (const GstClvCameraFile *file, const GstClvCamera *camera, g
   return gst_clv_name_file_in_error (error, file->title);
 }
 
-static void
-check_centre (GstClvRig *rig, const GstClvCameraFile *file, gint width, gint height)
+/* Tools differ by up to a pixel in where they count from, which matters in tiny frames. */
+static gboolean
+is_centred (gdouble centre, gint side)
+{
+  return fabs (centre - (side - 1) / 2.0) <= MAX_CENTRE_OFFSET * side + 1;
+}
+
+static gboolean
+check_centre (GstClvRig *rig, const GstClvCameraFile *file, gint width, gint height, GError **error)
 {
   const GstClvCalibration *calibration = &file->calibration;
   const GstClvCamera *camera = &calibration->camera;
 
-  if (calibration->width > 0) {
-    if (gst_clv_camera_get_centre_offset (camera, calibration->width, calibration->height) >
-        MAX_CENTRE_OFFSET_SIZED) {
-      gst_clv_rig_warn (rig,
-          "In %s, the centre (%g, %g) is far from that of its %dx%d pictures. Check that the size "
-          "and the matrix belong together.",
-          file->title, camera->cx, camera->cy, calibration->width, calibration->height);
-    }
-  } else if (gst_clv_camera_get_centre_offset (camera, width, height) > GST_CLV_MAX_CENTRE_OFFSET) {
-    gst_clv_rig_warn (rig,
-        "In %s, the centre (%g, %g) is far from that of the %dx%d frames, so the file seems to be "
-        "for another size. Add that size to it, as image_size: [width, height].",
-        file->title, camera->cx, camera->cy, width, height);
+  if (calibration->width == 0 &&
+      !(is_centred (camera->cx, width) && is_centred (camera->cy, height))) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "it does not give the size of its pictures, and its centre (%g, %g) is far from that of "
+        "the %dx%d frames, so it seems to be for another size. Add the size that it was calibrated "
+        "at, as image_size: [width, height]",
+        camera->cx, camera->cy, width, height);
+    return gst_clv_name_file_in_error (error, file->title);
   }
+  /* The file is not ambiguous then, and a shifted lens or a cropped sensor has such a centre. */
+  if (calibration->width > 0 &&
+      gst_clv_camera_get_centre_offset (camera, calibration->width, calibration->height) >
+          MAX_CENTRE_OFFSET_SIZED) {
+    gst_clv_rig_warn (rig,
+        "In %s, the centre (%g, %g) is far from that of its %dx%d pictures. Check that the size "
+        "and the matrix belong together.",
+        file->title, camera->cx, camera->cy, calibration->width, calibration->height);
+  }
+  return TRUE;
 }
 
 static gboolean
-choose_camera (
-    GstClvRig *rig, GstClvCameraFile *file, const GstClvCameraChoice *choice, GError **error)
+choose_camera (GstClvRig *rig, GstClvCameraFile *file, const GstClvCameraChoice *choice,
+    gboolean is_overridden, GError **error)
 {
   if (!gst_clv_camera_file_choose (file, choice, error))
     return FALSE;
+  if (file->calibration.lacks_projection && !is_overridden) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "the camera's SDK rectifies to other intrinsics than this file's. Give the ones that it "
+        "reports, %s",
+        choice->role == GST_CLV_ROLE_DEPTH ? "as fx, fy, cx and cy" : "in a file of their own");
+    return gst_clv_name_file_in_error (error, file->title);
+  }
   if (file->calibration.caveat)
     gst_clv_rig_warn (rig, "In %s, %s.", file->title, file->calibration.caveat);
   return TRUE;
@@ -153,7 +183,8 @@ fit_depth_camera (
     settings->depth.rectified, GST_CLV_ROLE_DEPTH, frame->width, frame->height,
     settings->crop_origin->len > 0 };
 
-  if (!load_depth_file (rig, settings, error) || !choose_camera (rig, file, &choice, error))
+  if (!load_depth_file (rig, settings, error) ||
+      !choose_camera (rig, file, &choice, has_own_intrinsics (settings), error))
     return FALSE;
   if (choice.cropped ? !gst_clv_calibration_crop (&file->calibration, frame, &rig->camera, error)
                      : !gst_clv_calibration_fit (
@@ -166,9 +197,8 @@ fit_depth_camera (
   if (!has_own_focal_lengths (settings) &&
       !check_focal_lengths (file, &rig->camera, frame->width, frame->height, error))
     return FALSE;
-  if (!choice.cropped && !has_own_centre (settings))
-    check_centre (rig, file, frame->width, frame->height);
-  return TRUE;
+  return choice.cropped || has_own_centre (settings) ||
+      check_centre (rig, file, frame->width, frame->height, error);
 }
 
 /* The properties cx and cy count from the corner of the picture that @frame is cropped from. */
@@ -236,11 +266,18 @@ update_depth_camera (
 {
   GstClvRegion frame = { .width = depth->width, .height = depth->height };
 
-  return read_crop (settings->crop_origin, &frame, error) &&
-      fit_depth_camera (rig, settings, &frame, error) &&
-      override_intrinsics (
-          &rig->camera, settings, &frame, rig->depth_file.documents != NULL, error) &&
-      override_lens (&rig->camera, settings, error);
+  if (!read_crop (settings->crop_origin, &frame, error) ||
+      !fit_depth_camera (rig, settings, &frame, error) ||
+      !override_intrinsics (
+          &rig->camera, settings, &frame, rig->depth_file.documents != NULL, error))
+    return FALSE;
+
+  /* Without a size in the file, the principal point is taken for the middle of the picture. */
+  const gint stated_width = rig->depth_file.calibration.width;
+  rig->uncropped_width = settings->crop_origin->len == 0
+      ? frame.width
+      : MAX (frame.x + frame.width, stated_width ? stated_width : 2 * (rig->camera.cx + frame.x));
+  return override_lens (&rig->camera, settings, error);
 }
 
 /* From the frame that a camera was calibrated in to that of its pictures. */
@@ -268,18 +305,8 @@ read_pose (GstClvRig *rig, const GstClvRigSettings *settings, gboolean *found, G
 
   *found = depth->documents &&
       gst_clv_calibration_relate (&depth->calibration, &color->calibration, &rig->color_pose);
-  if (*found)
-    return gst_clv_check_pose_distance (&rig->color_pose, NULL, error) ||
-        gst_clv_name_file_in_error (error, color->title);
-
-  if (color->calibration.is_placed ||
-      (depth->documents && depth->documents->hash == color->documents->hash)) {
-    gst_clv_rig_warn (rig,
-        "No pose from the depth camera to the colour camera was found in %s, so the two are taken "
-        "to be in one place. Set color-pose or color-transform.",
-        color->title);
-  }
-  return TRUE;
+  return !*found || gst_clv_check_pose_distance (&rig->color_pose, NULL, error) ||
+      gst_clv_name_file_in_error (error, color->title);
 }
 
 static gboolean
@@ -291,6 +318,7 @@ update_pose (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
   if (settings->color_transform->len == 0 && !read_pose (rig, settings, &found, error))
     return FALSE;
 
+  rig->has_pose = found || settings->color_transform->len > 0;
   if (found) {
     const GstClvTransform unrectify =
         gst_clv_rigid_invert (get_rectification (&rig->depth_file, &settings->depth));
@@ -299,6 +327,32 @@ update_pose (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
         get_rectification (&rig->color_file, &settings->color));
   }
   return TRUE;
+}
+
+/* Cameras without a pose are taken to be in one place. That is plain where both are one camera at
+ * two sizes, as with depth that a driver has aligned to the colour. */
+static gboolean
+check_cameras_coincide (GstClvRig *rig, GError **error)
+{
+  const GstClvCameraFile *depth = &rig->depth_file, *color = &rig->color_file;
+  const GstClvCamera *a = &rig->camera, *b = &rig->color_camera;
+  const gdouble scale = (gdouble) rig->color_width / rig->depth_width;
+  const gboolean is_rig = color->calibration.is_placed ||
+      (depth->documents && depth->documents->hash == color->documents->hash);
+  const gdouble mismatch = MAX (hypot (a->fx * scale - b->fx, a->fy * scale - b->fy),
+      MAX (fabs ((a->cx + 0.5) * scale - b->cx - 0.5), fabs ((a->cy + 0.5) * scale - b->cy - 0.5)));
+
+  /* Tools scale a principal point from the picture's corner or from the first pixel's centre. */
+  if (!is_rig && mismatch <= 0.01 + fabs (scale - 1))
+    return TRUE;
+  if (!is_rig && !depth->documents) {
+    gst_clv_rig_warn (rig, "The colour camera is taken to be where the depth camera is. " SET_POSE);
+    return TRUE;
+  }
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "No pose from the depth camera to the colour camera was found in %s. " SET_POSE,
+      color->title);
+  return FALSE;
 }
 
 /* With a size of 0, it only finds the faults that do not depend on the size. */
@@ -310,17 +364,16 @@ update_color_camera (
   const GstClvCameraChoice choice = { gst_clv_or_null (settings->color.name), "color-camera",
     settings->color.rectified, GST_CLV_ROLE_COLOR, width, height };
 
-  if (!choose_camera (rig, file, &choice, error) || !update_pose (rig, settings, error))
+  if (!choose_camera (rig, file, &choice, FALSE, error) || !update_pose (rig, settings, error))
     return FALSE;
   if (width == 0)
     return TRUE;
 
   if (!gst_clv_calibration_fit (&file->calibration, width, height, &rig->color_camera, error))
     return gst_clv_name_file_in_error (error, file->title);
-  if (!check_focal_lengths (file, &rig->color_camera, width, height, error))
-    return FALSE;
-  check_centre (rig, file, width, height);
-  return TRUE;
+  return check_focal_lengths (file, &rig->color_camera, width, height, error) &&
+      check_centre (rig, file, width, height, error) &&
+      (rig->has_pose || check_cameras_coincide (rig, error));
 }
 
 static gboolean
@@ -360,6 +413,7 @@ gst_clv_rig_update (
   const gboolean is_first = !rig->color_width;
 
   rig->is_stale = rig->is_color_placed = FALSE;
+  rig->depth_width = depth->width;
   return update_depth_camera (rig, settings, depth, error) &&
       gst_clv_transform_from_numbers (&rig->color_transform, (const gdouble *) numbers->data,
           numbers->len, "color-transform", error) &&

@@ -10,15 +10,13 @@
 
 G_BEGIN_DECLS
 
-/* How far a principal point may lie from the middle of a picture whose size is a guess. */
-#define GST_CLV_MAX_CENTRE_OFFSET 0.15
-
 /* Starts as zeros, but for @element. Streaming thread only. Errors name the property to correct. */
 typedef struct {
   GstElement *element; /* Posts the warnings. */
   gboolean is_stale;   /* An event has made _update() due before the next frame. */
 
   GstClvCamera camera;
+  gdouble uncropped_width; /* Of the pictures that the frames may be a crop of. */
   GstClvCameraFile depth_file;
   gdouble file_scale; /* The frames' pixels for each of the file's, along a row. */
 
@@ -32,8 +30,9 @@ typedef struct {
   /*< private >*/
   GstClvCameraFile pose_file;
   GstClvTransform color_transform;
-  gint color_width, color_height;
+  gint depth_width, color_width, color_height;
   gboolean is_color_placed;
+  gboolean has_pose;
   GstTagList *tags;
   GstClvDocuments *attachment;
   gboolean has_new_tags;

@@ -38,7 +38,6 @@ struct _GstClvDepthAlign {
 
   GstClvDepthSource source;
   GstClvAligner aligner;
-  gboolean is_size_guessed; /* Neither downstream nor the colour calibration gave one. */
 };
 
 G_DEFINE_TYPE (GstClvDepthAlign, gst_clv_depth_align, GST_TYPE_CLV_FILTER)
@@ -73,9 +72,6 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
 
   other = gst_caps_make_writable (gst_caps_truncate (other));
   GstStructure *structure = gst_caps_get_structure (other, 0);
-  self->is_size_guessed = width == 0 &&
-      !gst_structure_has_field_typed (structure, "width", G_TYPE_INT) &&
-      !gst_structure_has_field_typed (structure, "height", G_TYPE_INT);
   if (width == 0) {
     width = in.width;
     height = in.height;
@@ -118,14 +114,6 @@ update_rig (GstClvDepthAlign *self, const GstClvLayout *in, const GstClvLayout *
 
   GST_DEBUG_OBJECT (self, "to %dx%d with fx %g, cx %g", out->width, out->height,
       rig->color_camera.fx, rig->color_camera.cx);
-  if (self->is_size_guessed &&
-      gst_clv_camera_get_centre_offset (&rig->color_camera, out->width, out->height) >
-          GST_CLV_MAX_CENTRE_OFFSET) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-        "it does not give the size of its pictures. Add image_size: [width, height] to it, or put "
-        "caps with that size after this element");
-    return gst_clv_name_file_in_error (error, rig->color_file.title);
-  }
   return TRUE;
 }
 

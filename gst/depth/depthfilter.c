@@ -15,6 +15,7 @@
  * ]|
  */
 
+#include "camera/depth-check.h"
 #include "camera/depth-formats.h"
 #include "clvision/filter/filter.h"
 #include "depth-filter.cl.h"
@@ -54,6 +55,7 @@ G_DECLARE_FINAL_TYPE (GstClvDepthFilter, gst_clv_depth_filter, GST_CLV, DEPTH_FI
 struct _GstClvDepthFilter {
   GstClvFilter parent;
 
+  GstClvDepthCheck check;
   GstClvKernel *kernels[N_KERNELS];
   GstClvLayout layout;  /* What the blocks were made for. */
   GstClvBlock *results; /* The output before it is rounded, so that a slow blend never sticks. */
@@ -161,8 +163,17 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
   };
 
   self->has_last_results = rules.keeps_results;
-  return gst_clv_flow (smooth (self, in, out, rules, error) &&
+  return gst_clv_flow (gst_clv_depth_check_run_for_downstream (&self->check, in, error) &&
+      smooth (self, in, out, rules, error) &&
       (rules.fill == 0 || fill_holes (self, out, rules, error)));
+}
+
+static gboolean
+sink_event (GstBaseTransform *transform, GstEvent *event)
+{
+  gst_clv_depth_check_take_event (&GST_CLV_DEPTH_FILTER (transform)->check, event);
+  return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_filter_parent_class)
+      ->sink_event (transform, event);
 }
 
 static void
@@ -178,6 +189,7 @@ release (GstClvFilter *filter)
 
   for (guint i = 0; i < N_KERNELS; i++)
     g_clear_pointer (&self->kernels[i], gst_clv_kernel_free);
+  gst_clv_depth_check_clear (&self->check);
   forget_frames (self);
 }
 
@@ -224,6 +236,7 @@ gst_clv_depth_filter_class_init (GstClvDepthFilterClass *klass)
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
+  GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;
   filter_class->format_advice = GST_CLV_DEPTH_FORMAT_ADVICE;
   filter_class->settings_size = sizeof (Settings);
   filter_class->configure = configure;
@@ -236,4 +249,5 @@ gst_clv_depth_filter_class_init (GstClvDepthFilterClass *klass)
 static void
 gst_clv_depth_filter_init (GstClvDepthFilter *self)
 {
+  self->check.element = GST_CLV_FILTER (self);
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Warns when the two cameras' views hardly overlap, as a pose in the wrong unit
- * makes it. */
+/* Finds a pose in the wrong unit, by how much of the depth camera's view the colour camera sees. */
 
 #pragma once
 
@@ -17,10 +16,12 @@ typedef struct {
   GstClvBlock *samples;
   GstClvAffine checked_pose;
   guint frames_to_skip;
+  gboolean has_had_depths;
 } GstClvOverlapCheck;
 
-/* Call it for every frame. It waits for the device on the first, after a new pose, and now and
- * then. */
+/* Call it for every frame. Fails if the colour camera sees nothing of the first that has depths,
+ * and warns if it sees little of any. It waits for the device until that frame, after a new pose,
+ * and now and then. */
 gboolean gst_clv_overlap_check_run (GstClvOverlapCheck *check, GstClvEngine *engine, GstClvRig *rig,
     const GstClvFrame *frame, GstClvBlock *rays, const GstClvDepthArgument *depth,
     const GstClvColorArgument *color, GError **error);

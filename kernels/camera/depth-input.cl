@@ -69,13 +69,15 @@ load_samples (global const uchar *pixels, const Depth *depth, Run run)
 INLINE floatn
 load_raw (global const uchar *pixels, const Depth *depth, Run run)
 {
-  const floatn samples = load_samples (pixels, depth, run);
+  const floatn stored = load_samples (pixels, depth, run);
+  const floatn samples = stored == GST_CLV_SATURATED_DEPTH ? (floatn) 0 : stored;
 
   if (depth->disparity_factor == 0)
     return samples;
 
   const floatn disparity = samples * depth->disparity_scale + depth->disparity_offset;
-  const intn is_match = is_finite (samples) & (samples != 0) & (disparity > 0);
+  const intn is_match = is_finite (samples) & (samples != 0) & (samples != depth->no_match) &
+      (samples <= depth->widest_match) & (disparity > 0);
   return is_match ? depth->disparity_factor / disparity : (floatn) 0;
 }
 

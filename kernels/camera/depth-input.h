@@ -11,15 +11,20 @@
 #define GstClvComponent Component
 #define GstClvAffine Affine
 #else
-#include "clvision/filter/transform.h"
-#include "clvision/memory/layout.h"
+#include <clvision/filter/transform.h>
+#include <clvision/memory/layout.h>
 #endif
+
+/* Like 0, this raw value is a hole. Kinect data has it where the sensor was saturated. */
+#define GST_CLV_SATURATED_DEPTH 65535.0f
 
 typedef struct {
   GstClvComponent picture;
   /* With a factor above 0, samples are disparities, and raw = factor / (sample * scale + offset).
    */
   cl_float disparity_factor, disparity_scale, disparity_offset;
+  /* A matcher marks a failure with the sample @no_match, or with one above @widest_match. */
+  cl_float no_match, widest_match;
   /* z = (raw - zero - zero_rest) * scale. The sum is split so that a small z keeps its digits. */
   cl_float zero, zero_rest, scale;
   /* Closed ranges of raw values: those that are a depth at all, and those that give a point. */

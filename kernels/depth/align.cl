@@ -38,7 +38,7 @@ project_pixels (global const uchar *restrict pixels, global const float *restric
   const Color color = color_argument;
   const Align align = align_argument;
   const float least = DEPTH_SAMPLE == SAMPLE_F32 ? FLT_MIN : 0.5f;
-  const float most = DEPTH_SAMPLE == SAMPLE_F32 ? FLT_MAX : 65535.49f;
+  const float most = DEPTH_SAMPLE == SAMPLE_F32 ? FLT_MAX : GST_CLV_SATURATED_DEPTH - 0.51f;
   floatn top = MAX_COORDINATE, bottom = -MAX_COORDINATE;
 
   FOR_EACH_RUN (u, v, align.width, align.height)

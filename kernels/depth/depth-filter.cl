@@ -4,6 +4,7 @@
  *
  * Options: DEPTH_* describe the frames. */
 
+#include "../camera/depth-input.h"
 #include "../camera/packed-runs.cl"
 #include "depth-filter.h"
 
@@ -27,7 +28,7 @@
 INLINE intn
 is_depth (floatn value)
 {
-  return is_finite (value) & (value != 0);
+  return is_finite (value) & (value != 0) & (value != GST_CLV_SATURATED_DEPTH);
 }
 
 INLINE floatn
@@ -174,7 +175,7 @@ smooth (global const uchar *in, Component from, global uchar *out, Component to,
       depth = count > (float) rules.min_neighbors ? depth : 0;
 
       /* Holes stay the kind that they were. */
-      const floatn hole = DEPTH_SAMPLE == SAMPLE_F32 ? load_run (in, from, x, y) : 0;
+      const floatn hole = load_run (in, from, x, y);
       depth = is_finite (LOAD_FROM_TILE (centre)) ? depth : hole;
 
       if (rules.keeps_results)

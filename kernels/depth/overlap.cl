@@ -7,17 +7,16 @@
 #include "../camera/color-camera.cl"
 #include "overlap.h"
 
-/* For @side x @side pixels across the picture: 0 without a depth, 1 outside the colour camera's
- * view, and 2 inside it. @side is a multiple of LANES. */
+/* For a grid of pixels across the picture. @columns is a multiple of LANES. */
 kernel void
 sample_overlap (global const uchar *pixels, global const float *rays, global uchar *overlap,
-    int side, Depth depth, Color color)
+    int columns, int rows, Depth depth, Color color)
 {
-  const int step = (depth.picture.width + side - 1) / side;
+  const int step = (depth.picture.width + columns - 1) / columns;
 
-  FOR_EACH_RUN (x, y, side, side)
+  FOR_EACH_RUN (x, y, columns, rows)
   {
-    const Run run = run_at (&depth, x * step, y * depth.picture.height / side, step);
+    const Run run = run_at (&depth, x * step, y * depth.picture.height / rows, step);
     const floatn z =
         depth_between (&depth, load_raw (pixels, &depth, run), depth.lowest, depth.highest);
     const Points projected = project (&color, load_rays (rays, &depth, run), z);
@@ -25,6 +24,6 @@ sample_overlap (global const uchar *pixels, global const float *rays, global uch
     const IntLanes measured = { is_finite (projected.z) }, seen = { is_in_picture (&color, at) };
 
     for (int i = 0; i < LANES; i++)
-      overlap[y * side + x + i] = seen.at[i] ? SEEN : measured.at[i] ? UNSEEN : HOLE;
+      overlap[y * columns + x + i] = seen.at[i] ? SEEN : measured.at[i] ? UNSEEN : HOLE;
   }
 }

@@ -33,10 +33,14 @@ def flat(launch, tmp_path):
     return unproject
 
 
-def test_published_files(outside, flat, launch, need, tmp_path):
+@pytest.mark.parametrize(
+    "folder", ["cameras", pytest.param("more-cameras", marks=pytest.mark.thorough)])
+def test_published_files(folder, outside, flat, launch, need, tmp_path):
     need(modules="cv2")
-    for name, case in json.loads((outside / "cameras/expected.json").read_text()).items():
-        properties = f"calibration=cameras/{case['file']} {case['properties']}"
+    for name, case in json.loads((outside / folder / "expected.json").read_text()).items():
+        if case.get("may_refuse"):
+            continue
+        properties = f"calibration={folder}/{case['file']} {case['properties']}"
         if case.get("refused"):
             assert "divided by the size" in flat(properties, case["size"], fails=True)[1]
         else:
@@ -126,27 +130,84 @@ def test_refusals(text, cause, flat, tmp_path):
     assert cause in flat("calibration=camera", fails=True)[1]
 
 
-@pytest.mark.parametrize("text, properties, warning", [
+@pytest.mark.parametrize("text, properties, cause", [
     ("K: [80, 0, 31.5, 0, 80, 23.5, 0, 0, 1]", "calibration=camera", "for another size"),
     ("K: [80, 0, 31.5, 0, 80, 23.5, 0, 0, 1]", "color-calibration=camera", "for another size"),
     (MATRIX + "depth_scale: 0.1", "calibration=camera", "probably 0.0001"),
-    (MATRIX + "DepthMapFactor: 5000", "calibration=camera", "probably 0.0002"),
     (MATRIX + "depth_scale: 0.1", "calibration=camera depth-scale=0.001", None),
-    (MATRIX + "depth_scale: 1000", "calibration=camera", None),
-    (MATRIX + "depth_scale: 1", "calibration=camera", None),
     (MATRIX + "R: [0, 0, 0]\nT: [3.48, 0, 0]", "color-calibration=camera color-pose=camera",
-     "Almost no point gets a colour"),
+     "sees none"),
     (MATRIX + "R: [0, 0, 0]\nT: [0.0348, 0, 0]", "color-calibration=camera color-pose=camera",
      None),
+    (MATRIX.replace("40", "45"), "color-calibration=camera", "No pose"),
     (f"depth_{MATRIX}rgb_{MATRIX}",
      "calibration=camera camera=depth color-calibration=camera color-camera=rgb", "No pose"),
 ])
-def test_warnings(text, properties, warning, flat, tmp_path):
+def test_mistakes_with_colour(text, properties, cause, flat, tmp_path):
     (tmp_path / "camera").write_text(text)
     (tmp_path / "plain").write_text(MATRIX)
-    cloud, printed = flat(f"calibration=plain {properties}", color_size=(32, 24))
-    assert (cloud["xyz"][..., 2] == 1).all()
-    assert printed.count("WARNING") == bool(warning) and (warning or "") in printed
+    cloud, printed = flat(f"calibration=plain {properties}", color_size=(32, 24), fails=bool(cause))
+    assert cause in printed if cause else (cloud["xyz"][..., 2] == 1).all()
+    assert "WARNING" not in printed
+
+
+def test_picture_through_videoconvert(launch, tmp_path):
+    np.arange(256, dtype="u1").tofile(tmp_path / "picture")
+    result = launch("filesrc location=picture ! video/x-raw,format=GRAY8,width=16,height=16,"
+                    "framerate=0/1 ! videoconvert ! video/x-raw,format=GRAY16_BE ! cldepthfilter ! "
+                    "queue ! cldepthtocloud fx=9 fy=9 cx=8 cy=8 ! fakesink", fails=True)
+    assert "8-bit picture" in result.stderr
+
+
+def test_real_infrared_track(outside, launch, need):
+    need(elements="matroskademux capssetter")
+    source = json.loads((outside / "depth/expected.json").read_text())["azure"]["source"]
+    result = launch(f"{source.replace('video_1', 'video_2')} ! cldepthtocloud ! fakesink", fails=True)
+    assert "infrared" in result.stderr
+
+
+@pytest.mark.parametrize("name, z", [
+    ("faults/factor-in-other-section.yaml", 0.2), ("cameras/orbslam2-TUM1.yaml", 0.2),
+    ("cameras/bop.json", 0.1), ("more-cameras/realsense-intrinsics.json", 0.25)])
+def test_real_depth_scales(name, z, data, flat):
+    size = (4, 4) if "faults" in name else (32, 18) if "more" in name else (640, 480)
+    assert_same_points(flat(f"calibration={data / name}", size)[0][size[1] // 2, size[0] // 2, 2], z)
+
+
+def assert_colours_are_from(cloud, pixels):
+    miss = (cloud["bgra"][..., [2, 1]] - pixels + 128) % 256 - 128
+    assert (cloud["bgra"][..., 0] == 200).all() and np.abs(miss).max() < 0.501
+
+
+def test_real_realsense_extrinsics(data, flat):
+    path = data / "faults/rs-enumerate.txt"
+    rotation, translation = (
+        np.array(text.split(), float)
+        for text in path.read_text().split("Rotation Matrix:")[1].split("Translation Vector:"))
+    cloud = flat(f"calibration={path} camera=Depth color-calibration={path} color-camera=Color",
+                 (64, 48), (640, 480))[0][15:33, 20:44]
+    seen = cloud["xyz"] @ rotation.reshape(3, 3).T + translation
+    assert_colours_are_from(cloud, seen[..., :2] / seen[..., 2:] * (616.8848, 616.4879) + (320, 240))
+
+
+@pytest.mark.parametrize("side, socket", [("Left", 1), ("Right", 2)])
+def test_real_oak_rectification(side, socket, data, flat):
+    path = data / "cameras/depthai_calib.json"
+    oak = json.loads(path.read_text())
+    cameras = dict(oak["cameraData"])
+    cloud = flat(f"calibration={path} camera={socket} rectified=true color-calibration={path} "
+                 "color-camera=rgb color-rectified=true", (128, 72), (480, 270))[0][28:48, 45:85]
+    rays = cloud["xyz"] @ np.transpose(cameras[2]["intrinsicMatrix"])
+    np.testing.assert_allclose(rays[0, 0], (10 * 45 + 4.5, 10 * 28 + 4.5, 1), atol=0.01)
+
+    seen = cloud["xyz"] @ oak["stereoRectificationData"][f"rectifiedRotation{side}"]
+    while socket != 0:
+        pose = cameras[socket]["extrinsics"]
+        seen = seen @ np.transpose(pose["rotationMatrix"]) + [
+            pose["translation"][axis] / 100 for axis in "xyz"]
+        socket = pose["toCameraSocket"]
+    pixels = (seen / seen[..., 2:] @ np.transpose(cameras[0]["intrinsicMatrix"]))[..., :2]
+    assert_colours_are_from(cloud, (pixels + 0.5) / 4 - 0.5)
 
 
 @pytest.mark.parametrize("picture", ["GRAY8", "RGB"])

@@ -57,7 +57,7 @@ def depths(tmp_path):
 
 def link_outside(data, tmp_path):
     """The outside data, with its folders at hand under their own names."""
-    for name in "depth", "calibration", "cameras", "sequence":
+    for name in "depth", "calibration", "cameras", "more-cameras", "sequence":
         (tmp_path / name).symlink_to(data / name)
     return data
 
@@ -136,7 +136,8 @@ def test_random_disparities_and_their_normals(depths, launch, tmp_path):
            "depth-scale=0.00390625 baseline=0.5 disparity-offset=40 ! "
            "application/x-pointcloud,format=XYZN ! filesink location=cloud")
     cloud = np.fromfile(tmp_path / "cloud", "<f4").reshape(HEIGHT, WIDTH, 6)
-    points = unproject(np.where(depths[0] > 0, 1000 * 50 * 0.5 / (depths[0] / 256 + 40), 0))
+    matched = (depths[0] > 0) & (depths[0] / 256 <= WIDTH)
+    points = unproject(np.where(matched, 1000 * 50 * 0.5 / (depths[0] / 256 + 40), 0))
     assert_same_points(cloud[..., :3], points)
 
     padded = np.pad(points, [(1, 1), (1, 1), (0, 0)], constant_values=np.nan)

@@ -28,12 +28,19 @@ typedef struct {
 } GstClvProjection;
 
 typedef struct {
+  gdouble stated; /* In the file's own sense; 0 if it has none. */
+  gdouble metres; /* Of one raw unit; 0 if the sense is unknown. */
+  guint line;
+} GstClvDepthScale;
+
+typedef struct {
   GstClvCamera camera;
   gint width, height; /* 0 if the file does not say. */
   /* What a ROS camera sends of its full picture: a region, in bins of several pixels. */
   GstClvRegion region;
   gint binning_x, binning_y;
   GstClvProjection projection;
+  gboolean lacks_projection; /* Its SDK rectifies to other intrinsics than the file has. */
 
   /* Cameras with the same @origin have a @pose from the same frame to their own, unrectified one.
    */
@@ -44,8 +51,8 @@ typedef struct {
   gboolean has_color_camera; /* The file also has the colour camera of the same device. */
   gdouble baseline;          /* To the other camera of a stereo pair, in metres; 0 if unknown. */
   gdouble disparity_offset;  /* In pixels. */
-  gdouble depth_scale;       /* In the file's own sense; 0 if it has none. */
-  const gchar *caveat;       /* A static sentence to warn the user with, or NULL. */
+  GstClvDepthScale depth_scale;
+  const gchar *caveat; /* A static sentence to warn the user with, or NULL. */
 } GstClvCalibration;
 
 /* The camera of frames of this size. Fails if they have another aspect ratio than the file's. */

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "layouts.h"
+#include "parts.h"
 #include "pose.h"
 
 #define MAX_LISTED_NAMES 8
@@ -170,6 +171,13 @@ choose_mode (GPtrArray *modes, const GstClvCameraChoice *choice, GError **error)
   return TRUE;
 }
 
+/* BOP gives each picture a scale of its own. */
+static gdouble
+get_own_scale (const GstClvListedCamera *camera)
+{
+  return gst_clv_node_get_number (gst_clv_node_find (camera->anchor->parent, "depthscale"), 0);
+}
+
 gboolean
 gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments *documents,
     const GstClvCameraChoice *choice, GError **error)
@@ -203,10 +211,12 @@ gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments 
     if (other->error ||
         !gst_clv_camera_equal (&other->calibration.camera, &chosen->calibration.camera) ||
         other->calibration.width != chosen->calibration.width ||
-        other->calibration.height != chosen->calibration.height)
+        other->calibration.height != chosen->calibration.height ||
+        get_own_scale (other) != get_own_scale (chosen))
       return fail_choice (list->cameras, choice, matches->len, error);
   }
   *calibration = gst_clv_camera_list_resolve (list, chosen);
+  calibration->depth_scale = gst_clv_read_depth_scale (chosen->anchor);
   return TRUE;
 }
 

@@ -17,9 +17,6 @@ static const gchar *const MATRIX_KEYS[] = { "cameraintrinsics", "cameramatrix", 
   NULL };
 static const gchar *const PROJECTION_KEYS[] = { "projectionmatrix", "projection", "p", NULL };
 static const gchar *const RECTIFICATION_KEYS[] = { "rectificationmatrix", "rectification", NULL };
-static const gchar *const DEPTH_SCALE_KEYS[] = { "depthscale", "depthmapfactor",
-  "rgbddepthmapfactor", "depthfactor", "depthscalefactor", "depthunit", "depthunits",
-  "pngdepthscale", NULL };
 
 /* Any other label could make a camera of rotation_matrix or new_camera_matrix. */
 static const gchar *const LABELS[] = { "l", "r", "left", "right", "depth", "ir", "rgb", "color",
@@ -175,8 +172,6 @@ read_surroundings (Search *search, GstClvListedCamera *camera, const GstClvScope
     g_ptr_array_add (search->lensless, camera);
 
   read_kalibr_pose (camera, scope->own.section);
-  calibration->depth_scale =
-      gst_clv_node_get_number (gst_clv_scope_find_shared (scope, DEPTH_SCALE_KEYS), 0);
   calibration->baseline =
       fabs (gst_clv_node_get_number (gst_clv_scope_find_shared (scope, GST_CLV_KEYS ("baseline")),
           calibration->projection.shift[0]));

@@ -72,6 +72,43 @@ add_camera (GstClvCameraList *list, const gchar *socket, const GstClvNode *data)
   read_pose (camera, gst_clv_node_find (data, "extrinsics"));
 }
 
+static GstClvListedCamera *
+find_socket (const GstClvCameraList *list, const GstClvNode *stereo, const gchar *key)
+{
+  const gchar *socket = gst_clv_node_get_text (gst_clv_node_find (stereo, key));
+
+  return socket ? gst_clv_camera_list_find (list, socket) : NULL;
+}
+
+/* The device turns each picture of its stereo pair, and gives both the right camera's matrix. */
+static void
+read_rectification (GstClvCameraList *list, const GstClvNode *stereo)
+{
+  static const gchar *const rotation_keys[] = { "rectifiedrotationleft", "rectifiedrotationright" };
+  GstClvListedCamera *pair[] = { find_socket (list, stereo, "leftcamerasocket"),
+    find_socket (list, stereo, "rightcamerasocket") };
+
+  for (guint i = 0; i < 2 && pair[0] && pair[1] && !pair[1]->error; i++) {
+    GstClvCalibration *calibration = &pair[i]->calibration;
+    const GstClvCalibration *right = &pair[1]->calibration;
+    const GstClvCamera *matrix = &right->camera;
+    gdouble rotation[9];
+
+    if (!gst_clv_node_read_entry (stereo, rotation_keys[i], rotation, 9, NULL) ||
+        gst_clv_all_zero (rotation, 9))
+      continue;
+    calibration->projection =
+        (GstClvProjection){ TRUE, { matrix->fx, matrix->fy, matrix->cx, matrix->cy, matrix->skew },
+          gst_clv_rigid_new (rotation, NULL, 1) };
+    if (list->rectified) {
+      calibration->camera = calibration->projection.camera;
+      calibration->width = right->width;
+      calibration->height = right->height;
+    }
+  }
+  gst_clv_camera_list_pair (list, pair[0], pair[1]);
+}
+
 void
 gst_clv_list_oak (GstClvCameraList *list, const GstClvNode *document)
 {
@@ -83,4 +120,6 @@ gst_clv_list_oak (GstClvCameraList *list, const GstClvNode *document)
     add_camera (list, gst_clv_node_get_text (gst_clv_node_get_child (pair, 0)),
         gst_clv_node_get_child (pair, 1));
   }
+  if (pairs)
+    read_rectification (list, gst_clv_node_find (document, "stereorectificationdata"));
 }

@@ -70,10 +70,7 @@ add_camera (GstClvCameraList *list, const GstClvNode *document, guint mode, gboo
   gst_clv_listed_camera_add_alias (camera, side);
   calibration->width = MODES[mode].width;
   calibration->height = MODES[mode].height;
-  if (list->rectified) {
-    calibration->caveat = "the ZED SDK rectifies to other intrinsics than this file's. For its "
-                          "frames, give the ones that it reports";
-  }
+  calibration->lacks_projection = list->rectified;
 
   const GstClvNode *lens = gst_clv_node_find (section, "k1")
       ? section

@@ -21,6 +21,7 @@ static void (*const LAYOUTS[]) (GstClvCameraList *list, const GstClvNode *docume
   gst_clv_list_orbbec,
   gst_clv_list_ost,
   gst_clv_list_realsense,
+  gst_clv_list_rs_enumerate,
   gst_clv_list_zed,
   gst_clv_list_general,
   gst_clv_list_projections,

@@ -23,6 +23,7 @@ void gst_clv_list_orbbec (GstClvCameraList *list, const GstClvNode *document);
 void gst_clv_list_ost (GstClvCameraList *list, const GstClvNode *document);
 void gst_clv_list_projections (GstClvCameraList *list, const GstClvNode *document);
 void gst_clv_list_realsense (GstClvCameraList *list, const GstClvNode *document);
+void gst_clv_list_rs_enumerate (GstClvCameraList *list, const GstClvNode *document);
 void gst_clv_list_zed (GstClvCameraList *list, const GstClvNode *document);
 /* Matrices and named numbers in any section. Other layouts build on it. */
 void gst_clv_list_general (GstClvCameraList *list, const GstClvNode *document);

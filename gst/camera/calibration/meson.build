@@ -2,6 +2,7 @@ sources += files(
   'calibration.c',
   'camera-list.c',
   'choice.c',
+  'depth-scale.c',
   'document.c',
   'intrinsics.c',
   'layout-azure.c',

@@ -47,6 +47,11 @@ gboolean gst_clv_read_lens_model (const GstClvScope *scope, const GstClvNode *in
     gboolean distorts, GstClvLensModel *model, gboolean *is_named, GError **error);
 gboolean gst_clv_is_lens_model_name (const gchar *text);
 
+/* In depth-scale.c. */
+
+/* The scale that the file states nearest to a camera's @anchor. */
+GstClvDepthScale gst_clv_read_depth_scale (const GstClvNode *anchor);
+
 /* In size.c. */
 
 /* The size of the picture and the part of it that is sent. The intrinsics must be read first. */

@@ -76,7 +76,9 @@ gst_clv_parse_rows (GstClvDocuments *documents, gchar *text, GError **error)
     close_entry (&builder);
     if (*line == '[')
       open_section (&builder, line + 1, number);
-    else if (strstr (line, "trinsic of \"") || strstr (line, "trinsic from \""))
+    else if (starts_with (line, "Extrinsic from \""))
+      open_section (&builder, g_strdelimit (line, "\"", '\''), number);
+    else if (strstr (line, "trinsic of \""))
       open_section (&builder, strchr (line, '"') + 1, number);
     else
       open_entry (&builder, line, number);

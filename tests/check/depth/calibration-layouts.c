@@ -209,6 +209,16 @@ GST_END_TEST;
   "cam0: {intrinsics: [1, 1, 0, 0]}\n" \
   "cam1: {intrinsics: [2, 2, 0, 0], T_cn_cnm1: [0, -1, 0, -0.05, 1, 0, 0, 0, 0, 0, 1, 0.001]}\n"
 
+#define STREAM(name, width) \
+  " Intrinsic of \"" name "\" / " #width "x480 / {Z16}\n  Width: " #width \
+  "\n  Height: 480\n" NAMED "\n"
+#define EXTRINSIC(from, to, rotation, translation) \
+  "Extrinsic from \"" from "\"\t  To\t  \"" to "\" :\n Rotation Matrix:\n" rotation \
+  "\n\n Translation Vector: " translation "\n\n"
+#define STREAMS \
+  STREAM ("Color", 640) STREAM ("Color", 848) STREAM ("Depth", 848) STREAM ("Depth", 640)
+#define TO_ITSELF EXTRINSIC ("Depth", "Depth", "1 0 0\n0 1 0\n0 0 1", "0 0 0")
+
 static void
 expect_usual_pose (const GstClvTransform *pose, const gchar *text)
 {
@@ -228,6 +238,10 @@ GST_START_TEST (test_poses_in_the_file)
   } cases[] = {
     { AZURE, "depth", "color" },
     { ORBBEC, "depth", "color" },
+    { STREAMS TO_ITSELF EXTRINSIC ("Depth", "Color", "0 -1 0\n1 0 0\n0 0 1", "-0.05 0 0.001"),
+        "Depth", "Color" },
+    { STREAMS EXTRINSIC ("Color", "Depth", "0 1 0\n-1 0 0\n0 0 1", "0 -0.05 -0.001"), "Depth",
+        "Color" },
     { CHAIN, "cam0", "cam1" },
     { OPENCV_STEREO, "1", "2" },
     { KITTI, "02", "03" },
@@ -269,6 +283,29 @@ GST_START_TEST (test_poses_in_the_file)
   fail_unless (gst_clv_calibration_relate (&left, &right, &pose));
   expect_usual_pose (&pose, "two files");
   fail_if (gst_clv_calibration_relate (&left, &other, &pose));
+}
+GST_END_TEST;
+
+GST_START_TEST (test_oak_rectification)
+{
+  g_autoptr (GString) text = g_string_new (OAK);
+
+  g_string_replace (text, "{\"cameraData\"",
+      "{\"stereoRectificationData\": {\"leftCameraSocket\": 1, \"rightCameraSocket\": 2,\n"
+      " \"rectifiedRotationLeft\": [[0.8, 0, 0.6], [0, 1, 0], [-0.6, 0, 0.8]],\n"
+      " \"rectifiedRotationRight\": [[0.96, 0, 0.28], [0, 1, 0], [-0.28, 0, 0.96]]},\n"
+      " \"cameraData\"",
+      1);
+  for (guint is_right = 0; is_right < 2; is_right++) {
+    const GstClvCalibration read =
+        CHOOSE (text->str, is_right ? "right" : "left", .rectified = TRUE);
+
+    expect_intrinsics (read, 600, 600, 320, 240);
+    fail_unless (read.projection.rotation.rows[0][2] == (is_right ? 0.28 : 0.6));
+    fail_unless (fabs (read.baseline - 0.075) < 1e-9);
+  }
+  expect_intrinsics (CHOOSE (text->str, "left"), 610.5, 605.25, 322.75, 236.5);
+  expect_intrinsics (CHOOSE (text->str, "rgb", .rectified = TRUE), 300, 301, 320, 240);
 }
 GST_END_TEST;
 
@@ -338,6 +375,7 @@ calibration_layouts_suite (void)
   tcase_add_test (test_case, test_unknown_layouts);
   tcase_add_test (test_case, test_frames_choose_the_mode);
   tcase_add_test (test_case, test_poses_in_the_file);
+  tcase_add_test (test_case, test_oak_rectification);
   tcase_add_test (test_case, test_baselines);
   tcase_add_test (test_case, test_largest_files);
   return suite;

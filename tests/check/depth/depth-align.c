@@ -79,7 +79,8 @@ GST_START_TEST (test_the_same_camera_changes_nothing)
   const gchar *format = formats[__i__];
   g_autoptr (TempFile) file = temp_file_new (SAME_CAMERA);
   g_autoptr (GRand) random = g_rand_new_with_seed (6);
-  GstHarness *harness = align_harness (format, file, "");
+  GstHarness *harness =
+      align_harness (format, file, g_str_equal (format, "F32") ? "depth-scale=1" : "");
   gfloat raw[COUNT];
 
   /* The second frame must keep nothing of the first. */
@@ -87,13 +88,14 @@ GST_START_TEST (test_the_same_camera_changes_nothing)
     for (gint i = 0; i < COUNT; i++)
       raw[i] = g_rand_double (random) < 0.3 ? 0 : (gfloat) g_rand_int_range (random, 1, 65536);
     raw[0] = 65535;
+    raw[2] = 65534;
     raw[1] = g_str_equal (format, "F32") ? NAN : 1;
 
     g_auto (Picture) picture =
         align (harness, format, depth_buffer (format, WIDTH, HEIGHT, raw, 4));
     fail_unless (picture.width == WIDTH && picture.height == HEIGHT);
     for (gint i = 0; i < COUNT; i++)
-      expect_sample (&picture, i, isnan (raw[i]) ? 0 : raw[i], 0);
+      expect_sample (&picture, i, isnan (raw[i]) || raw[i] == 65535 ? 0 : raw[i], 0);
   }
   gst_harness_teardown (harness);
 }
@@ -216,6 +218,8 @@ GST_START_TEST (test_mistakes_are_named)
     { "absent.yaml", "", "color-calibration=absent.yaml: " },
     { sizeless, "", "does not give the size" },
     { sized, "! capsfilter caps=video/x-raw,width=20,height=20", "another shape" },
+    { sized, "color-transform=<1,0,0,3.48,0,1,0,0,0,0,1,0>",
+        "3.48 m from the depth camera, sees none" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -226,9 +230,9 @@ GST_START_TEST (test_mistakes_are_named)
   }
 
   GstHarness *harness =
-      align_harness ("GRAY16_LE", sized, "color-transform=<1,0,0,3.48,0,1,0,0,0,0,1,0>");
+      align_harness ("GRAY16_LE", sized, "color-transform=<1,0,0,0.21,0,1,0,0,0,0,1,0>");
   gst_buffer_unref (clv_harness_process (harness, flat_depth (WIDTH, HEIGHT, 1000)));
-  expect_one_warning (harness, "3.48 m from the depth camera");
+  expect_one_warning (harness, "0.21 m from the depth camera");
   gst_harness_teardown (harness);
 }
 GST_END_TEST;

@@ -254,15 +254,22 @@ GST_END_TEST;
 GST_START_TEST (test_folded_and_behind_are_black)
 {
   /* r - r^3 / 2 is 0 again at r = 1.414, which is where the middle of the wall is from there. */
-  g_autoptr (GArray) folded = color_scene (CAMERA "color-transform=<1,0,0,2.828,0,1,0,0,0,0,1,0>",
-      SAME_CAMERA "D: [-0.5, 0, 0, 0]", WIDTH, HEIGHT, 2);
-  g_autoptr (GArray) behind = color_scene (
-      CAMERA "color-transform=<-1,0,0,0,0,1,0,0,0,0,-1,0>", SAME_CAMERA, WIDTH, HEIGHT, 2);
+  static const gchar *const poses[] = { "<1,0,0,0,0,1,0,0,0,0,1,0>",
+    "<1,0,0,2.828,0,1,0,0,0,0,1,0>", "<-1,0,0,0,0,1,0,0,0,0,-1,0>" };
+  g_autoptr (TempFile) file = temp_file_new (SAME_CAMERA "D: [-0.5, 0, 0, 0]");
+  GstHarness *harness = paired_harness (CAMERA, file);
 
-  for (gint i = 0; i < WIDTH * HEIGHT; i++) {
-    expect_color (folded, i, 0, 0, 0);
-    expect_color (behind, i, 0, 0, 0);
+  /* The first frame is in view, since it would be an error otherwise. */
+  for (guint k = 0; k < G_N_ELEMENTS (poses); k++) {
+    gst_util_set_object_arg (
+        G_OBJECT (clv_harness_get (harness, "cldepthtocloud")), "color-transform", poses[k]);
+    push_color (harness, GST_VIDEO_FORMAT_RGB, WIDTH, HEIGHT);
+    g_autoptr (GArray) cloud = cloud_of (harness, flat_depth (WIDTH, HEIGHT, 2000));
+
+    for (gint i = 0; k > 0 && i < WIDTH * HEIGHT; i++)
+      expect_color (cloud, i, 0, 0, 0);
   }
+  gst_harness_teardown (harness);
 }
 GST_END_TEST;
 

@@ -156,18 +156,18 @@ GST_END_TEST;
 
 GST_START_TEST (test_setting_a_default_takes_effect)
 {
-  static const gfloat raw[8] = { [7] = 2000 };
+  static const gfloat raw[8] = { [7] = 200 };
   g_autofree gchar *caps = depth_caps ("F32", 4, 2);
   g_autoptr (TempFile) file =
       temp_file_new ("K: [2, 0, 1, 0, 2, 1, 0, 0, 1]\nD: [0,0,0,0]\ndistortion_model: equidistant");
   GstHarness *harness = clv_harness_new ("cldepthtocloud", caps);
 
   set (harness, "calibration", file);
-  expect_last_point (harness, depth_buffer ("F32", 4, 2, raw, 0), 2000 * tan (1), 0, 2000);
+  expect_last_point (harness, depth_buffer ("F32", 4, 2, raw, 0), 200 * tan (1), 0, 200);
   set (harness, "depth-scale", "0.001");
-  expect_last_point (harness, depth_buffer ("F32", 4, 2, raw, 0), 2 * tan (1), 0, 2);
+  expect_last_point (harness, depth_buffer ("F32", 4, 2, raw, 0), 0.2 * tan (1), 0, 0.2);
   set (harness, "distortion-model", "plumb-bob");
-  expect_last_point (harness, depth_buffer ("F32", 4, 2, raw, 0), 2, 0, 2);
+  expect_last_point (harness, depth_buffer ("F32", 4, 2, raw, 0), 0.2, 0, 0.2);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;

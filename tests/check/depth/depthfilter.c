@@ -18,7 +18,7 @@ typedef struct {
 static gboolean
 is_depth (gdouble value)
 {
-  return isfinite (value) && value != 0;
+  return isfinite (value) && value != 0 && value != 65535;
 }
 
 /* The depths within @radius of pixel @index, that pixel's too. */
@@ -85,12 +85,12 @@ reference_filter (const Frames *frames, const Rules *rules, const gdouble *in, g
 static gdouble
 random_depth (const Frames *frames, GRand *random, gint index, gint number)
 {
-  static const gdouble holes[] = { 0, NAN, INFINITY, -INFINITY };
+  static const gdouble holes[] = { 0, 65535, NAN, INFINITY, -INFINITY };
   const gint x = index % frames->width, y = index / frames->width;
   const gint kind = g_rand_int_range (random, 0, 20);
 
   if (kind < 3 || (x > 4 && x < 14 && y < 8))
-    return holes[g_str_equal (frames->format, "F32") ? g_rand_int_range (random, 0, 4) : 0];
+    return holes[g_rand_int_range (random, 0, g_str_equal (frames->format, "F32") ? 5 : 2)];
   if (kind == 3)
     return g_rand_int_range (random, 1, 65536);
   return (x + y > 30 + 5 * number ? 64 : 1) * g_rand_int_range (random, 975, 1024);

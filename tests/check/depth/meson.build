@@ -10,6 +10,7 @@ device_tests += {
   'depth-align': files('depth-align.c', 'clouds.c', 'tool-samples.c'),
   'depth-color': files('depth-color.c', 'clouds.c'),
   'depth-disparity': files('depth-disparity.c', 'clouds.c'),
+  'depth-mistakes': files('depth-mistakes.c', 'clouds.c'),
   'depth-normals': files('depth-normals.c', 'clouds.c'),
   'depth-points': files('depth-points.c', 'clouds.c', 'samples.c'),
   'depth-poses': files('depth-poses.c', 'clouds.c'),

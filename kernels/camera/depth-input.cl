@@ -5,9 +5,9 @@
  * Options: DEPTH_* describe the frames. */
 
 #include <cloud.cl>
+#include <lane-loads.cl>
 
 #include "depth-input.h"
-#include "packed-runs.cl"
 
 typedef GstClvDepthArgument Depth;
 

@@ -7,14 +7,6 @@
 
 #include "../clvision/shared.h"
 
-#ifdef __OPENCL_VERSION__
-#define GstClvComponent Component
-#define GstClvAffine Affine
-#else
-#include <clvision/filter/transform.h>
-#include <clvision/memory/layout.h>
-#endif
-
 /* Like 0, this raw value is a hole. Kinect data has it where the sensor was saturated. */
 #define GST_CLV_SATURATED_DEPTH 65535.0f
 

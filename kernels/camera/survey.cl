@@ -3,7 +3,6 @@
 /* Counts what tells the unit of a depth frame. It runs once a stream, so one plain program serves
  * every format. */
 
-#include <affine.cl>
 #include <lanes.cl>
 
 #include "survey.h"

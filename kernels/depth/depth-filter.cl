@@ -4,8 +4,9 @@
  *
  * Options: DEPTH_* describe the frames. */
 
+#include <lane-loads.cl>
+
 #include "../camera/depth-input.h"
-#include "../camera/packed-runs.cl"
 #include "depth-filter.h"
 
 /* What a hole counts as: nearer than any depth, and within no distance of one. */

@@ -2,6 +2,7 @@ subdir('calibration')
 sources += files(
   'camera-file.c',
   'camera.c',
+  'colmap-images.c',
   'color-input.c',
   'depth-check.c',
   'depth-input.c',
@@ -9,7 +10,7 @@ sources += files(
   'disparity.c',
   'lens.c',
   'number-lines.c',
-  'placement.c',
+  'pose-columns.c',
   'pose-lookup.c',
   'rig-settings.c',
   'rig.c',

@@ -9,17 +9,10 @@
 #include "common/text-file.h"
 
 #define MAX_FILE_SIZE ((gsize) 256 * 1024 * 1024)
-#define SEPARATORS " \t,;\"[]"
+#define PADDING " \t\"[]"
+#define SEPARATORS PADDING ",;"
 #define COMMENT_MARKS "#%"
 #define MAX_QUOTED_BYTES 40
-
-gboolean
-gst_clv_number_lines_open (GstClvNumberLines *lines, const gchar *path, GError **error)
-{
-  lines->next = lines->text = gst_clv_load_text (path, MAX_FILE_SIZE,
-      "it is larger than 256 MiB. Keep only the lines that the recording needs", error);
-  return lines->text != NULL;
-}
 
 gboolean
 gst_clv_number_lines_fail (const GstClvNumberLines *lines, GError **error, const gchar *format, ...)
@@ -49,73 +42,132 @@ has_decimal_comma (const gchar *line)
   return *after && strchr (" \t;\"", *after) && after[strspn (after, SEPARATORS)] != '\0';
 }
 
-/* Sets @word to the first thing that is no finite number, if there is one. */
-static void
-split_line (GstClvNumberLines *lines, const gchar *line, gboolean only_first, const gchar **word)
+/* Returns the field's end. An empty field is no word, and its @number is NaN. */
+static const gchar *
+read_field (const gchar *field, gdouble *number, gboolean *is_word)
 {
-  for (const gchar *at = line + strspn (line, SEPARATORS);
-       *at && !strchr (COMMENT_MARKS, *at) && !(only_first && lines->count > 0);
-       at += strspn (at, SEPARATORS)) {
-    gchar *end = NULL;
-    const gdouble number = g_ascii_strtod (at, &end);
+  gchar *end = NULL;
 
-    if (end == at || !strchr (SEPARATORS COMMENT_MARKS, *end) || !isfinite (number)) {
-      *word = at;
-      return;
-    }
-    if (lines->count < GST_CLV_MAX_COLUMNS)
-      lines->numbers[lines->count] = number;
-    lines->count++;
-    at = end;
+  *number = strchr (",;", *field) ? NAN : g_ascii_strtod (field, &end);
+  *is_word = end && (end == field || !strchr (SEPARATORS COMMENT_MARKS, *end));
+  /* Microsoft's C library has printed 1.#INF, 1.#IND and 1.#QNAN. */
+  if (*is_word || (end && end[-1] == '.' && end[0] == '#' && g_ascii_isupper (end[1]))) {
+    *number = NAN;
+    return field + strcspn (field, SEPARATORS);
   }
+  return end ? end : field;
+}
+
+static void
+split_line (GstClvNumberLines *lines)
+{
+  const gchar *at = lines->current + strspn (lines->current, PADDING);
+  gboolean is_blank = TRUE;
+
+  lines->count = 0;
+  lines->has_commas = FALSE;
+  while (!strchr (COMMENT_MARKS, *at) || (!*at && lines->has_commas && strchr (",;", at[-1]))) {
+    const gchar *field = at;
+    gdouble number;
+
+    at = read_field (field, &number, &lines->ends_in_word);
+    is_blank &= at == field;
+    if ((at > field || lines->keeps_empty_fields) && lines->count++ < GST_CLV_MAX_COLUMNS) {
+      lines->fields[lines->count - 1] = field;
+      lines->numbers[lines->count - 1] = number;
+    }
+    at += strspn (at, PADDING);
+    if (!*at)
+      break;
+    if (strchr (",;", *at)) {
+      lines->has_commas = TRUE;
+      at += 1 + strspn (at + 1, PADDING);
+    }
+  }
+  if (is_blank)
+    lines->count = 0;
+}
+
+static gboolean
+is_word (const gchar *field)
+{
+  gboolean result;
+  gdouble number;
+
+  read_field (field, &number, &result);
+  return result;
 }
 
 /* A title or the names of the columns, not a first line with a damaged number. */
 static gboolean
-is_header (const GstClvNumberLines *lines, const gchar *word)
+is_header (const gchar *line)
 {
-  gchar *end = NULL;
-
-  if (lines->has_numbers || lines->count > 0 ||
-      g_regex_match_simple (
-          "^[-+.\\p{Nd}\\x{2212}]|^\\S++(?:[\\s,;]++[-+.\\deE]++){6}", word, 0, 0))
-    return FALSE;
-  /* "info" is a word, and "inf" is not. */
-  g_ascii_strtod (word, &end);
-  return end == word || g_ascii_isalpha (*end);
+  return is_word (line) &&
+      !g_regex_match_simple (
+          "^[-+.\\p{Nd}\\x{2212}]|^\\S++(?:[\\s,;]++[-+.\\deE]++){6}", line, 0, 0);
 }
 
 gboolean
-gst_clv_number_lines_next (GstClvNumberLines *lines, gboolean only_first, GError **error)
+gst_clv_number_lines_next (GstClvNumberLines *lines, GError **error)
 {
   for (lines->count = 0; lines->count == 0 && *lines->next;) {
-    gchar *line = lines->next;
+    gchar *line = lines->current = lines->next;
     gchar *end = line + strcspn (line, "\n");
-    const gchar *word = NULL;
 
     lines->next = *end ? end + 1 : end;
     *end = '\0';
     lines->line++;
-    split_line (lines, line, only_first, &word);
+    split_line (lines);
 
-    if (word && !is_header (lines, word)) {
-      g_autofree gchar *shown =
-          g_utf8_make_valid (word, (gssize) MIN (strcspn (word, SEPARATORS), MAX_QUOTED_BYTES));
-      return gst_clv_number_lines_fail (
-          lines, error, "'%s' is not a finite number. Correct it, or start the line with #", shown);
+    if (!lines->has_numbers && (lines->count == 0 || is_header (lines->fields[0]))) {
+      if (line[strspn (line, SEPARATORS COMMENT_MARKS)])
+        lines->headers[lines->line % G_N_ELEMENTS (lines->headers)] = line;
+      lines->count = 0;
     }
-    if (lines->count > 0 && has_decimal_comma (line))
-      return gst_clv_number_lines_fail (lines, error, "decimals must follow a point, not a comma");
-    if (lines->count == 0 && !lines->has_numbers && line[strspn (line, SEPARATORS COMMENT_MARKS)])
-      lines->headers[lines->line % G_N_ELEMENTS (lines->headers)] = line;
   }
+  return lines->count == 0 || !has_decimal_comma (lines->current) ||
+      gst_clv_number_lines_fail (lines, error, "decimals must follow a point, not a comma");
+}
 
-  if (lines->count == 0 && !lines->has_numbers) {
+gboolean
+gst_clv_number_lines_open (GstClvNumberLines *lines, const gchar *path, GError **error)
+{
+  lines->next = lines->text = gst_clv_load_text (path, MAX_FILE_SIZE,
+      "it is larger than 256 MiB. Keep only the lines that the recording needs", error);
+  if (!lines->text || !gst_clv_number_lines_next (lines, error))
+    return FALSE;
+
+  lines->has_numbers = lines->count > 0;
+  if (!lines->has_numbers) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "no line of it starts with a number");
-    return FALSE;
   }
-  lines->has_numbers = TRUE;
+  return lines->has_numbers;
+}
+
+void
+gst_clv_number_lines_keep_empty_fields (GstClvNumberLines *lines)
+{
+  lines->keeps_empty_fields = TRUE;
+  split_line (lines);
+}
+
+gboolean
+gst_clv_number_lines_check (
+    const GstClvNumberLines *lines, guint first, guint count, gboolean finite, GError **error)
+{
+  for (guint i = first; i < MIN (first + count, lines->count); i++) {
+    const gchar *field = lines->fields[i];
+
+    if (!isfinite (lines->numbers[i]) && (finite || is_word (field))) {
+      g_autofree gchar *shown =
+          g_utf8_make_valid (field, (gssize) MIN (strcspn (field, SEPARATORS), MAX_QUOTED_BYTES));
+
+      return gst_clv_number_lines_fail (lines, error,
+          "'%s' is not a finite number. Correct it, or start the line with # if it is a remark",
+          shown);
+    }
+  }
   return TRUE;
 }
 

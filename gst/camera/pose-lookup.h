@@ -1,25 +1,37 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Finds each frame's pose in a trajectory. */
+/* The properties that place frames in the world, and each frame's place by them. */
 
 #pragma once
 
-#include <gst/base/gstbasetransform.h>
-
+#include "clvision/filter/filter.h"
 #include "trajectory.h"
 
 G_BEGIN_DECLS
+
+/* They apply in this order. */
+typedef struct {
+  GArray *camera_pose;
+  gchar *trajectory;
+  gchar *frame_times;
+  GArray *transform;
+} GstClvPoseSettings;
+
+/* For a class whose settings have a GstClvPoseSettings at @offset. */
+void gst_clv_pose_settings_install (GstClvFilterClass *klass, gsize offset);
 
 /* Starts as zeros, but for @element. Streaming thread only. */
 typedef struct {
   GstBaseTransform *element; /* Has the segment and the caps, and posts the warnings. */
 
   /*< private >*/
+  GstClvTransform camera_pose, transform;
   gchar *trajectory_path;
-  GstClvTrajectory *trajectory;
+  gboolean has_file_a_frame;
+  GstClvTrajectory *trajectory; /* With a file a frame, the first. */
   gchar *times_path;
   GArray *times;
-  gboolean has_warned;
+  gboolean has_warned, has_placed, was_sought;
 
   guint64 n_frames; /* That have come. */
   gint64 number;    /* Of the last one in the recording, or -1 if that is unknown. */
@@ -27,15 +39,15 @@ typedef struct {
   gboolean was_flushed, has_new_segment, has_new_stream;
 } GstClvPoseLookup;
 
-/* Reads the files whose paths have changed. Either may be NULL. */
-gboolean gst_clv_pose_lookup_update (GstClvPoseLookup *lookup, const gchar *trajectory_path,
-    const gchar *times_path, GError **error);
-/* Notes seeks. */
+/* Reads the files whose paths have changed. */
+gboolean gst_clv_pose_lookup_update (
+    GstClvPoseLookup *lookup, const GstClvPoseSettings *settings, GError **error);
+/* Notes seeks, and warns at the end if frames were missing. */
 void gst_clv_pose_lookup_take_event (GstClvPoseLookup *lookup, GstEvent *event);
-/* Call it for every frame. Without a trajectory the pose is the identity. Returns FALSE for a frame
- * that has no pose, and warns of the first. */
-gboolean gst_clv_pose_lookup_find (
-    GstClvPoseLookup *lookup, GstBuffer *frame, GstClvTransform *pose);
+/* Call it for every frame. @placement leads from the camera to the cloud, by all the settings and
+ * the frame's meta. A frame without a pose @is_lost, and the first such gets a warning. */
+gboolean gst_clv_pose_lookup_find (GstClvPoseLookup *lookup, GstBuffer *frame,
+    GstClvTransform *placement, gboolean *is_lost, GError **error);
 /* Forgets the stream. */
 void gst_clv_pose_lookup_clear (GstClvPoseLookup *lookup);
 

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "number-lines.h"
+#include "colmap-images.h"
+#include "pose-columns.h"
 #include "rigid.h"
 
 #define MATRIX_NUMBERS 12
@@ -14,13 +15,72 @@
 #define MIN_QUATERNION_LENGTH 1e-6
 /* In seconds. Containers round times to a millisecond, and files to their last digit. */
 #define TIME_TOLERANCE 1e-3
+/* A double holds a time since 1970 to a quarter of this. */
+#define TIME_PRECISION 1e-6
+/* No recording's samples are this many microseconds apart, so such steps are nanoseconds. */
+#define MIN_STEP_IN_NANOSECONDS 2e6
+#define MARK_LOST "For a pose that is not known, write nan"
 
-/* Where a stamped pose has its parts. */
+/* Where a pose has its parts. A matrix takes the place of the last two. */
 enum {
-  TIME,
+  KEY,
   POSITION,
   QUATERNION = 4
 };
+
+static gdouble *
+numbers_of (const GstClvTrajectory *self, guint index)
+{
+  return &g_array_index (self->numbers, gdouble, (gsize) index * self->stride);
+}
+
+static gint
+compare_doubles (gconstpointer a, gconstpointer b)
+{
+  const gdouble difference = *(const gdouble *) a - *(const gdouble *) b;
+
+  return (difference > 0) - (difference < 0);
+}
+
+/* Of the times that lie @stride apart in @numbers. 0 if they are all the same. */
+static gdouble
+find_median_step (const GArray *numbers, guint stride)
+{
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (gdouble));
+
+  for (guint i = stride; i < numbers->len; i += stride) {
+    const gdouble step =
+        g_array_index (numbers, gdouble, i) - g_array_index (numbers, gdouble, i - stride);
+
+    if (step > 0)
+      g_array_append_val (steps, step);
+  }
+  g_array_sort (steps, compare_doubles);
+  return steps->len ? g_array_index (steps, gdouble, (steps->len - 1) / 2) : 0;
+}
+
+/* Turns the same times into seconds, and returns how many of their unit made one. Their size wins
+ * over the unit that a header has @named, which scripts copy along with the other names. */
+static gdouble
+convert_to_seconds (GArray *numbers, guint stride, gdouble named)
+{
+  const gdouble last = g_array_index (numbers, gdouble, numbers->len - stride);
+  const gboolean has_long_steps = find_median_step (numbers, stride) >= MIN_STEP_IN_NANOSECONDS;
+  gdouble ticks = named > 0 ? named : has_long_steps ? 1e9 : 1;
+
+  if (gst_clv_is_since_1970 (last / 1e9))
+    ticks = 1e9;
+  else if (gst_clv_is_since_1970 (last / 1e6) && named < 1e9)
+    ticks = 1e6;
+  else if (gst_clv_is_since_1970 (last / 1e3) && ticks == 1)
+    ticks = 1e3;
+  else if (gst_clv_is_since_1970 (last) && find_median_step (numbers, stride) < 100)
+    ticks = 1;
+
+  for (guint i = 0; i < numbers->len; i += stride)
+    g_array_index (numbers, gdouble, i) /= ticks;
+  return ticks;
+}
 
 static gboolean
 expect_columns (const GstClvNumberLines *lines, guint count, GError **error)
@@ -28,170 +88,246 @@ expect_columns (const GstClvNumberLines *lines, guint count, GError **error)
   if (lines->count == 0)
     return gst_clv_number_lines_fail (lines, error, "the file ends in the middle of a pose");
   return lines->count == count ||
-      gst_clv_number_lines_fail (
-          lines, error, "it has %u numbers, but needs %u", lines->count, count);
+      (gst_clv_number_lines_check (lines, 0, MIN (count, GST_CLV_MAX_COLUMNS), FALSE, error) &&
+          gst_clv_number_lines_fail (
+              lines, error, "it has %u numbers, but needs %u", lines->count, count));
 }
 
 static gboolean
-check_position (const GstClvNumberLines *lines, gdouble distance, GError **error)
+are_finite (const gdouble *numbers, guint count)
 {
-  return distance <= MAX_POSITION ||
-      gst_clv_number_lines_fail (lines, error,
-          "the position is over %g m away. Check that the columns are t x y z qx qy qz qw",
-          MAX_POSITION);
+  while (count > 0 && isfinite (numbers[count - 1]))
+    count--;
+  return count == 0;
 }
 
-/* TUM's order ends in qw, but a @header may say that the quaternion starts with it. */
-static gboolean
-read_header (
-    const GstClvNumberLines *lines, const gchar *header, gboolean *starts_with_w, GError **error)
+/* Without @numbers the pose is lost. */
+static void
+append_pose (GstClvTrajectory *self, gdouble key, const gdouble *numbers)
 {
-  const gchar *start = header + strspn (header, "#% ");
-  g_autofree gchar *text = g_ascii_strdown (start, (gssize) strcspn (start, "#"));
-  g_auto (GStrv) words = g_strsplit_set (text, " \t,;\"", 64);
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
-  guint w = 0;
+  g_array_set_size (self->numbers, ++self->count * self->stride);
 
-  for (gchar **word = words; *word; word++) {
-    /* Units may follow the names, in brackets. */
-    if (!strchr ("[(", **word))
-      g_ptr_array_add (names, *word);
+  gdouble *pose = numbers_of (self, self->count - 1);
+  pose[KEY] = key;
+  for (guint i = POSITION; i < self->stride; i++)
+    pose[i] = numbers ? numbers[i - POSITION] : NAN;
+  self->n_lost += !numbers;
+}
+
+static gboolean
+add_row (GstClvTrajectory *self, const GstClvNumberLines *lines, const GstClvPoseColumns *columns,
+    GError **error)
+{
+  const gdouble *row = lines->numbers, *p = row + columns->x, *v = row + columns->qx;
+  const gdouble length = hypot (hypot (v[0], v[1]), hypot (v[2], row[columns->qw]));
+  const gdouble pose[] = { p[0], p[1], p[2], v[0] / length, v[1] / length, v[2] / length,
+    row[columns->qw] / length };
+  const gboolean is_lost = !are_finite (p, 3) || !isfinite (length);
+  const gdouble key = !self->has_times ? self->count
+      : columns->nanoseconds < 0       ? row[columns->time]
+                                       : row[columns->time] + row[columns->nanoseconds] / 1e9;
+  const gdouble previous = self->count ? numbers_of (self, self->count - 1)[KEY] : key;
+
+  if (!gst_clv_number_lines_check (lines, columns->x, 3, FALSE, error) ||
+      !gst_clv_number_lines_check (lines, MIN (columns->qx, columns->qw), 4, FALSE, error))
+    return FALSE;
+  if (!isfinite (key)) {
+    return gst_clv_number_lines_check (
+        lines, columns->time, columns->nanoseconds < 0 ? 1 : 2, !is_lost, error);
   }
-  while (w < names->len && !g_regex_match_simple ("^(q|r|quat|.*[._])?w$", names->pdata[w], 0, 0))
-    w++;
-  if (names->len < lines->count || w + 1 >= lines->count)
-    return TRUE;
-
-  const gchar *next = names->pdata[w + 1];
-  if (w + 4 == lines->count && g_str_has_suffix (next, "x") &&
-      strncmp (next, names->pdata[w], strlen (next) - 1) == 0) {
-    *starts_with_w = TRUE;
-    return TRUE;
+  if (key < previous) {
+    return gst_clv_number_lines_fail (
+        lines, error, "its time goes back by %g s. Sort the lines by their times", previous - key);
   }
-  return names->len > lines->count ||
-      gst_clv_number_lines_fail (lines, error,
-          "the header above it has the columns in another order than t x y z qx qy qz qw. Reorder "
-          "them");
-}
-
-static gboolean
-add_stamped_pose (
-    GstClvTrajectory *self, const GstClvNumberLines *lines, gboolean starts_with_w, GError **error)
-{
-  gdouble pose[STAMPED_NUMBERS] = { 0 };
-  gdouble *q = pose + QUATERNION;
-
-  memcpy (pose + STAMPED_NUMBERS - lines->count, lines->numbers, lines->count * sizeof (gdouble));
-  for (guint i = 0; starts_with_w && i < 4; i++)
-    q[i] = lines->numbers[lines->count - 4 + (i + 1) % 4];
-
-  const gdouble length = sqrt (q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
-  if (length < MIN_QUATERNION_LENGTH || !isfinite (length)) {
+  if (!is_lost && length < MIN_QUATERNION_LENGTH) {
+    return gst_clv_number_lines_fail (
+        lines, error, "its quaternion has length %g, and so is no rotation. " MARK_LOST, length);
+  }
+  if (!is_lost && fabs (p[0]) + fabs (p[1]) + fabs (p[2]) > MAX_POSITION) {
     return gst_clv_number_lines_fail (lines, error,
-        "its quaternion has length %g, and so is no rotation. Remove the line", length);
+        "the position is over %g m away. Check that the columns are t x y z qx qy qz qw",
+        MAX_POSITION);
   }
-  if (fabs (length - 1) > 0.1 && !self->doubtful_line)
+  if (!is_lost && fabs (length - 1) > 0.1 && !self->doubtful_line)
     self->doubtful_line = lines->line;
-  for (guint i = 0; i < 4; i++)
-    q[i] /= length;
-
-  const gdouble previous = self->numbers->len
-      ? g_array_index (self->numbers, gdouble, self->numbers->len - STAMPED_NUMBERS)
-      : pose[TIME];
-  if (pose[TIME] < previous) {
-    return gst_clv_number_lines_fail (lines, error,
-        "its time goes back by %g s. Sort the lines by their times", previous - pose[TIME]);
-  }
-  g_array_append_vals (self->numbers, pose, STAMPED_NUMBERS);
-  return check_position (
-      lines, fabs (pose[POSITION]) + fabs (pose[POSITION + 1]) + fabs (pose[POSITION + 2]), error);
+  append_pose (self, key, is_lost ? NULL : pose);
+  return TRUE;
 }
 
 static gboolean
-read_stamped_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
+read_rows (GstClvTrajectory *self, GstClvNumberLines *lines, const GstClvPoseColumns *columns,
+    GError **error)
 {
-  const guint columns = lines->count;
-  gboolean starts_with_w = FALSE;
+  const guint count = lines->count;
 
   self->stride = STAMPED_NUMBERS;
-  self->has_times = columns == STAMPED_NUMBERS;
-  self->start = self->has_times ? lines->numbers[TIME] : 0;
-  for (guint i = 0; i < G_N_ELEMENTS (lines->headers); i++) {
-    if (lines->headers[i] && !read_header (lines, lines->headers[i], &starts_with_w, error))
+  self->has_times = columns->time >= 0;
+  while (lines->count > 0) {
+    if (!expect_columns (lines, count, error) || !add_row (self, lines, columns, error) ||
+        !gst_clv_number_lines_next (lines, error))
       return FALSE;
   }
+  if (self->has_times && self->count > 0) {
+    self->ticks_per_second =
+        convert_to_seconds (self->numbers, self->stride, columns->ticks_per_second);
+    self->step = find_median_step (self->numbers, self->stride);
+  }
+  return TRUE;
+}
 
-  while (lines->count > 0) {
-    if (!expect_columns (lines, columns, error) ||
-        !add_stamped_pose (self, lines, starts_with_w, error) ||
-        !gst_clv_number_lines_next (lines, FALSE, error))
-      return FALSE;
+static gboolean
+refuse_columns (const GstClvNumberLines *lines, GError **error)
+{
+  return gst_clv_number_lines_fail (lines, error,
+      "it has %u numbers. Give each pose as t x y z qx qy qz qw, or without t, or as a 3x4 or 4x4 "
+      "matrix, or name the columns so in a line above the first",
+      lines->count);
+}
+
+/* TUM's quaternions end in qw. EuRoC's and VINS's start with it; their files are known by commas
+ * and nanoseconds, and have further columns. */
+static gboolean
+read_unnamed_rows (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
+{
+  const GstClvNumberLines first = *lines;
+  const gint x = first.count >= STAMPED_NUMBERS;
+  const GstClvPoseColumns columns = { x - 1, -1, x, x + 3, x + 6, 0 };
+
+  if (!read_rows (self, lines, &columns, error))
+    return FALSE;
+
+  const gboolean starts_with_w =
+      self->ticks_per_second == 1e9 && (first.has_commas || first.count == 11 || first.count == 17);
+  if (first.count > STAMPED_NUMBERS && (!starts_with_w || self->doubtful_line))
+    return refuse_columns (&first, error);
+  for (guint i = 0; starts_with_w && i < self->count; i++) {
+    gdouble *quaternion = numbers_of (self, i) + QUATERNION;
+    const gdouble w = quaternion[0];
+
+    memmove (quaternion, quaternion + 1, 3 * sizeof (gdouble));
+    quaternion[3] = w;
   }
   return TRUE;
 }
 
 /* Leaves @lines at the matrix's last line. */
 static gboolean
-add_matrix (GstClvTrajectory *self, GstClvNumberLines *lines, guint columns, GError **error)
+add_matrix (
+    GstClvTrajectory *self, GstClvNumberLines *lines, guint columns, gdouble frame, GError **error)
 {
   const guint count = columns == MATRIX_NUMBERS ? MATRIX_NUMBERS : 16;
   gdouble numbers[16];
   GstClvTransform pose;
 
   for (guint done = 0; done < count; done += columns) {
-    if ((done > 0 && !gst_clv_number_lines_next (lines, FALSE, error)) ||
-        !expect_columns (lines, columns, error))
+    if ((done > 0 && !gst_clv_number_lines_next (lines, error)) ||
+        !expect_columns (lines, columns, error) ||
+        !gst_clv_number_lines_check (lines, 0, columns, FALSE, error))
       return FALSE;
     memcpy (numbers + done, lines->numbers, columns * sizeof (gdouble));
   }
 
-  if (!gst_clv_transform_from_numbers (&pose, numbers, count, "", NULL) ||
-      !gst_clv_is_rigid (&pose)) {
+  const gboolean is_lost = !are_finite (numbers, count);
+  if (!is_lost &&
+      !(gst_clv_transform_from_numbers (&pose, numbers, count, "", NULL) &&
+          gst_clv_is_rigid (&pose))) {
     return gst_clv_number_lines_fail (lines, error,
         "the matrix that ends here is no pose. Give a rotation and a position, row by row, with "
-        "0 0 0 1 as any fourth row");
+        "0 0 0 1 as any fourth row. " MARK_LOST);
   }
-  g_array_append_vals (self->numbers, pose.rows, MATRIX_NUMBERS);
+  append_pose (self, frame, is_lost ? NULL : numbers);
   return TRUE;
+}
+
+/* Open3D's .log has a line of three numbers before each matrix, of which the first is the frame's.
+ * Some scripts write the same number each time, @first. */
+static gboolean
+read_log_frame (const GstClvTrajectory *self, GstClvNumberLines *lines, gdouble first,
+    gdouble *frame, GError **error)
+{
+  if (!expect_columns (lines, 3, error) || !gst_clv_number_lines_check (lines, 0, 3, TRUE, error))
+    return FALSE;
+
+  const gdouble previous = self->count ? numbers_of (self, self->count - 1)[KEY] : -1;
+  *frame =
+      lines->numbers[0] == first && self->count > 0 ? previous + 1 : MAX (lines->numbers[0], 0);
+  if (*frame <= previous || *frame != floor (*frame)) {
+    return gst_clv_number_lines_fail (lines, error,
+        "%g is not the number of a later frame. Give one entry for each frame, in their order",
+        *frame);
+  }
+  return gst_clv_number_lines_next (lines, error);
 }
 
 static gboolean
 read_matrices (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
 {
-  /* Open3D's .log has a line of three frame numbers before each matrix. */
   const gboolean is_log = lines->count == 3;
   const guint columns = is_log ? 4 : lines->count;
+  const gdouble first = lines->numbers[0];
 
-  self->stride = MATRIX_NUMBERS;
   while (lines->count > 0) {
-    if ((is_log &&
-            !(expect_columns (lines, 3, error) &&
-                gst_clv_number_lines_next (lines, FALSE, error))) ||
-        !add_matrix (self, lines, columns, error) ||
-        !gst_clv_number_lines_next (lines, FALSE, error))
+    gdouble frame = self->count;
+
+    if ((is_log && !read_log_frame (self, lines, first, &frame, error)) ||
+        !add_matrix (self, lines, columns, frame, error) ||
+        !gst_clv_number_lines_next (lines, error))
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
+read_colmap (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
+{
+  g_autoptr (GArray) images = gst_clv_colmap_read_images (lines, error);
+
+  for (guint i = 0; images && i < images->len; i++) {
+    const GstClvColmapImage *image = &g_array_index (images, GstClvColmapImage, i);
+
+    append_pose (self, image->frame, (const gdouble *) &image->camera_to_world);
+  }
+  return images != NULL;
+}
+
+static gboolean
 read_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
 {
-  switch (lines->count) {
-    case 7:
-    case 8:
-      return read_stamped_poses (self, lines, error);
-    case 3:
-    case 4:
-    case 12:
-    case 16:
-      return read_matrices (self, lines, error);
-    default:
-      return gst_clv_number_lines_fail (lines, error,
-          "it has %u numbers. Give each pose as t x y z qx qy qz qw, or without t, or as a 3x4 or "
-          "4x4 matrix",
-          lines->count);
+  const guint n_headers = G_N_ELEMENTS (lines->headers);
+  GstClvNumberLines with_empty_fields = *lines;
+  gboolean has_unclear_header = FALSE;
+  GstClvPoseColumns columns;
+
+  self->stride = 1 + MATRIX_NUMBERS;
+  if (gst_clv_colmap_is_image (lines))
+    return read_colmap (self, lines, error);
+
+  gst_clv_number_lines_keep_empty_fields (&with_empty_fields);
+  for (guint i = 1; i <= n_headers && lines->count > 4; i++) {
+    const gchar *header = lines->headers[(lines->line + n_headers - i) % n_headers];
+
+    /* A quaternion before the position, with no time, is how poses to the camera are listed. */
+    if (header && gst_clv_pose_columns_from_header (&columns, header, with_empty_fields.count) &&
+        (columns.x < columns.qx || columns.time >= 0)) {
+      *lines = with_empty_fields;
+      return read_rows (self, lines, &columns, error);
+    }
+    has_unclear_header |= header && gst_clv_header_names_quaternion (header);
   }
+
+  const guint count = lines->count;
+  const gboolean may_start_with_rotation = !(fabs (lines->numbers[0]) > 1e3);
+  if (count == 3 || count == 4 || ((count == 12 || count == 16) && may_start_with_rotation))
+    return read_matrices (self, lines, error);
+  if (has_unclear_header) {
+    return gst_clv_number_lines_fail (lines, error,
+        "the header above it leaves the columns in doubt. Give poses from the camera to the world, "
+        "and name them as in t x y z qx qy qz qw");
+  }
+  if (count == 7 || count == 8 || (count > 8 && (lines->has_commas || !may_start_with_rotation)))
+    return read_unnamed_rows (self, lines, error);
+  return gst_clv_number_lines_check (lines, 0, MIN (count, GST_CLV_MAX_COLUMNS), FALSE, error) &&
+      refuse_columns (lines, error);
 }
 
 GstClvTrajectory *
@@ -201,10 +337,12 @@ gst_clv_trajectory_load (const gchar *path, GError **error)
   g_auto (GstClvNumberLines) lines = { 0 };
 
   self->numbers = g_array_new (FALSE, FALSE, sizeof (gdouble));
-  if (!gst_clv_number_lines_open (&lines, path, error) ||
-      !gst_clv_number_lines_next (&lines, FALSE, error) || !read_poses (self, &lines, error))
+  if (!gst_clv_number_lines_open (&lines, path, error) || !read_poses (self, &lines, error))
     return NULL;
-  self->count = self->stride ? self->numbers->len / self->stride : 0;
+  if (self->count == 0)
+    append_pose (self, 0, NULL);
+  self->start = numbers_of (self, 0)[KEY];
+  self->end = numbers_of (self, self->count - 1)[KEY];
   return g_steal_pointer (&self);
 }
 
@@ -215,12 +353,6 @@ gst_clv_trajectory_free (GstClvTrajectory *trajectory)
   g_free (trajectory);
 }
 
-static const gdouble *
-numbers_of (const GstClvTrajectory *self, guint index)
-{
-  return &g_array_index (self->numbers, gdouble, (gsize) index * self->stride);
-}
-
 GstClvTransform
 gst_clv_trajectory_get (const GstClvTrajectory *trajectory, guint index)
 {
@@ -229,7 +361,7 @@ gst_clv_trajectory_get (const GstClvTrajectory *trajectory, guint index)
 
   if (trajectory->stride == STAMPED_NUMBERS)
     return gst_clv_rigid_from_quaternion (numbers + QUATERNION, numbers + POSITION);
-  memcpy (pose.rows, numbers, sizeof pose.rows);
+  memcpy (pose.rows, numbers + POSITION, sizeof pose.rows);
   return pose;
 }
 
@@ -252,25 +384,28 @@ blend (const gdouble *a, const gdouble *b, gdouble share)
 
 gboolean
 gst_clv_trajectory_interpolate (
-    const GstClvTrajectory *trajectory, gdouble time, GstClvTransform *pose)
+    const GstClvTrajectory *trajectory, gdouble key, GstClvTransform *pose)
 {
   guint before = 0, after = trajectory->count - 1;
 
   while (after - before > 1) {
     const guint middle = before + (after - before) / 2;
-    *(numbers_of (trajectory, middle)[TIME] <= time ? &before : &after) = middle;
+    *(numbers_of (trajectory, middle)[KEY] <= key ? &before : &after) = middle;
   }
 
   const gdouble *a = numbers_of (trajectory, before);
   const gdouble *b = numbers_of (trajectory, after);
-  if (a[TIME] < time && time < b[TIME] && b[TIME] - a[TIME] <= GST_CLV_MAX_POSE_GAP + 1e-6) {
-    *pose = blend (a, b, (time - a[TIME]) / (b[TIME] - a[TIME]));
+  if (a[KEY] + TIME_PRECISION < key && key < b[KEY] - TIME_PRECISION &&
+      b[KEY] - a[KEY] <= GST_CLV_MAX_POSE_GAP + TIME_PRECISION &&
+      !isnan (a[POSITION] + b[POSITION])) {
+    *pose = blend (a, b, (key - a[KEY]) / (b[KEY] - a[KEY]));
     return TRUE;
   }
 
-  const guint nearest = fabs (time - a[TIME]) < fabs (time - b[TIME]) ? before : after;
+  const guint nearest = fabs (key - a[KEY]) < fabs (key - b[KEY]) ? before : after;
+  const gdouble *found = numbers_of (trajectory, nearest);
   *pose = gst_clv_trajectory_get (trajectory, nearest);
-  return fabs (time - numbers_of (trajectory, nearest)[TIME]) <= TIME_TOLERANCE;
+  return fabs (key - found[KEY]) <= TIME_TOLERANCE && !isnan (found[POSITION]);
 }
 
 GArray *
@@ -281,10 +416,16 @@ gst_clv_frame_times_load (const gchar *path, GError **error)
 
   if (!gst_clv_number_lines_open (&lines, path, error))
     return NULL;
-  while (gst_clv_number_lines_next (&lines, TRUE, error)) {
-    if (lines.count == 0)
-      return g_steal_pointer (&times);
+
+  const gchar *header = lines.headers[(lines.line - 1) % G_N_ELEMENTS (lines.headers)];
+  while (lines.count > 0) {
     g_array_append_val (times, lines.numbers[0]);
+    if (!gst_clv_number_lines_check (&lines, 0, 1, TRUE, error) ||
+        !gst_clv_number_lines_next (&lines, error))
+      return NULL;
   }
-  return NULL;
+
+  g_autofree gchar *name = header ? g_strndup (header, strcspn (header, ",;")) : NULL;
+  convert_to_seconds (times, 1, name ? gst_clv_ticks_per_second_from_name (name) : 0);
+  return g_steal_pointer (&times);
 }

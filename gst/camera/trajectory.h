@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Files of camera-to-world poses, and of the times of frames. Errors give the line and the cause,
- * but not the file. */
+/* Files of poses, and of the times of frames. Errors give the line and the cause, but not the
+ * file. */
 
 #pragma once
 
@@ -14,13 +14,17 @@ G_BEGIN_DECLS
 
 typedef struct {
   guint count;
+  guint n_lost; /* Poses that are NaN or infinite, as a tracker marks its failures. */
+  /* Each pose has a key: its time in seconds, or else the number of its frame. */
   gboolean has_times;
-  gdouble start; /* The first pose's time. */
+  gdouble start, end;       /* The first key and the last. */
+  gdouble step;             /* The median difference of the times. */
+  gdouble ticks_per_second; /* Of the times as the file has them. */
   /* The first line whose quaternion is far from length 1, which suggests other columns; or 0. */
   guint doubtful_line;
 
   /*< private >*/
-  guint stride; /* Of @numbers: the 12 of a matrix, or t x y z qx qy qz qw. */
+  guint stride; /* Of @numbers: a key, and then the 12 of a matrix, or x y z qx qy qz qw. */
   GArray *numbers;
 } GstClvTrajectory;
 
@@ -29,11 +33,20 @@ void gst_clv_trajectory_free (GstClvTrajectory *trajectory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvTrajectory, gst_clv_trajectory_free)
 
 GstClvTransform gst_clv_trajectory_get (const GstClvTrajectory *trajectory, guint index);
-/* The pose at @time on the trajectory's clock. Fails before it, after it, and in a gap. */
+/* The pose at @key. Fails before the trajectory, after it, in a gap, and next to a lost pose. Poses
+ * without times are not interpolated. */
 gboolean gst_clv_trajectory_interpolate (
-    const GstClvTrajectory *trajectory, gdouble time, GstClvTransform *pose);
+    const GstClvTrajectory *trajectory, gdouble key, GstClvTransform *pose);
 
-/* The first column of a file, as doubles. */
+/* The first column of a file, as doubles. They are in seconds if their size or their header shows
+ * the unit. */
 GArray *gst_clv_frame_times_load (const gchar *path, GError **error);
+
+/* Whether @seconds is the size of a date of our days, counted from 1970. */
+static inline gboolean
+gst_clv_is_since_1970 (gdouble seconds)
+{
+  return seconds > 6e8 && seconds < 4.3e9;
+}
 
 G_END_DECLS

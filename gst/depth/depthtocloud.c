@@ -19,7 +19,7 @@
 
 #include "camera/depth-formats.h"
 #include "camera/depth-source.h"
-#include "camera/placement.h"
+#include "camera/pose-lookup.h"
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
 #include "common/caps.h"
@@ -37,7 +37,7 @@ static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
 
 typedef struct {
   GstClvDepthSettings depth;
-  GstClvPlacementSettings placement;
+  GstClvPoseSettings poses;
 } Settings;
 
 G_DECLARE_FINAL_TYPE (
@@ -47,7 +47,7 @@ struct _GstClvDepthToCloud {
   GstClvFilter parent;
 
   GstClvDepthSource source;
-  GstClvPlacement placement;
+  GstClvPoseLookup poses;
   GstClvUnprojector *unprojector;
   GstClvCompactor compactor;
   gboolean warned_of_no_color;
@@ -134,7 +134,7 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
   GstClvDepthToCloud *self = GST_CLV_DEPTH_TO_CLOUD (transform);
 
   gst_clv_depth_source_take_event (&self->source, event);
-  gst_clv_pose_lookup_take_event (&self->placement.poses, event);
+  gst_clv_pose_lookup_take_event (&self->poses, event);
   return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_to_cloud_parent_class)
       ->sink_event (transform, event);
 }
@@ -156,7 +156,7 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
     return FALSE;
   }
   if (!gst_clv_depth_source_update (&self->source, &settings->depth, in, error) ||
-      !gst_clv_placement_update (&self->placement, &settings->placement, error))
+      !gst_clv_pose_lookup_update (&self->poses, &settings->poses, error))
     return FALSE;
 
   const GstClvCamera *camera = &self->source.rig.camera;
@@ -202,8 +202,8 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     self->warned_of_no_color = TRUE;
   }
 
-  return gst_clv_flow (gst_clv_placement_find (&self->placement, in->buffer, &job.transform,
-                           &job.rules.is_blank, error) &&
+  return gst_clv_flow (gst_clv_pose_lookup_find (
+                           &self->poses, in->buffer, &job.transform, &job.rules.is_blank, error) &&
       gst_clv_unprojector_run (self->unprojector, &job, error) &&
       (!out->layout.compact || gst_clv_compactor_run (&self->compactor, out, error)));
 }
@@ -216,7 +216,7 @@ release (GstClvFilter *filter)
   g_clear_pointer (&self->unprojector, gst_clv_unprojector_free);
   gst_clv_compactor_clear (&self->compactor);
   gst_clv_depth_source_clear (&self->source);
-  gst_clv_pose_lookup_clear (&self->placement.poses);
+  gst_clv_pose_lookup_clear (&self->poses);
   self->warned_of_no_color = FALSE;
 }
 
@@ -250,7 +250,7 @@ gst_clv_depth_to_cloud_class_init (GstClvDepthToCloudClass *klass)
   gst_clv_depth_source_add_range_settings (filter_class);
   gst_clv_depth_source_add_disparity_settings (filter_class);
   gst_clv_rig_add_color_settings (filter_class, 0);
-  gst_clv_placement_add_settings (filter_class, G_STRUCT_OFFSET (Settings, placement));
+  gst_clv_pose_settings_install (filter_class, G_STRUCT_OFFSET (Settings, poses));
   gst_clv_filter_class_add_setting (filter_class,
       g_param_spec_uint ("decimation", "Decimation", "Keep every Nth pixel of every Nth row", 1,
           GST_CLV_MAX_SIDE, 1, GST_CLV_PARAM_SETTING | GST_CLV_PARAM_CHANGES_CAPS),
@@ -261,5 +261,5 @@ static void
 gst_clv_depth_to_cloud_init (GstClvDepthToCloud *self)
 {
   gst_clv_depth_source_init (&self->source, GST_CLV_FILTER (self));
-  self->placement.poses.element = GST_BASE_TRANSFORM (self);
+  self->poses.element = GST_BASE_TRANSFORM (self);
 }

@@ -20,6 +20,7 @@
 #include "clvision/context/error.h"
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
+#include "common/barrier.h"
 #include "common/caps.h"
 #include "common/compactor.h"
 #include "elements.h"
@@ -234,17 +235,14 @@ end_map (GstClvCloudFilter *self)
   self->map.voxel_size = 0;
 }
 
-/* An application stops the pipeline when it gets an error, so the map must be through every queue
- * before one is posted. */
 static void
 save_map_before (GstClvCloudFilter *self, const GError *error)
 {
   if (self->map.voxel_size == 0 || gst_clv_error_get_kind (error) == GST_CLV_ERROR_DEVICE)
     return;
 
-  g_autoptr (GstQuery) drain = gst_query_new_drain ();
   push_map (self);
-  gst_pad_peer_query (GST_BASE_TRANSFORM_SRC_PAD (self), drain);
+  gst_clv_wait_for_queues (GST_BASE_TRANSFORM_SRC_PAD (self));
 }
 
 /* Downstream still has the old caps, so a map that does not fit the new ones can leave now. */

@@ -5,13 +5,14 @@
 #include <string.h>
 
 #include "clvision/filter/pads.h"
+#include "common/barrier.h"
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
 
 typedef struct {
   GstClvLayout layout;
-  guint64 n_files; /* Since the sink last started an empty file. */
+  gboolean has_written; /* Since the sink last started an empty file. */
 } GstClvCloudEncPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstClvCloudEnc, gst_clv_cloud_enc, GST_TYPE_BASE_TRANSFORM)
@@ -62,7 +63,7 @@ handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *
 static gboolean
 start (GstBaseTransform *transform)
 {
-  private_of (transform)->n_files = 0;
+  private_of (transform)->has_written = FALSE;
   return TRUE;
 }
 
@@ -71,7 +72,7 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   /* A flush makes filesink empty its file. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
-    private_of (transform)->n_files = 0;
+    private_of (transform)->has_written = FALSE;
   return GST_BASE_TRANSFORM_CLASS (gst_clv_cloud_enc_parent_class)->sink_event (transform, event);
 }
 
@@ -88,6 +89,15 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
   if (!cloud || gst_clv_pads_forward_gap (transform->srcpad, cloud))
     return GST_FLOW_OK;
 
+  /* Only a sink that writes all buffers into one file can seek in bytes. */
+  if (private_of (transform)->has_written && gst_clv_pads_peer_seeks_bytes (transform->srcpad)) {
+    gst_clv_wait_for_queues (transform->srcpad);
+    GST_ELEMENT_ERROR (self, STREAM, ENCODE,
+        ("A second cloud came, but a file holds only one, and keeps the first. Use multifilesink "
+         "for a file each, or clcloudfilter accumulate=true for one map of them all."),
+        (NULL));
+    return GST_FLOW_ERROR;
+  }
   if (!gst_clv_layout_fit_buffer (&layout, cloud, &error)) {
     GST_ELEMENT_ERROR (self, STREAM, FORMAT, ("%s", error->message), (NULL));
     return GST_FLOW_ERROR;
@@ -99,13 +109,7 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
   *file = GST_CLV_CLOUD_ENC_GET_CLASS (self)->encode (self, &layout, map.data);
   gst_buffer_unmap (cloud, &map);
 
-  /* Only a sink that writes all buffers into one file can seek in bytes. */
-  if (++private_of (transform)->n_files == 2 && gst_clv_pads_peer_seeks_bytes (transform->srcpad)) {
-    GST_ELEMENT_WARNING (self, STREAM, ENCODE,
-        ("Several clouds are going into one file, and readers will see only the first. Use "
-         "multifilesink to write a file for each."),
-        (NULL));
-  }
+  private_of (transform)->has_written = TRUE;
   GST_BASE_TRANSFORM_GET_CLASS (self)->copy_metadata (transform, cloud, *file);
   return GST_FLOW_OK;
 }

@@ -76,8 +76,9 @@ GST_START_TEST (test_wrong_size)
 }
 GST_END_TEST;
 
+/* Either way, a file must end up with one whole cloud. */
 static guint
-count_warnings (const gchar *encoder, guint n_clouds, const gchar *sink)
+count_errors (const gchar *encoder, guint n_clouds, const gchar *sink)
 {
   g_autoptr (TempFile) file = temp_file_new ("");
   g_autofree gchar *description = g_strdup_printf (
@@ -92,19 +93,22 @@ count_warnings (const gchar *encoder, guint n_clouds, const gchar *sink)
   /* Each stream starts a new file. */
   for (guint stream = 0; stream < 2; stream++) {
     gst_element_set_state (pipeline, GST_STATE_PLAYING);
-    for (;;) {
-      g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
-          GST_CLOCK_TIME_NONE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
-      g_autoptr (GError) warning = NULL;
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+        GST_CLOCK_TIME_NONE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+    g_autoptr (GError) error = NULL;
+    g_autofree gchar *bytes = NULL;
+    gsize size;
 
-      if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
-        break;
-      fail_unless_equals_int (GST_MESSAGE_TYPE (message), GST_MESSAGE_WARNING);
-      gst_message_parse_warning (message, &warning, NULL);
-      fail_unless (strstr (warning->message, "only the first"), "%s", warning->message);
+    if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_EOS) {
+      fail_unless_equals_int (GST_MESSAGE_TYPE (message), GST_MESSAGE_ERROR);
+      gst_message_parse_error (message, &error, NULL);
+      fail_unless (strstr (error->message, "Use multifilesink"), "%s", error->message);
       count++;
     }
     gst_element_set_state (pipeline, GST_STATE_NULL);
+    fail_unless (g_file_get_contents (file, &bytes, &size, NULL));
+    /* The point's twelve zero bytes end the header's text. */
+    fail_unless (g_str_equal (sink, "fakesink") || (size > 12 && size == strlen (bytes) + 12));
   }
   return count;
 }
@@ -113,11 +117,12 @@ GST_START_TEST (test_several_clouds_in_one_file)
 {
   const gchar *encoder = __i__ ? "pcdenc" : "plyenc";
 
-  fail_unless_equals_int (count_warnings (encoder, 3, "filesink"), 2);
-  fail_unless_equals_int (count_warnings (encoder, 3, "queue ! filesink"), 2);
-  fail_unless_equals_int (count_warnings (encoder, 1, "filesink"), 0);
-  fail_unless_equals_int (count_warnings (encoder, 3, "multifilesink"), 0);
-  fail_unless_equals_int (count_warnings (encoder, 3, "fakesink"), 0);
+  fail_unless_equals_int (count_errors (encoder, 3, "filesink"), 2);
+  fail_unless_equals_int (
+      count_errors (encoder, 3, "queue ! identity sleep-time=50000 ! filesink"), 2);
+  fail_unless_equals_int (count_errors (encoder, 1, "filesink"), 0);
+  fail_unless_equals_int (count_errors (encoder, 3, "multifilesink"), 0);
+  fail_unless_equals_int (count_errors (encoder, 3, "fakesink"), 0);
 }
 GST_END_TEST;
 

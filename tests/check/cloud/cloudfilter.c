@@ -387,6 +387,35 @@ GST_START_TEST (test_full_map_loses_nothing)
 }
 GST_END_TEST;
 
+/* The application pulls nothing until it has the error. */
+GST_START_TEST (test_first_frame_that_overfills_the_map)
+{
+  g_autofree gchar *caps = cloud_caps ("XYZ", "organized", 2);
+  g_autofree gchar *description = g_strdup_printf (
+      "appsrc name=source caps=\"%s\" ! clcloudfilter "
+      "voxel-size=1 accumulate=true max-points=1 ! %s appsink name=sink async=false",
+      caps, __i__ ? "queue !" : "");
+  g_autoptr (GstElement) pipeline = gst_parse_launch (description, NULL);
+  g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), "source");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  static const gfloat points[] = { 0, 0, 0, 5, 5, 5 };
+  g_autoptr (GstBuffer) frame = gst_buffer_new_memdup (points, sizeof points);
+  g_autoptr (GstSample) map = NULL;
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn flow;
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  g_signal_emit_by_name (source, "push-buffer", frame, &flow);
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR);
+  gst_message_parse_error (message, &error, NULL);
+  fail_unless (strstr (error->message, "The map is full"), "%s", error->message);
+  g_signal_emit_by_name (sink, "try-pull-sample", (GstClockTime) 0, &map);
+  fail_unless (map && gst_buffer_get_size (gst_sample_get_buffer (map)) == 0);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_map_that_nobody_takes_is_an_error)
 {
   GstHarness *harness = filter_harness ("voxel-size=0.3 accumulate=true", "XYZ", "organized");
@@ -461,6 +490,7 @@ cloudfilter_suite (void)
   tcase_add_loop_test (test_case, test_reset_and_flush_empty_the_map, 0, 2);
   clv_test_add_large (test_case, test_no_change_loses_the_map);
   tcase_add_test (test_case, test_full_map_loses_nothing);
+  tcase_add_loop_test (test_case, test_first_frame_that_overfills_the_map, 0, 2);
   tcase_add_test (test_case, test_map_that_nobody_takes_is_an_error);
   clv_test_add_large (test_case, test_memory_follows_the_cells);
   tcase_add_test (test_case, test_refusals);

@@ -38,7 +38,8 @@ def through(launch, tmp_path):
 
 @pytest.mark.parametrize("dtype, channels, result_type", [
     ("u1", 1, "u1"), ("u1", 3, "u1"), ("u1", 4, "u1"), ("u1", 2, "f4"), ("u1", 5, "f4"),
-    ("<u2", 1, "u2"), (">u2", 1, "u2"), ("<u2", 3, "f4"), ("<u4", 2, "u4"), (">u4", 64, "u4"),
+    ("<u2", 1, "u2"), (">u2", 1, "u2"), ("<u2", 3, "f4"), (">u2", 4, "u2"),
+    ("<u4", 2, "u4"), (">u4", 64, "u4"),
     *((dtype, 2, "f4") for dtype in "? i1 <i2 >i4 <i8 >u8 >f2 <f4 >f4 <f8 >f8 g".split())])
 def test_every_type_of_number(through, dtype, channels, result_type):
     array = random_array((2, 3, 301, channels), dtype)
@@ -110,6 +111,79 @@ def test_a_table_gives_numpy_cov(launch, tmp_path):
                                atol=1e-6 * expected.max())
 
 
+def test_any_order_of_the_axes(launch, tmp_path):
+    cases = [(axes, order, dtype) for axes in ("hw", "hwc", "chw", "nhw", "nhwc", "nchw")
+             for order in "CF" for dtype in ("u1", ">f8", "<f4")]
+    expected = []
+    for number, (axes, order, dtype) in enumerate(cases):
+        array = random_array([dict(n=2, h=5, w=7, c=3)[axis] for axis in axes], dtype)
+        save(tmp_path / f"{number}.npy", np.asarray(array, order=order))
+        letters = axes + "".join(axis for axis in "nc" if axis not in axes)
+        full = array.reshape(array.shape + (1,) * (4 - len(axes)))
+        expected.append(np.einsum(f"{letters}->nhwc", full).astype("f4"))
+    launch(" ".join(f"filesrc location={number}.npy blocksize=50 ! npydec axes={axes} ! npyenc ! "
+                    f"filesink location=out{number}.npy" for number, (axes, *_) in enumerate(cases)))
+    for number, case in enumerate(cases):
+        assert np.array_equal(np.load(tmp_path / f"out{number}.npy"), expected[number]), case
+
+
+@pytest.mark.parametrize("shape, axes", [((9,), "auto"), ((4097, 3), "nc"), ((70_001, 64), "nc")])
+def test_a_column_and_tables_in_fortran_order(through, shape, axes):
+    table = np.asfortranarray(random_array(shape, "<i2"))
+    result = through(table, f"npydec axes={axes}").ravel()
+    assert np.array_equal(result[:table.size], table.ravel())
+    assert np.isnan(result[table.size:]).all()
+
+
+@pytest.mark.parametrize("channels, elements, white", [
+    (3, "npydec ! clconvertscale", 65535), (4, "npydec ! queue ! clconvertscale", 65535),
+    (3, "decodebin ! videoconvert", 65535),
+    pytest.param(3, "npydec ! clconvertscale max=255", 255, marks=pytest.mark.thorough)])
+def test_16_bit_colour_is_a_picture(through, channels, elements, white):
+    picture = random_array((6, 8, channels), "<u2") // (65535 // white)
+    result = through(picture, f"{elements} ! video/x-raw,format=RGBA")[0]
+    np.testing.assert_allclose(result[..., :channels], picture * (255 / white), atol=1)
+    assert channels == 4 or (result[..., 3] == 255).all()
+
+
+def test_16_bit_bands_keep_their_fourth(through):
+    stack = random_array((3, 2, 5, 4), "<u2")
+    assert np.array_equal(through(stack, "npydec ! clcumsum"), np.cumsum(stack, axis=0))
+
+
+NOISE = random_array((2000, 12), "f8")
+COVARIANCE = "clcovariance ! fakesink"
+VARIANCE = "clcumsum mode=variance ! fakesink"
+
+
+@pytest.mark.parametrize("array, elements, expected", [
+    (NOISE, f"! queue ! {COVARIANCE}", "looks like a table.*axes=nc"),
+    (np.zeros((70_000, 64), "u1"), f"axes=nc ! {COVARIANCE}", "window=0"),
+    (NOISE * 0.01 + np.eye(12)[7] * 5_400_000, f"axes=nc ! {COVARIANCE}", "7 .*Subtract the offset"),
+    (NOISE.reshape(5, -1, 2, 2) * 0.01 + 5_400_000, f"! {VARIANCE}", "Subtract the offset"),
+    (NOISE.reshape(40, -1, 2, 2) * 0.01 + np.arange(150)[:, None, None] * 1e5, f"! {VARIANCE}",
+     "Subtract the offset")], ids=["picture", "window", "table", "short-stack", "stack"])
+def test_statistics_that_would_be_wrong_are_refused(launch, tmp_path, array, elements, expected):
+    save(tmp_path / "in.npy", array)
+    assert re.search(expected, launch(f"filesrc location=in.npy ! npydec {elements}",
+                                      fails=True).stderr)
+
+
+def test_statistics_that_are_right_are_not(launch, tmp_path):
+    table = NOISE.copy()
+    table[:, :4] = np.c_[np.linspace(1.7e9, 1.8e9, 2000), np.full(2000, 5_400_000.1),
+                         (NOISE[:, 0] + 0.1) - NOISE[:, 0] + 1, NOISE[:, 3] * 0.05 + 300]
+    cases = [(table, f"axes=nc ! {COVARIANCE}"), (NOISE[:192], f"! {COVARIANCE}"),
+             (NOISE, f"axes=hw ! {COVARIANCE}"), (NOISE + 5_400_000, "! fakesink"),
+             (NOISE.reshape(40, -1, 2, 2) + 300, f"! {VARIANCE}"),
+             (NOISE.reshape(40, -1, 2, 2) + 5_400_000, "! clcumsum mode=mean ! fakesink")]
+    for number, (array, _) in enumerate(cases):
+        save(tmp_path / f"{number}.npy", array)
+    said = launch(" ".join(f"filesrc location={number}.npy ! npydec {elements}"
+                           for number, (_, elements) in enumerate(cases)))
+    assert "WARNING" not in said.stdout + said.stderr
+
+
 def test_the_manuals_program(run, root, tmp_path):
     page = (root / "docs/numpy.md").read_text("utf-8")
     blocks = re.findall("```python\n(.*?)```", page, re.DOTALL)
@@ -171,7 +245,6 @@ def archive(path):
 
 
 REFUSED = {
-    "fortran": (saved(np.zeros((3, 4)).T), "Fortran order.*numpy.ascontiguousarray"),
     "complex": (saved(np.zeros((3, 4), complex)), "complex numbers.*numpy.abs"),
     "objects": (saved(np.full((3, 4), None)), "never unpickled.*numpy.array"),
     "text": (saved(np.full((3, 4), "abc")), "'<U3'.*astype"),
@@ -187,10 +260,9 @@ REFUSED = {
     "version": (damaged(lambda file: file[:6] + b"\4" + file[7:]), "version 4.0.*write_array"),
     "raw": (damaged(lambda file: file[128:]), "not a .npy file.*numpy.save"),
     "archive": (archive, r"numpy.savez.*numpy.load\(archive\)\[key\]"),
-    "one-dimension": (saved(np.zeros(9)), r"shape \(9,\).*reshape\(-1, 1\).*axes=nc"),
     "five-channels": (saved(np.zeros((2, 3, 5))), r"shape \(2, 3, 5\).*axes=hwc.*axes=nhw"),
     "64-channels": (saved(np.zeros((2, 3, 64))), "axes=hwc.*axes=nhw"),
-    "channels-second": (saved(np.zeros((2, 3, 32, 32))), "axes=nhwc.*numpy.moveaxis"),
+    "channels-second": (saved(np.zeros((2, 3, 32, 32))), "axes=nhwc.*axes=nchw"),
     "table": (saved(np.zeros((16385, 2))), "past the limits.*axes=nc"),
 }
 
@@ -220,6 +292,19 @@ def test_an_error_upstream_leaves_the_frames_so_far(launch, tmp_path):
     save(tmp_path / "in.npy", stack)
     launch(f"filesrc location=in.npy ! npydec ! identity error-after=5 ! {SAVE}", fails=True)
     assert np.array_equal(np.load(tmp_path / "out.npy")[..., 0], stack[:4])
+
+
+@pytest.mark.parametrize("between", ["", "queue !"])
+@pytest.mark.parametrize("height", [120, 480])
+def test_a_full_disk_leaves_the_frames_so_far(run, tmp_path, between, height):
+    """The size of files is limited to 2,000 blocks of 512 bytes."""
+    stack = random_array((60, height, 160), "u1")
+    save(tmp_path / "in.npy", stack)
+    run("sh", "-c", "trap '' XFSZ; ulimit -f 2000; GST_REGISTRY_UPDATE=no exec gst-launch-1.0 "
+        f"filesrc location=in.npy ! npydec ! npyenc ! {between} filesink location=out.npy",
+        fails=True)
+    whole = (2000 * 512 - 128) // stack[0].size
+    assert np.array_equal(np.load(tmp_path / "out.npy")[..., 0], stack[:whole])
 
 
 def test_a_killed_writer_leaves_the_frames_so_far(tmp_path):

@@ -7,10 +7,10 @@
 #include "clvision/filter/settings.h"
 #include "clvision/memory/layout.h"
 
-#define MAX_CHANNELS 64
 #define MAX_COLOR_CHANNELS 4
 #define TABLE_WIDTH 4096
 #define TABLE_FRAME_NUMBERS (1 << 22)
+#define MAX_INTERLEAVED_SIZE G_MAXUINT32
 
 /* A nickname has a letter for each dimension. */
 static const GEnumValue axes_values[] = {
@@ -20,6 +20,8 @@ static const GEnumValue axes_values[] = {
   { GST_CLV_NPY_AXES_NHW, "Frames, height, width", "nhw" },
   { GST_CLV_NPY_AXES_NHWC, "Frames, height, width, channels", "nhwc" },
   { GST_CLV_NPY_AXES_NC, "A table of any length: rows, columns", "nc" },
+  { GST_CLV_NPY_AXES_CHW, "One frame: channels, height, width", "chw" },
+  { GST_CLV_NPY_AXES_NCHW, "Frames, channels, height, width", "nchw" },
   { 0, NULL, NULL },
 };
 
@@ -35,11 +37,12 @@ guess_axes (const GstClvNpyHeader *header)
 {
   const guint n = header->n_dimensions;
 
-  if (n == 2)
-    return GST_CLV_NPY_AXES_HW;
+  if (n == 1 || n == 2)
+    return n == 1 ? GST_CLV_NPY_AXES_NC : GST_CLV_NPY_AXES_HW;
   if ((n == 3 || n == 4) && header->shape[n - 1] <= MAX_COLOR_CHANNELS)
     return n == 3 ? GST_CLV_NPY_AXES_HWC : GST_CLV_NPY_AXES_NHWC;
-  return n == 3 && header->shape[2] > MAX_CHANNELS ? GST_CLV_NPY_AXES_NHW : GST_CLV_NPY_AXES_AUTO;
+  return n == 3 && header->shape[2] > GST_CLV_NPY_MAX_CHANNELS ? GST_CLV_NPY_AXES_NHW
+                                                               : GST_CLV_NPY_AXES_AUTO;
 }
 
 static const gchar *
@@ -47,15 +50,16 @@ advise_axes (guint n_dimensions)
 {
   switch (n_dimensions) {
     case 0:
-    case 1:
       return "Save array.reshape(-1, 1), and set axes=nc to read it as a table.";
+    case 1:
+      return "Set axes=nc for a table of one column.";
     case 2:
       return "Set axes=hw for a picture, or axes=nc for a table.";
     case 3:
-      return "Set axes=hwc if the last dimension is channels, or axes=nhw if the first is frames.";
+      return "Set axes=hwc if the last dimension is channels, axes=chw if the first is, or "
+             "axes=nhw if the first is frames.";
     case 4:
-      return "Set axes=nhwc. If channels come second, first save "
-             "numpy.ascontiguousarray(numpy.moveaxis(array, 1, -1)).";
+      return "Set axes=nhwc if the last dimension is channels, or axes=nchw if the second is.";
     default:
       return "Save array.reshape(-1, height, width, channels), and set axes=nhwc.";
   }
@@ -67,6 +71,20 @@ extent (const GstClvNpyHeader *header, const gchar *letters, gchar letter)
   const gchar *place = strchr (letters, letter);
 
   return place ? header->shape[place - letters] : 1;
+}
+
+/* The bytes from one index of the dimension @letter to the next; 0 if there is none such. */
+static gsize
+step (const GstClvNpyHeader *header, const gchar *letters, gchar letter)
+{
+  const gchar *place = strchr (letters, letter);
+  gsize bytes = place ? header->type.size : 0;
+
+  for (guint i = 0; place && i < header->n_dimensions; i++) {
+    if (header->is_fortran ? letters + i < place : letters + i > place)
+      bytes *= header->shape[i];
+  }
+  return bytes;
 }
 
 static guint64
@@ -83,6 +101,9 @@ fold_table (GstClvNpyFrames *frames, guint64 rows)
   frames->width = (gint) CLAMP (rows, 1, TABLE_WIDTH);
   frames->height = (gint) CLAMP (divide_up (rows, frames->width), 1, tallest);
   frames->count = divide_up (rows, (guint64) frames->width * frames->height);
+  frames->steps.column = frames->steps.frame;
+  frames->steps.row = frames->steps.column * frames->width;
+  frames->steps.frame = frames->steps.row * frames->height;
 }
 
 gboolean
@@ -90,7 +111,8 @@ gst_clv_npy_frames_init (
     GstClvNpyFrames *frames, const GstClvNpyHeader *header, GstClvNpyAxes axes, GError **error)
 {
   const GstClvNpyAxes chosen = axes == GST_CLV_NPY_AXES_AUTO ? guess_axes (header) : axes;
-  const gchar *letters = axes_values[chosen].value_nick;
+  const gboolean is_column = chosen == GST_CLV_NPY_AXES_NC && header->n_dimensions == 1;
+  const gchar *letters = is_column ? "n" : axes_values[chosen].value_nick;
   const gchar *advice = advise_axes (header->n_dimensions);
   g_autofree gchar *shape = gst_clv_npy_header_print_shape (header);
 
@@ -105,34 +127,43 @@ gst_clv_npy_frames_init (
   const guint64 width = extent (header, letters, 'w'), height = extent (header, letters, 'h');
   const guint64 channels = extent (header, letters, 'c');
   if (MIN (width, height) < 1 || MAX (width, height) > GST_CLV_MAX_SIDE || channels < 1 ||
-      channels > MAX_CHANNELS || width * height * channels * sizeof (gfloat) > G_MAXUINT32) {
+      channels > GST_CLV_NPY_MAX_CHANNELS ||
+      width * height * channels * sizeof (gfloat) > G_MAXUINT32) {
     return gst_clv_npy_refuse (error,
         "The shape %s, read as axes=%s, is past the limits: a frame has 1 to %d pixels a side, 1 "
         "to %d channels, and under 2^30 numbers. Save a part of the array, or read it another way. "
         "%s",
-        shape, letters, GST_CLV_MAX_SIDE, MAX_CHANNELS, advice);
+        shape, letters, GST_CLV_MAX_SIDE, GST_CLV_NPY_MAX_CHANNELS, advice);
   }
 
   *frames = (GstClvNpyFrames){ .type = header->type,
-    .is_table = chosen == GST_CLV_NPY_AXES_NC,
+    .axes = chosen,
     .count = extent (header, letters, 'n'),
     .width = (gint) width,
     .height = (gint) height,
-    .channels = (gint) channels };
-  if (frames->is_table)
+    .channels = (gint) channels,
+    .steps = { step (header, letters, 'n'), step (header, letters, 'h'),
+        step (header, letters, 'w'), step (header, letters, 'c') } };
+  if (chosen == GST_CLV_NPY_AXES_NC)
     fold_table (frames, header->shape[0]);
   frames->size = channels * frames->width * frames->height * header->type.size;
-  return TRUE;
+  frames->are_interleaved = header->is_fortran && frames->count > 1;
+  return !frames->are_interleaved || header->data_size <= MAX_INTERLEAVED_SIZE ||
+      gst_clv_npy_refuse (error,
+          "The array is in Fortran order, so all of it must be in memory at once, and it is past "
+          "the limit of 4 GiB for that. Save numpy.ascontiguousarray(array).");
 }
 
 static const gchar *
 find_video_format (const GstClvNpyFrames *frames)
 {
   static const gchar *const of_bytes[] = { NULL, "GRAY8", NULL, "RGB", "RGBA" };
+  /* GStreamer has no packed 16-bit format without alpha. */
+  static const gchar *const of_words[] = { NULL, "GRAY16_LE", NULL, "RGBA64_LE", "RGBA64_LE" };
 
-  if (frames->type.size == 1 && frames->channels <= MAX_COLOR_CHANNELS)
-    return of_bytes[frames->channels];
-  return frames->type.size == 2 && frames->channels == 1 ? "GRAY16_LE" : NULL;
+  if (frames->type.size > 2 || frames->channels > MAX_COLOR_CHANNELS)
+    return NULL;
+  return (frames->type.size == 1 ? of_bytes : of_words)[frames->channels];
 }
 
 static GstCaps *
@@ -144,11 +175,12 @@ array_caps (const GstClvNpyFrames *frames, const gchar *type)
 }
 
 GstCaps *
-gst_clv_npy_frames_choose_caps (const GstClvNpyFrames *frames, const GstCaps *allowed)
+gst_clv_npy_frames_choose_caps (
+    const GstClvNpyFrames *frames, const GstCaps *allowed, gboolean wants_numbers)
 {
   g_autoptr (GstCaps) floats = array_caps (frames, "F32");
 
-  if (frames->is_table || frames->type.kind != 'u')
+  if (frames->axes == GST_CLV_NPY_AXES_NC || frames->type.kind != 'u')
     return g_steal_pointer (&floats);
 
   const gboolean takes_floats = gst_caps_can_intersect (floats, allowed);
@@ -161,7 +193,9 @@ gst_clv_npy_frames_choose_caps (const GstClvNpyFrames *frames, const GstCaps *al
   /* An element that takes only other video must refuse ours: as floats it has another scale. */
   g_autoptr (GstCaps) any_video = gst_caps_new_empty_simple ("video/x-raw");
   const gchar *format = find_video_format (frames);
-  if (!format || (takes_floats && !gst_caps_can_intersect (any_video, allowed)))
+  const gboolean prefers_floats = !gst_caps_can_intersect (any_video, allowed) ||
+      (wants_numbers && frames->type.size == 2 && frames->channels > 1);
+  if (!format || (takes_floats && prefers_floats))
     return g_steal_pointer (&floats);
   return gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, format, "width", G_TYPE_INT,
       frames->width, "height", G_TYPE_INT, frames->height, "pixel-aspect-ratio", GST_TYPE_FRACTION,

@@ -8,6 +8,8 @@
 
 G_BEGIN_DECLS
 
+#define GST_CLV_NPY_MAX_CHANNELS 64
+
 typedef enum {
   GST_CLV_NPY_AXES_AUTO,
   GST_CLV_NPY_AXES_HW,
@@ -15,25 +17,35 @@ typedef enum {
   GST_CLV_NPY_AXES_NHW,
   GST_CLV_NPY_AXES_NHWC,
   GST_CLV_NPY_AXES_NC,
+  GST_CLV_NPY_AXES_CHW,
+  GST_CLV_NPY_AXES_NCHW,
 } GstClvNpyAxes;
 
 GType gst_clv_npy_axes_get_type (void);
 
 typedef struct {
   GstClvNpyType type;
-  gboolean is_table; /* Its last frame may have more room than the array has rows. */
+  GstClvNpyAxes
+      axes; /* Never AUTO. A table's last frame may have more room than the array has rows. */
   guint64 count;
   gint width;
   gint height;
   gint channels;
   guint64 size; /* Of a whole frame in the file. */
+  /* In Fortran order, every frame is spread over the whole file. */
+  gboolean are_interleaved;
+  struct {
+    gsize frame, row, column, channel;
+  } steps; /* In bytes of the file. */
 } GstClvNpyFrames;
 
 gboolean gst_clv_npy_frames_init (
     GstClvNpyFrames *frames, const GstClvNpyHeader *header, GstClvNpyAxes axes, GError **error);
 
 /* The caps that keep the numbers' type, or those of floats: if there are no others, or if
- * downstream, which takes @allowed, has no use for them. They lack a frame rate. */
-GstCaps *gst_clv_npy_frames_choose_caps (const GstClvNpyFrames *frames, const GstCaps *allowed);
+ * downstream, which takes @allowed, has no use for them. With @wants_numbers, floats come before a
+ * colour picture of 16 bits. The caps lack a frame rate. */
+GstCaps *gst_clv_npy_frames_choose_caps (
+    const GstClvNpyFrames *frames, const GstCaps *allowed, gboolean wants_numbers);
 
 G_END_DECLS

@@ -129,7 +129,6 @@ typedef struct {
   gchar *descr;
   gboolean has_fields;
   gboolean has_order;
-  gboolean is_fortran;
   gboolean has_shape;
 } Entries;
 
@@ -146,8 +145,8 @@ take_entry (const gchar **text, Entries *entries, GstClvNpyHeader *header)
     return entries->descr != NULL;
   }
   if (g_str_equal (key, "fortran_order") && !entries->has_order) {
-    entries->is_fortran = take (text, "True");
-    entries->has_order = entries->is_fortran || take (text, "False");
+    header->is_fortran = take (text, "True");
+    entries->has_order = header->is_fortran || take (text, "False");
     return entries->has_order;
   }
   if (g_str_equal (key, "shape") && !entries->has_shape) {
@@ -225,11 +224,6 @@ gst_clv_npy_header_parse (GstClvNpyHeader *header, const guint8 *bytes, gsize si
   }
   if (!gst_clv_npy_type_parse (&header->type, descr))
     return refuse_type (descr, header->type.kind, error);
-  if (entries.is_fortran) {
-    return gst_clv_npy_refuse (error,
-        "The array is in Fortran order, as a transposed one is, so its rows do not lie together. "
-        "Save numpy.ascontiguousarray(array).");
-  }
   return count_bytes (header, error);
 }
 

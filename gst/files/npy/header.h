@@ -20,6 +20,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   GstClvNpyType type;
+  gboolean is_fortran; /* The first dimension varies fastest, not the last. */
   guint n_dimensions;
   guint64 shape[GST_CLV_NPY_MAX_DIMENSIONS];
   guint64 data_size; /* In bytes, under 2^62. */
@@ -31,7 +32,7 @@ gboolean gst_clv_npy_could_start (const guint8 *bytes, gsize size);
 /* The size of the whole header that starts with @prefix, or 0 with @error set. */
 gsize gst_clv_npy_header_measure (const guint8 *prefix, GError **error);
 
-/* @size is what _measure() gave. Only arrays of real numbers in C order are taken. */
+/* @size is what _measure() gave. Only arrays of real numbers are taken. */
 gboolean gst_clv_npy_header_parse (
     GstClvNpyHeader *header, const guint8 *bytes, gsize size, GError **error);
 

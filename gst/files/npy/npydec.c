@@ -16,6 +16,8 @@
 
 #include "clvision/filter/filter.h"
 #include "clvision/filter/pads.h"
+#include "common/barrier.h"
+#include "consumers.h"
 #include "elements.h"
 #include "reader.h"
 #include "timeline.h"
@@ -51,6 +53,7 @@ struct _GstClvNpyDec {
   /* The streaming thread's. */
   GstAdapter *input;
   GstClvNpyReader reader;
+  GstClvNpyRounding rounding;
   guint64 n_arrays;
   guint64 next_frame;
   guint32 seqnum;
@@ -89,6 +92,7 @@ forget_stream (GstClvNpyDec *self)
 {
   gst_adapter_clear (self->input);
   gst_clv_npy_reader_clear (&self->reader);
+  gst_clv_npy_rounding_clear (&self->rounding);
   self->n_arrays = self->next_frame = 0;
   self->flow = GST_FLOW_OK;
   self->needs_segment = self->is_discont = TRUE;
@@ -115,10 +119,11 @@ push_segment (GstClvNpyDec *self)
 static gboolean
 negotiate (GstClvNpyDec *self, GError **error)
 {
+  const GstClvNpyFrames *frames = &self->reader.frames;
   g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (self->srcpad, NULL);
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->srcpad);
-  g_autoptr (GstCaps) caps =
-      gst_caps_make_writable (gst_clv_npy_frames_choose_caps (&self->reader.frames, allowed));
+  g_autoptr (GstCaps) caps = gst_caps_make_writable (gst_clv_npy_frames_choose_caps (
+      frames, allowed, gst_clv_npy_consumers_want_numbers (self->srcpad, frames)));
 
   gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, self->timeline.rate.frames,
       self->timeline.rate.seconds, NULL);
@@ -168,8 +173,10 @@ start_array (GstClvNpyDec *self, gsize header_size, GError **error)
 
   gst_clv_npy_reader_clear (reader);
   if (!gst_clv_npy_header_parse (&header, bytes, header_size, error) ||
-      !gst_clv_npy_frames_init (&reader->frames, &header, axes, error))
+      !gst_clv_npy_frames_init (&reader->frames, &header, axes, error) ||
+      !gst_clv_npy_consumers_check_table (self->srcpad, &reader->frames, axes, error))
     return FALSE;
+  self->rounding.spread = gst_clv_npy_consumers_find_spread (self->srcpad);
   reader->data_size = header.data_size;
   self->n_arrays++;
 
@@ -179,8 +186,9 @@ start_array (GstClvNpyDec *self, gsize header_size, GError **error)
     return refuse_short_data (present, header.data_size, error);
 
   GST_OBJECT_LOCK (self);
-  self->timeline = (GstClvNpyTimeline){ self->timeline.rate, present == (gint64) header.data_size,
-    header_size, header.data_size, reader->frames.size, reader->frames.count };
+  self->timeline = (GstClvNpyTimeline){ self->timeline.rate,
+    present == (gint64) header.data_size && !reader->frames.are_interleaved, header_size,
+    header.data_size, reader->frames.size, reader->frames.count };
   GST_OBJECT_UNLOCK (self);
   return negotiate (self, error);
 }
@@ -279,12 +287,20 @@ decode (GstClvNpyDec *self, GstBuffer *buffer, GError **error)
       continue;
     }
 
-    GstBuffer *frame = gst_clv_npy_reader_read (&self->reader, self->input, error);
-    if (!frame)
+    g_autoptr (GstBuffer) frame =
+        gst_clv_npy_reader_read (&self->reader, self->input, &self->rounding, error);
+    if (!frame || !gst_clv_npy_rounding_check (&self->rounding, FALSE, error))
       break;
-    flow = push_frame (self, frame);
+    flow = push_frame (self, g_steal_pointer (&frame));
   }
   return *error ? GST_FLOW_ERROR : flow;
+}
+
+static void
+post_error (GstClvNpyDec *self, GError *error)
+{
+  gst_clv_wait_for_queues (self->srcpad);
+  gst_clv_post_error (GST_ELEMENT (self), error);
 }
 
 static GstFlowReturn
@@ -298,7 +314,7 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   gst_buffer_unref (buffer);
   if (error) {
     self->skips_the_rest = TRUE;
-    gst_clv_post_error (GST_ELEMENT (self), error);
+    post_error (self, error);
   }
   return self->flow;
 }
@@ -351,8 +367,10 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       gst_event_set_seqnum (event, self->seqnum);
       break;
     case GST_EVENT_EOS:
-      if (self->flow == GST_FLOW_OK && !self->skips_the_rest && !check_complete (self, &error))
-        gst_clv_post_error (GST_ELEMENT (self), error);
+      if (self->flow == GST_FLOW_OK && !self->skips_the_rest &&
+          !(check_complete (self, &error) &&
+              gst_clv_npy_rounding_check (&self->rounding, TRUE, &error)))
+        post_error (self, error);
       break;
     default:
       break;
@@ -457,8 +475,9 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_NPY_CAPS));
 static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_CLV_VIDEO_CAPS (
-            "GRAY8, GRAY16_LE, RGB, RGBA") "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]")));
+        GST_STATIC_CAPS (
+            GST_CLV_VIDEO_CAPS ("GRAY8, GRAY16_LE, RGB, RGBA, RGBA64_LE") "; " GST_CLV_ARRAY_CAPS (
+                "{ F32, U32 }", "[ 1, 64 ]")));
 
 static void
 gst_clv_npy_dec_class_init (GstClvNpyDecClass *klass)

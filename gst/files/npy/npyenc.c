@@ -15,8 +15,11 @@
  * ]|
  */
 
+#include <gst/base/gstbasesink.h>
+
 #include "clvision/filter/filter.h"
 #include "clvision/filter/pads.h"
+#include "common/barrier.h"
 #include "elements.h"
 #include "header.h"
 #include "samples.h"
@@ -29,6 +32,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_npy_enc_debug);
                       ", GBR, GBRA, GBR_10LE, GBR_12LE, GBRA_10LE, GBRA_12LE"
 #define FRAME_CAPS \
   GST_CLV_VIDEO_CAPS (VIDEO_FORMATS) "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]")
+
+/* By default, filesink writes a larger buffer at once. */
+#define MAX_BUFFERED_SIZE 65536
 
 typedef enum {
   SINK_NOT_ASKED,
@@ -76,15 +82,38 @@ move_sink_to (GstClvNpyEnc *self, guint64 offset)
   return gst_pad_push_event (self->srcpad, gst_event_new_segment (&segment));
 }
 
-/* The move back to the end also makes filesink write what it has buffered. */
+static gboolean
+feeds_sink_directly (GstClvNpyEnc *self)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (self->srcpad);
+  g_autoptr (GstElement) next = peer ? gst_pad_get_parent_element (peer) : NULL;
+
+  return GST_IS_BASE_SINK (next);
+}
+
+static gboolean
+is_sink_flushing (GstClvNpyEnc *self)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (self->srcpad);
+
+  return !peer || GST_PAD_IS_FLUSHING (peer) || GST_PAD_IS_FLUSHING (self->srcpad);
+}
+
+/* Each move makes filesink write what it has buffered. If that fails, it posts an error and stays
+ * where it is, but the event's sender is not told. */
 static GstFlowReturn
 write_header (GstClvNpyEnc *self)
 {
-  GstBuffer *header = gst_clv_npy_header_write (&self->header);
+  gint64 position = 0;
 
+  move_sink_to (self, 0);
+  if (feeds_sink_directly (self) &&
+      gst_pad_peer_query_position (self->srcpad, GST_FORMAT_BYTES, &position) && position != 0)
+    return is_sink_flushing (self) ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
+
+  GstBuffer *header = gst_clv_npy_header_write (&self->header);
   self->file_size = MAX (self->file_size, gst_buffer_get_size (header));
   GST_BUFFER_FLAG_SET (header, GST_BUFFER_FLAG_HEADER);
-  move_sink_to (self, 0);
   const GstFlowReturn flow = gst_pad_push (self->srcpad, header);
   move_sink_to (self, self->file_size);
   return flow;
@@ -94,14 +123,18 @@ write_header (GstClvNpyEnc *self)
 static GstFlowReturn
 append_to_file (GstClvNpyEnc *self, GstBuffer *samples)
 {
+  const gsize size = gst_buffer_get_size (samples);
   GstFlowReturn flow = self->file_size == 0 ? write_header (self) : GST_FLOW_OK;
 
+  /* Behind a queue, the sink's position tells nothing, so the frame's own write must fail. */
+  if (size <= MAX_BUFFERED_SIZE && !feeds_sink_directly (self))
+    GST_BUFFER_FLAG_SET (samples, GST_BUFFER_FLAG_SYNC_AFTER);
   if (flow == GST_FLOW_OK)
     flow = gst_pad_push (self->srcpad, gst_buffer_ref (samples));
   if (flow != GST_FLOW_OK)
     return flow;
   self->header.shape[0]++;
-  self->file_size += gst_buffer_get_size (samples);
+  self->file_size += size;
   return write_header (self);
 }
 
@@ -156,6 +189,7 @@ check_same_frames (GstClvNpyEnc *self, const GstClvNpyHeader *next)
   if (next->type.kind == header->type.kind && next->type.size == header->type.size &&
       memcmp (next->shape, header->shape, sizeof next->shape) == 0)
     return TRUE;
+  gst_clv_wait_for_queues (self->srcpad);
   GST_ELEMENT_ERROR (self, STREAM, FORMAT,
       ("The frames' size or type changes after %" G_GUINT64_FORMAT
        " of them, which the file keeps. "

@@ -122,3 +122,24 @@ gst_clv_npy_to_floats (const GstClvNpyType *type, gfloat *to, const guint8 *from
   }
   return all_kept;
 }
+
+gdouble
+gst_clv_npy_to_double (const GstClvNpyType *type, const guint8 *from)
+{
+  union {
+    gint32 i4;
+    gint64 i8;
+    guint32 u4;
+    guint64 u8;
+    gfloat f4;
+    gdouble f8;
+    long double longest;
+  } number = { .longest = 0 };
+
+  gst_clv_npy_copy (type, (guint8 *) &number, from, 1);
+  if (type->kind == 'i')
+    return type->size == 4 ? number.i4 : (gdouble) number.i8;
+  if (type->kind == 'u')
+    return type->size == 4 ? number.u4 : (gdouble) number.u8;
+  return type->size == 4 ? number.f4 : type->size == 8 ? number.f8 : (gdouble) number.longest;
+}

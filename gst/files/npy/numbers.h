@@ -24,4 +24,7 @@ void gst_clv_npy_copy (const GstClvNpyType *type, guint8 *to, const guint8 *from
 gboolean gst_clv_npy_to_floats (
     const GstClvNpyType *type, gfloat *to, const guint8 *from, gsize count);
 
+/* One number of at least four bytes. */
+gdouble gst_clv_npy_to_double (const GstClvNpyType *type, const guint8 *from);
+
 G_END_DECLS

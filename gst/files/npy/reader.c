@@ -7,70 +7,122 @@
 void
 gst_clv_npy_reader_clear (GstClvNpyReader *reader)
 {
-  g_free (reader->unfinished);
+  g_free (reader->held);
   *reader = (GstClvNpyReader){ 0 };
 }
 
 void
 gst_clv_npy_reader_move_to (GstClvNpyReader *reader, guint64 number)
 {
-  reader->position =
-      number < reader->frames.count ? number * reader->frames.size : reader->data_size;
+  reader->next = MIN (number, reader->frames.count);
+  reader->position = MIN (reader->next * reader->frames.size, reader->data_size);
 }
 
-/* Converts the numbers that lie together both in @input and in a row of the frame. */
-static void
-read_run (GstClvNpyReader *reader, GstAdapter *input)
+static guint8 *
+allocate (gsize size, GError **error)
+{
+  guint8 *bytes = g_try_malloc (size);
+
+  if (!bytes) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+        "There is no memory for %" G_GSIZE_FORMAT " bytes of the array. Save smaller frames.",
+        size);
+  }
+  return bytes;
+}
+
+static gboolean
+needs_conversion (const GstClvNpyReader *reader)
 {
   const GstClvNpyType *type = &reader->frames.type;
+
+  return reader->layout.sample == GST_CLV_SAMPLE_F32 && !(type->kind == 'f' && type->size == 4);
+}
+
+static gboolean
+has_plain_rows (const GstClvNpyReader *reader)
+{
+  const GstClvNpyFrames *frames = &reader->frames;
+
+  return (guint) frames->channels == reader->layout.n_components &&
+      (frames->channels == 1 || frames->steps.channel == frames->type.size) &&
+      frames->steps.column == (gsize) frames->channels * frames->type.size;
+}
+
+/* Makes a frame of the first @n_pixels pixels at @numbers. Only a table's last frame has room for
+ * more, which become NaN. */
+static void
+convert_frame (GstClvNpyReader *reader, const guint8 *numbers, gsize n_pixels, guint8 *frame)
+{
+  const GstClvNpyFrames *frames = &reader->frames;
   const GstClvLayout *layout = &reader->layout;
-  const gsize row_length = (gsize) layout->width * layout->n_components;
-  const gsize stride = layout->components[0].stride;
-  const gsize index = reader->position % reader->frames.size / type->size;
-  const gsize row = index / row_length, column = index % row_length;
-  const gsize wanted =
-      MIN (row_length - column, (reader->data_size - reader->position) / type->size);
-  const gsize count = CLAMP (gst_adapter_available_fast (input) / type->size, 1, wanted);
-  guint8 *to = reader->unfinished + row * stride + column * layout->sample_size;
-  const guint8 *from = gst_adapter_map (input, count * type->size);
+  const gsize size = frames->type.size, channels = layout->n_components;
+  const gsize stride = layout->components[0].stride, length = frames->width * channels;
+  g_autofree guint8 *gathered = has_plain_rows (reader) ? NULL : g_malloc_n (length, size);
 
-  if (layout->sample == GST_CLV_SAMPLE_F32 && !(type->kind == 'f' && type->size == 4))
-    reader->changed_values |= !gst_clv_npy_to_floats (type, (gfloat *) to, from, count);
-  else
-    gst_clv_npy_copy (type, to, from, count);
-  gst_adapter_unmap (input);
-  gst_adapter_flush (input, count * type->size);
-  reader->position += count * type->size;
+  /* An alpha channel that the array lacks is opaque. */
+  if (gathered)
+    memset (gathered, 0xff, length * size);
+  for (gsize y = 0; y < (gsize) frames->height; y++, frame += stride) {
+    const gsize width = MIN (n_pixels, (gsize) frames->width), count = width * channels;
+    const guint8 *row = width > 0 ? numbers + y * frames->steps.row : numbers;
 
-  /* Rows of video are padded. */
-  if (column + count == row_length)
-    memset (to + count * layout->sample_size, 0, stride - row_length * layout->sample_size);
+    for (gsize x = 0; gathered && x < width; x++) {
+      for (gsize c = 0; c < (gsize) frames->channels; c++) {
+        memcpy (gathered + (x * channels + c) * size,
+            row + x * frames->steps.column + c * frames->steps.channel, size);
+      }
+    }
+    row = gathered ? gathered : row;
+    if (needs_conversion (reader))
+      reader->changed_values |=
+          !gst_clv_npy_to_floats (&frames->type, (gfloat *) frame, row, count);
+    else
+      gst_clv_npy_copy (&frames->type, frame, row, count);
+
+    for (gsize i = count; i < length; i++)
+      ((gfloat *) frame)[i] = NAN;
+    memset (frame + length * layout->sample_size, 0, stride - length * layout->sample_size);
+    n_pixels -= width;
+  }
 }
 
 GstBuffer *
-gst_clv_npy_reader_read (GstClvNpyReader *reader, GstAdapter *input, GError **error)
+gst_clv_npy_reader_read (
+    GstClvNpyReader *reader, GstAdapter *input, GstClvNpyRounding *rounding, GError **error)
 {
   const GstClvNpyFrames *frames = &reader->frames;
-  const guint64 start = reader->position - reader->position % frames->size;
-  const guint64 end = MIN (start + frames->size, reader->data_size);
+  const guint64 start = reader->next * frames->size;
+  const gsize size = MIN (frames->size, reader->data_size - start);
+  const guint64 held_start = frames->are_interleaved ? 0 : start;
+  const guint64 held_end = frames->are_interleaved ? reader->data_size : start + size;
+  const gsize count = MIN (gst_adapter_available (input), held_end - reader->position);
 
-  if (!reader->unfinished)
-    reader->unfinished = g_try_malloc (reader->layout.size);
-  if (!reader->unfinished) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-        "There is no memory for a frame of %" G_GSIZE_FORMAT " bytes. Save smaller frames.",
-        reader->layout.size);
+  if (!reader->held)
+    reader->held = allocate (frames->are_interleaved ? reader->data_size : frames->size, error);
+  if (reader->held && count > 0) {
+    gst_adapter_copy (input, reader->held + (reader->position - held_start), 0, count);
+    gst_adapter_flush (input, count);
+    reader->position += count;
+  }
+  if (reader->position < held_end)
     return NULL;
-  }
 
-  while (reader->position < end) {
-    if (gst_adapter_available (input) < frames->type.size)
-      return NULL;
-    read_run (reader, input);
-  }
+  const guint8 *numbers =
+      reader->held + (frames->are_interleaved ? reader->next * frames->steps.frame : 0);
+  const gsize n_pixels = size / frames->type.size / frames->channels;
+  const gboolean is_frame_already = !frames->are_interleaved && has_plain_rows (reader) &&
+      !needs_conversion (reader) && !frames->type.is_swapped && size == reader->layout.size &&
+      frames->steps.row == (gsize) reader->layout.components[0].stride;
+  guint8 *frame =
+      is_frame_already ? g_steal_pointer (&reader->held) : allocate (reader->layout.size, error);
 
-  /* Only a table's last frame can be short. */
-  for (gsize i = (end - start) / frames->type.size; i < frames->size / frames->type.size; i++)
-    ((gfloat *) reader->unfinished)[i] = NAN;
-  return gst_buffer_new_wrapped (g_steal_pointer (&reader->unfinished), reader->layout.size);
+  if (!frame)
+    return NULL;
+  if (!is_frame_already)
+    convert_frame (reader, numbers, n_pixels, frame);
+  if (needs_conversion (reader))
+    gst_clv_npy_rounding_add (rounding, frames, numbers, n_pixels);
+  reader->next++;
+  return gst_buffer_new_wrapped (frame, reader->layout.size);
 }

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Turns the data of one array, in pieces of any size, into frames. It holds one frame at most. */
+/* Turns the data of one array, in pieces of any size, into frames. It holds the numbers of one
+ * frame, or all of them if the frames are interleaved. */
 
 #pragma once
 
 #include <gst/base/gstadapter.h>
 
 #include "clvision/memory/layout.h"
-#include "frames.h"
+#include "rounding.h"
 
 G_BEGIN_DECLS
 
@@ -16,8 +17,9 @@ typedef struct {
   GstClvLayout layout; /* Of the frames that come out. */
   guint64 data_size;
   guint64 position;        /* The bytes of the data that have been read. */
+  guint64 next;            /* The number of the next frame. */
   gboolean changed_values; /* As floats, an integer was rounded or a number became infinite. */
-  guint8 *unfinished;      /* The frame so far. */
+  guint8 *held;
 } GstClvNpyReader;
 
 void gst_clv_npy_reader_clear (GstClvNpyReader *reader);
@@ -25,14 +27,15 @@ void gst_clv_npy_reader_clear (GstClvNpyReader *reader);
 /* Makes frame @number the next, or ends the array if it has no such frame. */
 void gst_clv_npy_reader_move_to (GstClvNpyReader *reader, guint64 number);
 
-/* The next frame. NULL if @input, from which it takes all that it can, holds too little of it, or
- * with @error set. Not for an array that has ended. */
-GstBuffer *gst_clv_npy_reader_read (GstClvNpyReader *reader, GstAdapter *input, GError **error);
+/* The next frame, whose numbers @rounding gets to see. NULL if @input, from which it takes all that
+ * it can, holds too little of it, or with @error set. Not for an array that has ended. */
+GstBuffer *gst_clv_npy_reader_read (
+    GstClvNpyReader *reader, GstAdapter *input, GstClvNpyRounding *rounding, GError **error);
 
 static inline gboolean
 gst_clv_npy_reader_has_ended (const GstClvNpyReader *reader)
 {
-  return reader->position == reader->data_size;
+  return reader->next == reader->frames.count;
 }
 
 G_END_DECLS

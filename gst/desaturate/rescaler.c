@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "common/resampling-filter.h"
 #include "rescale.cl.h"
 
 typedef enum {
@@ -36,12 +37,6 @@ static const Scaler scalers[GST_CLV_SCALERS] = {
 };
 
 static gdouble
-sinc (gdouble x)
-{
-  return x == 0 ? 1 : sin (G_PI * x) / (G_PI * x);
-}
-
-static gdouble
 find_stretch (const Scaler *scaler, gdouble shrinkage)
 {
   return scaler->antialiases ? fmax (shrinkage, 1) : 1;
@@ -51,7 +46,7 @@ find_stretch (const Scaler *scaler, gdouble shrinkage)
 static gdouble
 weigh (const Scaler *scaler, gdouble distance, gdouble shrinkage)
 {
-  const gdouble x = distance / find_stretch (scaler, shrinkage), b = scaler->b, c = scaler->c;
+  const gdouble x = distance / find_stretch (scaler, shrinkage);
 
   if (x >= scaler->radius)
     return 0;
@@ -59,11 +54,8 @@ weigh (const Scaler *scaler, gdouble distance, gdouble shrinkage)
     return fmax (fmin ((shrinkage + 1) / 2 - distance, fmin (shrinkage, 1)), 0);
   if (scaler->filter == FILTER_LINEAR)
     return 1 - x;
-  if (scaler->filter == FILTER_LANCZOS)
-    return sinc (x) * sinc (x / scaler->radius);
-  if (x < 1)
-    return ((12 - 9 * b - 6 * c) * x + 12 * b + 6 * c - 18) * x * x + 6 - 2 * b;
-  return (x - 2) * (x - 2) * (2 * b + 6 * c - (b + 6 * c) * x);
+  return scaler->filter == FILTER_LANCZOS ? gst_clv_lanczos_weight (x, scaler->radius)
+                                          : gst_clv_cubic_weight (x, scaler->b, scaler->c);
 }
 
 /* The @taps + 1 entries of the new pixel @n, as kernels/desaturate/rescale.cl reads them. */

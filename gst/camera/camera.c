@@ -6,6 +6,18 @@
 #include <math.h>
 
 gboolean
+gst_clv_refuse (GError **error, const gchar *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_propagate_error (error,
+      g_error_new_valist (GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, format, arguments));
+  va_end (arguments);
+  return FALSE;
+}
+
+gboolean
 gst_clv_all_zero (const gdouble *values, guint count)
 {
   for (guint i = 0; i < count; i++) {
@@ -40,9 +52,7 @@ gst_clv_camera_set_lens (GstClvCamera *camera, GstClvLensModel model, const gdou
 
   const gchar *rule = get_count_rule (model, count);
   if (rule) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-        "there are %u distortion coefficients, but %s", count, rule);
-    return FALSE;
+    return gst_clv_refuse (error, "there are %u distortion coefficients, but %s", count, rule);
   }
 
   camera->model = model;

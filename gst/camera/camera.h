@@ -29,6 +29,9 @@ typedef struct {
   gdouble coefficients[GST_CLV_MAX_COEFFICIENTS]; /* Zero past @n_coefficients. */
 } GstClvCamera;
 
+/* Sets an error about the settings, or a file that they name. Returns FALSE. */
+gboolean gst_clv_refuse (GError **error, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
+
 gboolean gst_clv_all_zero (const gdouble *values, guint count);
 
 /* Fails if @model does not take @count coefficients. None at all is always allowed. */

@@ -22,11 +22,10 @@ gst_clv_color_input_set_aligned (GstClvColorInput *color_input, const GstClvLayo
   GstClvColorArgument *argument = &color_input->argument;
 
   if (!gst_clv_same_aspect_ratio (depth->width, depth->height, color->width, color->height)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "The colour frames are %dx%d and the depth frames %dx%d, so they cannot be aligned. For "
         "colour from another camera, set color-calibration and color-pose.",
         color->width, color->height, depth->width, depth->height);
-    return FALSE;
   }
 
   memcpy (argument->picture, color->components, sizeof argument->picture);

@@ -2,6 +2,7 @@
 
 #include "depth-check.h"
 
+#include "camera.h"
 #include "kernels/camera/survey.h"
 #include "survey.cl.h"
 
@@ -120,11 +121,10 @@ gst_clv_depth_check_run (
     return FALSE;
   }
   if (survey.n_far > survey.n_depths / 2) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "At %g m a raw unit, most depths are over %d m. Set depth-scale to the metres of one raw "
         "unit: 0.001 for millimetres, or %g if the scene is that far away.",
         assumed_scale, MAX_MEDIAN, assumed_scale);
-    return FALSE;
   }
   return TRUE;
 }

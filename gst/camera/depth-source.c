@@ -104,7 +104,7 @@ take_file_scale (const GstClvCameraFile *file, gdouble *scale, GError **error)
   if (found->metres > 0 || found->stated == 0)
     return TRUE;
 
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+  gst_clv_refuse (error,
       "line %u has the depth scale %g, by which tools mean different things. Set depth-scale to "
       "the metres of one raw unit, probably %g",
       found->line, found->stated,
@@ -124,10 +124,9 @@ gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSetting
   *rules = settings->rules;
   rules->decimation = MAX (rules->decimation, 1);
   if (rules->max_depth > 0 && rules->min_depth > rules->max_depth) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "min-depth=%g is beyond max-depth=%g, which keeps no point. Give both in metres.",
         rules->min_depth, rules->max_depth);
-    return FALSE;
   }
   if (!gst_clv_rig_update (&source->rig, &settings->rig, layout, error))
     return FALSE;

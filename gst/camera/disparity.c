@@ -10,13 +10,12 @@ find_baseline (const GstClvCameraFile *file, gdouble *baseline, GError **error)
 {
   *baseline = file->calibration.baseline;
   if (!(*baseline > 0)) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "input=disparity needs the distance between the two cameras. Set baseline, in metres, or "
         "set calibration to a file that has it.");
-    return FALSE;
   }
   if (*baseline > MAX_FILE_BASELINE) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    gst_clv_refuse (error,
         "its baseline, %g, may not be in metres. Set baseline to the distance in metres",
         *baseline);
     return gst_clv_name_file_in_error (error, file->title);
@@ -34,10 +33,9 @@ check_rectified (const GstClvRig *rig, const GstClvRigSettings *settings, GError
           (!file->projection.is_known ||
               gst_clv_camera_equal (&file->projection.camera, &file->camera))))
     return TRUE;
-  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+  return gst_clv_refuse (error,
       "Disparities are measured between rectified pictures, but the camera is that of the raw "
       "ones. Set rectified=true.");
-  return FALSE;
 }
 
 gboolean
@@ -51,10 +49,9 @@ gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, const GstClv
       !check_rectified (rig, rig_settings, error))
     return FALSE;
   if (!has_scale) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "The unit of 16-bit disparities is unknown. Set depth-scale to the pixels of one raw unit: "
         "0.0625 for OpenCV's matchers, 0.00390625 for KITTI's maps, or 1 for whole pixels.");
-    return FALSE;
   }
 
   rules->max_disparity = rig->uncropped_width;

@@ -94,9 +94,8 @@ check_focal_lengths (const GstClvCameraFile *file, const GstClvCamera *camera, g
   if (MAX (width / camera->fx, height / fabs (camera->fy)) <= MAX_FOCAL_LENGTHS_ACROSS)
     return TRUE;
 
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-      "no camera with frames of %dx%d has fx = %g and fy = %g. %s", width, height, stated->fx,
-      stated->fy,
+  gst_clv_refuse (error, "no camera with frames of %dx%d has fx = %g and fy = %g. %s", width,
+      height, stated->fx, stated->fy,
       MAX (stated->cx, stated->cy) <= 1
           ? "The matrix seems to be normalized, that is divided by the size: multiply fx and cx by "
             "the width, and fy and cy by the height"
@@ -119,7 +118,7 @@ check_centre (GstClvRig *rig, const GstClvCameraFile *file, gint width, gint hei
 
   if (calibration->width == 0 &&
       !(is_centred (camera->cx, width) && is_centred (camera->cy, height))) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    gst_clv_refuse (error,
         "it does not give the size of its pictures, and its centre (%g, %g) is far from that of "
         "the %dx%d frames, so it seems to be for another size. Add the size that it was calibrated "
         "at, as image_size: [width, height]",
@@ -145,7 +144,7 @@ choose_camera (GstClvRig *rig, GstClvCameraFile *file, const GstClvCameraChoice 
   if (!gst_clv_camera_file_choose (file, choice, error))
     return FALSE;
   if (file->calibration.lacks_projection && !is_overridden) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    gst_clv_refuse (error,
         "the camera's SDK rectifies to other intrinsics than this file's. Give the ones that it "
         "reports, %s",
         choice->role == GST_CLV_ROLE_DEPTH ? "as fx, fy, cx and cy" : "in a file of their own");
@@ -164,9 +163,8 @@ read_crop (const GArray *origin, GstClvRegion *region, GError **error)
   for (guint i = 0; i < origin->len; i++) {
     if (origin->len != 2 || numbers[i] < 0 || numbers[i] > GST_CLV_MAX_INTRINSIC ||
         numbers[i] != floor (numbers[i])) {
-      g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      return gst_clv_refuse (error,
           "crop-origin is not a pixel. Give <x,y>: two whole numbers, neither of them negative.");
-      return FALSE;
     }
     *(i == 0 ? &region->x : &region->y) = (gint) numbers[i];
   }
@@ -227,16 +225,14 @@ override_intrinsics (GstClvCamera *camera, const GstClvRigSettings *settings,
   }
 
   if (missing->len > 0) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "The camera's intrinsics are unknown. Set %s (in pixels), or set calibration to the "
         "camera's file.",
         missing->str);
-    return FALSE;
   }
   if (MIN (camera->fx, fabs (camera->fy)) < GST_CLV_MIN_FOCAL_LENGTH) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-        "fx or fy is below %g. Give the focal length in pixels.", GST_CLV_MIN_FOCAL_LENGTH);
-    return FALSE;
+    return gst_clv_refuse (
+        error, "fx or fy is below %g. Give the focal length in pixels.", GST_CLV_MIN_FOCAL_LENGTH);
   }
   return TRUE;
 }
@@ -255,9 +251,7 @@ override_lens (GstClvCamera *camera, const GstClvRigSettings *settings, GError *
           given->len ? given->len : from_file.n_coefficients, &mismatch))
     return TRUE;
 
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-      "Correct distortion or distortion-model: %s.", mismatch->message);
-  return FALSE;
+  return gst_clv_refuse (error, "Correct distortion or distortion-model: %s.", mismatch->message);
 }
 
 static gboolean
@@ -349,10 +343,9 @@ check_cameras_coincide (GstClvRig *rig, GError **error)
     gst_clv_rig_warn (rig, "The colour camera is taken to be where the depth camera is. " SET_POSE);
     return TRUE;
   }
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+  return gst_clv_refuse (error,
       "No pose from the depth camera to the colour camera was found in %s. " SET_POSE,
       color->title);
-  return FALSE;
 }
 
 /* With a size of 0, it only finds the faults that do not depend on the size. */
@@ -396,11 +389,10 @@ load_color_files (GstClvRig *rig, const GstClvRigSettings *settings, GError **er
 
   rig->has_color_camera = path || pose_path || has_numbers;
   if (rig->has_color_camera && !rig->color_file.documents) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "%s places a colour camera whose intrinsics are unknown. Set color-calibration to its "
         "file.",
         has_numbers ? "color-transform" : "color-pose");
-    return FALSE;
   }
   return TRUE;
 }

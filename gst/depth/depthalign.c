@@ -104,10 +104,9 @@ update_rig (GstClvDepthAlign *self, const GstClvLayout *in, const GstClvLayout *
   if (!gst_clv_depth_source_update (&self->source, settings, in, error))
     return FALSE;
   if (!rig->color_file.documents) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "The colour camera to align to is unknown. Set color-calibration to its file, and "
         "color-pose to where it is.");
-    return FALSE;
   }
   if (!gst_clv_rig_place_color (rig, &settings->rig, out->width, out->height, error))
     return FALSE;

@@ -64,10 +64,9 @@ gst_clv_overlap_check_run (GstClvOverlapCheck *check, GstClvEngine *engine, GstC
   gst_clv_block_unmap (check->samples);
 
   if (is_first && measured > 0 && seen == 0) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "The colour camera, %g m from the depth camera, sees none of its points. " ADVICE,
         gst_clv_rigid_get_distance (&rig->color_pose));
-    return FALSE;
   }
   check->has_had_depths |= measured > 0;
   check->checked_pose = color->pose;

@@ -2,8 +2,6 @@
 
 #include "calibration.h"
 
-#include <gst/gst.h>
-
 gboolean
 gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint height,
     GstClvCamera *camera, GError **error)
@@ -25,11 +23,10 @@ gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint 
   }
 
   if (!gst_clv_same_aspect_ratio (whole.width, whole.height, width, height)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "it is for %dx%d pictures, but the frames are %dx%d, which is another shape. Give the "
         "calibration of this camera mode or, for depth frames that are cropped, set crop-origin",
         whole.width, whole.height, width, height);
-    return FALSE;
   }
   gst_clv_camera_scale (camera, (gdouble) width / whole.width, (gdouble) height / whole.height);
   return TRUE;
@@ -42,11 +39,10 @@ gst_clv_calibration_crop (const GstClvCalibration *calibration, const GstClvRegi
   if (calibration->width > 0 &&
       (region->x + region->width > calibration->width ||
           region->y + region->height > calibration->height)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "it is for %dx%d pictures, which have no crop of %dx%d from (%d, %d). Correct crop-origin",
         calibration->width, calibration->height, region->width, region->height, region->x,
         region->y);
-    return FALSE;
   }
   *camera = calibration->camera;
   camera->cx -= region->x;

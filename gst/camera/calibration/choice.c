@@ -2,7 +2,6 @@
 
 #include "choice.h"
 
-#include <gst/gst.h>
 #include <math.h>
 
 #include "layouts.h"
@@ -96,8 +95,7 @@ fail_choice (
         g_strdup_printf ("it has no camera '%s'. Set %s to one of", choice->name, choice->property);
   else
     cause = g_strdup_printf ("its cameras called '%s' differ. Keep only one of", choice->name);
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, "%s %s", cause, names);
-  return FALSE;
+  return gst_clv_refuse (error, "%s %s", cause, names);
 }
 
 /* Whether @matches are one camera at several sizes. */
@@ -149,12 +147,11 @@ fail_mode (const GPtrArray *modes, const GstClvCameraChoice *choice, GError **er
     g_string_append_printf (list, "%s%s (%dx%d)", i ? ", " : "",
         mode->mode ? mode->mode : mode->name, mode->calibration.width, mode->calibration.height);
   }
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+  return gst_clv_refuse (error,
       "frames of %dx%d do not tell which of these modes they are from: %s%s. Set %s to the mode, "
       "or to another camera",
       choice->width, choice->height, list->str, modes->len > MAX_LISTED_NAMES ? " ..." : "",
       choice->property);
-  return FALSE;
 }
 
 static gboolean

@@ -3,9 +3,9 @@
 /* The Azure Kinect's factory calibration, which its recordings also carry. It describes each whole
  * sensor, with lengths as shares of the sensor's size. */
 
-#include "camera/rigid.h"
 #include "layouts.h"
 #include "parts.h"
+#include "pose.h"
 
 #define N_PARAMETERS 14
 
@@ -78,10 +78,10 @@ static void
 add_modes (GstClvCameraList *list, const GstClvNode *sensor, GstClvRole role)
 {
   const gboolean is_depth = role == GST_CLV_ROLE_DEPTH;
-  const GstClvNode *pose = gst_clv_node_find (sensor, "rt");
-  gdouble rotation[9], translation[3];
-  const gboolean has_pose = pose && gst_clv_node_read_entry (pose, "rotation", rotation, 9, NULL) &&
-      gst_clv_node_read_entry (pose, "translation", translation, 3, NULL);
+  const GstClvNode *rt = gst_clv_node_find (sensor, "rt");
+  GstClvTransform pose;
+  const gboolean has_pose = gst_clv_read_pose_parts (
+      gst_clv_node_find (rt, "rotation"), gst_clv_node_find (rt, "translation"), &pose);
 
   for (const Mode *mode = is_depth ? DEPTH_MODES : COLOR_MODES; mode->name; mode++) {
     GstClvListedCamera *camera =
@@ -95,8 +95,7 @@ add_modes (GstClvCameraList *list, const GstClvNode *sensor, GstClvRole role)
     camera->calibration.height = mode->sent.height;
     read_mode (sensor, mode, list->rectified, &camera->calibration.camera, &camera->error);
     if (has_pose)
-      gst_clv_listed_camera_place (
-          camera, "the device", gst_clv_rigid_new (rotation, translation, 1));
+      gst_clv_listed_camera_place (camera, "the device", pose);
   }
 }
 

@@ -4,9 +4,9 @@
  * number: S_02, K_02, D_02, R_02 and T_02 as it was calibrated, and S_rect_02, R_rect_02 and
  * P_rect_02 for its rectified pictures. */
 
-#include "camera/rigid.h"
 #include "layouts.h"
 #include "parts.h"
+#include "pose.h"
 
 #define N_CAMERAS 4
 
@@ -45,7 +45,7 @@ static GstClvListedCamera *
 add_camera (GstClvCameraList *list, const GstClvNode *document, guint number)
 {
   GstClvPlace place = { document };
-  gdouble rotation[9], translation[3];
+  GstClvTransform pose;
 
   g_snprintf (place.label, sizeof place.label, "%02u", number);
   const GstClvNode *projection = find (&place, "prect");
@@ -60,10 +60,8 @@ add_camera (GstClvCameraList *list, const GstClvNode *document, guint number)
   gst_clv_listed_camera_add_alias (camera, camera->anchor->key);
   read_camera (&place, list->rectified, &camera->calibration, &camera->error);
 
-  if (find (&place, "r") && find (&place, "t") &&
-      gst_clv_node_read_exactly (find (&place, "r"), rotation, 9, NULL) &&
-      gst_clv_node_read_exactly (find (&place, "t"), translation, 3, NULL))
-    gst_clv_listed_camera_place (camera, "the car", gst_clv_rigid_new (rotation, translation, 1));
+  if (gst_clv_read_pose_parts (find (&place, "r"), find (&place, "t"), &pose))
+    gst_clv_listed_camera_place (camera, "the car", pose);
   return camera;
 }
 

@@ -7,6 +7,7 @@
 #include "camera/rigid.h"
 #include "layouts.h"
 #include "parts.h"
+#include "pose.h"
 
 #define MAX_MODES 32
 
@@ -43,13 +44,9 @@ read_extrinsics (
   g_autofree gchar *title = g_strconcat ("Extrinsic from ", from, " To ", to, NULL);
   g_autofree gchar *key = gst_clv_fold_key (title);
   const GstClvNode *section = gst_clv_node_find (document, key);
-  gdouble rotation[9], translation[3];
 
-  if (!section || !gst_clv_node_read_entry (section, "rotationmatrix", rotation, 9, NULL) ||
-      !gst_clv_node_read_entry (section, "translationvector", translation, 3, NULL))
-    return FALSE;
-  *pose = gst_clv_rigid_new (rotation, translation, 1);
-  return TRUE;
+  return gst_clv_read_pose_parts (gst_clv_node_find (section, "rotationmatrix"),
+      gst_clv_node_find (section, "translationvector"), pose);
 }
 
 /* The output of rs-enumerate-devices -c: each stream in each size, and then the poses between them.

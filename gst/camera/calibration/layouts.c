@@ -2,8 +2,6 @@
 
 #include "layouts.h"
 
-#include <gst/gst.h>
-
 #define UNKNOWN_LAYOUT \
   "its layout is unknown: no line has a camera matrix, or fx, fy, cx and cy, in a form that can " \
   "be read. Write these three lines instead, with the camera's numbers:\n" \
@@ -63,7 +61,7 @@ gst_clv_list_cameras (const GstClvDocuments *documents, gboolean rectified, GErr
 
   list_by_first_layout (list);
   if (list->cameras->len == 0) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, UNKNOWN_LAYOUT);
+    gst_clv_refuse (error, UNKNOWN_LAYOUT);
     return NULL;
   }
   if (gst_clv_camera_list_overflows (list)) {

@@ -51,10 +51,7 @@ gst_clv_check_pose_distance (const GstClvTransform *pose, const GstClvNode *node
                                              "millimetres, convert it to metres; if it is "
                                              "right, give it as color-transform",
       distance);
-  if (node)
-    return gst_clv_node_fail (node, error, "%s", cause);
-  g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, cause);
-  return FALSE;
+  return node ? gst_clv_node_fail (node, error, "%s", cause) : gst_clv_refuse (error, "%s", cause);
 }
 
 gboolean
@@ -65,6 +62,19 @@ gst_clv_read_pose_matrix (const GstClvNode *node, GstClvTransform *pose)
 
   return node && gst_clv_node_read_numbers (node, numbers, MAX_NUMBERS, &count, NULL) &&
       count > 0 && gst_clv_transform_from_numbers (pose, numbers, count, node->key, NULL);
+}
+
+gboolean
+gst_clv_read_pose_parts (
+    const GstClvNode *rotation, const GstClvNode *translation, GstClvTransform *pose)
+{
+  gdouble turn[9], shift[3];
+
+  if (!rotation || !translation || !gst_clv_node_read_exactly (rotation, turn, 9, NULL) ||
+      !gst_clv_node_read_exactly (translation, shift, 3, NULL))
+    return FALSE;
+  *pose = gst_clv_rigid_new (turn, shift, 1);
+  return TRUE;
 }
 
 const GstClvNode *
@@ -83,10 +93,9 @@ gst_clv_read_stereo_pose (const GstClvNode *section, GstClvTransform *pose, GErr
   guint count = 0;
 
   if (!rotation || !translation) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    return gst_clv_refuse (error,
         "it has no R and T, nor rotation and translation, nor a pose between a depth and a colour "
         "camera. Give the file of a stereo calibration, and name its cameras if it has over two");
-    return FALSE;
   }
   if (!gst_clv_node_read_numbers (rotation, turn, MAX_NUMBERS, &count, error) ||
       !gst_clv_node_read_exactly (translation, shift, 3, error))

@@ -20,6 +20,9 @@ const GstClvNode *gst_clv_find_translation (const GstClvNode *section);
 /* From the R and T of cv::stereoCalibrate() in @section, in the file's own unit. */
 gboolean gst_clv_read_stereo_pose (
     const GstClvNode *section, GstClvTransform *pose, GError **error);
+/* From nine numbers by rows and three in metres, if the nodes hold those. Either may be NULL. */
+gboolean gst_clv_read_pose_parts (
+    const GstClvNode *rotation, const GstClvNode *translation, GstClvTransform *pose);
 /* From a 3x4 or 4x4 matrix, if @node is one. It may be NULL. */
 gboolean gst_clv_read_pose_matrix (const GstClvNode *node, GstClvTransform *pose);
 

@@ -101,9 +101,15 @@ take_file_scale (const GstClvCameraFile *file, gdouble *scale, GError **error)
 
   if (found->metres > 0)
     *scale = CLAMP (found->metres, MIN_DEPTH_SCALE, MAX_LENGTH);
-  if (found->metres > 0 || found->stated == 0)
+  if (found->metres > 0 || found->line == 0)
     return TRUE;
 
+  if (found->stated <= 0) {
+    gst_clv_refuse (error,
+        "the depth scale on line %u is not a positive number. Correct it, or set depth-scale",
+        found->line);
+    return gst_clv_name_file_in_error (error, file->title);
+  }
   gst_clv_refuse (error,
       "line %u has the depth scale %g, by which tools mean different things. Set depth-scale to "
       "the metres of one raw unit, probably %g",

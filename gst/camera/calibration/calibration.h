@@ -28,9 +28,9 @@ typedef struct {
 } GstClvProjection;
 
 typedef struct {
-  gdouble stated; /* In the file's own sense; 0 if it has none. */
+  guint line;     /* 0 if the file has no scale. */
+  gdouble stated; /* In the file's own sense; 0 if it is no number. */
   gdouble metres; /* Of one raw unit; 0 if the sense is unknown. */
-  guint line;
 } GstClvDepthScale;
 
 typedef struct {

@@ -23,8 +23,12 @@ is_scale (const GstClvNode *entry)
 
   for (const gchar *const *stem = STEMS; *stem; stem++)
     matches |= strstr (name, *stem) != NULL;
+
+  /* A scale that cannot be read counts too, so that it is refused and not dropped. */
+  const gdouble number = gst_clv_node_get_number (entry, -1);
   return matches && !strstr (key, "min") && !strstr (key, "max") &&
-      gst_clv_node_get_number (entry, 0) > 0;
+      (number > 0 || (number < 0 && g_ascii_isdigit (*entry->text)) ||
+          g_str_has_suffix (key, "depthmapfactor"));
 }
 
 static const GstClvNode *
@@ -75,5 +79,6 @@ gst_clv_read_depth_scale (const GstClvNode *anchor)
     return (GstClvDepthScale){ 0 };
 
   const gdouble stated = gst_clv_node_get_number (entry, 0);
-  return (GstClvDepthScale){ stated, get_metres (entry, anchor->parent, stated), entry->line };
+  return (GstClvDepthScale){ entry->line, stated,
+    stated > 0 ? get_metres (entry, anchor->parent, stated) : 0 };
 }

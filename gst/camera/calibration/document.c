@@ -21,12 +21,13 @@ static const struct {
   { gst_clv_is_key_file, gst_clv_parse_key_file },
 };
 
-/* Comment lines, and directives: OpenCV's %YAML:1.0 is not YAML. */
+/* Comment lines, the fences of text that was copied from Markdown, and directives: OpenCV's
+ * %YAML:1.0 is not YAML. */
 static void
 blank_remarks (gchar *text)
 {
   for (gchar *line = text; *line; line = next_line (line)) {
-    if (*line == '%' || line[strspn (line, " ")] == '#')
+    if (*line == '%' || starts_with (line, "```") || line[strspn (line, " ")] == '#')
       blank_out (line, next_line (line));
   }
 }

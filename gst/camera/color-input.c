@@ -48,10 +48,14 @@ choose_model (const GstClvCamera *camera)
                                                                                    : LENS_PLUMB_BOB;
 }
 
-static void
-describe_lens (GstClvColorArgument *argument, const GstClvLens *lens)
+void
+gst_clv_color_input_set_camera (GstClvColorInput *color_input, const GstClvCamera *camera)
 {
-  const GstClvCamera *camera = &lens->camera;
+  GstClvColorArgument *argument = &color_input->argument;
+  GstClvLens *lens = &color_input->lens;
+
+  if (!gst_clv_camera_equal (camera, &lens->camera))
+    gst_clv_lens_init (lens, camera);
 
   argument->fx = (cl_float) camera->fx;
   argument->fy = (cl_float) camera->fy;
@@ -92,11 +96,8 @@ gst_clv_color_input_set_projected (GstClvColorInput *color_input, const GstClvRi
 {
   GstClvColorArgument *argument = &color_input->argument;
 
-  if (!gst_clv_camera_equal (&rig->color_camera, &color_input->lens.camera))
-    gst_clv_lens_init (&color_input->lens, &rig->color_camera);
-
   memcpy (argument->picture, color->components, sizeof argument->picture);
-  describe_lens (argument, &color_input->lens);
+  gst_clv_color_input_set_camera (color_input, &rig->color_camera);
   argument->pose = gst_clv_affine_from_transform (&rig->color_pose);
   argument->row_spacing = (cl_float) (rig->color_camera.fy / rig->camera.fy);
   lay_out_cells (color_input, &rig->camera, depth, color);

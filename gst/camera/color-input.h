@@ -29,6 +29,8 @@ typedef struct {
 /* For colour that is aligned with the depth. Fails if the two differ in aspect ratio. */
 gboolean gst_clv_color_input_set_aligned (GstClvColorInput *color_input, const GstClvLayout *depth,
     const GstClvLayout *color, GError **error);
+/* Describes only the matrix and the lens of any @camera. */
+void gst_clv_color_input_set_camera (GstClvColorInput *color_input, const GstClvCamera *camera);
 /* For the colour camera that @rig has placed. */
 void gst_clv_color_input_set_projected (GstClvColorInput *color_input, const GstClvRig *rig,
     const GstClvLayout *depth, const GstClvLayout *color);

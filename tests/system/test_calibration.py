@@ -162,7 +162,8 @@ def test_picture_through_videoconvert(launch, tmp_path):
 def test_real_infrared_track(outside, launch, need):
     need(elements="matroskademux capssetter")
     source = json.loads((outside / "depth/expected.json").read_text())["azure"]["source"]
-    result = launch(f"{source.replace('video_1', 'video_2')} ! cldepthtocloud ! fakesink", fails=True)
+    source = source.replace("video_1", "video_2")
+    result = launch(f"{source} ! cldepthtocloud ! fakesink", fails=True)
     assert "infrared" in result.stderr
 
 
@@ -171,7 +172,8 @@ def test_real_infrared_track(outside, launch, need):
     ("cameras/bop.json", 0.1), ("more-cameras/realsense-intrinsics.json", 0.25)])
 def test_real_depth_scales(name, z, data, flat):
     size = (4, 4) if "faults" in name else (32, 18) if "more" in name else (640, 480)
-    assert_same_points(flat(f"calibration={data / name}", size)[0][size[1] // 2, size[0] // 2, 2], z)
+    cloud, _ = flat(f"calibration={data / name}", size)
+    assert_same_points(cloud[size[1] // 2, size[0] // 2, 2], z)
 
 
 def assert_colours_are_from(cloud, pixels):
@@ -187,7 +189,8 @@ def test_real_realsense_extrinsics(data, flat):
     cloud = flat(f"calibration={path} camera=Depth color-calibration={path} color-camera=Color",
                  (64, 48), (640, 480))[0][15:33, 20:44]
     seen = cloud["xyz"] @ rotation.reshape(3, 3).T + translation
-    assert_colours_are_from(cloud, seen[..., :2] / seen[..., 2:] * (616.8848, 616.4879) + (320, 240))
+    rays = seen[..., :2] / seen[..., 2:]
+    assert_colours_are_from(cloud, rays * (616.8848, 616.4879) + (320, 240))
 
 
 @pytest.mark.parametrize("side, socket", [("Left", 1), ("Right", 2)])

@@ -71,9 +71,9 @@ gst_clv_read_depth_scale (const GstClvNode *anchor)
 {
   const GstClvNode *entry = NULL, *searched = NULL;
 
-  for (const GstClvNode *around = anchor; around && !entry; around = around->parent) {
-    entry = search (around, searched);
-    searched = around;
+  for (const GstClvNode *around = anchor; around->parent && !entry; around = around->parent) {
+    entry = search (around->parent, searched);
+    searched = around->parent;
   }
   if (!entry)
     return (GstClvDepthScale){ 0 };

@@ -32,13 +32,15 @@ is_scale (const GstClvNode *entry)
 }
 
 static const GstClvNode *
-search (const GstClvNode *node, const GstClvNode *searched)
+search (const GstClvNode *section, const GstClvNode *searched)
 {
-  const GstClvNode *found = node->key && node->text && is_scale (node) ? node : NULL;
+  const GstClvNode *found = NULL;
 
-  for (guint i = 0; !found && i < gst_clv_node_count (node); i++) {
-    if (node->children->pdata[i] != searched)
-      found = search (node->children->pdata[i], NULL);
+  for (guint i = 0; !found && i < gst_clv_node_count (section); i++) {
+    const GstClvNode *child = section->children->pdata[i];
+
+    if (child != searched)
+      found = child->key && child->text && is_scale (child) ? child : search (child, NULL);
   }
   return found;
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "camera-file.h"
+#include "common/recording-time.h"
 #include "rig-settings.h"
 #include "rigid.h"
 
@@ -34,7 +35,7 @@ gst_clv_pose_settings_install (GstClvFilterClass *klass, gsize offset)
   ADD (frame_times,
       g_param_spec_string ("frame-times", "Frame times",
           "A file whose first column has each frame's time on the trajectory's clock (unset = the "
-          "stream time, counted from the first pose)",
+          "time from imagelistsrc, else the stream time, counted from the first pose)",
           NULL, GST_CLV_PARAM_SETTING));
   ADD (transform,
       gst_clv_param_spec_doubles ("transform", "Transform",
@@ -317,14 +318,20 @@ look_up_time (
 }
 
 static gboolean
-look_up (const GstClvPoseLookup *lookup, GstClockTime stream_time, GstClvTransform *pose,
-    gchar **cause, GError **error)
+look_up (const GstClvPoseLookup *lookup, GstBuffer *frame, GstClockTime stream_time,
+    GstClvTransform *pose, gchar **cause, GError **error)
 {
   const GstClvTrajectory *trajectory = lookup->trajectory;
   const gdouble number = (gdouble) lookup->number, seconds = (gdouble) stream_time / GST_SECOND;
 
   if (trajectory->has_times && !lookup->times && !lookup->has_file_a_frame) {
-    if (gst_clv_is_since_1970 (seconds) && gst_clv_is_since_1970 (trajectory->start))
+    const GstClvRecordingTime recorded = gst_clv_recording_time_of (frame);
+    const GstClvClock clock =
+        gst_clv_is_since_1970 (trajectory->start) ? GST_CLV_CLOCK_UNIX : GST_CLV_CLOCK_RECORDING;
+
+    if (recorded.clock == clock)
+      look_up_time (trajectory, (gdouble) recorded.time / GST_SECOND, pose, cause);
+    else if (gst_clv_is_since_1970 (seconds) && gst_clv_is_since_1970 (trajectory->start))
       look_up_time (trajectory, seconds, pose, cause);
     else if (!check_stream_time_serves (lookup, stream_time, error))
       return FALSE;
@@ -396,8 +403,8 @@ gst_clv_pose_lookup_find (GstClvPoseLookup *lookup, GstBuffer *frame, GstClvTran
 
   if (!gst_clv_transform_from_meta (&transform, frame, error) ||
       (lookup->trajectory &&
-          !look_up (lookup, segment->format == GST_FORMAT_TIME ? time : count_time (lookup), &pose,
-              &cause, error)))
+          !look_up (lookup, frame, segment->format == GST_FORMAT_TIME ? time : count_time (lookup),
+              &pose, &cause, error)))
     return FALSE;
   if (cause && !lookup->has_warned) {
     GST_ELEMENT_WARNING (lookup->element, STREAM, FAILED,

@@ -408,6 +408,14 @@ gst_clv_trajectory_interpolate (
   return fabs (key - found[KEY]) <= TIME_TOLERANCE && !isnan (found[POSITION]);
 }
 
+gdouble
+gst_clv_times_to_seconds (GArray *times, const gchar *header)
+{
+  g_autofree gchar *name = header ? g_strndup (header, strcspn (header, ",;")) : NULL;
+
+  return convert_to_seconds (times, 1, name ? gst_clv_ticks_per_second_from_name (name) : 0);
+}
+
 GArray *
 gst_clv_frame_times_load (const gchar *path, GError **error)
 {
@@ -425,7 +433,6 @@ gst_clv_frame_times_load (const gchar *path, GError **error)
       return NULL;
   }
 
-  g_autofree gchar *name = header ? g_strndup (header, strcspn (header, ",;")) : NULL;
-  convert_to_seconds (times, 1, name ? gst_clv_ticks_per_second_from_name (name) : 0);
+  gst_clv_times_to_seconds (times, header);
   return g_steal_pointer (&times);
 }

@@ -38,6 +38,10 @@ GstClvTransform gst_clv_trajectory_get (const GstClvTrajectory *trajectory, guin
 gboolean gst_clv_trajectory_interpolate (
     const GstClvTrajectory *trajectory, gdouble key, GstClvTransform *pose);
 
+/* Turns @times, the doubles of a first column under the line @header, into seconds if their size or
+ * the header shows their unit. Returns how many of that unit made a second. @header may be NULL. */
+gdouble gst_clv_times_to_seconds (GArray *times, const gchar *header);
+
 /* The first column of a file, as doubles. They are in seconds if their size or their header shows
  * the unit. */
 GArray *gst_clv_frame_times_load (const gchar *path, GError **error);

@@ -1,2 +1,3 @@
 subdir('cloud')
+subdir('list')
 subdir('npy')

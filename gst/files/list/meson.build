@@ -1,0 +1,1 @@
+sources += files('image-list.c', 'imagelistsrc.c')

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,8 +19,8 @@ from xml.etree import ElementTree
 
 SYSTEM_TESTS = Path(__file__).resolve().parent / "system"
 CHECK_SUMMARY = re.compile(r"Checks: (\d+), Failures: (\d+), Errors: (\d+)")
-# gst-check has no skips, so a program prints this line for a test that it leaves out.
-CHECK_SKIP = re.compile(r"^Skipped (.+)", re.MULTILINE)
+# gst-check has no skips, so a program prints this line for a test that it leaves out or gives up.
+CHECK_SKIP = re.compile(r"^Skipped (while running )?(.+)", re.MULTILINE)
 OCLGRIND = [
     "oclgrind", "--data-races", "--check-api", "--global-mem-size", str(1 << 30),
     "--max-errors", "10",
@@ -110,8 +111,10 @@ def run_check_program(program: Path, mode: str, keyword: str | None) -> Outcome:
         return Outcome(failed=1, output=f"{output}\nEnded with status {status} and no summary.")
     checks, failures, errors = map(int, summary.groups())
     complained = status != 0 or SANITIZER_COMPLAINT.search(output) is not None
-    return Outcome(checks - failures - errors, failures + errors or int(complained),
-                   CHECK_SKIP.findall(output), output)
+    skips = CHECK_SKIP.findall(output)
+    given_up = sum(1 for was_running, _ in skips if was_running)
+    return Outcome(checks - failures - errors - given_up, failures + errors or int(complained),
+                   [text for _, text in skips], output)
 
 
 def run_system_tests(path: Path, keyword: str | None) -> Outcome:
@@ -188,8 +191,8 @@ def run_jobs(jobs: list[Job], at_once: int) -> Outcome:
                 verdict = "FAIL" if outcome.failed else "ok" if outcome.passed else "-"
                 print(f"{verdict:5}{job.name:30}{job.mode:14}{seconds:6.1f} s  {outcome.passed} of "
                       f"{outcome.passed + outcome.failed}")
-                for skip in outcome.skips:
-                    print(f"     skipped {skip}")
+                for skip, count in Counter(outcome.skips).items():
+                    print(f"     skipped {skip}" + (f" ({count} cases)" if count > 1 else ""))
                 if outcome.failed:
                     print(outcome.output)
                 sys.stdout.flush()

@@ -75,6 +75,8 @@ G_BEGIN_DECLS
  * @GST_CLV_KIND_YUV: video of Y, U, V and perhaps A
  * @GST_CLV_KIND_ARRAY: `video/x-array`
  * @GST_CLV_KIND_CLOUD: `application/x-pointcloud`
+ * @GST_CLV_KIND_MESH: `application/x-mesh`, whose caps have no size. Its layout is that of one
+ *   vertex. Since: 0.3
  *
  * Since: 0.2
  */
@@ -83,7 +85,8 @@ typedef enum {
   GST_CLV_KIND_GRAY,
   GST_CLV_KIND_YUV,
   GST_CLV_KIND_ARRAY,
-  GST_CLV_KIND_CLOUD
+  GST_CLV_KIND_CLOUD,
+  GST_CLV_KIND_MESH
 } GstClvKind;
 
 /**

@@ -68,6 +68,15 @@ clv_test_is_thorough (void)
   return g_getenv ("CLV_TEST_THOROUGH") != NULL;
 }
 
+void
+clv_test_report_skip (const gchar *name, const gchar *reason)
+{
+  const gchar *chosen = g_getenv ("GST_CHECKS");
+
+  if (!chosen || !*chosen || g_pattern_match_simple (chosen, name))
+    g_print ("Skipped %s: %s\n", name, reason);
+}
+
 static void
 flush_bus (gpointer bus)
 {

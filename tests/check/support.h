@@ -21,14 +21,38 @@ gboolean clv_test_is_simulated (void);
 /* Under `tests/run --all`, which has time to compile kernels for every format. */
 gboolean clv_test_is_thorough (void);
 
-/* Adds a test that is too much work for Oclgrind. */
-#define clv_test_add_large(test_case, function) \
+/* gst-check has no skips, so these print lines that tests/runner.py counts. */
+
+/* Says that the test @name is not added to its suite. */
+void clv_test_report_skip (const gchar *name, const gchar *reason);
+
+/* Ends the running test, which then counts as skipped and not as passed. */
+#define clv_test_skip(reason) \
   G_STMT_START \
   { \
-    if (!clv_test_is_simulated ()) \
-      tcase_add_test (test_case, function); \
+    g_print ("Skipped while running %s: %s\n", G_STRFUNC, reason); \
+    return; \
   } \
   G_STMT_END
+
+/* Adds a test for each index from @start to before @end if @can_run, and otherwise lists it. */
+#define clv_test_add_if(can_run, reason, test_case, function, start, end) \
+  G_STMT_START \
+  { \
+    if (can_run) \
+      tcase_add_loop_test (test_case, function, start, end); \
+    else \
+      clv_test_report_skip (#function, reason); \
+  } \
+  G_STMT_END
+
+/* Add a test that is too much work for Oclgrind, or one that runs only under `tests/run --all`. */
+#define clv_test_add_large_loop(test_case, function, start, end) \
+  clv_test_add_if ( \
+      !clv_test_is_simulated (), "too large for Oclgrind", test_case, function, start, end)
+#define clv_test_add_large(test_case, function) clv_test_add_large_loop (test_case, function, 0, 1)
+#define clv_test_add_thorough(test_case, function, start, end) \
+  clv_test_add_if (clv_test_is_thorough (), "only with --all", test_case, function, start, end)
 
 /* A playing harness around a gst-launch description, with a bus. @caps may be NULL. */
 GstHarness *clv_harness_new (const gchar *description, const gchar *caps);

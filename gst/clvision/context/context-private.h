@@ -28,7 +28,7 @@ struct _GstClvContext {
   GstClvQueue uploads;
   GstClvQueue kernels;
   GstClvQueue downloads;
-  /* Guards the state of every block and queue. Held across a wait only to pin new memory. */
+  /* Guards the state of every block and queue. It is never held across a wait or a map. */
   GMutex block_lock;
   cl_mem placeholder; /* What kernels get for a NULL block. Under the block lock. */
   GError *loss;       /* Atomic: why the context can no longer be used. */

@@ -9,7 +9,9 @@
 #define MAX_PLATFORMS 32
 #define MAX_DEVICES 100 /* Of one platform. An index has two digits. */
 #define MAX_TEXT 1024
-#define VENDOR_NVIDIA 0x10de
+#define NVIDIA "NVIDIA CUDA"
+/* The least that the full profile of OpenCL promises. */
+#define MIN_ARGUMENT_BYTES 1024
 
 GRecMutexLocker *
 gst_clv_device_lock_drivers (void)
@@ -37,104 +39,120 @@ query_platform (cl_platform_id id, cl_platform_info parameter, gchar text[MAX_TE
   return GST_CLV_CALL (error, clGetPlatformInfo, id, parameter, MAX_TEXT, text, NULL);
 }
 
-/* Only NVIDIA's own driver knows this query. Mesa's for the same cards leaves @major as it is. */
 static gboolean
-query_compute_capability (cl_device_id id, cl_uint *major, GError **error)
+query_extension (cl_device_id id, const gchar *name, gboolean *has_it, GError **error)
 {
-  const cl_int status =
-      clGetDeviceInfo (id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof (*major), major, NULL);
+  gsize size;
 
-  return status == CL_INVALID_VALUE || gst_clv_check (status, "clGetDeviceInfo", error);
+  if (!GST_CLV_CALL (error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, 0, NULL, &size))
+    return FALSE;
+
+  g_autofree gchar *names = g_malloc0 (size + 1);
+  if (!GST_CLV_CALL (error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, size, names, NULL))
+    return FALSE;
+  g_auto (GStrv) list = g_strsplit (names, " ", -1);
+  *has_it = g_strv_contains ((const gchar *const *) list, name);
+  return TRUE;
 }
 
-/* Appends the device to @devices if it can run our kernels. */
+/* Sets *@flaw to why the device cannot run our kernels, or to NULL. */
 static gboolean
-describe_device (GArray *devices, cl_platform_id platform, cl_device_id id, GError **error)
+find_flaw (const GstClvDeviceInfo *info, const gchar *version, const gchar **flaw, GError **error)
+{
+  cl_device_id id = info->id;
+  cl_bool available, compiles, little_endian;
+  gboolean has_long = TRUE;
+  gchar profile[MAX_TEXT];
+  gsize argument_bytes;
+
+  if (!QUERY (CL_DEVICE_AVAILABLE, available) || !QUERY (CL_DEVICE_COMPILER_AVAILABLE, compiles) ||
+      !QUERY (CL_DEVICE_ENDIAN_LITTLE, little_endian) || !QUERY (CL_DEVICE_PROFILE, profile) ||
+      !QUERY (CL_DEVICE_MAX_PARAMETER_SIZE, argument_bytes) ||
+      (g_str_equal (profile, "EMBEDDED_PROFILE") &&
+          !query_extension (id, "cles_khr_int64", &has_long, error)))
+    return FALSE;
+
+  const struct {
+    gboolean applies;
+    const gchar *text;
+  } flaws[] = {
+    { g_str_has_prefix (info->driver_name, "rusticl 22."),
+        "this version compiles some kernels wrongly. Use a newer Mesa, or PoCL" },
+    { g_str_has_prefix (version, "OpenCL 1.0") || g_str_has_prefix (version, "OpenCL 1.1"),
+        "it is older than OpenCL 1.2" },
+    { !available, "it is not available" },
+    { !compiles, "it has no compiler" },
+    { !little_endian, "it is big-endian" },
+    { !has_long, "its embedded profile has no 64-bit integers" },
+    { argument_bytes < MIN_ARGUMENT_BYTES, "its kernels take under 1,024 bytes of arguments" },
+  };
+  *flaw = NULL;
+  for (guint i = 0; i < G_N_ELEMENTS (flaws) && !*flaw; i++)
+    *flaw = flaws[i].applies ? flaws[i].text : NULL;
+  return TRUE;
+}
+
+/* Appends the device to @devices if it can run our kernels, and otherwise a sentence to @remarks.
+ */
+static gboolean
+describe_device (GArray *devices, cl_platform_id platform, const gchar *platform_name,
+    cl_device_id id, GString *remarks, GError **error)
 {
   GstClvDeviceInfo info = { .platform = platform, .id = id };
-  gchar name[MAX_TEXT], version[MAX_TEXT], driver[MAX_TEXT];
-  gchar platform_name[MAX_TEXT], platform_version[MAX_TEXT];
-  cl_bool available, compiles, little_endian, unified, images;
+  gchar name[MAX_TEXT], version[MAX_TEXT], driver[MAX_TEXT], platform_version[MAX_TEXT];
+  /* Other drivers for NVIDIA's cards, such as clvk, report the same vendor. */
+  const gboolean is_nvidia = g_str_equal (platform_name, NVIDIA);
+  const gboolean is_pocl = g_str_equal (platform_name, GST_CLV_POCL);
+  cl_bool unified, images;
   cl_device_fp_config floats;
   cl_device_type type;
-  cl_uint vendor, compute_capability = 0;
+  cl_uint compute_capability = 0;
+  const gchar *flaw;
 
   if (!QUERY (CL_DEVICE_NAME, name) || !QUERY (CL_DEVICE_VERSION, version) ||
       !QUERY (CL_DRIVER_VERSION, driver) || !QUERY (CL_DEVICE_TYPE, type) ||
-      !QUERY (CL_DEVICE_AVAILABLE, available) || !QUERY (CL_DEVICE_COMPILER_AVAILABLE, compiles) ||
-      !QUERY (CL_DEVICE_ENDIAN_LITTLE, little_endian) ||
       !QUERY (CL_DEVICE_HOST_UNIFIED_MEMORY, unified) || !QUERY (CL_DEVICE_IMAGE_SUPPORT, images) ||
-      !QUERY (CL_DEVICE_SINGLE_FP_CONFIG, floats) || !QUERY (CL_DEVICE_VENDOR_ID, vendor) ||
+      !QUERY (CL_DEVICE_SINGLE_FP_CONFIG, floats) ||
       !QUERY (CL_DEVICE_MAX_COMPUTE_UNITS, info.compute_units) ||
       !QUERY (CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, info.float_vector_width) ||
       !QUERY (CL_DEVICE_MAX_WORK_GROUP_SIZE, info.max_group_size) ||
       !QUERY (CL_DEVICE_LOCAL_MEM_SIZE, info.local_memory) ||
       !QUERY (CL_DEVICE_GLOBAL_MEM_SIZE, info.global_memory) ||
       !QUERY (CL_DEVICE_MAX_MEM_ALLOC_SIZE, info.max_allocation) ||
-      (vendor == VENDOR_NVIDIA && !query_compute_capability (id, &compute_capability, error)) ||
-      !query_platform (platform, CL_PLATFORM_NAME, platform_name, error) ||
+      (is_nvidia && !QUERY (CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, compute_capability)) ||
       !query_platform (platform, CL_PLATFORM_VERSION, platform_version, error))
     return FALSE;
 
-  if (!available || !compiles || !little_endian || g_str_has_prefix (version, "OpenCL 1.0") ||
-      g_str_has_prefix (version, "OpenCL 1.1")) {
-    GST_INFO ("Cannot use %s (%s)", name, version);
+  g_strstrip (name);
+  g_snprintf (info.driver_name, sizeof (info.driver_name), "%s %s", platform_name, driver);
+  if (!find_flaw (&info, version, &flaw, error))
+    return FALSE;
+  if (flaw) {
+    g_string_append_printf (
+        remarks, " %s with the driver %s is no usable device: %s.", name, info.driver_name, flaw);
     return TRUE;
   }
 
-  info.name = g_strdup (g_strstrip (name));
+  info.name = g_strdup (name);
   info.driver = g_strjoin (", ", platform_version, version, driver, NULL);
-  g_snprintf (info.driver_name, sizeof (info.driver_name), "%s %s", platform_name, driver);
   info.is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   info.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
-  info.shares_host_memory = unified || info.is_cpu;
-  info.reads_host_pointers = info.is_cpu && g_str_equal (platform_name, GST_CLV_POCL);
+  /* PoCL also lists the CPUs of other machines. */
+  const gboolean is_remote =
+      is_pocl && (!unified || strstr (name, "remote") || strstr (version, "remote"));
+  /* rusticl reports shared memory, but copies at each map. */
+  info.shares_host_memory =
+      (unified || info.is_cpu) && !is_remote && !g_str_equal (platform_name, "rusticl");
+  info.reads_host_pointers = is_pocl && info.is_cpu && !is_remote;
   info.keeps_denormals = (floats & CL_FP_DENORM) != 0;
   info.has_images = images;
-  info.takes_null_buffers = vendor == VENDOR_NVIDIA;
+  info.takes_null_buffers = is_nvidia;
   info.has_dp2a = compute_capability >= 7;
   g_array_append_val (devices, info);
   return TRUE;
 }
 
 #undef QUERY
-
-static gboolean
-describe_platform (GArray *devices, cl_platform_id platform, GError **error)
-{
-  cl_device_id ids[MAX_DEVICES];
-  cl_uint count = 0;
-  const cl_int status = clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
-
-  if (status == CL_DEVICE_NOT_FOUND)
-    return TRUE;
-  if (!gst_clv_check (status, "clGetDeviceIDs", error))
-    return FALSE;
-  for (guint i = 0; i < MIN (count, MAX_DEVICES); i++) {
-    if (!describe_device (devices, platform, ids[i], error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-list_platforms (cl_platform_id platforms[MAX_PLATFORMS], cl_uint *count, GError **error)
-{
-  const cl_int status = clGetPlatformIDs (MAX_PLATFORMS, platforms, count);
-
-  *count = status == CL_SUCCESS ? MIN (*count, MAX_PLATFORMS) : 0;
-  return status == CL_PLATFORM_NOT_FOUND_KHR || gst_clv_check (status, "clGetPlatformIDs", error);
-}
-
-static gboolean
-has_device_of (GArray *devices, cl_platform_id platform)
-{
-  for (guint i = 0; i < devices->len; i++) {
-    if (g_array_index (devices, GstClvDeviceInfo, i).platform == platform)
-      return TRUE;
-  }
-  return FALSE;
-}
 
 static const gchar *
 guess_why_empty (const gchar *platform_name)
@@ -146,30 +164,33 @@ guess_why_empty (const gchar *platform_name)
   return "Check that its device is present, and that this user may open it.";
 }
 
-/* Sentences on each installed driver that has given none of @devices, with a space before each. */
-static gchar *
-explain_empty_platforms (GArray *devices)
+static gboolean
+describe_platform (GArray *devices, cl_platform_id platform, GString *remarks, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = gst_clv_device_lock_drivers ();
-  GString *text = g_string_new (NULL);
-  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_device_id ids[MAX_DEVICES];
   gchar name[MAX_TEXT];
   cl_uint count = 0;
 
-  list_platforms (platforms, &count, NULL);
-  for (guint i = 0; i < count; i++) {
-    if (!has_device_of (devices, platforms[i]) &&
-        query_platform (platforms[i], CL_PLATFORM_NAME, name, NULL)) {
-      g_string_append_printf (text,
-          " The driver \"%s\" is installed, but lists no usable device. %s", name,
-          guess_why_empty (name));
-    }
+  if (!query_platform (platform, CL_PLATFORM_NAME, name, error))
+    return FALSE;
+
+  const cl_int status = clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
+  if (status != CL_SUCCESS || count == 0) {
+    g_string_append_printf (remarks,
+        " The driver \"%s\" is installed, but lists no usable device. %s", name,
+        guess_why_empty (name));
+    return status == CL_DEVICE_NOT_FOUND || gst_clv_check (status, "clGetDeviceIDs", error);
   }
-  return g_string_free (text, FALSE);
+  for (guint i = 0; i < MIN (count, MAX_DEVICES); i++) {
+    if (!describe_device (devices, platform, name, ids[i], remarks, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
-GArray *
-gst_clv_device_list (GError **error)
+/* Appends to @remarks why drivers and devices are left out, with a space before each sentence. */
+static GArray *
+list_devices (GString *remarks, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = gst_clv_device_lock_drivers ();
   g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (GstClvDeviceInfo));
@@ -180,14 +201,16 @@ gst_clv_device_list (GError **error)
   gst_clv_debug_init ();
   g_array_set_clear_func (devices, clear_info);
 
-  if (!list_platforms (platforms, &count, error))
+  const cl_int status = clGetPlatformIDs (MAX_PLATFORMS, platforms, &count);
+  if (status != CL_PLATFORM_NOT_FOUND_KHR && !gst_clv_check (status, "clGetPlatformIDs", error))
     return NULL;
 
   /* One broken driver must not hide the devices of the others. */
-  for (guint i = 0; i < count; i++) {
-    if (!describe_platform (devices, platforms[i], first_fault ? NULL : &first_fault))
+  for (guint i = 0; status == CL_SUCCESS && i < MIN (count, MAX_PLATFORMS); i++) {
+    if (!describe_platform (devices, platforms[i], remarks, first_fault ? NULL : &first_fault))
       GST_WARNING ("Skipping OpenCL platform %u, whose driver fails", i);
   }
+  GST_INFO ("There are %u usable devices.%s", devices->len, remarks->str);
 
   if (devices->len > 0)
     return g_steal_pointer (&devices);
@@ -195,15 +218,21 @@ gst_clv_device_list (GError **error)
     g_propagate_error (error, g_steal_pointer (&first_fault));
     return NULL;
   }
-
-  g_autofree gchar *explanation = explain_empty_platforms (devices);
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
       "No OpenCL device of version 1.2 or later was found.%s",
-      *explanation
-          ? explanation
+      remarks->len > 0
+          ? remarks->str
           : " Install your GPU's OpenCL driver, or PoCL to run on the CPU (pocl-opencl-icd on "
             "Debian and Ubuntu).");
   return NULL;
+}
+
+GArray *
+gst_clv_device_list (GError **error)
+{
+  g_autoptr (GString) remarks = g_string_new (NULL);
+
+  return list_devices (remarks, error);
 }
 
 const gchar *
@@ -218,12 +247,6 @@ gboolean
 gst_clv_device_info_suits_cpu_shape (const GstClvDeviceInfo *info)
 {
   return info->is_cpu && !info->is_gpu && info->float_vector_width > 1;
-}
-
-gboolean
-gst_clv_device_info_miscompiles (const GstClvDeviceInfo *info)
-{
-  return g_str_has_prefix (info->driver_name, "rusticl 22.");
 }
 
 /* @choice is in folded case, and is not "auto". */
@@ -273,10 +296,11 @@ gst_clv_device_choose (GArray *devices, const gchar *choice, GError **error)
     return &g_array_index (devices, GstClvDeviceInfo, 0);
 
   g_autofree gchar *printable = g_utf8_make_valid (choice, -1);
-  g_autofree gchar *explanation = explain_empty_platforms (devices);
+  g_autoptr (GString) remarks = g_string_new (NULL);
+  G_GNUC_UNUSED g_autoptr (GArray) listed_again = list_devices (remarks, NULL);
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
       "No OpenCL device matches %s=%s. Give auto, gpu, cpu, or the index or part of the name of "
       "one of these: %s.%s",
-      is_from_environment ? "GST_CLVISION_DEVICE" : "device", printable, known->str, explanation);
+      is_from_environment ? "GST_CLVISION_DEVICE" : "device", printable, known->str, remarks->str);
   return NULL;
 }

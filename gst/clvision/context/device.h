@@ -45,9 +45,6 @@ const gchar *gst_clv_device_info_get_kind (const GstClvDeviceInfo *info);
  * GPU, such as Mesa's llvmpipe, which takes such kernels apart and compiles them for minutes. */
 gboolean gst_clv_device_info_suits_cpu_shape (const GstClvDeviceInfo *info);
 
-/* Whether the driver is known to compile some kernels wrongly. */
-gboolean gst_clv_device_info_miscompiles (const GstClvDeviceInfo *info);
-
 /* Every usable device, as GstClvDeviceInfo, in the order of their indices. None is an error. */
 GArray *gst_clv_device_list (GError **error);
 

@@ -56,15 +56,6 @@ gst_clv_engine_new (GstElement *element, const gchar *device_choice, GError **er
   if (!context)
     return NULL;
 
-  /* No error, as many kernels are right there. */
-  if (element && gst_clv_device_info_miscompiles (&context->info)) {
-    GST_ELEMENT_WARNING (element, LIBRARY, INIT,
-        ("The driver %s compiles some kernels wrongly, so results may be wrong. Update it, or "
-         "choose another device with the device property.",
-            context->info.driver_name),
-        (NULL));
-  }
-
   GstClvEngine *engine = gst_clv_engine_new_for_context (context);
   const gboolean cpu_shape =
       kernels ? kernels == 1 : gst_clv_device_info_suits_cpu_shape (&context->info);

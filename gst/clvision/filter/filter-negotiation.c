@@ -2,9 +2,11 @@
 
 /* What a filter does between frames: caps, allocation, and the other queries and events. */
 
+#include "clvision/context/call.h"
 #include "clvision/memory/block-private.h"
 #include "clvision/memory/pool.h"
 #include "companion.h"
+#include "dmabuf-caps.h"
 #include "filter-private.h"
 #include "neighbours.h"
 #include "pads.h"
@@ -50,6 +52,7 @@ gst_clv_filter_parse_caps (
 void
 gst_clv_filter_refuse_caps (GstBaseTransform *transform, const GError *error)
 {
+  GST_DEBUG_OBJECT (transform, "Refusing caps: %s", error->message);
   if (g_atomic_int_compare_and_exchange (&private_of (transform)->has_refused_caps, FALSE, TRUE))
     gst_clv_post_error (GST_ELEMENT (transform), error);
 }
@@ -115,26 +118,12 @@ decide_allocation (GstBaseTransform *transform, GstQuery *query)
 }
 
 static gboolean
-check_template (GstBaseTransform *transform, GstCaps *caps, GError **error)
-{
-  const gchar *advice = GST_CLV_FILTER_GET_CLASS (transform)->format_advice;
-
-  if (gst_clv_pads_check_format (transform->sinkpad, caps, advice ? NULL : error))
-    return TRUE;
-  if (advice) {
-    g_autofree gchar *given = gst_caps_to_string (caps);
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "Cannot take the caps %s. %s",
-        given, advice);
-  }
-  return FALSE;
-}
-
-static gboolean
 check_format (GstBaseTransform *transform, GstCaps *caps, GError **error)
 {
   const GstClvFilterClass *klass = GST_CLV_FILTER_GET_CLASS (transform);
 
-  return gst_clv_pads_check_size (caps, error) && check_template (transform, caps, error) &&
+  return gst_clv_pads_check_size (caps, error) &&
+      gst_clv_pads_check_format (transform->sinkpad, caps, klass->format_advice, error) &&
       (!klass->check_format || klass->check_format (GST_CLV_FILTER (transform), caps, error));
 }
 
@@ -149,9 +138,15 @@ accept_wrong_format (GstBaseTransform *transform, GstQuery *query)
   GstCaps *caps;
 
   gst_query_parse_accept_caps (query, &caps);
-  if (!gst_caps_is_fixed (caps) || check_format (transform, caps, NULL) ||
-      !gst_clv_neighbours_are_sending (transform->sinkpad, caps))
+  if (!gst_caps_is_fixed (caps) || check_format (transform, caps, &error))
     return FALSE;
+  GST_DEBUG_OBJECT (transform, "Upstream asks for caps that cannot work: %s", error->message);
+  g_clear_error (&error);
+  if (!gst_clv_neighbours_are_sending (transform->sinkpad, caps)) {
+    /* The template has room for tiled DMABufs, so GstBaseTransform would accept them. */
+    gst_query_set_accept_caps_result (query, FALSE);
+    return gst_clv_caps_have_dmabuf (caps);
+  }
   if (!gst_clv_neighbours_include_decoder (transform->sinkpad) &&
       !gst_clv_pads_check_size (caps, &error))
     gst_clv_filter_refuse_caps (transform, error);
@@ -170,7 +165,8 @@ transform_caps (
     return parent_class->transform_caps (transform, direction, caps, filter);
 
   gpointer settings = gst_clv_filter_copy_caps_settings (self);
-  g_autoptr (GstCaps) mapped = klass->map_caps (self, direction, caps, settings);
+  g_autoptr (GstCaps) plain = gst_clv_caps_without_dmabuf (caps);
+  g_autoptr (GstCaps) mapped = klass->map_caps (self, direction, plain, settings);
   gst_clv_filter_free_settings (self, settings);
 
   g_autoptr (GstCaps) allowed = gst_pad_get_pad_template_caps (
@@ -209,6 +205,8 @@ answer_companion (GstClvFilter *self, GstPadDirection direction, GstQuery *query
     return FALSE;
   if (direction == GST_PAD_SRC)
     return gst_clv_companion_answer_coming (query, FALSE);
+  if (gst_clv_companion_answer_reader (query, GST_ELEMENT (self)))
+    return TRUE;
 
   g_autoptr (GstCaps) formats =
       gst_caps_from_string (GST_CLV_FILTER_GET_CLASS (self)->companion_caps);
@@ -293,6 +291,7 @@ handle_caps_event (GstBaseTransform *transform, GstEvent *event)
   const gboolean is_taken = parent_class->sink_event (transform, event);
   priv->defers_caps_errors = FALSE;
   if (!is_taken) {
+    GST_DEBUG_OBJECT (transform, "Downstream takes no caps that the input's allow");
     priv->is_configured = FALSE;
     return priv->caps_error != NULL;
   }

@@ -46,7 +46,6 @@ struct _GstClvFilterPrivate {
   GstCaps *companion_caps;
   GstClvLayout companion;
   gboolean has_asked_for_companion;
-  gboolean has_warned_of_motion;
 };
 
 static inline GstClvFilterPrivate *

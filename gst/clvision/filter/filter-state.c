@@ -156,6 +156,7 @@ void
 gst_clv_filter_set_needs_every_frame (GstClvFilter *self, gboolean needs_it)
 {
   g_atomic_int_set (&self->priv->needs_every_frame, needs_it);
+  /* The sum of the last two is the earliest time that is not late. This makes it none. */
   if (needs_it)
     gst_base_transform_update_qos (GST_BASE_TRANSFORM (self), 1, -1, 0);
 }

@@ -2,11 +2,12 @@
 
 /* What a filter does with each frame, and when streaming starts and stops. */
 
+#include "clvision/context/call.h"
 #include "clvision/memory/block-private.h"
 #include "clvision/memory/memory.h"
 #include "companion.h"
 #include "filter-private.h"
-#include "pads.h"
+#include "meta-copy.h"
 #include "transform.h"
 
 static GstBaseTransformClass *parent_class;
@@ -42,7 +43,7 @@ stop (GstBaseTransform *transform)
   gst_clv_filter_replace_allocators (transform, NULL);
   gst_clv_input_cache_clear (&priv->input_cache);
   gst_clear_caps (&priv->companion_caps);
-  priv->has_asked_for_companion = priv->has_warned_of_motion = FALSE;
+  priv->has_asked_for_companion = FALSE;
   g_clear_error (&priv->caps_error);
   g_atomic_int_set (&priv->has_refused_caps, FALSE);
   priv->has_layouts = priv->has_withheld_events = FALSE;
@@ -65,15 +66,6 @@ parse_pad_caps (GstBaseTransform *transform)
   priv->has_layouts = in && out && gst_clv_layout_from_caps (&priv->in, in, NULL) &&
       gst_clv_layout_from_caps (&priv->out, out, NULL);
   return priv->has_layouts;
-}
-
-gboolean
-gst_clv_meta_holds_positions (GType api)
-{
-  /* Some versions of GStreamer give the first two no tags. */
-  return api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE ||
-      g_str_equal (g_type_name (api), "GstAnalyticsRelationMetaAPI") ||
-      gst_meta_api_type_has_tag (api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR));
 }
 
 /* Keeps the metas that are still true of the output. */
@@ -99,7 +91,7 @@ transform_meta (GstBaseTransform *transform, GstBuffer *output, GstMeta *meta, G
             is_about_same_format))
       return FALSE;
   }
-  return TRUE;
+  return !gst_clv_meta_copy_if_fragile (output, meta, input);
 }
 
 static void
@@ -148,7 +140,7 @@ has_default_strides (const GstClvLayout *layout, const GstClvLayout *of_caps)
         layout->components[c].stride != of_caps->components[c].stride)
       return FALSE;
   }
-  return TRUE;
+  return layout->compact || layout->size == of_caps->size;
 }
 
 static gboolean
@@ -191,6 +183,7 @@ prepare_output_buffer (GstBaseTransform *transform, GstBuffer *input, GstBuffer 
 
   /* GstBaseTransform's passthrough mode would drop the pool each time that it is switched on. */
   if (priv->skips_frame) {
+    GST_DEBUG_OBJECT (transform, "The frame passes as it is");
     *output = input;
     return GST_FLOW_OK;
   }
@@ -220,37 +213,28 @@ init_companion (GstClvFilter *self, GstClvInput *input, GstSample *sample, GErro
       return FALSE;
     priv->companion_caps = gst_caps_ref (caps);
   }
-  return gst_clv_input_init (input, gst_sample_get_buffer (sample), &priv->companion,
-      priv->input_allocator, &priv->input_cache, error);
+  return gst_clv_input_init_companion (
+      input, sample, &priv->companion, priv->input_allocator, &priv->input_cache, error);
 }
 
-/* Moved pixels are only a warning, since the companion may have been made to fit them. */
-static GstSample *
-find_companion (GstClvFilter *self, GstBuffer *input)
+/* A mask that is missing or misplaced would give a wrong result, so both are errors. */
+static gboolean
+check_companion (GstClvFilter *self, GstBuffer *input, GError **error)
 {
   GstClvFilterPrivate *priv = self->priv;
   GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
-  GstSample *sample = gst_clv_companion_peek (input);
 
-  if (!sample && !priv->has_asked_for_companion) {
+  if (!gst_clv_companion_peek (input) && !priv->has_asked_for_companion) {
     priv->has_asked_for_companion = TRUE;
-    if (gst_clv_companion_query_coming (sinkpad))
-      GST_ELEMENT_WARNING (self, STREAM, FAILED,
-          ("An element between clpair and this one has dropped the companion. Put it before "
-           "clpair."),
-          (NULL));
+    if (gst_clv_companion_query_coming (sinkpad)) {
+      g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+          "An element between clpair and this one has dropped the companion. Put it before "
+          "clpair.");
+      return FALSE;
+    }
   }
-
-  /* The size of a compact cloud is only its capacity. */
-  if (sample && !priv->has_warned_of_motion && !priv->in.compact &&
-      gst_clv_companion_has_moved (input, sinkpad, priv->in.width, priv->in.height)) {
-    priv->has_warned_of_motion = TRUE;
-    GST_ELEMENT_WARNING (self, STREAM, FAILED,
-        ("The frame was flipped, cropped or scaled after clpair and its companion was not, so "
-         "their pixels may not match. Do that before clpair, on both branches."),
-        (NULL));
-  }
-  return sample;
+  return priv->in.kind == GST_CLV_KIND_CLOUD ||
+      gst_clv_companion_check_fit (input, sinkpad, priv->in.width, priv->in.height, error);
 }
 
 static gboolean
@@ -268,15 +252,19 @@ static GstFlowReturn
 process (GstClvFilter *self, GstBuffer *input, GstClvFrame *out, GError **error)
 {
   GstClvFilterPrivate *priv = self->priv;
-  GstSample *sample =
-      gst_clv_filter_takes_companion (self, priv->settings) ? find_companion (self, input) : NULL;
+  const gboolean takes_companion = gst_clv_filter_takes_companion (self, priv->settings);
+  GstSample *sample = takes_companion ? gst_clv_companion_peek (input) : NULL;
   g_auto (GstClvInput) in = { 0 };
   g_auto (GstClvInput) companion = { 0 };
 
-  if (!gst_clv_input_init (
+  if ((takes_companion && !check_companion (self, input, error)) ||
+      !gst_clv_input_init (
           &in, input, &priv->in, priv->input_allocator, &priv->input_cache, error) ||
       (sample && !init_companion (self, &companion, sample, error)))
     return GST_FLOW_ERROR;
+  GST_DEBUG_OBJECT (self, "The frame %s", in.way);
+  if (sample)
+    GST_DEBUG_OBJECT (self, "The companion %s", companion.way);
   if (out && in.frame.layout.n_fields < priv->in.n_fields)
     gst_clv_layout_make_progressive (&out->layout);
 

@@ -169,4 +169,5 @@ gst_clv_filter_init (GstClvFilter *self)
 
   priv->device_choice = g_strdup ("auto");
   priv->final_stats = gst_clv_engine_get_stats (NULL);
+  gst_clv_pad_adapt_input (GST_BASE_TRANSFORM_SINK_PAD (self), &priv->input_allocator);
 }

@@ -6,9 +6,11 @@
 
 #include <gst/clvision/gstclvfilter.h>
 
+#include "adapter.h"
 #include "clvision/memory/frame.h"
 #include "clvision/program/launch.h"
 #include "clvision/program/request.h"
+#include "pads.h"
 #include "settings.h"
 
 G_BEGIN_DECLS
@@ -30,8 +32,5 @@ typedef gboolean (*GstClvFrameWriter) (GstClvFilter *self, GstClvFrame *out, GEr
  * only, once a frame has been processed. */
 GstFlowReturn gst_clv_filter_push_frame (GstClvFilter *self, gsize size, GstClockTime time,
     GstClockTime duration, GstClvFrameWriter write);
-
-/* Whether a meta of @api stops being true when the pixels move. */
-gboolean gst_clv_meta_holds_positions (GType api);
 
 G_END_DECLS

@@ -6,6 +6,7 @@
 #include "clvision/memory/host-wrapper.h"
 #include "clvision/memory/pool.h"
 #include "companion.h"
+#include "crop.h"
 #include "gather.h"
 
 #define FRAME_ALIGNMENT 16
@@ -153,41 +154,21 @@ wrap_on_host (GstClvInput *input, GstClvEngine *engine, GstClvInputCache *cache,
 
 /* Not gst_buffer_extract(), which crashes on memory that cannot be mapped. */
 static gboolean
-copy_bytes (GstBuffer *buffer, guint8 *target)
+copy_bytes (GstBuffer *buffer, guint8 *target, GError **error)
 {
-  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+  for (gsize i = 0, start = 0; i < gst_buffer_n_memory (buffer); i++) {
+    const gsize size = gst_buffer_peek_memory (buffer, i)->size;
     GstMapInfo map;
 
-    if (!gst_buffer_map_range (buffer, i, 1, &map, GST_MAP_READ))
+    if (size == 0)
+      continue;
+    const guint8 *source = gst_clv_buffer_map_bytes (buffer, start, size, &map, error);
+    if (!source)
       return FALSE;
-    if (map.size > 0)
-      memcpy (target, map.data, map.size);
-    target += map.size;
+    memcpy (target + start, source, size);
     gst_buffer_unmap (buffer, &map);
+    start += size;
   }
-  return TRUE;
-}
-
-static gboolean
-copy_rows (GstBuffer *buffer, const GstClvLayout *from, guint8 *target, const GstClvLayout *to)
-{
-  GstMapInfo map;
-
-  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
-    return FALSE;
-  for (guint index = 0; index < GST_VIDEO_INFO_N_PLANES (&from->video); index++) {
-    const GstClvPlane in = gst_clv_layout_get_plane (from, index);
-    const GstClvPlane out = gst_clv_layout_get_plane (to, index);
-
-    /* A field whose last chroma row is missing repeats the one before. */
-    for (gssize y = 0; y < out.height; y++) {
-      const gssize row = y < in.height ? y : MAX (y - 2, 0);
-
-      memcpy (target + out.offset + y * out.stride, map.data + in.offset + row * in.stride,
-          in.row_size);
-    }
-  }
-  gst_buffer_unmap (buffer, &map);
   return TRUE;
 }
 
@@ -204,19 +185,17 @@ copy_on_host (
   if (!allocate_copy (input, allocator, MAX (packed->size, whole ? size : 0), error))
     return FALSE;
 
+  gst_clv_block_set_frame_size (frame->block, whole ? size : packed->size);
   guint8 *target = gst_clv_block_map (frame->block, GST_MAP_WRITE, error);
   if (!target)
     return FALSE;
-  const gboolean copied = whole ? copy_bytes (frame->buffer, target)
-                                : copy_rows (frame->buffer, &frame->layout, target, packed);
+  const gboolean copied = whole
+      ? copy_bytes (frame->buffer, target, error)
+      : gst_clv_crop_copy_rows (frame->buffer, &frame->layout, 0, 0, target, packed, error);
   gst_clv_block_unmap (frame->block);
 
   if (!whole)
     frame->layout = *packed;
-  if (!copied) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "Cannot map an input buffer for reading. Upstream must give memory that the CPU can read.");
-  }
   return copied;
 }
 
@@ -246,12 +225,16 @@ find_block (GstClvInput *input, const GstClvLayout *of_caps, GstAllocator *alloc
   GstClvEngine *engine = gst_clv_allocator_get_engine (allocator);
   const GstClvContext *context = engine->context;
 
+  input->way = "is read in its own block";
   if (use_in_place (&input->frame, of_caps, context))
     return TRUE;
+  input->way = "is copied on the device, since it has several blocks or unaligned rows";
   if (is_on_device (input->frame.buffer, context))
     return copy_on_device (input, of_caps, allocator, cache, error);
+  input->way = "is read where it lies in system memory";
   if (map_for_kernels (input, of_caps, engine))
     return wrap_on_host (input, engine, cache, error);
+  input->way = "is copied by the host, since it is not one aligned block of this context's pools";
   return check_context (input->frame.buffer, context, error) &&
       copy_on_host (input, of_caps, allocator, error);
 }
@@ -270,6 +253,42 @@ gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *l
   if (layout->video.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
       !GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED))
     gst_clv_layout_make_progressive (&frame->layout);
+  return TRUE;
+}
+
+/* A number that only @sample has. A reference would keep its buffer from a small pool, and its
+ * address is soon another sample's. */
+static gconstpointer
+get_serial (GstSample *sample)
+{
+  static gsize last;
+  const GQuark key = g_quark_from_static_string ("GstClvSerial");
+
+  if (!gst_mini_object_get_qdata (GST_MINI_OBJECT (sample), key)) {
+    gst_mini_object_set_qdata (GST_MINI_OBJECT (sample), key,
+        GSIZE_TO_POINTER (g_atomic_pointer_add (&last, 1) + 1), NULL);
+  }
+  return gst_mini_object_get_qdata (GST_MINI_OBJECT (sample), key);
+}
+
+gboolean
+gst_clv_input_init_companion (GstClvInput *input, GstSample *sample, const GstClvLayout *layout,
+    GstAllocator *allocator, GstClvInputCache *cache, GError **error)
+{
+  GstBuffer *buffer = gst_sample_get_buffer (sample);
+  gconstpointer serial = get_serial (sample);
+
+  if (cache->companion.copy && cache->companion_serial == serial) {
+    *input = (GstClvInput){ cache->companion.frame, "is the last one, whose copy was kept" };
+    input->frame.buffer = buffer;
+    return TRUE;
+  }
+
+  gst_clv_input_clear (&cache->companion);
+  if (!gst_clv_input_init (input, buffer, layout, allocator, cache, error))
+    return FALSE;
+  cache->companion = (GstClvInput){ input->frame, .copy = g_steal_pointer (&input->copy) };
+  cache->companion_serial = serial;
   return TRUE;
 }
 
@@ -324,6 +343,7 @@ void
 gst_clv_input_cache_clear (GstClvInputCache *cache)
 {
   release_held (cache);
+  gst_clv_input_clear (&cache->companion);
   g_clear_pointer (&cache->repack, gst_clv_kernel_free);
   gst_clv_host_wrappers_clear (&cache->host_wrappers);
 }

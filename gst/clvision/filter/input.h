@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Makes any input buffer a frame that kernels can read, with as little copying as its memory
- * allows.
- */
+ * allows. */
 
 #pragma once
 
@@ -15,6 +14,7 @@ G_BEGIN_DECLS
 /* It starts as zeros. */
 typedef struct {
   GstClvFrame frame;
+  const gchar *way; /* How it came to the kernels, for the log. */
 
   /*< private >*/
   GstMemory *copy;
@@ -26,6 +26,9 @@ typedef struct {
   GstClvKernel *repack;
   GQueue host_wrappers;
   GstClvInput held; /* Kernels may still be reading it. Its buffer is ours to unref. */
+  /* The last companion, if it was copied, without its buffer. */
+  GstClvInput companion;
+  gconstpointer companion_serial;
 } GstClvInputCache;
 
 void gst_clv_input_cache_clear (GstClvInputCache *cache);
@@ -34,6 +37,9 @@ void gst_clv_input_cache_clear (GstClvInputCache *cache);
  * into memory from @allocator. */
 gboolean gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *layout,
     GstAllocator *allocator, GstClvInputCache *cache, GError **error);
+/* The same for a companion. One that serves several frames in a row is copied only once. */
+gboolean gst_clv_input_init_companion (GstClvInput *input, GstSample *sample,
+    const GstClvLayout *layout, GstAllocator *allocator, GstClvInputCache *cache, GError **error);
 /* Call this when all kernels that read @input are enqueued. If they read upstream's own memory and
  * upstream can spare the buffer, @cache holds that until the next call. Clearing @input then need
  * not wait for the kernels, and upstream makes the next frame meanwhile. */

@@ -3,6 +3,7 @@
 #include "pads.h"
 
 #include "clvision/memory/layout.h"
+#include "dmabuf-caps.h"
 
 gboolean
 gst_clv_pads_answer_scheduling (GstQuery *query)
@@ -44,6 +45,15 @@ gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer)
 }
 
 gboolean
+gst_clv_meta_holds_positions (GType api)
+{
+  /* Some versions of GStreamer give the first two no tags. */
+  return api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE ||
+      g_str_equal (g_type_name (api), "GstAnalyticsRelationMetaAPI") ||
+      gst_meta_api_type_has_tag (api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR));
+}
+
+gboolean
 gst_clv_pads_check_size (GstCaps *caps, GError **error)
 {
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
@@ -60,17 +70,28 @@ gst_clv_pads_check_size (GstCaps *caps, GError **error)
 }
 
 gboolean
-gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, GError **error)
+gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, const gchar *advice, GError **error)
 {
   g_autoptr (GstCaps) readable = gst_pad_get_pad_template_caps (sinkpad);
 
-  if (gst_caps_can_intersect (caps, readable))
+  /* The pad's adapter has made the caps of every DMABuf plain that the element can take. */
+  if (!gst_clv_caps_have_dmabuf (caps) && gst_caps_can_intersect (caps, readable))
     return TRUE;
 
+  const gchar *drm = gst_structure_get_string (gst_caps_get_structure (caps, 0), "drm-format");
   g_autofree gchar *given = gst_caps_to_string (caps);
-  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-      "Cannot take the caps %s. Give a format that gst-inspect-1.0 lists for this element; "
-      "videoconvert before it converts pictures.",
-      given);
+  if (drm && strchr (drm, ':')) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "Cannot map DMABufs of the drm-format %s, whose modifier makes them tiled or compressed. "
+        "Ask upstream for system memory with the caps video/x-raw, or put vapostproc or glupload ! "
+        "gldownload before this element.",
+        drm);
+  } else {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "Cannot take the caps %s. %s",
+        given,
+        advice ? advice
+               : "Give a format that gst-inspect-1.0 lists for this element; videoconvert before "
+                 "it converts pictures.");
+  }
   return FALSE;
 }

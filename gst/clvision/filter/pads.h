@@ -22,8 +22,13 @@ void gst_clv_pads_push_gap (GstPad *srcpad, GstBuffer *buffer);
  * returns TRUE. */
 gboolean gst_clv_pads_forward_gap (GstPad *srcpad, GstBuffer *buffer);
 
-/* Fail if the frames of the fixed @caps are too large, or outside @sinkpad's template. */
+/* Whether a meta of @api stops being true when the pixels move. */
+gboolean gst_clv_meta_holds_positions (GType api);
+
+/* Fail if the frames of the fixed @caps are too large, or outside @sinkpad's template. @advice
+ * is a sentence for the error, or NULL to advise videoconvert. */
 gboolean gst_clv_pads_check_size (GstCaps *caps, GError **error);
-gboolean gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, GError **error);
+gboolean gst_clv_pads_check_format (
+    GstPad *sinkpad, GstCaps *caps, const gchar *advice, GError **error);
 
 G_END_DECLS

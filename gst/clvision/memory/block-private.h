@@ -40,6 +40,10 @@ gboolean gst_clv_block_check_size (const GstClvEngine *engine, guint64 size, GEr
  * `stats` counts the transfers. */
 void gst_clv_block_set_frame_size (GstClvBlock *block, gsize size);
 
+/* Says that the block's frame is about to be written anew. A map for that then spares a driver from
+ * copying the old one to the host. */
+void gst_clv_block_discard (GstClvBlock *block);
+
 /* Whether the device has made the block's content, and the host has not changed it. */
 gboolean gst_clv_block_is_on_device (GstClvBlock *block);
 

@@ -27,12 +27,15 @@ struct _GstClvBlock {
   GstClvReleaseFunc release;
   gpointer release_data;
 
+  GMutex map_lock; /* Lets one thread at a time map the block. It is taken before the block_lock. */
+
   /* The rest is under the context's block_lock. */
   cl_mem buffer;
   cl_mem pinned;
   gpointer host;
   gboolean host_is_writable; /* How a zero-copy block is mapped. */
 
+  gboolean is_discarded;
   gboolean host_is_stale;
   gboolean device_is_stale;
   guint maps;

@@ -13,6 +13,11 @@
 /* Once the host has mapped so many results in a row, the next one is downloaded in advance. */
 #define MAPS_BEFORE_PREFETCH 2
 
+/* Holds both locks that a map of @block needs until the end of the scope. */
+#define LOCK_FOR_MAP(block) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) map_locker = g_mutex_locker_new (&(block)->map_lock); \
+  GST_CLV_LOCK_BLOCKS ((block)->engine->context)
+
 /* Stores the reference that an enqueue call gave us, and submits its command. */
 static gboolean
 submit (GstClvContext *context, GstClvQueue *queue, cl_event *slot, cl_event event, GError **error)
@@ -86,21 +91,38 @@ ensure_buffer (GstClvBlock *block, GError **error)
   return submit (context, &context->kernels, &block->last_write, filled, error);
 }
 
+/* Some drivers wait inside a map that should not block, so this lets go of the block_lock
+ * meanwhile. The caller holds the map_lock too. Without @done, the map blocks. */
+static gboolean
+map_buffer (GstClvBlock *block, cl_mem buffer, cl_map_flags flags, GstClvWaitList waits,
+    cl_event *done, GError **error)
+{
+  GstClvContext *context = block->engine->context;
+  const gsize size = flags == CL_MAP_WRITE_INVALIDATE_REGION ? block->transfer_size : block->size;
+  cl_int status;
+
+  for (guint i = 0; i < waits.count; i++)
+    clRetainEvent (waits.events[i]);
+  g_mutex_unlock (&context->block_lock);
+  gpointer host = clEnqueueMapBuffer (context->downloads.handle, buffer, !done, flags,
+      block->origin, size, GST_CLV_WAITING_FOR (waits), done, &status);
+  g_mutex_lock (&context->block_lock);
+  for (guint i = 0; i < waits.count; i++)
+    clReleaseEvent (waits.events[i]);
+  block->host = host;
+  return gst_clv_check (status, "clEnqueueMapBuffer", error);
+}
+
 static gboolean
 ensure_pinned (GstClvBlock *block, GError **error)
 {
-  cl_int status;
-
   if (!block->engine->staged || block->host)
     return TRUE;
   if (!block->pinned)
     block->pinned = create_buffer (block, CL_MEM_ALLOC_HOST_PTR, error);
-  if (!block->pinned)
-    return FALSE;
-
-  block->host = clEnqueueMapBuffer (block->engine->context->downloads.handle, block->pinned,
-      CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0, NULL, NULL, &status);
-  return gst_clv_check (status, "clEnqueueMapBuffer", error);
+  return block->pinned &&
+      map_buffer (
+          block, block->pinned, CL_MAP_READ | CL_MAP_WRITE, (GstClvWaitList){ 0 }, NULL, error);
 }
 
 /* Unmaps a zero-copy block before a kernel needs it, or a pinned buffer before it is freed. */
@@ -157,6 +179,7 @@ gst_clv_block_free (GstClvBlock *block)
   gst_clv_event_set (&block->last_write, NULL);
   gst_clv_event_set (&block->to_device, NULL);
   gst_clv_event_set (&block->to_host, NULL);
+  g_mutex_clear (&block->map_lock);
   gst_clv_engine_unref (block->engine);
   g_free (block);
 }
@@ -191,10 +214,17 @@ gst_clv_block_set_frame_size (GstClvBlock *block, gsize size)
   block->transfer_size = CLAMP (size, 1, block->size);
 }
 
+void
+gst_clv_block_discard (GstClvBlock *block)
+{
+  GST_CLV_LOCK_BLOCKS (block->engine->context);
+  block->is_discarded = TRUE;
+}
+
 gboolean
 gst_clv_block_commit (GstClvBlock *block, GError **error)
 {
-  GST_CLV_LOCK_BLOCKS (block->engine->context);
+  LOCK_FOR_MAP (block);
   return ensure_buffer (block, error) && ensure_pinned (block, error);
 }
 
@@ -226,8 +256,9 @@ enqueue_download (GstClvBlock *block, GstClvQueue *queue, cl_event *done, GError
 static gboolean
 enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **error)
 {
+  const cl_map_flags for_writing =
+      block->is_discarded ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_READ | CL_MAP_WRITE;
   GstClvWaitList waits = { 0 };
-  cl_int status;
 
   if (block->host && !enqueue_unmap (block, error))
     return FALSE;
@@ -235,11 +266,10 @@ enqueue_map (GstClvBlock *block, gboolean writable, cl_event *done, GError **err
   /* Kernels may go on reading a buffer that is mapped for reading only. */
   gst_clv_wait_list_add (&waits, writable ? block->last_use : block->last_write);
   gst_clv_wait_list_add (&waits, block->to_device);
-  block->host = clEnqueueMapBuffer (block->engine->context->downloads.handle, block->buffer,
-      CL_FALSE, CL_MAP_READ | (writable ? CL_MAP_WRITE : 0), block->origin, block->size,
-      GST_CLV_WAITING_FOR (waits), done, &status);
-  block->host_is_writable = writable && block->host;
-  return gst_clv_check (status, "clEnqueueMapBuffer", error);
+  if (!map_buffer (block, block->buffer, writable ? for_writing : CL_MAP_READ, waits, done, error))
+    return FALSE;
+  block->host_is_writable = writable;
+  return TRUE;
 }
 
 /* Enqueues a download or a map if one is needed. The host may use its view once to_host ends. */
@@ -274,7 +304,7 @@ make_host_current (GstClvBlock *block, gboolean writable, GError **error)
 gboolean
 gst_clv_block_finish_output (GstClvBlock *block, GError **error)
 {
-  GST_CLV_LOCK_BLOCKS (block->engine->context);
+  LOCK_FOR_MAP (block);
 
   block->results_mapped_in_a_row =
       block->result_was_mapped ? MIN (block->results_mapped_in_a_row + 1, MAPS_BEFORE_PREFETCH) : 0;
@@ -283,12 +313,16 @@ gst_clv_block_finish_output (GstClvBlock *block, GError **error)
       make_host_current (block, FALSE, error);
 }
 
-/* Gives references to the events that must end before the host uses the returned view. */
+/* Gives references to the events that must end before the host uses the returned view. Even a map
+ * that fails counts as begun. */
 static gpointer
 begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **error)
 {
-  GST_CLV_LOCK_BLOCKS (block->engine->context);
+  LOCK_FOR_MAP (block);
 
+  /* These come first, so that no kernel conflicts with the map while the block_lock is let go. */
+  block->maps++;
+  block->being_written |= writable;
   if (!block->host_may_read) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "An element needs a frame on the host, but its cl_mem forbids that. Create it without "
@@ -302,10 +336,10 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
   if (writable) {
     gst_clv_event_set (
         &pending[1], gst_clv_watch_if_pending (&block->engine->context->uploads, block->to_device));
-    block->device_is_stale = block->being_written = TRUE;
+    block->device_is_stale = TRUE;
+    block->is_discarded = FALSE;
   }
   block->result_was_mapped = TRUE;
-  block->maps++;
   return block->host;
 }
 
@@ -326,10 +360,8 @@ gst_clv_block_map (GstClvBlock *block, GstMapFlags access, GError **error)
   GstClvContext *context = block->engine->context;
   cl_event pending[2] = { NULL };
   gpointer host = begin_map (block, (access & GST_MAP_WRITE) != 0, pending, error);
-  gboolean ready = TRUE;
+  gboolean ready = host != NULL;
 
-  if (!host)
-    return NULL;
   for (guint i = 0; i < G_N_ELEMENTS (pending) && ready; i++)
     ready = !pending[i] || gst_clv_watch_wait (context, pending[i], &block->usual_wait, error);
   ready = ready && finish_map (block, pending[0], error);
@@ -436,7 +468,7 @@ gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event lau
   gst_clv_event_set (&block->to_device, NULL);
   block->kernels_wait_for_to_host = TRUE;
   block->host_is_stale = block->has_result = TRUE;
-  block->device_is_stale = FALSE;
+  block->device_is_stale = block->is_discarded = FALSE;
 }
 
 gboolean

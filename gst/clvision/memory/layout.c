@@ -2,8 +2,6 @@
 
 #include "layout.h"
 
-#include "file-header.h"
-
 #define MAX_ARRAY_CHANNELS 64
 
 static const GstClvPointFormat point_formats[] = {
@@ -182,7 +180,13 @@ gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **er
   const GstStructure *structure =
       gst_caps_is_fixed (caps) ? gst_caps_get_structure (caps, 0) : NULL;
 
-  *layout = (GstClvLayout){ .n_fields = 1 };
+  *layout = (GstClvLayout){ .width = 1, .height = 1, .n_fields = 1 };
+  if (structure && gst_structure_has_name (structure, "application/x-mesh") &&
+      parse_cloud (layout, structure)) {
+    layout->kind = GST_CLV_KIND_MESH;
+    return TRUE;
+  }
+
   gboolean parsed = structure && gst_structure_get_int (structure, "width", &layout->width) &&
       gst_structure_get_int (structure, "height", &layout->height) &&
       MIN (layout->width, layout->height) >= 1 &&
@@ -245,6 +249,19 @@ gst_clv_layout_get_plane (const GstClvLayout *layout, guint index)
   return plane;
 }
 
+gsize
+gst_clv_layout_get_unpadded_size (const GstClvLayout *layout)
+{
+  gsize size = 0;
+
+  for (guint index = 0; index < gst_clv_layout_count_planes (layout); index++) {
+    const GstClvPlane plane = gst_clv_layout_get_plane (layout, index);
+
+    size += plane.row_size * plane.height;
+  }
+  return size;
+}
+
 /* Whether every row lies inside the buffer. Strides may be negative. */
 static gboolean
 planes_fit (const GstClvLayout *layout)
@@ -282,9 +299,11 @@ static gboolean
 fit_video_meta (GstClvLayout *layout, const GstVideoMeta *meta, gsize size, GError **error)
 {
   GstVideoInfo *video = &layout->video;
+  /* The meta of a DMABuf may leave the format to its caps. */
+  const gboolean has_format = meta->format == GST_VIDEO_INFO_FORMAT (video) ||
+      g_strcmp0 (gst_video_format_to_string (meta->format), "DMA_DRM") == 0;
 
-  if (meta->format != GST_VIDEO_INFO_FORMAT (video) || meta->width < (guint) layout->width ||
-      meta->height < (guint) layout->height) {
+  if (!has_format || meta->width < (guint) layout->width || meta->height < (guint) layout->height) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "A buffer's GstVideoMeta says %s %ux%u, but its caps say %s %dx%d. Send new caps before "
         "frames of another format or size.",
@@ -312,14 +331,34 @@ fit_video_meta (GstClvLayout *layout, const GstVideoMeta *meta, gsize size, GErr
   return TRUE;
 }
 
+/* NumPy, OpenCV and FFmpeg write rows without padding, so that is the first thing to suspect. */
+static void
+refuse_size (GstClvLayout layout, gsize size, GError **error)
+{
+  gst_clv_layout_make_progressive (&layout);
+
+  const gsize unpadded = gst_clv_layout_get_unpadded_size (&layout);
+  g_autofree gchar *for_dumps = g_strdup_printf (
+      "Check the caps; to read a raw dump%s, set filesrc blocksize=%" G_GSIZE_FORMAT ".",
+      unpadded < layout.size ? " that has GStreamer's padding" : "", layout.size);
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "A buffer has %" G_GSIZE_FORMAT " bytes, but a frame of these caps has %" G_GSIZE_FORMAT
+      ". %s",
+      size, layout.size,
+      size == unpadded
+          ? "It lacks the padding of rows: GStreamer starts each at a multiple of 4 bytes, and "
+            "gives 4:2:0 an even number of them. Pad the rows, or describe them with a "
+            "GstVideoMeta, as rawvideoparse does with plane-strides and plane-offsets."
+          : for_dumps);
+}
+
 gboolean
 gst_clv_layout_fit_buffer (GstClvLayout *layout, GstBuffer *buffer, GError **error)
 {
   const gsize size = gst_buffer_get_size (buffer);
   const gint step = layout->components[0].step;
 
-  if (!gst_clv_file_header_check_absent (buffer, error))
-    return FALSE;
   if (gst_clv_layout_is_video (layout)) {
     const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
     if (meta)
@@ -341,14 +380,9 @@ gst_clv_layout_fit_buffer (GstClvLayout *layout, GstBuffer *buffer, GError **err
     return TRUE;
   }
 
-  if (size != layout->size) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "A buffer has %" G_GSIZE_FORMAT " bytes, but a frame of these caps has %" G_GSIZE_FORMAT
-        ". Check the caps; to read a raw dump, set filesrc blocksize=%" G_GSIZE_FORMAT ".",
-        size, layout->size, layout->size);
-    return FALSE;
-  }
-  return TRUE;
+  if (size != layout->size)
+    refuse_size (*layout, size, error);
+  return size == layout->size;
 }
 
 void

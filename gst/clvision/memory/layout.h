@@ -42,8 +42,7 @@ gboolean gst_clv_layout_check_format (const GstClvLayout *layout, GError **error
 
 /* Adapts a layout from caps to one buffer, by its GstVideoMeta or its count of points. A compact
  * cloud becomes one row, of width 0 if it is empty, and video whose planes have no room for the
- * fields' last chroma row is described as progressive. A buffer of the wrong size is an error,
- * and so is one that starts with a file's header. */
+ * fields' last chroma row is described as progressive. A buffer of the wrong size is an error. */
 gboolean gst_clv_layout_fit_buffer (GstClvLayout *layout, GstBuffer *buffer, GError **error);
 
 /* For a frame of mixed video that is not flagged as interlaced. */
@@ -51,10 +50,14 @@ void gst_clv_layout_make_progressive (GstClvLayout *layout);
 
 GstClvPlane gst_clv_layout_get_plane (const GstClvLayout *layout, guint index);
 
+/* The bytes of a frame without the padding after its rows and planes. */
+gsize gst_clv_layout_get_unpadded_size (const GstClvLayout *layout);
+
 static inline gboolean
 gst_clv_layout_is_video (const GstClvLayout *layout)
 {
-  return layout->kind != GST_CLV_KIND_ARRAY && layout->kind != GST_CLV_KIND_CLOUD;
+  return layout->kind == GST_CLV_KIND_RGB || layout->kind == GST_CLV_KIND_GRAY ||
+      layout->kind == GST_CLV_KIND_YUV;
 }
 
 static inline guint

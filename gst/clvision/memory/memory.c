@@ -84,8 +84,10 @@ obtain_block (GstClvAllocator *self, gsize size, GstClvMemoryUse use, GError **e
 
   if (!block)
     block = gst_clv_block_new (self->engine, size, error);
-  if (block)
+  if (block) {
     gst_clv_block_set_frame_size (block, size);
+    gst_clv_block_discard (block);
+  }
   return block;
 }
 

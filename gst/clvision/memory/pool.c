@@ -57,14 +57,17 @@ static gboolean
 gst_clv_pool_set_config (GstBufferPool *pool, GstStructure *config)
 {
   GstClvPool *self = GST_CLV_POOL (pool);
+  g_autoptr (GError) error = NULL;
   GstCaps *caps = NULL;
   guint size, min, max;
 
   gst_allocation_params_init (&self->params);
   if (!gst_buffer_pool_config_get_params (config, &caps, &size, &min, &max) || !caps ||
-      !gst_clv_layout_from_caps (&self->layout, caps, NULL) ||
-      !gst_buffer_pool_config_get_allocator (config, NULL, &self->params))
+      !gst_clv_layout_from_caps (&self->layout, caps, &error) ||
+      !gst_buffer_pool_config_get_allocator (config, NULL, &self->params)) {
+    GST_DEBUG_OBJECT (self, "Refusing a configuration: %s", error ? error->message : "no caps");
     return FALSE;
+  }
 
   self->allocates_at_once = min > MAX_LAZY_BUFFERS;
   self->adds_video_meta = gst_clv_layout_is_video (&self->layout) &&
@@ -72,6 +75,9 @@ gst_clv_pool_set_config (GstBufferPool *pool, GstStructure *config)
   if (self->adds_video_meta)
     self->layout.size = MAX (self->layout.size, size);
   gst_buffer_pool_config_set_params (config, caps, self->layout.size, min, max);
+  GST_DEBUG_OBJECT (self,
+      "%u to %u buffers of %" G_GSIZE_FORMAT " bytes, which must be under 4 GiB", min, max,
+      self->layout.size);
   return self->layout.size <= G_MAXUINT &&
       GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->set_config (pool, config);
 }
@@ -161,11 +167,20 @@ gst_clv_pool_acquire_buffer (
     if (g_atomic_int_get (self->n_held) >= HELD_BUFFERS)
       g_atomic_int_set (&self->upstream_holds_frames, TRUE);
   } else if (g_atomic_int_compare_and_exchange (&self->upstream_holds_frames, TRUE, FALSE)) {
+    GST_DEBUG_OBJECT (self, "Upstream keeps its frames, so the pool now grows by system memory");
     if (!prepare_for_copies (self))
       return GST_FLOW_ERROR;
     g_atomic_int_set (&self->grows_by_system_memory, TRUE);
   }
-  return GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->acquire_buffer (pool, buffer, params);
+
+  const GstFlowReturn flow =
+      GST_BUFFER_POOL_CLASS (gst_clv_pool_parent_class)->acquire_buffer (pool, buffer, params);
+  GstClvBlock *block = flow == GST_FLOW_OK && self->is_for_input
+      ? gst_clv_memory_get_block (gst_buffer_peek_memory (*buffer, 0))
+      : NULL;
+  if (block)
+    gst_clv_block_discard (block);
+  return flow;
 }
 
 /* Unlike release_buffer(), this is called only for a buffer that comes back. */
@@ -260,8 +275,10 @@ gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query, GstPadDirection pa
   guint min;
 
   gst_query_parse_allocation (query, &caps, NULL);
-  if (!caps || !gst_clv_layout_from_caps (&layout, caps, NULL))
+  if (!caps || !gst_clv_layout_from_caps (&layout, caps, NULL)) {
+    GST_DEBUG ("There is no pool for the caps %" GST_PTR_FORMAT, caps);
     return FALSE;
+  }
 
   /* The minimum of another of our pools includes the buffers for transfers already. */
   g_autoptr (GstBufferPool) theirs = first_pool (query, &min);

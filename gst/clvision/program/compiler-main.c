@@ -8,7 +8,9 @@
  * own. */
 
 #include <CL/cl.h>
+#include <errno.h>
 #include <glib.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -62,6 +64,20 @@ compile (cl_device_id device, const gchar *source, const gchar *options, FILE *o
       fflush (output) == 0;
 }
 
+/* The library sends nothing after the source, so the input ends only when the application does. */
+static gpointer
+end_with_application (gpointer unused)
+{
+  gchar byte;
+
+  while (read (STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
+    continue;
+  /* The library has made this process the leader of a group, which holds the driver's linker too.
+   */
+  kill (-getpid (), SIGKILL);
+  _exit (1);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -77,6 +93,7 @@ main (int argc, char **argv)
   }
   /* PoCL compiles a kernel again for each work-group size. Our CPU kernels have only this one. */
   g_setenv ("POCL_BINARY_SPECIALIZE_WG", "1-1-1-goffs0-smallgrid", FALSE);
+  g_thread_unref (g_thread_new ("watch", end_with_application, NULL));
 
   cl_device_id device = find_device (argv[1], argv[2]);
   /* The library is waiting, so the driver gets no time to shut down. */

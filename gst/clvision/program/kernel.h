@@ -17,9 +17,6 @@ gst_clv_divide_up (gsize count, gsize divisor)
   return (count + divisor - 1) / divisor;
 }
 
-/* For gst/scale/plain.c, until it calls gst_clv_kernel_ensure_plain(). */
-#define GST_CLV_SKIP_CACHE ""
-
 /* The most kernels that are taken from one program at once. */
 #define GST_CLV_MAX_KERNELS 16
 

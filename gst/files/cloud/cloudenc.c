@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "clvision/filter/adapter.h"
 #include "clvision/filter/pads.h"
 #include "common/barrier.h"
 
@@ -132,4 +133,5 @@ gst_clv_cloud_enc_class_init (GstClvCloudEncClass *klass)
 static void
 gst_clv_cloud_enc_init (GstClvCloudEnc *self)
 {
+  gst_clv_pad_adapt_input (GST_BASE_TRANSFORM_SINK_PAD (self), NULL);
 }

@@ -315,6 +315,7 @@ gst_clv_npy_enc_init (GstClvNpyEnc *self)
   gst_pad_set_chain_function (self->sinkpad, chain);
   gst_pad_set_event_function (self->sinkpad, sink_event);
   gst_pad_set_query_function (self->sinkpad, sink_query);
+  gst_clv_pad_adapt_input (self->sinkpad, NULL);
   GST_PAD_SET_ACCEPT_TEMPLATE (self->sinkpad);
   gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
 

@@ -91,7 +91,8 @@ GST_START_TEST (test_each_number_keeps_to_its_own_field)
     gst_clv_setting_load (&setting, fields, g_value_init (&loaded, setting.pspec->value_type));
 
     fail_unless_equals_int (gst_value_compare (&given, &loaded), GST_VALUE_EQUAL);
-    fail_unless (gst_clv_settings_differ (table, zeros, fields, 0));
+    g_autoptr (GSList) differing = gst_clv_settings_compare (table, zeros, fields, 0);
+    fail_unless (differing != NULL);
     fail_unless (memcmp ((guint8 *) fields + cases[i].size, zeros, sizeof (guint64)) == 0);
     g_param_spec_unref (g_param_spec_ref_sink (setting.pspec));
   }

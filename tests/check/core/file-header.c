@@ -58,14 +58,34 @@ GST_START_TEST (test_samples_that_resemble_a_header_pass)
 {
   const gchar *const starts[] = { "Pf", "PF\n\n\n\n", "P5 16 4", "PfPfPf 1 1 1 ", "ply\n",
     "\x93NUMPY", " \x93NUMPY\x01" };
-  GstHarness *harness = clv_harness_new (PASS_THROUGH, GRAY);
 
   for (guint i = 0; i < G_N_ELEMENTS (starts); i++) {
+    GstHarness *harness = clv_harness_new (PASS_THROUGH, GRAY);
     g_autoptr (GstBuffer) output =
         clv_harness_process (harness, buffer_that_starts_with (starts[i], GRAY_BYTES));
 
     fail_unless (gst_buffer_memcmp (output, 0, starts[i], strlen (starts[i])) == 0);
+    gst_harness_teardown (harness);
   }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_only_a_streams_first_buffer_can_be_a_header)
+{
+  GstHarness *harness = clv_harness_new (__i__ ? "npyenc" : PASS_THROUGH, GRAY);
+
+  for (guint frame = 1; frame <= 10; frame++) {
+    GstBuffer *input = buffer_that_starts_with (frame == 10 ? "P5 1 1 1 " : "", GRAY_BYTES);
+
+    fail_unless_equals_int (gst_harness_push (harness, input), GST_FLOW_OK);
+  }
+  fail_unless (gst_harness_buffers_received (harness) >= 10);
+
+  gst_harness_push_event (harness, gst_event_new_stream_start ("next"));
+  fail_unless_equals_int (
+      gst_harness_push (harness, buffer_that_starts_with ("P5 1 1 1 ", GRAY_BYTES)),
+      GST_FLOW_ERROR);
+  clv_harness_expect_error (harness, "PGM");
   gst_harness_teardown (harness);
 }
 GST_END_TEST;
@@ -102,6 +122,7 @@ core_file_header_suite (void)
 
   tcase_add_test (test_case, test_header_is_named_before_any_frame);
   tcase_add_test (test_case, test_samples_that_resemble_a_header_pass);
+  tcase_add_loop_test (test_case, test_only_a_streams_first_buffer_can_be_a_header, 0, 2);
   tcase_add_test (test_case, test_meta_may_step_over_a_header);
   tcase_add_test (test_case, test_frames_stay_on_the_device);
   return suite;

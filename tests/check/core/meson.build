@@ -1,4 +1,8 @@
+support_dep = declare_dependency(
+  dependencies: [support_dep, dependency('gstreamer-allocators-1.0')])
+
 device_tests += {
+  'core-adapter': files('adapter.c'),
   'core-application': files('application.c', 'own-context.c'),
   'core-decoder': files('decoder.c'),
   'core-device': files('device.c'),

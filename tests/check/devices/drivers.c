@@ -55,25 +55,6 @@ GST_START_TEST (test_cpu_without_vectors_gets_the_gpus_shape)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_first_rusticl_gets_a_warning)
-{
-  g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", NULL);
-  gchar *name = (gchar *) engine->info->driver_name;
-
-  /* The next engine shares this one's context, and so believes the name. */
-  g_strlcpy (name, __i__ ? "rusticl 22.3.6" : "rusticl 25.0.7", sizeof (engine->info->driver_name));
-  GstHarness *harness = clv_harness_new ("identity", NULL);
-  gst_clv_engine_unref (gst_clv_engine_new (clv_harness_get (harness, "identity"), "auto", NULL));
-  g_autoptr (GstMessage) message = clv_harness_pop_message (harness, GST_MESSAGE_WARNING);
-  g_autoptr (GError) warning = NULL;
-
-  if (message)
-    gst_message_parse_warning (message, &warning, NULL);
-  fail_unless (__i__ ? warning && strstr (warning->message, name) : !warning);
-  gst_harness_teardown (harness);
-}
-GST_END_TEST;
-
 static Suite *
 devices_drivers_suite (void)
 {
@@ -85,7 +66,6 @@ devices_drivers_suite (void)
   if (!clv_test_is_simulated ())
     tcase_add_test (test_case, test_refused_argument_names_the_drivers_version);
   tcase_add_test (test_case, test_cpu_without_vectors_gets_the_gpus_shape);
-  tcase_add_loop_test (test_case, test_first_rusticl_gets_a_warning, 0, 2);
   return suite;
 }
 

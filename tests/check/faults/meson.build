@@ -1,5 +1,5 @@
 # The programs export the shim's functions, so the plugin calls those and not the loader's.
-foreach name : ['cache', 'driver', 'events', 'foreign', 'limits', 'quick-start', 'sharing', 'small-device']
+foreach name : ['cache', 'driver', 'events', 'foreign', 'limits', 'other-drivers', 'quick-start', 'sharing', 'small-device']
   fault_tests += {'faults-' + name: files(name + '.c', 'shim.c', 'subjects.c')}
 endforeach
 fault_tests += {

@@ -3,10 +3,15 @@
 /* With an empty cache, a live stream runs on a plain kernel while the tuned ones are built. */
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <gst/clvision/gstclvcontext.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
+#include "clvision/program/compiler.h"
 #include "shim.h"
 #include "subjects.h"
 
@@ -23,6 +28,7 @@ static const struct {
       "lanczos" },
 };
 
+static const gchar *program_path;
 static gchar *home;
 static GThread *streaming_thread;
 static gint builds_while_streaming;
@@ -245,6 +251,38 @@ GST_START_TEST (test_the_child_serves_an_application_that_ignores_sigchld)
 }
 GST_END_TEST;
 
+/* The compiler waits for the text of an included pipe, which never comes. */
+GST_START_TEST (test_the_child_ends_with_a_killed_application)
+{
+  g_autofree gchar *fifo = g_build_filename (home, "never.cl", NULL);
+  g_autofree gchar *source = g_strdup_printf ("#include \"%s\"\n", fifo);
+  const gchar *const argv[] = { program_path, "compile", source, NULL };
+  GPid application;
+
+  fail_unless (mkfifo (fifo, 0600) == 0);
+  fail_unless (g_spawn_async (
+      NULL, (gchar **) argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &application, NULL));
+  struct pollfd writer = { open (fifo, O_WRONLY | O_CLOEXEC) };
+  kill (application, SIGKILL);
+  waitpid (application, NULL, 0);
+
+  /* A pipe without a reader is an error. The time only bounds a failing test. */
+  poll (&writer, 1, 60000);
+  close (writer.fd);
+  g_remove (fifo);
+  fail_unless (writer.revents & POLLERR);
+}
+GST_END_TEST;
+
+static int
+act_as_application (const gchar *source)
+{
+  gst_init (NULL, NULL);
+
+  g_autoptr (GstClvContext) context = gst_clv_context_get_default ("auto", NULL);
+  return !gst_clv_compile_in_child (gst_clv_context_get_device (context), source, "", &(gint){ 0 });
+}
+
 GST_START_TEST (test_other_streams_wait_for_the_tuned_kernels)
 {
   g_autoptr (GBytes) result = NULL;
@@ -399,6 +437,7 @@ faults_quick_start_suite (void)
   tcase_add_loop_test (test_case, test_live_stream_changes_to_the_tuned_kernels, 0,
       clv_test_is_thorough () ? 2 * count : count);
   tcase_add_test (test_case, test_the_child_serves_an_application_that_ignores_sigchld);
+  tcase_add_test (test_case, test_the_child_ends_with_a_killed_application);
   tcase_add_loop_test (test_case, test_other_streams_wait_for_the_tuned_kernels, 0, count);
   tcase_add_loop_test (test_case, test_nothing_waits_for_the_build, 0, count);
   tcase_add_loop_test (test_case, test_tuned_kernels_take_over_with_the_latest_settings, 0, count);
@@ -413,6 +452,10 @@ faults_quick_start_suite (void)
 int
 main (int argc, char **argv)
 {
+  program_path = argv[0];
+  if (argc == 3 && g_str_equal (argv[1], "compile"))
+    return act_as_application (argv[2]);
+
   g_autofree gchar *drivers_cache =
       g_strconcat (g_getenv ("XDG_CACHE_HOME") ? g_getenv ("XDG_CACHE_HOME") : g_get_home_dir (),
           g_getenv ("XDG_CACHE_HOME") ? "" : "/.cache", "/pocl/kcache", NULL);

@@ -2,8 +2,8 @@
 
 #include "shim.h"
 
-#include <CL/cl.h>
 #include <dlfcn.h>
+#include <string.h>
 
 #define FAULT CL_OUT_OF_RESOURCES
 
@@ -17,6 +17,8 @@ typedef struct {
 static GMutex lock;
 static GHashTable *objects;
 static GHashTable *calls;
+static GHashTable *answers;
+static ClvMap last_map;
 static guint created;
 static guint references;
 static ClvFaultKind armed_kind;
@@ -37,6 +39,7 @@ make_tables (void)
 {
   objects = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   calls = g_hash_table_new (g_str_hash, g_str_equal);
+  answers = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_bytes_unref);
 }
 
 static gpointer
@@ -98,6 +101,34 @@ void
 clv_shim_pose_as_gpu (gboolean poses)
 {
   poses_as_gpu = poses;
+}
+
+void
+clv_shim_answer (cl_uint what, gconstpointer value, gsize size)
+{
+  if (what)
+    g_hash_table_insert (answers, GUINT_TO_POINTER (what), g_bytes_new_static (value, size));
+  else
+    g_hash_table_remove_all (answers);
+}
+
+static gboolean
+give_answer (cl_uint what, size_t room, void *value, size_t *needed)
+{
+  GBytes *answer = g_hash_table_lookup (answers, GUINT_TO_POINTER (what));
+
+  if (answer && needed)
+    *needed = g_bytes_get_size (answer);
+  if (answer && value)
+    memcpy (value, g_bytes_get_data (answer, NULL), MIN (room, g_bytes_get_size (answer)));
+  return answer != NULL;
+}
+
+ClvMap
+clv_shim_get_last_map (void)
+{
+  LOCK_UNTIL_RETURN;
+  return last_map;
 }
 
 void
@@ -283,8 +314,6 @@ check_fit (cl_kernel kernel, const size_t *items)
 /* clang-format off */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 PLAIN (clGetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *count), room, ids, count)
-PLAIN (clGetPlatformInfo, (cl_platform_id id, cl_platform_info what, ANSWER),
-    id, what, size, value, needed)
 PLAIN (clGetDeviceIDs,
     (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count),
     platform, type, room, ids, count)
@@ -407,7 +436,20 @@ clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_ma
   void *host = REAL (clEnqueueMapBuffer) (
       queue, buffer, blocks, flags, offset, size, n_waits, waits, event, status);
   adopt_command (*status, queue, event, fails ? CL_COMMAND_MAP_BUFFER : 0);
+
+  LOCK_UNTIL_RETURN;
+  last_map = (ClvMap){ flags, size };
   return host;
+}
+
+cl_int
+clGetPlatformInfo (cl_platform_id id, cl_platform_info what, ANSWER)
+{
+  if (call_fails (__func__))
+    return FAULT;
+  return give_answer (what, size, value, needed)
+      ? CL_SUCCESS
+      : REAL (clGetPlatformInfo) (id, what, size, value, needed);
 }
 
 cl_int
@@ -415,6 +457,8 @@ clGetDeviceInfo (cl_device_id id, cl_device_info what, ANSWER)
 {
   if (call_fails (__func__))
     return FAULT;
+  if (give_answer (what, size, value, needed))
+    return CL_SUCCESS;
 
   const cl_int status = REAL (clGetDeviceInfo) (id, what, size, value, needed);
   if (poses_as_gpu && what == CL_DEVICE_TYPE)

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <CL/cl.h>
 #include <glib.h>
 
 G_BEGIN_DECLS
@@ -29,6 +30,17 @@ guint clv_shim_count_references (void);
 
 /* Makes devices say that they are discrete GPUs, for which the plugin waits in another way. */
 void clv_shim_pose_as_gpu (gboolean poses);
+
+/* Makes platforms or devices answer the query @what with the @size bytes at @value, which must
+ * last. A @what of 0 forgets all such answers. */
+void clv_shim_answer (cl_uint what, gconstpointer value, gsize size);
+
+/* What the latest clEnqueueMapBuffer() was asked for. */
+typedef struct {
+  cl_map_flags flags;
+  gsize size;
+} ClvMap;
+ClvMap clv_shim_get_last_map (void);
 
 /* Makes devices say that their largest buffer has @size bytes. */
 void clv_shim_limit_buffers (guint64 size);

@@ -35,9 +35,9 @@ GST_DEBUG_CATEGORY_STATIC (cloud_filter_debug);
 #define DEFAULT_MAX_POINTS 4000000
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_ANY_CLOUD_CAPS));
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
-    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
+    "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_ANY_CLOUD_CAPS));
 
 typedef struct {
   GArray *transform;
@@ -133,7 +133,8 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
     g_autoptr (GstCaps) compact =
         gst_clv_caps_narrow (caps, "application/x-pointcloud, layout=compact");
 
-    return gst_clv_caps_carry (compact, GST_CLV_CLOUD_CAPS, GST_CLV_FIELDS ("format", "framerate"));
+    return gst_clv_caps_carry (
+        compact, GST_CLV_ANY_CLOUD_CAPS, GST_CLV_FIELDS ("format", "framerate"));
   }
 
   GstCaps *result = gst_clv_caps_carry (caps, "application/x-pointcloud, layout=compact",
@@ -531,7 +532,7 @@ gst_clv_cloud_filter_class_init (GstClvCloudFilterClass *klass)
   transform_class->submit_input_buffer = submit_input_buffer;
   transform_class->sink_event = sink_event;
 
-  filter_class->companion_caps = GST_CLV_CLOUD_CAPS;
+  filter_class->companion_caps = GST_CLV_ANY_CLOUD_CAPS;
   filter_class->settings_size = sizeof (Settings);
   filter_class->wants_companion = wants_companion;
   filter_class->map_caps = map_caps;

@@ -40,7 +40,7 @@ GST_DEBUG_CATEGORY_STATIC (cloud_view_debug);
 #define NEAREST_DRAWN 1e-3F
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
-    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_CLOUD_CAPS));
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_ANY_CLOUD_CAPS));
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_VIDEO_CAPS ("RGBA")));
 
@@ -93,7 +93,7 @@ static GstCaps *
 map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconstpointer settings)
 {
   return gst_clv_caps_carry (caps,
-      direction == GST_PAD_SINK ? GST_CLV_VIDEO_CAPS ("RGBA") : GST_CLV_CLOUD_CAPS,
+      direction == GST_PAD_SINK ? GST_CLV_VIDEO_CAPS ("RGBA") : GST_CLV_ANY_CLOUD_CAPS,
       GST_CLV_FIELDS ("framerate"));
 }
 

@@ -25,7 +25,7 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_covariance_debug);
 
 #define MASK_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS)
 #define FRAME_CAPS \
-  MASK_CAPS "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]") "; " GST_CLV_CLOUD_CAPS
+  MASK_CAPS "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]") "; " GST_CLV_ANY_CLOUD_CAPS
 
 typedef enum {
   SCALE_SAMPLE,

@@ -61,8 +61,15 @@ gst_clv_pads_check_size (GstCaps *caps, GError **error)
 
   gst_structure_get_int (structure, "width", &width);
   gst_structure_get_int (structure, "height", &height);
-  if (MAX (width, height) <= GST_CLV_MAX_SIDE)
+
+  const gint max_width = gst_clv_get_max_width (structure);
+  if (width <= max_width && height <= GST_CLV_MAX_SIDE)
     return TRUE;
+  if (max_width == GST_CLV_MAX_ROW_POINTS) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "Cannot take a row of %d points. Split it into clouds of at most 100 million.", width);
+    return FALSE;
+  }
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "Cannot take frames of %dx%d. Scale or crop them to at most %d pixels a side.", width, height,
       GST_CLV_MAX_SIDE);

@@ -12,7 +12,6 @@
 #define DECODE_WITH(element) "Read the file with " element ", and give it no caps."
 #define CONVERT_PFM \
   "Save the picture as a .npy file, and read that with npydec. PFM's rows run from bottom to top."
-#define CONVERT_CLOUD "Save its points alone, as little-endian float32, and read that file."
 
 typedef struct {
   const gchar *magic;
@@ -28,8 +27,8 @@ static const Header headers[] = {
   { "P5", NETPBM_NUMBERS, "PGM (.pgm)", DECODE_WITH ("pnmdec") },
   { "P6", NETPBM_NUMBERS, "PPM (.ppm)", DECODE_WITH ("pnmdec") },
   { "\x89PNG", "\\r\\n\\x1a\\n", "PNG (.png)", DECODE_WITH ("pngdec") },
-  { "ply", "\\r?\\nformat ", "PLY (.ply)", CONVERT_CLOUD },
-  { "# .PCD", " v", "PCD (.pcd)", CONVERT_CLOUD },
+  { "ply", "\\r?\\nformat ", "PLY (.ply)", DECODE_WITH ("plydec") },
+  { "# .PCD", " v", "PCD (.pcd)", DECODE_WITH ("pcddec") },
 };
 
 static const Header *

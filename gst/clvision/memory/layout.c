@@ -174,6 +174,18 @@ parse_cloud (GstClvLayout *layout, const GstStructure *structure)
   return layout->point.name != NULL;
 }
 
+gint
+gst_clv_get_max_width (const GstStructure *caps)
+{
+  gint height = 0;
+
+  gst_structure_get_int (caps, "height", &height);
+  return height == 1 && gst_structure_has_name (caps, "application/x-pointcloud") &&
+          field_is (caps, "layout", "compact")
+      ? GST_CLV_MAX_ROW_POINTS
+      : GST_CLV_MAX_SIDE;
+}
+
 gboolean
 gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error)
 {
@@ -190,7 +202,7 @@ gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **er
   gboolean parsed = structure && gst_structure_get_int (structure, "width", &layout->width) &&
       gst_structure_get_int (structure, "height", &layout->height) &&
       MIN (layout->width, layout->height) >= 1 &&
-      MAX (layout->width, layout->height) <= GST_CLV_MAX_SIDE;
+      layout->width <= gst_clv_get_max_width (structure) && layout->height <= GST_CLV_MAX_SIDE;
 
   if (parsed && gst_structure_has_name (structure, "video/x-array"))
     parsed = parse_array (layout, structure);

@@ -25,6 +25,14 @@ G_BEGIN_DECLS
   "layout = (string) { organized, compact }, " GST_CLV_SIZE_CAPS
 #define GST_CLV_CLOUD_CAPS GST_CLV_CLOUD_CAPS_OF ("XYZ, XYZRGB, XYZN, XYZRGBN")
 
+/* A compact cloud of one row, as a file holds it, may be this long. */
+#define GST_CLV_MAX_ROW_POINTS 100000000
+#define GST_CLV_ANY_CLOUD_CAPS \
+  GST_CLV_CLOUD_CAPS \
+  "; application/x-pointcloud, format = (string) { XYZ, XYZRGB, XYZN, XYZRGBN }, " \
+  "layout = (string) compact, width = (int) [ 16385, 100000000 ], height = (int) 1, " \
+  "framerate = (fraction) [ 0, max ]"
+
 /* Rows that lie together, whichever components they hold. An array or a cloud is one plane. */
 typedef struct {
   gsize offset;
@@ -32,6 +40,9 @@ typedef struct {
   gsize row_size;
   gint height;
 } GstClvPlane;
+
+/* The most that the width of these @caps may be. */
+gint gst_clv_get_max_width (const GstStructure *caps);
 
 /* Makes no OpenCL call, so elements without a device use it too. */
 gboolean gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error);

@@ -1,0 +1,1 @@
+plain_tests += {'clouddec': files('clouddec.c', 'decoding.c', 'fuzz.c')}

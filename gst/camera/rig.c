@@ -406,9 +406,13 @@ gst_clv_rig_update (
 
   rig->is_stale = rig->is_color_placed = FALSE;
   rig->depth_width = depth->width;
-  return update_depth_camera (rig, settings, depth, error) &&
-      gst_clv_transform_from_numbers (&rig->color_transform, (const gdouble *) numbers->data,
-          numbers->len, "color-transform", error) &&
+  if (!update_depth_camera (rig, settings, depth, error))
+    return FALSE;
+  /* An element without the colour camera's properties has no array. */
+  if (!numbers)
+    return TRUE;
+  return gst_clv_transform_from_numbers (&rig->color_transform, (const gdouble *) numbers->data,
+             numbers->len, "color-transform", error) &&
       load_color_files (rig, settings, error) &&
       (!rig->has_color_camera || !is_first || update_color_camera (rig, settings, 0, 0, error));
 }

@@ -12,6 +12,7 @@
 #include "desaturate/elements.h"
 #include "devices/provider.h"
 #include "files/cloud/elements.h"
+#include "files/list/imagelistsrc.h"
 #include "files/npy/elements.h"
 #include "pair/pair.h"
 #include "program/program.h"
@@ -37,6 +38,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (clcovariance, plugin);
   registered &= GST_ELEMENT_REGISTER (cldesatestimator, plugin);
   registered &= GST_ELEMENT_REGISTER (cldesaturate, plugin);
+  registered &= GST_ELEMENT_REGISTER (imagelistsrc, plugin);
   registered &= GST_ELEMENT_REGISTER (npydec, plugin);
   registered &= GST_ELEMENT_REGISTER (npyenc, plugin);
   registered &= GST_TYPE_FIND_REGISTER (npy, plugin);

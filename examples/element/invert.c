@@ -10,7 +10,8 @@
 
 #include "invert.cl.h"
 
-#define CAPS GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS)
+#define CAPS \
+  GST_CLV_VIDEO_CAPS (GST_CLV_YUV_FORMATS ", " GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS)
 
 /* The properties. Each frame sees a consistent copy, so they need no lock. */
 typedef struct {
@@ -35,7 +36,7 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   MyInvert *self = MY_INVERT (filter);
   g_autoptr (GString) options = g_string_new (NULL);
 
-  gst_clv_layout_define (in, "FORMAT", options);
+  gst_clv_picture_define (in, "FORMAT", options);
   return gst_clv_kernel_ensure (
       &self->kernel, gst_clv_filter_get_engine (filter), invert_cl, options->str, "invert", error);
 }
@@ -57,16 +58,18 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
 {
   MyInvert *self = MY_INVERT (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
+  const GstClvPictureLayout from = gst_clv_picture_for_reading (&in->layout);
+  const GstClvPictureLayout to = gst_clv_picture_for_writing (&out->layout);
   const GstClvArg args[] = {
     GST_CLV_READ (in->block),
-    GST_CLV_VALUE (in->layout.components),
+    GST_CLV_VALUE (from),
     GST_CLV_WRITE (out->block),
-    GST_CLV_VALUE (out->layout.components),
+    GST_CLV_VALUE (to),
     GST_CLV_VALUE (settings->amount),
   };
 
-  return gst_clv_flow (gst_clv_kernel_run_over (
-      self->kernel, out->layout.width, out->layout.height, args, G_N_ELEMENTS (args), error));
+  return gst_clv_flow (gst_clv_kernel_run_over_picture (
+      self->kernel, &out->layout, args, G_N_ELEMENTS (args), error));
 }
 
 /* Runs when a stream has stopped. The next one may be on another device. */
@@ -105,6 +108,8 @@ my_invert_class_init (MyInvertClass *klass)
 static void
 my_invert_init (MyInvert *self)
 {
+  /* No frame depends on another, so one that would come too late can be left out. */
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }
 
 static gboolean

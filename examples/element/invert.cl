@@ -1,26 +1,19 @@
-/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <colors.cl>
 
-#include <lanes.cl>
-#include <pixel.cl>
-
-/* The FORMAT_ macros come from gst_clv_layout_define(), so each format gets code of its own. */
+/* The FORMAT_ macros come from gst_clv_picture_define(), so each format gets code of its own. */
 kernel void
-invert (global const uchar *in, Components from, global uchar *out, Components to, float amount)
+invert (
+    global const uchar *in, PictureLayout from, global uchar *out, PictureLayout to, float amount)
 {
-  const int width = to.at[0].width, height = to.at[0].height;
+  const Picture input = PICTURE (FORMAT, in, from), output = PICTURE (FORMAT, out, to);
 
-  /* A run is one pixel on a GPU, and LANES of them on a CPU. */
-  FOR_EACH_RUN (first, y, width, height)
-  {
-    for (int x = first; x < first + LANES && x < width; x++) {
-      for (int c = 0; c < FORMAT_COMPONENTS; c++) {
-        const bool is_alpha = c == 3;
-        const float value =
-            load_float (in + sample_offset (from.at[c], x, y), FORMAT_SAMPLE, FORMAT_SHIFT);
+  /* A run is a few neighbours, whose R, G, B and A are each one vector, from 0 to 1. */
+  CLV_FOR_EACH_RUN (run, output) {
+    ClvColors colors = clv_read_colors (input, run.x, run.y);
 
-        store_float (out + sample_offset (to.at[c], x, y), FORMAT_SAMPLE, FORMAT_SHIFT, FORMAT_MAX,
-            is_alpha ? value : value + amount * (FORMAT_MAX - 2 * value));
-      }
-    }
+    colors.r += amount * (1 - 2 * colors.r);
+    colors.g += amount * (1 - 2 * colors.g);
+    colors.b += amount * (1 - 2 * colors.b);
+    clv_write_colors (&run, colors);
   }
 }

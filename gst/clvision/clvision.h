@@ -10,3 +10,4 @@
 #include <gst/clvision/gstclvkernel.h>
 #include <gst/clvision/gstclvlayout.h>
 #include <gst/clvision/gstclvmemory.h>
+#include <gst/clvision/gstclvpicture.h>

@@ -6,10 +6,12 @@ install_headers(application_headers,
   'gstclvfilter.h',
   'gstclvkernel.h',
   'gstclvlayout.h',
+  'gstclvpicture.h',
   subdir: 'gstreamer-1.0/gst/clvision')
 
 library_sources = []
 subdir('context')
 subdir('filter')
 subdir('memory')
+subdir('picture')
 subdir('program')

@@ -1,6 +1,5 @@
 subdir('mask')
 subdir('moments')
-subdir('picture')
 sources += files(
   'caps.c',
   'compactor.c',

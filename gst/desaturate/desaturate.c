@@ -13,12 +13,14 @@
  * ]|
  */
 
+#include "clvision/filter/adapter.h"
 #include "clvision/filter/filter.h"
 #include "common/moments/picture.h"
 #include "common/output-caps.h"
 #include "desaturate.cl.h"
 #include "elements.h"
 #include "formula.h"
+#include "kernels/desaturate/look.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_clv_desaturate_debug);
 #define GST_CAT_DEFAULT gst_clv_desaturate_debug
@@ -26,9 +28,6 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_desaturate_debug);
 #define COLOR_CAPS \
   GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 3, 4 ]")
 #define GRAY_CAPS GST_CLV_VIDEO_CAPS ("GRAY8, GRAY16_LE") "; " GST_CLV_ARRAY_CAPS ("F32", "1")
-
-#define GPU_ITEMS 256
-#define GPU_SPAN 1024
 
 typedef struct {
   GstClvFormula formula;
@@ -39,27 +38,6 @@ typedef struct {
   gboolean limited_range;
 } Settings;
 
-typedef enum {
-  MIX_WEIGHTS,
-  MIX_LIGHTNESS,
-  MIX_VALUE,
-  MIX_CIE_LIGHTNESS,
-} Mix;
-
-/* The Look of kernels/desaturate/desaturate.cl. */
-typedef struct {
-  cl_float weights[3];
-  cl_float offset;
-  cl_int mix;
-  cl_int decodes_color;
-  cl_int encodes_gray;
-  cl_float exponent;
-  cl_float in_gain;
-  cl_float in_offset;
-  cl_float out_black;
-  cl_float out_white;
-} Look;
-
 #define GST_TYPE_CLV_DESATURATE (gst_clv_desaturate_get_type ())
 G_DECLARE_FINAL_TYPE (GstClvDesaturate, gst_clv_desaturate, GST_CLV, DESATURATE, GstClvFilter)
 
@@ -67,7 +45,6 @@ struct _GstClvDesaturate {
   GstClvFilter parent;
 
   GstClvKernel *kernel;
-  GstClvGrid grid;
 };
 
 G_DEFINE_TYPE (GstClvDesaturate, gst_clv_desaturate, GST_TYPE_CLV_FILTER)
@@ -136,19 +113,12 @@ gst_clv_desaturate_configure (
     GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {
   GstClvDesaturate *self = GST_CLV_DESATURATE (filter);
-  GstClvEngine *engine = gst_clv_filter_get_engine (filter);
-  static const gchar *const name = "desaturate";
-  const guint span = engine->shape == GST_CLV_SHAPE_CPU ? GST_CLV_MAX_SIDE : GPU_SPAN;
   g_autoptr (GString) options = g_string_new (NULL);
 
-  g_string_printf (options, "-DSPAN=%u", span);
-  gst_clv_layout_define (in, "IN", options);
-  gst_clv_layout_define (out, "OUT", options);
-
-  const guint items = gst_clv_kernel_ensure_sized (
-      &self->kernel, &name, 1, engine, desaturate_cl, options->str, GPU_ITEMS, error);
-  self->grid = (GstClvGrid){ { gst_clv_divide_up (in->width, span), in->height }, { items, 1 } };
-  return items > 0;
+  gst_clv_picture_define (in, "IN", options);
+  gst_clv_picture_define (out, "OUT", options);
+  return gst_clv_kernel_ensure (&self->kernel, gst_clv_filter_get_engine (filter), desaturate_cl,
+      options->str, "desaturate", error);
 }
 
 /* A limited range that the caps give already is not applied twice. */
@@ -198,16 +168,18 @@ gst_clv_desaturate_process (GstClvFilter *filter, const GstClvFrame *in,
   const Settings *settings = gst_clv_filter_get_settings (filter);
   const Look look = describe_look (
       settings, gst_clv_sample_range_of (&in->layout), find_output_range (settings, &out->layout));
+  const GstClvPictureLayout from = gst_clv_picture_for_reading (&in->layout);
+  const GstClvPictureLayout to = gst_clv_picture_for_writing (&out->layout);
   const GstClvArg args[] = {
     GST_CLV_READ (in->block),
-    GST_CLV_VALUE (in->layout.components),
+    GST_CLV_VALUE (from),
     GST_CLV_WRITE (out->block),
-    GST_CLV_VALUE (out->layout.components[0]),
+    GST_CLV_VALUE (to),
     GST_CLV_VALUE (look),
   };
 
-  return gst_clv_flow (
-      gst_clv_kernel_run (self->kernel, &self->grid, args, G_N_ELEMENTS (args), error));
+  return gst_clv_flow (gst_clv_kernel_run_over_picture (
+      self->kernel, &out->layout, args, G_N_ELEMENTS (args), error));
 }
 
 static void
@@ -269,7 +241,7 @@ gst_clv_desaturate_class_init (GstClvDesaturateClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL desaturation",
       "Filter/Effect/Converter/Video", "Turns colour into grey by a formula or by weights",
       GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink);
+  gst_clv_element_class_add_sink_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 
   GST_BASE_TRANSFORM_CLASS (klass)->fixate_caps = gst_clv_desaturate_fixate_caps;
@@ -285,4 +257,5 @@ gst_clv_desaturate_class_init (GstClvDesaturateClass *klass)
 static void
 gst_clv_desaturate_init (GstClvDesaturate *self)
 {
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
 }

@@ -5,12 +5,9 @@
 #include <string.h>
 
 #include "clvision/program/launch.h"
-#include "common/picture/picture.h"
 #include "effect.cl.h"
 #include "routine.h"
 
-#define CPU_BATCH 16
-#define GPU_BATCH 4
 #define MAX_SHORT_WORDS 64
 
 static void
@@ -64,24 +61,12 @@ is_short (const GstClvSource *source)
       !g_hash_table_contains (source->words, "while");
 }
 
-/* How many iterations of the kernel's loop are merged into one: along a row on a CPU, and down a
- * column on a GPU. */
-static gint
-choose_batch (const GstClvRoutine *routine, const GstClvLayout *out)
-{
-  if (!gst_clv_picture_has_words (out))
-    return 1;
-  if (routine->engine->shape == GST_CLV_SHAPE_CPU)
-    return CPU_BATCH;
-  return is_short (routine->source) ? GPU_BATCH : 1;
-}
-
 static gchar *
-write_options (const GstClvLayouts *layouts, gint batch, gboolean is_copied)
+write_options (const GstClvLayouts *layouts, gboolean reads_runs, gboolean is_copied)
 {
   GString *options = g_string_new (NULL);
 
-  g_string_printf (options, "-DBATCH=%d -DIS_SHORT=%d", batch, is_copied);
+  g_string_printf (options, "-DREADS_RUNS=%d -DIS_SHORT=%d", reads_runs, is_copied);
   gst_clv_picture_define (layouts->in, "IN", options);
   gst_clv_picture_define (layouts->out, "OUT", options);
   if (layouts->companion)
@@ -92,13 +77,16 @@ write_options (const GstClvLayouts *layouts, gint batch, gboolean is_copied)
 static gchar *
 make_options (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error)
 {
-  return write_options (layouts, choose_batch (routine, layouts->out), is_short (routine->source));
+  const GstClvLayout *in = layouts->in, *out = layouts->out;
+
+  return write_options (
+      layouts, in->width == out->width && in->height == out->height, is_short (routine->source));
 }
 
 static gchar *
 make_plain_options (GstClvRoutine *routine, const GstClvLayouts *layouts)
 {
-  return write_options (layouts, 1, FALSE);
+  return write_options (layouts, FALSE, FALSE);
 }
 
 /* This matches Clang's messages, since every driver that we know compiles with it. */
@@ -147,12 +135,6 @@ launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
   const GstClvPictureLayout input_layout = gst_clv_picture_for_reading (&call->in->layout);
   const GstClvPictureLayout companion_layout = gst_clv_picture_for_reading (&companion->layout);
   const GstClvPictureLayout output_layout = gst_clv_picture_for_writing (out);
-  /* The kernel's loop goes over chroma samples. */
-  const GstClvComponent *chroma = &out->components[out->kind == GST_CLV_KIND_YUV ? 1 : 0];
-  const gboolean is_cpu = routine->engine->shape == GST_CLV_SHAPE_CPU;
-  const gint batch = routine->plain ? 1 : choose_batch (routine, out);
-  const cl_int columns = (cl_int) gst_clv_divide_up (chroma->width, is_cpu ? batch : 1);
-  const cl_int rows = (cl_int) gst_clv_divide_up (chroma->height, is_cpu ? 1 : batch);
 
   if (!routine->values_are_current && !write_values (routine, error))
     return FALSE;
@@ -160,8 +142,8 @@ launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
   const GstClvArg args[] = { GST_CLV_READ (call->in->block), GST_CLV_VALUE (input_layout),
     GST_CLV_READ (companion->block), GST_CLV_VALUE (companion_layout),
     GST_CLV_WRITE (call->out->block), GST_CLV_VALUE (output_layout), GST_CLV_READ (routine->values),
-    GST_CLV_VALUE (call->variables), GST_CLV_VALUE (columns), GST_CLV_VALUE (rows) };
-  return gst_clv_kernel_run_over (routine->kernel, columns, rows, args, G_N_ELEMENTS (args), error);
+    GST_CLV_VALUE (call->variables) };
+  return gst_clv_kernel_run_over_picture (routine->kernel, out, args, G_N_ELEMENTS (args), error);
 }
 
 const GstClvCallingConvention gst_clv_effect_convention = {

@@ -2,173 +2,136 @@
 
 #include "axis.h"
 
-#include <math.h>
-
 #include "clvision/program/kernel.h"
+#include "kernels/clvision/run-lengths.h"
 
-#define MIN_TILE_WIDTH 16
-/* The most outputs that a kernel works on together. */
-#define OUTPUT_BLOCK 16
+/* Lanczos needs 13 to halve a picture. */
+#define MAX_REGULAR_TAPS 15
+#define WINDOW_WORDS (sizeof (GstClvScaleWindow) / sizeof (cl_int))
 
-/* As in kernels/scale/scale-cpu-fixed.cl: a weight of 1, and a level of a column's sum. */
-#define FIXED_WEIGHT (1 << 14)
-#define FIXED_LEVEL (1 << 6)
+cl_int
+gst_clv_scale_table_grow (GArray *table, gsize count)
+{
+  const guint start = table->len;
 
-/* The inputs of at most @count outputs from @first on. */
-static GstClvRange
-find_span (const GstClvScaleTaps *taps, gint first, gint count, gint alignment)
+  g_array_set_size (table, start + GST_ROUND_UP_N (count, CLV_CPU_RUN));
+  return (cl_int) start;
+}
+
+GstClvRange
+gst_clv_scale_axis_find_span (const GstClvScaleTaps *taps, gint first, gint count)
 {
   gint start = G_MAXINT, end = 0;
 
-  for (gint i = first; i < MIN (first + count, taps->length); i++) {
-    start = MIN (start, taps->firsts[i] / alignment * alignment);
-    end = MAX (end, taps->firsts[i] + taps->n_taps);
+  for (gint i = MIN (first, taps->length - 1); i < MIN (first + count, taps->length); i++) {
+    start = MIN (start, taps->windows[i].first);
+    end = MAX (end, taps->windows[i].first + MAX (taps->windows[i].count, 1));
   }
   return (GstClvRange){ start, end - start };
 }
 
-gint
-gst_clv_scale_axis_fit_tile (const GstClvScaleTaps *taps, const GstClvTiling *tiling, gint width)
+static GstClvScaleWindow
+join_windows (const GstClvScaleTaps *taps, gint first, gint together)
 {
-  for (gint first = 0; tiling->chunk && width > MIN_TILE_WIDTH && first < taps->length;) {
-    if (find_span (taps, first, width, tiling->span_alignment).length > tiling->chunk) {
-      width--;
-      first = 0;
-    } else {
-      first += width;
-    }
-  }
-  return width;
-}
+  const GstClvRange span = gst_clv_scale_axis_find_span (taps, first, together);
+  const GstClvTapWindow *own = &taps->windows[MIN (first, taps->length - 1)];
+  /* A lone output with one tap is its anchor. */
+  const gboolean needs_taps = first < taps->length && (together > 1 || own->count > 1);
 
-/* The anchor takes what rounding leaves, so that flat stays flat. */
-static void
-round_weights (const GstClvScaleTaps *taps, gint output, gint *rounded)
-{
-  gint rest = FIXED_WEIGHT;
-
-  for (gint k = 0; k < taps->n_taps; k++) {
-    rounded[k] = (gint) lrintf (taps->weights[output * taps->n_taps + k] * FIXED_WEIGHT);
-    rest -= rounded[k];
-  }
-  rounded[taps->anchors[output] - taps->firsts[output]] += rest;
-}
-
-/* The greatest sums, over an output's taps, of their magnitudes and of how far they were rounded.
- */
-static void
-measure_rounding (const GstClvScaleTaps *taps, gdouble *magnitude, gdouble *rounding)
-{
-  g_autofree gint *rounded = g_new0 (gint, taps->n_taps);
-
-  *magnitude = *rounding = 0;
-  for (gint output = 0; output < taps->length; output++) {
-    gdouble size = 0, moved = 0;
-
-    round_weights (taps, output, rounded);
-    for (gint k = 0; k < taps->n_taps; k++) {
-      const gdouble weight = (gdouble) rounded[k] / FIXED_WEIGHT;
-
-      size += fabs (weight);
-      moved += fabs (weight - (gdouble) taps->weights[output * taps->n_taps + k]);
-    }
-    *magnitude = MAX (*magnitude, size);
-    *rounding = MAX (*rounding, moved);
-  }
-}
-
-gdouble
-gst_clv_scale_bound_fixed_error (const GstClvScaleTaps *across, const GstClvScaleTaps *down)
-{
-  gdouble magnitudes[2], roundings[2];
-
-  measure_rounding (across, &magnitudes[0], &roundings[0]);
-  measure_rounding (down, &magnitudes[1], &roundings[1]);
-  /* What the weights were moved by sums to 0, so only a byte's distance from the middle counts. */
-  return 128 * (roundings[0] * magnitudes[1] + roundings[1] * magnitudes[0]) +
-      0.5 * magnitudes[0] / FIXED_LEVEL;
-}
-
-/* Returns the index of @count new words, which are 0. */
-static cl_int
-grow_table (GArray *table, gsize count)
-{
-  g_array_set_size (table, table->len + count);
-  return (cl_int) (table->len - count);
-}
-
-/* Writes @output as number @i of the axis. Its span has this @start. */
-static void
-write_floats (cl_int *table, const GstClvScaleAxis *axis, const GstClvScaleTaps *taps, gint output,
-    gint i, gint start)
-{
-  const gint skipped = taps->n_taps - axis->n_taps;
-
-  table[axis->firsts + i] = taps->firsts[output] + skipped - start;
-  table[axis->anchors + i] = (skipped ? taps->firsts : taps->anchors)[output] - start;
-  for (gint k = 0; k < axis->n_taps; k++) {
-    memcpy (&table[axis->weights + k * axis->pitch + i],
-        &taps->weights[output * taps->n_taps + skipped + k], sizeof (cl_float));
-  }
-}
-
-/* As write_floats(). Returns how many pairs the output needs. */
-static gint
-write_pairs (cl_int *table, const GstClvScaleAxis *axis, const GstClvScaleTaps *taps, gint output,
-    gint i, gint start)
-{
-  const gint first = taps->firsts[output] - start;
-  g_autofree gint *rounded = g_new0 (gint, 2 * axis->n_taps);
-  gint count = 0;
-
-  round_weights (taps, output, rounded + first % 2);
-  table[axis->firsts + i] = first / 2;
-  for (gint k = 0; k < axis->n_taps; k++) {
-    const guint pair = (guint16) rounded[2 * k] | (guint) rounded[2 * k + 1] << 16;
-
-    table[axis->weights + k * axis->pitch + i] = (cl_int) pair;
-    count = pair ? k + 1 : count;
-  }
-  return count;
+  return (GstClvScaleWindow){ span.start, needs_taps ? span.length : 0, own->anchor };
 }
 
 GstClvScaleAxis
-gst_clv_scale_axis_add (GArray *table, const GstClvScaleTaps *taps, GstClvSumming summing,
-    gint tile, gint alignment, gint *longest_span)
+gst_clv_scale_axis_add (GArray *table, const GstClvScaleTaps *taps, gint together, gint batch)
 {
-  const gboolean is_fixed = summing == GST_CLV_SUM_FIXED;
-  const gsize n_tiles = gst_clv_divide_up (taps->length, tile);
-  GstClvScaleAxis axis = {
-    .pitch = GST_ROUND_UP_N (taps->length, OUTPUT_BLOCK),
-    .n_taps = is_fixed ? taps->n_taps / 2 + 1
-                       : taps->n_taps - (taps->n_taps == 1 || summing == GST_CLV_SUM_FROM_FIRST),
-    .is_copy = !is_fixed && gst_clv_scale_taps_are_copies (taps),
-  };
-  GstClvRange span = { 0 };
+  /* With an odd count of cache lines, a group's taps do not fall into one set of the cache. */
+  const gint length = GST_ROUND_UP_N (taps->length, CLV_CPU_RUN), n_groups = length / together;
+  GstClvScaleAxis axis = { gst_clv_scale_table_grow (table, n_groups * WINDOW_WORDS),
+    .pitch = length | CLV_CPU_RUN };
+  GstClvScaleWindow *windows = (GstClvScaleWindow *) &g_array_index (table, cl_int, axis.windows);
+  gint longest = 0;
 
-  axis.spans = grow_table (table, 2 * n_tiles);
-  axis.firsts = grow_table (table, axis.pitch);
-  axis.anchors = is_fixed ? 0 : grow_table (table, axis.pitch);
-  axis.pair_counts = is_fixed ? grow_table (table, n_tiles) : 0;
-  axis.weights = grow_table (table, (gsize) axis.pitch * axis.n_taps);
+  for (gint group = 0; group < n_groups; group++) {
+    windows[group] = join_windows (taps, group * together, together);
+    longest = MAX (longest, windows[group].count);
+  }
 
-  cl_int *words = &g_array_index (table, cl_int, 0);
-  for (gint i = 0; i < axis.pitch; i++) {
-    const gint output = MIN (i, taps->length - 1), number = output / tile;
+  axis.weights =
+      gst_clv_scale_table_grow (table, gst_clv_divide_up (longest, batch) * batch * axis.pitch);
+  windows = (GstClvScaleWindow *) &g_array_index (table, cl_int, axis.windows);
+  for (gint i = 0; i < taps->length; i++) {
+    const GstClvScaleWindow *window = &windows[i / together];
 
-    if (i == number * tile) {
-      span = find_span (taps, i, tile, alignment);
-      words[axis.spans + 2 * number] = span.start;
-      words[axis.spans + 2 * number + 1] = span.length;
-      *longest_span = MAX (*longest_span, span.length);
-    }
-    if (is_fixed) {
-      const gint count = write_pairs (words, &axis, taps, output, i, span.start);
-
-      words[axis.pair_counts + number] = MAX (words[axis.pair_counts + number], count);
-    } else {
-      write_floats (words, &axis, taps, output, i, span.start);
+    for (gint k = 0; k < window->count; k++) {
+      g_array_index (table, cl_float, axis.weights + k * axis.pitch + i) =
+          gst_clv_scale_taps_get_weight (taps, i, window->first + k);
     }
   }
   return axis;
+}
+
+static gint
+find_neighbour (const GstClvRegularAxis *axis, gint output)
+{
+  return output * axis->stride / axis->phases;
+}
+
+gboolean
+gst_clv_regular_axis_init (GstClvRegularAxis *axis, const GstClvScaleTaps *taps)
+{
+  const GstClvSampling *in = &taps->resampling.in, *out = &taps->resampling.out;
+  const gint inputs = in->pixels.length * out->subsampling;
+  const gint outputs = out->pixels.length * in->subsampling;
+
+  *axis = (GstClvRegularAxis){ inputs > outputs ? 2 : 1, inputs < outputs ? 2 : 1, G_MAXINT };
+  if (taps->resampling.reverses || inputs * axis->phases != outputs * axis->stride)
+    return FALSE;
+
+  for (gint i = 0; i < taps->length; i++)
+    axis->offset = MIN (axis->offset, taps->windows[i].first - find_neighbour (axis, i));
+  for (gint i = 0; i < taps->length; i++) {
+    const GstClvTapWindow *window = &taps->windows[i];
+    const gint first = window->first - find_neighbour (axis, i) - axis->offset;
+
+    axis->n_taps = MAX (axis->n_taps, first + window->count);
+    if (axis->n_taps > MAX_REGULAR_TAPS)
+      return FALSE;
+    for (gint k = 0; k < window->count; k++) {
+      if (gst_clv_scale_taps_get_weight (taps, i, window->first + k) != 0)
+        axis->used[i % axis->phases] |= 1U << (first + k);
+    }
+  }
+  return TRUE;
+}
+
+void
+gst_clv_regular_axis_add (GArray *table, const GstClvScaleTaps *taps, const GstClvRegularAxis *axis,
+    gint run, gint lanes, GstClvScaleLink *link)
+{
+  const gint n_runs = (gint) gst_clv_divide_up (taps->length, lanes), pitch = axis->n_taps * run;
+
+  link->across.pitch = pitch;
+  link->across.weights = gst_clv_scale_table_grow (table, (gsize) n_runs * pitch);
+
+  cl_float *weights = &g_array_index (table, cl_float, link->across.weights);
+  for (gint i = 0; i < taps->length; i++) {
+    const gint lane = i % lanes;
+    /* Each phase has a half of the vector. */
+    const gint place = axis->phases == 2 ? lane % 2 * run / 2 + lane / 2 : lane;
+
+    for (gint k = 0; k < axis->n_taps; k++) {
+      weights[i / lanes * pitch + k * run + place] =
+          gst_clv_scale_taps_get_weight (taps, i, find_neighbour (axis, i) + axis->offset + k);
+    }
+  }
+
+#define IS_LIKE_NEXT(i) \
+  (memcmp (weights + (i) *pitch, weights + ((i) + 1) * pitch, pitch * sizeof (cl_float)) == 0)
+  link->interior[0] = n_runs / 2;
+  link->interior[1] = n_runs / 2 + 1;
+  while (link->interior[0] > 0 && IS_LIKE_NEXT (link->interior[0] - 1))
+    link->interior[0]--;
+  while (link->interior[1] < n_runs && IS_LIKE_NEXT (link->interior[1] - 1))
+    link->interior[1]++;
+#undef IS_LIKE_NEXT
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "common/picture/color.h"
+#include "clvision/picture/color.h"
 
 /* A sum that is this small beside its terms is zero, but for rounding. */
 #define CANCELLED 1e-12
@@ -85,16 +85,21 @@ gst_clv_color_map_new (const GstClvLayout *in, const GstClvLayout *out, gdouble 
 }
 
 gboolean
+gst_clv_color_map_keeps (const GstClvColorMap *map, guint component)
+{
+  gdouble difference = fabs (map->biases[component]);
+
+  for (guint column = 0; column < 4; column++)
+    difference += fabs (map->gains[component][column] - (component == column));
+  return difference < 1e-9;
+}
+
+gboolean
 gst_clv_color_map_is_identity (const GstClvColorMap *map, guint n_components)
 {
-  gdouble difference = 0;
-
-  for (guint row = 0; row < n_components; row++) {
-    difference += fabs (map->biases[row]);
-    for (guint column = 0; column < n_components; column++)
-      difference += fabs (map->gains[row][column] - (row == column));
-  }
-  return difference < 1e-9;
+  return n_components == 0 ||
+      (gst_clv_color_map_keeps (map, n_components - 1) &&
+          gst_clv_color_map_is_identity (map, n_components - 1));
 }
 
 /* Standard and high definition, and sRGB, are so close that converters take them for one. */

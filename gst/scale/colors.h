@@ -5,10 +5,9 @@
 #pragma once
 
 #include "clvision/memory/layout.h"
+#include "kernels/scale/job.h"
 
 G_BEGIN_DECLS
-
-#define GST_CLV_ALPHA 3
 
 /* Components are in their own units, and numbered as in GstClvLayout. */
 typedef struct {
@@ -25,6 +24,8 @@ typedef struct {
 GstClvColorMap gst_clv_color_map_new (
     const GstClvLayout *in, const GstClvLayout *out, gdouble min, gdouble max);
 
+/* Whether the output's @component is the input's. */
+gboolean gst_clv_color_map_keeps (const GstClvColorMap *map, guint component);
 gboolean gst_clv_color_map_is_identity (const GstClvColorMap *map, guint n_components);
 
 /* Whether the output's primaries or transfer differ from the input's enough to spoil the picture.

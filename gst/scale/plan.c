@@ -6,20 +6,12 @@
 
 #include "clvision/program/kernel.h"
 
-/* In levels of the output. With rounding, results stay within 1 of the exact ones. */
-#define FIXED_ERROR 0.4
-
 /* Sets of components, as bits. */
 #define CHROMA (1U << 1 | 1U << 2)
 #define ALL 0xfU
 
-typedef struct {
-  GstClvScalePlan *plan;
-  const GstClvConversion *conversion;
-  const GstClvTiling *tiling;
-  GstClvScalePass passes[GST_CLV_SCALE_MAX_PASSES];
-  guint n_passes;
-} Planner;
+/* An array's numbers that lie so many times its range beyond black count as infinite. */
+#define MOST_RANGES 256
 
 /* The components that lie on the grid of luma, which is number 0, or on that of chroma. */
 static guint
@@ -63,41 +55,10 @@ make_taps (const GstClvConversion *conversion, guint in_grid, guint out_grid, gu
     .n_fields = axis ? conversion->in.n_fields : 1,
     .method = conversion->method,
   };
+  const GstClvComponent *grid = &conversion->out.components[out_grid];
 
-  return gst_clv_scale_taps_new (&resampling);
-}
-
-/* The most that an output changes if each input changes by 1. */
-static gdouble
-find_greatest_gain (const GstClvColorMap *colors)
-{
-  gdouble greatest = 0;
-
-  for (guint c = 0; c < 4; c++) {
-    const gdouble *row = colors->gains[c];
-
-    greatest = MAX (greatest, fabs (row[0]) + fabs (row[1]) + fabs (row[2]) + fabs (row[3]));
-  }
-  return greatest;
-}
-
-static GstClvSumming
-choose_summing (const Planner *planner, const GstClvScaleTaps *across, const GstClvScaleTaps *down)
-{
-  const GstClvConversion *conversion = planner->conversion;
-  const GstClvLayout *in = &conversion->in;
-
-  /* A huge float or an opaque pixel would swamp the other taps if it were the anchor. */
-  if (!gst_clv_layout_is_video (in) || gst_clv_conversion_weights_by_alpha (conversion))
-    return GST_CLV_SUM_FROM_GREATEST;
-  /* Where the rows need no filter, floats are quicker than fixed point. */
-  if (planner->tiling->has_fixed_point && in->sample == GST_CLV_SAMPLE_U8 &&
-      gst_clv_layout_is_video (&conversion->out) && !gst_clv_scale_taps_are_copies (across) &&
-      find_greatest_gain (&conversion->colors) * gst_clv_scale_bound_fixed_error (across, down) <
-          FIXED_ERROR)
-    return GST_CLV_SUM_FIXED;
-  /* In interlaced video the first tap may be a row of the other field. */
-  return in->n_fields == 1 ? GST_CLV_SUM_FROM_FIRST : GST_CLV_SUM_FROM_GREATEST;
+  return gst_clv_scale_taps_new (
+      &resampling, axis ^ geometry->orientation.transposes ? grid->height : grid->width);
 }
 
 /* RGBx and its like get an opaque alpha in their fourth byte. */
@@ -106,88 +67,6 @@ has_padding (const GstClvLayout *layout)
 {
   return layout->kind == GST_CLV_KIND_RGB && layout->n_components == 3 &&
       layout->components[0].step == 4;
-}
-
-/* Whether all components lie in one word of at most 32 bits. */
-static gboolean
-is_packed_pixel (const GstClvLayout *layout)
-{
-  return layout->sample_size == 1 && layout->components[0].step >= 3;
-}
-
-/* Adds a pass over the @area of a set of @outputs. Fills @components with each target's number. */
-static GstClvScalePass *
-add_pass (Planner *planner, guint outputs, const GstClvRange area[2], const gdouble biases[4],
-    guint components[4])
-{
-  const GstClvLayout *out = &planner->conversion->out;
-  const GstClvComponent *all = out->components;
-  const guint transposes = planner->conversion->geometry.orientation.transposes;
-  const gboolean is_packed = is_packed_pixel (out) ||
-      (gst_clv_layout_is_video (out) && GST_VIDEO_INFO_N_PLANES (&out->video) == 2 &&
-          outputs == CHROMA);
-  GstClvScalePass *pass = &planner->passes[planner->n_passes++];
-
-  for (guint c = 0; c < 4; c++) {
-    if (outputs & 1U << c)
-      components[pass->n_targets++] = c;
-  }
-  for (gint t = 0; t < pass->n_targets; t++) {
-    const guint c = components[t];
-    GstClvComponent place = all[c < out->n_components ? c : 0];
-
-    if (c == out->n_components)
-      /* The padding is the one byte of the pixel that no colour has. */
-      place.offset = 0 + 1 + 2 + 3 - all[0].offset - all[1].offset - all[2].offset;
-
-    const guint byte = is_packed ? place.offset % place.step : 0;
-    place.offset +=
-        (gsize) area[1].start * place.stride + (gsize) area[0].start * place.step - byte;
-    place.width = area[0].length;
-    place.height = area[1].length;
-    pass->targets[t] = (GstClvScaleTarget){
-      .place = place,
-      .bias = (cl_float) (biases[c] + (out->sample == GST_CLV_SAMPLE_F32 ? 0 : 0.5)),
-      .bit = (cl_int) (8 * byte + out->shift),
-      .word_size = !is_packed        ? (cl_int) out->sample_size
-          : t == pass->n_targets - 1 ? place.step
-                                     : 0,
-    };
-  }
-  pass->width = area[transposes].length;
-  pass->height = area[!transposes].length;
-  pass->tile_width = planner->tiling->max_tile_width;
-  return pass;
-}
-
-/* Adds those of the @inputs, which share @axes, that any target depends on. */
-static void
-add_channels (const GstClvConversion *conversion, GstClvScalePass *pass, const guint targets[4],
-    guint inputs, const GstClvScaleAxis axes[2])
-{
-  const GstClvColorMap *colors = &conversion->colors;
-  const gdouble unit = axes[0].pair_counts ? 1.0 / GST_CLV_FIXED_RESULT : 1;
-  const gboolean is_weighted = gst_clv_conversion_weights_by_alpha (conversion);
-
-  for (gint c = GST_CLV_ALPHA; c >= 0; c--) {
-    const gboolean is_weight = is_weighted && c == GST_CLV_ALPHA, is_input = (inputs >> c & 1) != 0;
-    GstClvScaleChannel channel = { axes[0], axes[1], c };
-
-    if (is_weight)
-      channel.role = inputs & CHROMA && get_grid (&conversion->in, 1) ? GST_CLV_ROLE_CHROMA_WEIGHT
-                                                                      : GST_CLV_ROLE_WEIGHT;
-    else
-      channel.role = is_weighted ? GST_CLV_ROLE_WEIGHTED : GST_CLV_ROLE_PLAIN;
-    for (gint t = 0; is_input && t < pass->n_targets; t++) {
-      const gdouble gain = colors->gains[targets[t]][c];
-
-      channel.gains[t] = (cl_float) (gain * (is_weight ? colors->alpha_span : unit));
-      if (is_weight)
-        pass->targets[t].bias += (cl_float) (gain * colors->transparent);
-    }
-    if (is_input || is_weight)
-      pass->channels[pass->n_channels++] = channel;
-  }
 }
 
 /* The set of inputs that a set of @outputs depends on. */
@@ -203,153 +82,112 @@ find_inputs (const GstClvColorMap *colors, guint outputs)
   return inputs;
 }
 
-static gboolean
-can_split (const GstClvConversion *conversion)
-{
-  for (guint c = 0; c < conversion->out.n_components; c++) {
-    if (find_inputs (&conversion->colors, 1U << c) & ~(1U << c))
-      return FALSE;
-  }
-  return !is_packed_pixel (&conversion->out) && !gst_clv_conversion_weights_by_alpha (conversion);
-}
-
-static gboolean
-keeps_bytes (const GstClvConversion *conversion, const GstClvScalePass *pass)
-{
-  const GstClvScaleTarget *target = &pass->targets[0];
-
-  return pass->n_channels == 1 && pass->n_targets == 1 &&
-      !conversion->geometry.orientation.transposes &&
-      pass->channels[0].gains[0] * GST_CLV_FIXED_RESULT == 1 && pass->channels[0].x.pair_counts &&
-      target->bias == 0.5F && target->place.step == 1 &&
-      target->place.offset % sizeof (cl_uint) == 0;
-}
-
 static void
-add_picture (Planner *planner, guint grid, guint outputs, const GstClvRange area[2])
+describe_colors (GstClvScaleJob *job, const GstClvConversion *conversion)
 {
-  const GstClvConversion *conversion = planner->conversion;
-  const GstClvTiling *tiling = planner->tiling;
-  GstClvScalePlan *plan = planner->plan;
-  const guint inputs = find_inputs (&conversion->colors, outputs);
-  guint targets[4];
-  GstClvScalePass *pass = add_pass (planner, outputs, area, conversion->colors.biases, targets);
-  GstClvScaleTaps *across[2] = { NULL };
+  const GstClvColorMap *colors = &conversion->colors;
+  const gdouble rounding = conversion->out.sample == GST_CLV_SAMPLE_F32 ? 0 : 0.5;
+  const gboolean is_weighted = gst_clv_conversion_weights_by_alpha (conversion);
 
-  for (guint from = 0; from < 2; from++) {
-    if (inputs & get_grid (&conversion->in, from)) {
-      across[from] = make_taps (conversion, from, grid, 0);
-      pass->tile_width = gst_clv_scale_axis_fit_tile (across[from], tiling, pass->tile_width);
+  for (guint target = 0; target < 4; target++) {
+    const gdouble *gains = colors->gains[target];
+
+    for (guint c = 0; c < 4; c++)
+      job->gains[target][c] = (cl_float) gains[c];
+    job->biases[target] = (cl_float) (colors->biases[target] + rounding);
+    job->border[target] = (cl_float) (colors->black[target] + rounding);
+    /* The weight stands in for alpha. */
+    if (is_weighted) {
+      job->gains[target][GST_CLV_ALPHA] = (cl_float) (gains[GST_CLV_ALPHA] * colors->alpha_span);
+      job->biases[target] += (cl_float) (gains[GST_CLV_ALPHA] * colors->transparent);
     }
   }
-  for (guint from = 0; from < 2; from++) {
-    if (!across[from])
-      continue;
-
-    g_autoptr (GstClvScaleTaps) down = make_taps (conversion, from, grid, 1);
-    const GstClvSumming summing = choose_summing (planner, across[from], down);
-    GstClvScaleAxis axes[2];
-
-    /* Fixed point reads two samples that are two bytes apart as one aligned word. */
-    axes[0] = gst_clv_scale_axis_add (plan->table, across[from], summing, pass->tile_width,
-        summing == GST_CLV_SUM_FIXED && conversion->in.components[from].step == 2
-            ? 2
-            : tiling->span_alignment,
-        &plan->longest_spans[0]);
-    axes[1] = gst_clv_scale_axis_add (
-        plan->table, down, summing, tiling->band_height, 1, &plan->longest_spans[1]);
-    add_channels (conversion, pass, targets, inputs & get_grid (&conversion->in, from), axes);
-    gst_clv_scale_taps_free (across[from]);
-  }
-  if (is_packed_pixel (&conversion->out) && pass->n_targets == 4 &&
-      !(inputs & 1U << GST_CLV_ALPHA)) {
-    pass->n_targets--;
-    pass->targets[2].word_size = pass->targets[GST_CLV_ALPHA].word_size;
-    pass->targets[2].set_bits = conversion->out.max_value << pass->targets[GST_CLV_ALPHA].bit;
-  }
-  pass->keeps_bytes = keeps_bytes (conversion, pass);
-  plan->most_channels = MAX (plan->most_channels, pass->n_channels);
-  plan->mixes |= pass->n_channels * pass->n_targets > 1;
-}
-
-static void
-add_grid (Planner *planner, guint grid)
-{
-  const GstClvConversion *conversion = planner->conversion;
-  const GstClvComponent *whole = &conversion->out.components[grid];
-  const guint n_outputs = conversion->out.n_components + has_padding (&conversion->out);
-  const guint outputs = get_grid (&conversion->out, grid) & ((1U << n_outputs) - 1);
-  const gboolean splits =
-      (planner->tiling->splits_words || whole->step == 1) && can_split (conversion);
-  GstClvRange area[2];
-  guint targets[4];
-
-  for (guint axis = 0; axis < 2; axis++)
-    area[axis] =
-        describe_sampling (&conversion->out, grid, axis, conversion->geometry.picture[axis])
-            .samples;
-  for (guint c = 0; splits && c < n_outputs; c++) {
-    if (outputs & 1U << c)
-      add_picture (planner, grid, 1U << c, area);
-  }
-  if (!splits)
-    add_picture (planner, grid, outputs, area);
-
-  for (guint axis = 0; axis < 2; axis++) {
-    const gint end = area[axis].start + area[axis].length;
-    const GstClvRange sides[] = { { 0, area[axis].start },
-      { end, (axis ? whole->height : whole->width) - end } };
-
-    for (guint side = 0; side < 2; side++) {
-      GstClvRange border[] = { area[0], area[1] };
-
-      border[axis] = sides[side];
-      if (sides[side].length > 0)
-        add_pass (planner, outputs, border, conversion->colors.black, targets);
-    }
-  }
+  job->weight_gain = (cl_float) (1 / colors->alpha_span);
+  job->weight_bias = (cl_float) (-colors->transparent / colors->alpha_span);
+  job->black = (cl_float) colors->transparent;
+  job->least = (cl_float) MAX (job->black - MOST_RANGES * fabs (colors->alpha_span), -G_MAXFLOAT);
+  job->most = (cl_float) MIN (job->black + MOST_RANGES * fabs (colors->alpha_span), G_MAXFLOAT);
 }
 
 void
-gst_clv_scale_plan_init (
-    GstClvScalePlan *plan, const GstClvConversion *conversion, const GstClvTiling *tiling)
+gst_clv_scale_plan_init (GstClvScalePlan *plan, const GstClvConversion *conversion)
 {
-  const GstClvColorMap *colors = &conversion->colors;
-  Planner planner = { plan, conversion, tiling };
-  gint n_bands = 0;
+  const GstClvLayout *out = &conversion->out;
 
-  *plan = (GstClvScalePlan){ .table = g_array_new (FALSE, TRUE, sizeof (cl_int)) };
-  plan->job = (GstClvScaleJob){
-    .in_sample = conversion->in.sample,
-    .in_shift = (cl_int) conversion->in.shift,
-    .out_sample = conversion->out.sample,
-    .out_max = (cl_float) conversion->out.max_value,
-    .weight_gain = (cl_float) (1 / colors->alpha_span),
-    .weight_bias = (cl_float) (-colors->transparent / colors->alpha_span),
-    .n_fields = conversion->in.n_fields,
-    .transposes = conversion->geometry.orientation.transposes,
-  };
+  *plan = (GstClvScalePlan){ conversion, .table = g_array_new (FALSE, TRUE, sizeof (cl_int)) };
+  gst_clv_scale_table_grow (plan->table, 1);
+  describe_colors (&plan->job, conversion);
 
-  g_array_set_size (
-      plan->table, GST_CLV_SCALE_MAX_PASSES * sizeof (GstClvScalePass) / sizeof (cl_int));
-  for (guint grid = 0; grid < 2 && get_grid (&conversion->out, grid); grid++)
-    add_grid (&planner, grid);
+  for (guint to = 0; to < 2 && get_grid (out, to); to++) {
+    plan->targets[to] = get_grid (out, to) & ((1U << (out->n_components + has_padding (out))) - 1);
+    for (guint axis = 0; axis < 2; axis++) {
+      const GstClvRange inside =
+          describe_sampling (out, to, axis, conversion->geometry.picture[axis]).samples;
 
-  for (guint i = 0; i < GST_CLV_SCALE_MAX_PASSES; i++) {
-    GstClvScalePass *pass = &planner.passes[i];
+      plan->job.picture[to][axis] = inside.start;
+      plan->job.picture[to][2 + axis] = inside.start + inside.length;
+    }
+    for (guint from = 0; from < 2; from++) {
+      GstClvScalePath *path = &plan->paths[2 * from + to];
 
-    pass->first_band = n_bands;
-    n_bands += (gint) gst_clv_divide_up (pass->height, tiling->band_height);
-    plan->job.band_ends[i] = n_bands;
-    if (i < planner.n_passes)
-      plan->most_tiles =
-          MAX (plan->most_tiles, (gint) gst_clv_divide_up (pass->width, pass->tile_width));
+      path->channels =
+          find_inputs (&conversion->colors, plan->targets[to]) & get_grid (&conversion->in, from);
+      if (!path->channels)
+        continue;
+      if (gst_clv_conversion_weights_by_alpha (conversion))
+        path->channels |= 1U << GST_CLV_ALPHA;
+      path->across = make_taps (conversion, from, to, 0);
+      path->down = make_taps (conversion, from, to, 1);
+    }
   }
-  memcpy (plan->table->data, planner.passes, sizeof planner.passes);
 }
 
 void
 gst_clv_scale_plan_clear (GstClvScalePlan *plan)
 {
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    g_clear_pointer (&plan->paths[i].across, gst_clv_scale_taps_free);
+    g_clear_pointer (&plan->paths[i].down, gst_clv_scale_taps_free);
+  }
   g_clear_pointer (&plan->table, g_array_unref);
+}
+
+GstClvPlainJob
+gst_clv_scale_plan_for_plain_kernel (GstClvScalePlan *plan)
+{
+  const GstClvConversion *conversion = plan->conversion;
+  const GstClvLayout *in = &conversion->in, *out = &conversion->out;
+  const gboolean is_weighted = gst_clv_conversion_weights_by_alpha (conversion);
+  GstClvPlainJob plain = {
+    .job = plan->job,
+    .targets = { (cl_int) plan->targets[0], (cl_int) plan->targets[1] },
+    .in_sample = in->sample,
+    .in_shift = (cl_int) in->shift,
+    .out_sample = out->sample,
+    .out_shift = (cl_int) out->shift,
+    .out_max = (cl_float) out->max_value,
+    .n_fields = in->n_fields,
+    .turns = conversion->geometry.orientation.transposes,
+    .weights_by_alpha = is_weighted,
+    .makes_finite = !gst_clv_layout_is_video (in) && gst_clv_layout_is_video (out),
+    .snap = is_weighted && gst_clv_layout_is_video (in) ? GST_CLV_SNAP (in->max_value) : 0,
+  };
+
+  memcpy (plain.to, out->components, sizeof plain.to);
+  if (has_padding (out)) {
+    /* The padding is the one byte of the pixel that no colour has. */
+    plain.to[3] = plain.to[0];
+    plain.to[3].offset =
+        0 + 1 + 2 + 3 - plain.to[0].offset - plain.to[1].offset - plain.to[2].offset;
+  }
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const GstClvScalePath *path = &plan->paths[i];
+
+    plain.channels[i] = (cl_int) path->channels;
+    if (path->channels) {
+      plain.job.links[i].across = gst_clv_scale_axis_add (plan->table, path->across, 1, 1);
+      plain.job.links[i].down = gst_clv_scale_axis_add (plan->table, path->down, 1, 1);
+    }
+  }
+  return plain;
 }

@@ -2,14 +2,34 @@
 
 #include "scaler.h"
 
+#include <gst/clvision/gstclvpicture.h>
+
+#include "clvision/program/launch.h"
 #include "clvision/program/request.h"
-#include "plain.h"
-#include "tuned.h"
+#include "scale-plain.cl.h"
+#include "scale.cl.h"
+#include "tuning.h"
+
+/* Up to so many pixels on both sides, the plain kernel is quick enough, and no other is built. */
+#define MAX_TINY_PIXELS (64 * 64)
+/* Bounds the scratch space of a GPU's groups where it does not fit their local memory. */
+#define MAX_SCRATCH_FLOATS (8 << 20)
 
 struct _GstClvScaler {
   GstClvEngine *engine;
-  GstClvTunedScaler *tuned;
-  GstClvPlainScaler *plain;
+  GstClvBlock *table;
+
+  GstClvKernelRequest *tuned;
+  GstClvScaleJob job;
+  GstClvGrid grid;
+  GstClvBlock *scratch;
+  GstClvBlock *claimed;
+  GstClvRange crop[2];
+  gint size[2];
+  gboolean crop_moves;
+
+  GstClvKernel *plain; /* NULL while the tuned kernel runs. */
+  GstClvPlainJob plain_job;
 };
 
 GstClvScaler *
@@ -18,37 +38,136 @@ gst_clv_scaler_new (GstClvEngine *engine)
   GstClvScaler *scaler = g_new0 (GstClvScaler, 1);
 
   scaler->engine = engine;
-  scaler->tuned = gst_clv_tuned_scaler_new (engine);
   return scaler;
 }
 
 void
 gst_clv_scaler_free (GstClvScaler *scaler)
 {
-  gst_clv_tuned_scaler_free (scaler->tuned);
-  g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
+  gst_clv_kernel_request_cancel (scaler->tuned);
+  gst_clv_kernel_free (scaler->plain);
+  gst_clv_block_free (scaler->table);
+  gst_clv_block_free (scaler->scratch);
+  gst_clv_block_free (scaler->claimed);
   g_free (scaler);
+}
+
+/* Leaves room to grow, so that a crop can pan and zoom without new buffers. */
+static gboolean
+reserve (GstClvScaler *scaler, GstClvBlock **block, gsize size, GError **error)
+{
+  return (*block && gst_clv_block_get_size (*block) >= size) ||
+      gst_clv_block_reserve (block, scaler->engine, 2 * (guint64) size, error);
+}
+
+/* A crop that has changed once within frames of one size is likely to be animated. */
+static void
+follow_crop (GstClvScaler *scaler, const GstClvConversion *conversion)
+{
+  const gint size[] = { conversion->in.width, conversion->in.height };
+
+  scaler->crop_moves = memcmp (scaler->size, size, sizeof size) == 0 &&
+      (scaler->crop_moves ||
+          memcmp (scaler->crop, conversion->geometry.crop, sizeof scaler->crop) != 0);
+  memcpy (scaler->size, size, sizeof size);
+  memcpy (scaler->crop, conversion->geometry.crop, sizeof scaler->crop);
+}
+
+static gboolean
+prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
+{
+  GstClvEngine *engine = scaler->engine;
+  const GstClvScaleTuning tuning = gst_clv_scale_plan_tune (plan, engine, scaler->crop_moves);
+  g_autofree gchar *options = tuning.options;
+  const GstClvKernelSpec spec = { scale_cl, options, { "scale" }, tuning.gpu_items };
+  const GstClvScaleJob *job = &plan->job;
+
+  if (!gst_clv_kernel_request_want (&scaler->tuned, engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error))
+    return FALSE;
+  if (!gst_clv_kernel_request_poll (scaler->tuned, NULL))
+    return TRUE;
+
+  scaler->job = *job;
+  scaler->grid =
+      (GstClvGrid){ { job->n_tiles[0], job->n_tiles[1] }, { scaler->tuned->built.items, 1 } };
+  if (tuning.has_local_scratch)
+    return TRUE;
+
+  const gsize n_tiles = (gsize) job->n_tiles[0] * job->n_tiles[1];
+  const gsize workers = engine->shape == GST_CLV_SHAPE_CPU
+      ? MIN (engine->info->compute_units, gst_clv_divide_up (n_tiles, job->tiles_per_claim))
+      : MIN (MAX_SCRATCH_FLOATS / (gsize) job->scratch_size + 1, n_tiles);
+  scaler->grid.groups[0] = workers;
+  scaler->grid.groups[1] = 1;
+  return gst_clv_block_reserve (&scaler->claimed, engine, sizeof (cl_int), error) &&
+      reserve (
+          scaler, &scaler->scratch, (workers * job->scratch_size + 1) * sizeof (cl_float), error);
+}
+
+static gboolean
+is_tiny (const GstClvLayout *layout)
+{
+  return layout->width * layout->height <= MAX_TINY_PIXELS;
 }
 
 gboolean
 gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion, GError **error)
 {
-  if (!gst_clv_tuned_scaler_prepare (scaler->tuned, conversion, error))
+  const gboolean stays_plain = is_tiny (&conversion->in) && is_tiny (&conversion->out);
+  g_auto (GstClvScalePlan) plan = { 0 };
+
+  follow_crop (scaler, conversion);
+  gst_clv_scale_plan_init (&plan, conversion);
+  if (stays_plain)
+    g_clear_pointer (&scaler->tuned, gst_clv_kernel_request_cancel);
+  else if (!prepare_tuned (scaler, &plan, error))
     return FALSE;
-  if (!gst_clv_engine_runs_plain (scaler->engine)) {
-    g_clear_pointer (&scaler->plain, gst_clv_plain_scaler_free);
-    return TRUE;
+
+  if (gst_clv_kernel_request_poll (scaler->tuned, NULL)) {
+    g_clear_pointer (&scaler->plain, gst_clv_kernel_free);
+  } else {
+    scaler->plain_job = gst_clv_scale_plan_for_plain_kernel (&plan);
+    if (!(stays_plain ? gst_clv_kernel_ensure : gst_clv_kernel_ensure_plain) (
+            &scaler->plain, scaler->engine, scale_plain_cl, NULL, "scale_plainly", error))
+      return FALSE;
   }
 
-  if (!scaler->plain)
-    scaler->plain = gst_clv_plain_scaler_new (scaler->engine);
-  return gst_clv_plain_scaler_prepare (scaler->plain, conversion, error);
+  const gsize size = plan.table->len * sizeof (cl_int);
+  return reserve (scaler, &scaler->table, size, error) &&
+      gst_clv_block_write (scaler->table, plan.table->data, size, error);
+}
+
+static gboolean
+run_plain (GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+{
+  GstClvPlainJob *job = &scaler->plain_job;
+
+  memcpy (job->from, in->layout.components, sizeof job->from);
+  for (cl_int grid = 0; grid < 2 && job->targets[grid]; grid++) {
+    const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_WRITE (out->block),
+      GST_CLV_READ (scaler->table), GST_CLV_VALUE (*job), GST_CLV_VALUE (grid) };
+
+    if (!gst_clv_kernel_run_over (scaler->plain, job->to[grid].width, job->to[grid].height, args,
+            G_N_ELEMENTS (args), error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean
 gst_clv_scaler_run (
     GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
-  return scaler->plain ? gst_clv_plain_scaler_run (scaler->plain, in, out, error)
-                       : gst_clv_tuned_scaler_run (scaler->tuned, in, out, error);
+  if (scaler->plain)
+    return run_plain (scaler, in, out, error);
+
+  const GstClvPictureLayout from = gst_clv_picture_for_reading (&in->layout);
+  const GstClvPictureLayout to = gst_clv_picture_for_writing (&out->layout);
+  const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (from),
+    GST_CLV_WRITE (out->block), GST_CLV_VALUE (to), GST_CLV_READ (scaler->table),
+    GST_CLV_VALUE (scaler->job), GST_CLV_WRITE (scaler->scratch),
+    GST_CLV_UPDATE (scaler->claimed) };
+
+  return gst_clv_kernel_run (gst_clv_kernel_request_poll (scaler->tuned, NULL), &scaler->grid, args,
+      G_N_ELEMENTS (args), error);
 }

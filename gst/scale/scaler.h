@@ -5,7 +5,7 @@
 #pragma once
 
 #include "clvision/memory/frame.h"
-#include "plan.h"
+#include "conversion.h"
 
 G_BEGIN_DECLS
 

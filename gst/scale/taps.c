@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#include "common/resampling-filter.h"
+
 /* Weights below this are the zeros of a filter, but for rounding. */
 #define NEGLIGIBLE 1e-9
 
@@ -14,14 +16,6 @@ static const gint radii[] = {
   [GST_CLV_SCALE_BICUBIC] = 2,
   [GST_CLV_SCALE_LANCZOS] = 3,
 };
-
-/* The taps of one output, from the first to the last that counts. */
-typedef struct {
-  gint first;
-  gint count;
-  gint anchor;
-  guint stored_at;
-} Window;
 
 static gdouble
 evaluate (GstClvScaleMethod method, gdouble distance)
@@ -32,9 +26,8 @@ evaluate (GstClvScaleMethod method, gdouble distance)
     return 0;
   if (method == GST_CLV_SCALE_BILINEAR)
     return 1 - x;
-  if (method == GST_CLV_SCALE_BICUBIC)
-    return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : ((-0.5 * x + 2.5) * x - 4) * x + 2;
-  return x == 0 ? 1 : 3 * sin (G_PI * x) * sin (G_PI * x / 3) / (G_PI * G_PI * x * x);
+  return method == GST_CLV_SCALE_BICUBIC ? gst_clv_cubic_weight (x, 0, 0.5)
+                                         : gst_clv_lanczos_weight (x, radii[method]);
 }
 
 static gdouble
@@ -63,7 +56,7 @@ is_spare (const GstClvSampling *sampling, gint sample)
 
 /* Appends the weights of the output's @sample, not yet normalized. As in Pillow, the filter is cut
  * off at the edges, and widens by as much as the samples move apart. */
-static Window
+static GstClvTapWindow
 add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
 {
   const GstClvSampling *in = &resampling->in, *out = &resampling->out;
@@ -77,7 +70,7 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
   /* From here on, positions count the samples of the field from @low. */
   const gdouble exact = ((position - locate_first_sample (in)) / in->subsampling - low) / gap;
   const gdouble centre = CLAMP (exact, -0.5, last + 0.5);
-  Window window = { .stored_at = weights->len };
+  GstClvTapWindow window = { .stored_at = weights->len };
 
   if (resampling->method == GST_CLV_SCALE_NEAREST) {
     /* A tie goes to the sample that comes later in the output's direction. */
@@ -114,35 +107,34 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
   return window;
 }
 
-GstClvScaleTaps *
-gst_clv_scale_taps_new (const GstClvResampling *resampling)
+static void
+normalize (gdouble *weights, gint count)
 {
-  const GstClvRange inputs = resampling->in.samples, outputs = resampling->out.samples;
-  g_autoptr (GArray) weights = g_array_new (FALSE, TRUE, sizeof (gdouble));
-  g_autofree Window *windows = g_new (Window, outputs.length);
-  GstClvScaleTaps *taps = g_new0 (GstClvScaleTaps, 1);
+  gdouble sum = 0;
 
-  taps->length = outputs.length;
-  for (gint i = 0; i < outputs.length; i++) {
-    windows[i] = add_window (resampling, outputs.start + i, weights);
-    taps->n_taps = MAX (taps->n_taps, windows[i].count);
+  for (gint k = 0; k < count; k++)
+    sum += weights[k];
+  for (gint k = 0; k < count; k++)
+    weights[k] /= sum;
+}
+
+GstClvScaleTaps *
+gst_clv_scale_taps_new (const GstClvResampling *resampling, gint length)
+{
+  const gint start = resampling->out.samples.start, end = start + resampling->out.samples.length;
+  GstClvScaleTaps *taps = g_new (GstClvScaleTaps, 1);
+  GstClvTapWindow *windows = g_new0 (GstClvTapWindow, length);
+
+  *taps = (GstClvScaleTaps){ *resampling, length, 0, windows,
+    g_array_new (FALSE, TRUE, sizeof (gdouble)) };
+  for (gint i = start; i < end; i++) {
+    windows[i] = add_window (resampling, i, taps->weights);
+    normalize (&g_array_index (taps->weights, gdouble, windows[i].stored_at), windows[i].count);
+    taps->longest = MAX (taps->longest, windows[i].count);
   }
-
-  taps->firsts = g_new (gint, outputs.length);
-  taps->anchors = g_new (gint, outputs.length);
-  taps->weights = g_new0 (gfloat, (gsize) outputs.length * taps->n_taps);
-  for (gint i = 0; i < outputs.length; i++) {
-    const Window *window = &windows[i];
-    const gdouble *own = &g_array_index (weights, gdouble, window->stored_at);
-    const gint first = MIN (window->first, inputs.start + inputs.length - taps->n_taps);
-    gdouble sum = 0;
-
-    for (gint k = 0; k < window->count; k++)
-      sum += own[k];
-    for (gint k = 0; k < window->count; k++)
-      taps->weights[i * taps->n_taps + window->first - first + k] = (gfloat) (own[k] / sum);
-    taps->firsts[i] = first;
-    taps->anchors[i] = window->anchor;
+  for (gint i = 0; i < length; i++) {
+    if (i < start || i >= end)
+      windows[i].first = windows[i].anchor = windows[CLAMP (i, start, end - 1)].anchor;
   }
   return taps;
 }
@@ -150,18 +142,33 @@ gst_clv_scale_taps_new (const GstClvResampling *resampling)
 void
 gst_clv_scale_taps_free (GstClvScaleTaps *taps)
 {
-  g_free (taps->firsts);
-  g_free (taps->anchors);
-  g_free (taps->weights);
+  g_free (taps->windows);
+  g_array_unref (taps->weights);
   g_free (taps);
 }
 
-gboolean
-gst_clv_scale_taps_are_copies (const GstClvScaleTaps *taps)
+gfloat
+gst_clv_scale_taps_get_weight (const GstClvScaleTaps *taps, gint output, gint input)
 {
+  if (output >= taps->length)
+    return 0;
+
+  const GstClvTapWindow *window = &taps->windows[output];
+  const gint k = input - window->first;
+  return k >= 0 && k < window->count
+      ? (gfloat) g_array_index (taps->weights, gdouble, window->stored_at + k)
+      : 0;
+}
+
+gint
+gst_clv_scale_taps_find_direction (const GstClvScaleTaps *taps)
+{
+  const gint direction = taps->resampling.reverses ? -1 : 1;
+
   for (gint i = 0; i < taps->length; i++) {
-    if (taps->firsts[i] != taps->firsts[0] + i)
-      return FALSE;
+    if (taps->windows[i].count != 1 ||
+        taps->windows[i].first != taps->windows[0].first + direction * i)
+      return 0;
   }
-  return taps->n_taps == 1;
+  return direction;
 }

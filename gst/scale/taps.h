@@ -32,21 +32,31 @@ typedef struct {
   GstClvScaleMethod method;
 } GstClvResampling;
 
-/* Output i is the sum over k < n_taps of weights[i × n_taps + k] times input firsts[i] + k. All of
- * those inputs exist. anchors[i] is the one with the greatest weight. */
+/* The inputs of one output, from the first to the last that counts. */
 typedef struct {
+  gint first;
+  gint count;      /* 0 in a border. */
+  gint anchor;     /* The one with the greatest weight. A border has the nearest output's. */
+  guint stored_at; /* Where its weights start. */
+} GstClvTapWindow;
+
+typedef struct {
+  GstClvResampling resampling;
   gint length;
-  gint n_taps;
-  gint *firsts;
-  gint *anchors;
-  gfloat *weights;
+  gint longest; /* The greatest count. */
+  GstClvTapWindow *windows;
+  GArray *weights; /* Of doubles. */
 } GstClvScaleTaps;
 
-GstClvScaleTaps *gst_clv_scale_taps_new (const GstClvResampling *resampling);
+/* For the @length samples of the output's axis, borders included. */
+GstClvScaleTaps *gst_clv_scale_taps_new (const GstClvResampling *resampling, gint length);
 void gst_clv_scale_taps_free (GstClvScaleTaps *taps);
 
-/* Whether the outputs are consecutive inputs as they are. */
-gboolean gst_clv_scale_taps_are_copies (const GstClvScaleTaps *taps);
+/* Any @output and @input may be asked for, also those that do not exist. */
+gfloat gst_clv_scale_taps_get_weight (const GstClvScaleTaps *taps, gint output, gint input);
+
+/* 1 or -1 if the outputs are neighbouring inputs as they are, in that direction; otherwise 0. */
+gint gst_clv_scale_taps_find_direction (const GstClvScaleTaps *taps);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvScaleTaps, gst_clv_scale_taps_free)
 

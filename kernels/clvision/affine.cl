@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Affine maps of points (gst/clvision/filter/transform.h) and of colours
- * (gst/common/picture/color.h). */
+ * (gst/clvision/picture/color.h). */
 
 #include <pixel.cl>
 

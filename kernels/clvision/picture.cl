@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A frame of any format, read and written as R, G, B, A from 0 to 1 (gst/common/picture/picture.h).
+/* A frame of any format as R, G, B, A from 0 to 1, and how single pixels are read. <colors.cl>
+ * reads and writes runs of them.
  *
  * Each pixel takes the chroma sample that covers it, and a chroma sample is written as the mean
  * over the pixels that it covers. So a picture that is read and written again keeps its samples. */
@@ -9,11 +10,12 @@
 #include <pixel.cl>
 #include <vector.cl>
 
+/* GstClvPictureLayout. */
 typedef struct {
   Component at[4];
   Affine colors;
   int is_interlaced;
-  int unused;
+  int is_aligned; /* Whole runs have the alignment that a GPU's widest accesses need. */
 } PictureLayout;
 
 typedef struct {
@@ -21,14 +23,18 @@ typedef struct {
   global uchar *bytes;
   PictureLayout layout;
   /* Constants from the build options, by which the compiler drops the other formats' code. */
-  int sample, shift, max, components, step, chroma_step, x_shift, y_shift, maps_colors, byte_order;
+  int sample, shift, max, components, step, chroma_step, x_shift, y_shift, maps_colors, places;
+  /* A pixel that has been read already, with its neighbours, and is cheaper to take from here. */
+  bool has_known;
+  int2 known_at;
+  float4 known;
 } Picture;
 
 #define PICTURE(prefix, bytes, layout) \
   ((Picture){ (int2) ((layout).at[0].width, (layout).at[0].height), (global uchar *) (bytes), \
       layout, prefix##_SAMPLE, prefix##_SHIFT, prefix##_MAX, prefix##_COMPONENTS, prefix##_STEP, \
       prefix##_CHROMA_STEP, prefix##_X_SHIFT, prefix##_Y_SHIFT, prefix##_MAPS_COLORS, \
-      prefix##_BYTE_ORDER })
+      prefix##_PLACES })
 
 INLINE int
 sample_step (Picture picture, int component)
@@ -46,34 +52,41 @@ sample_address (Picture picture, int component, int x, int y)
       ((uint) y * at.stride + (uint) x * sample_step (picture, component));
 }
 
-INLINE global uint *
-word_address (Picture picture, int x, int y)
+/* The byte at which @component starts, among those from one sample to the next. */
+INLINE int
+find_place (Picture picture, int component)
 {
-  const Component first = picture.layout.at[0];
-
-  return (global uint *) (picture.bytes + first.offset - (picture.byte_order & 3)) +
-      ((uint) y * ((uint) first.stride / 4) + (uint) x);
+  return picture.places >> 4 * component & 15;
 }
 
-INLINE uint4
-word_shifts (Picture picture)
+/* Whether a pixel is four bytes. */
+INLINE bool
+has_words (Picture picture)
 {
-  const uint order = picture.byte_order;
+  return picture.sample == SAMPLE_U8 && picture.step == 4;
+}
 
-  return ((uint4) (order, order >> 4, order >> 8, order >> 12) & 3) * 8;
+/* The fields of 4:2:0 take turns at the chroma rows. */
+INLINE int
+find_chroma_row (Picture picture, int y)
+{
+  const int field = picture.layout.is_interlaced;
+
+  return picture.y_shift ? (y >> 1 & ~field) | (y & field) : y;
 }
 
 INLINE float4
-unpack_word (Picture picture, global const uint *word)
+load_word (Picture picture, int x, int y)
 {
+  global const uchar *word = sample_address (picture, 0, x, y) - find_place (picture, 0);
+  const uint4 at = (uint4) picture.places >> (uint4) (0, 4, 8, 12) & 3;
 #if NATIVE_VECTORS
   const float4 bytes = CONVERT (float, 4, *(global const uchar4 *) word);
-  const uint4 at = word_shifts (picture) / 8;
 
   return (float4) (bytes[at.x], bytes[at.y], bytes[at.z], bytes[at.w]);
 #else
   /* A GPU adds faster than it converts. */
-  return as_float4 (((uint4) *word >> word_shifts (picture) & 0xff) | 0x4b000000) - 0x1p23f;
+  return as_float4 (((uint4) * (global const uint *) word >> 8 * at & 0xff) | 0x4b000000) - 0x1p23f;
 #endif
 }
 
@@ -83,25 +96,15 @@ load_component (Picture picture, int component, int x, int y)
   return load_float (sample_address (picture, component, x, y), picture.sample, picture.shift);
 }
 
-INLINE void
-store_component (Picture picture, int component, int x, int y, float value)
-{
-  store_float (
-      sample_address (picture, component, x, y), picture.sample, picture.shift, picture.max, value);
-}
-
 /* In their own units. One component stands for all three colours, and a missing alpha is opaque. */
 INLINE float4
 load_samples (Picture picture, int x, int y)
 {
-  /* The fields of 4:2:0 take turns at the chroma rows. */
-  const int field = picture.layout.is_interlaced;
-  const int chroma_y = picture.y_shift ? (y >> 1 & ~field) | (y & field) : y;
-  const int chroma_x = x >> picture.x_shift;
+  const int chroma_x = x >> picture.x_shift, chroma_y = find_chroma_row (picture, y);
   float4 samples;
 
-  if (picture.byte_order) {
-    samples = unpack_word (picture, word_address (picture, x, y));
+  if (has_words (picture)) {
+    samples = load_word (picture, x, y);
   } else {
     samples = (float4) load_component (picture, 0, x, y);
     if (picture.components > 1)
@@ -126,19 +129,17 @@ decode_samples (Picture picture, float4 samples)
       : scaled;
 }
 
-INLINE float4
-encode_color (Picture picture, float4 color)
-{
-  const float4 scaled = color * (float) picture.max;
-
-  return picture.maps_colors ? (float4) (apply_affine (picture.layout.colors, color).xyz, scaled.w)
-                             : scaled;
-}
-
 /* Beyond the edge, the edge is repeated. */
 INLINE float4
 pixel_at (Picture picture, int2 at)
 {
+#ifdef __clang__
+  const bool is_known = at.x == picture.known_at.x & at.y == picture.known_at.y;
+
+  /* Only what the compiler can tell is worth it. Otherwise it drops the reading of @known. */
+  if (__builtin_constant_p (is_known) && is_known && picture.has_known)
+    return picture.known;
+#endif
   const int2 inside = CLAMPED (at, (int2) 0, picture.size - 1);
 
   return decode_samples (picture, load_samples (picture, inside.x, inside.y));
@@ -165,18 +166,4 @@ sample_at (Picture picture, float2 at)
       load_samples (picture, left, bottom), load_samples (picture, right, bottom), x - left);
 
   return decode_samples (picture, interpolate_samples (upper, lower, y - top));
-}
-
-/* The pixel of a picture that has words. */
-INLINE uint
-pack_word (Picture picture, float4 color)
-{
-  float4 samples = encode_color (picture, color);
-
-  if (picture.components < 4)
-    samples.w = picture.max;
-  samples = fmin (fmax (samples, 0.0f), 255.0f);
-  /* The sum's lowest bits are the rounded sample. */
-  const uint4 bytes = (as_uint4 (samples + 0x1p23f) & 0xff) << word_shifts (picture);
-  return bytes.x | bytes.y | bytes.z | bytes.w;
 }

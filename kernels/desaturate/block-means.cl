@@ -3,8 +3,8 @@
 /* Means over square blocks of a colour picture and its grey copy. A group takes the blocks that fit
  * in SPAN columns: it sums each column, then each block. */
 
+#include "../common/srgb.cl"
 #include "block-planes.cl"
-#include "srgb.cl"
 
 typedef struct {
   int size;

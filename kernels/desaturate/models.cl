@@ -3,8 +3,8 @@
 /* The ways of making grey that are fitted to the table of block means, and how far a block lies
  * from each. */
 
+#include "../common/srgb.cl"
 #include "block-planes.cl"
-#include "srgb.cl"
 
 /* GstClvModel, of gst/desaturate/model-stats.h. */
 enum {

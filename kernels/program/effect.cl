@@ -3,8 +3,7 @@
 /* Runs a user's effect() for every pixel. gst/program/effect.c puts FrameParams and LOAD_PARAMS
  * before this file, and the user's source after it, where the user's macros cannot harm it. */
 
-#include <lanes.cl>
-#include <picture.cl>
+#include <colors.cl>
 
 typedef struct {
   Picture input;
@@ -27,25 +26,38 @@ typedef struct {
 
 INLINE float4 effect (Frame f, int2 at);
 
-/* The first row that the chroma row @y covers, and the distance to the next. */
-INLINE int2
-find_rows (Picture out, int y)
-{
-  return OUT_Y_SHIFT && out.layout.is_interlaced ? (int2) ((y >> 1) * 4 + (y & 1), 2)
-                                                 : (int2) (y << OUT_Y_SHIFT, 1);
-}
-
-#if SHAPE_CPU
-#include "effect-cpu.cl"
+/* Unrolled, a run's pixels share whatever depends only on the row. */
+#if IS_SHORT
+#define CLV_PIXEL_LOOP UNROLL
 #else
-#include "effect-gpu.cl"
+#define CLV_PIXEL_LOOP NO_UNROLL
 #endif
+
+/* The effect's results for the run at (@x, @y). Pixels past the row's end repeat its last. */
+INLINE ClvColors
+clv_apply_effect (Frame f, int x, int y)
+{
+  const ClvWordLanes columns = { CLV_AS (uint, SMALLER (x + CLV_LANE_NUMBERS, f.size.x - 1)) };
+  ClvPixels inputs, results;
+
+  /* Most effects read the pixel that they make, and a whole run of those is cheap to read. */
+  f.input.has_known = READS_RUNS;
+  if (READS_RUNS)
+    inputs = clv_colors_to_pixels (clv_read_colors (f.input, x, y));
+  CLV_PIXEL_LOOP
+  for (int i = 0; i < CLV_RUN; i++) {
+    f.input.known_at = (int2) (columns.at[i], y);
+    f.input.known = READS_RUNS ? inputs.pixels[CLV_PIXEL_INDEX (i)] : 0;
+    results.pixels[CLV_PIXEL_INDEX (i)] = effect (f, f.input.known_at);
+  }
+  return clv_pixels_to_colors (results);
+}
 
 kernel void
 run_effect (global const uchar *restrict input, PictureLayout input_layout,
     global const uchar *restrict companion, PictureLayout companion_layout,
     global uchar *restrict output, PictureLayout output_layout, constant float4 *values,
-    FrameVariables variables, int columns, int rows)
+    FrameVariables variables)
 {
   const Picture out = PICTURE (OUT, output, output_layout);
   const Frame f = {
@@ -63,9 +75,8 @@ run_effect (global const uchar *restrict input, PictureLayout input_layout,
     LOAD_PARAMS (values),
   };
 
-  FOR_EACH_RUN (x, y, columns, rows)
-  {
-    make_run (f, out, x, y);
+  CLV_FOR_EACH_RUN_WITH (NO_UNROLL, run, out) {
+    clv_write_colors (&run, clv_apply_effect (f, run.x, run.y));
   }
 }
 

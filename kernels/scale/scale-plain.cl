@@ -1,140 +1,151 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Every conversion, in as little code as possible, so that it compiles quickly.
- *
- * A pass has one tile, and each of its bands takes two launches. The first filters each channel
- * down its columns into a plane of floats. The second filters those along the rows, mixes them and
- * stores the result. They share one kernel, since some drivers take long to link each. */
+/* Every conversion, in as little code as possible, so that it compiles quickly. Formats are
+ * arguments, so one program serves them all. Each output sample is summed straight from the input.
+ */
 
-#include "scale-plan.cl"
+#include "job.h"
 #include <lanes.cl>
+#include <subsampling.cl>
+
+typedef struct {
+  global const uchar *in;
+  global const int *table;
+  const GstClvPlainJob *plain;
+} Scaler;
 
 INLINE float
-load_source (global const uchar *in, const Job *job, const Source *source, int x, int y)
+load_sample (Scaler scaler, int c, int x, int y)
 {
-  const float value = source->role < ROLE_WEIGHT ? load_sample (in, job, source->own, x, y) : 1.0f;
-
-  if (source->role == ROLE_PLAIN)
-    return value;
-
-  const float alpha = source->is_subsampled
-      ? load_chroma_alpha (in, job, source->alpha, source->chroma, x, y)
-      : load_sample (in, job, source->alpha, x, y);
-  return value * ALPHA_TO_WEIGHT (job, alpha);
+  return load_float (scaler.in + sample_offset (scaler.plain->from[c], x, y),
+      scaler.plain->in_sample, scaler.plain->in_shift);
 }
 
-/* Makes @count values from the input column @x on, for the output row @y. */
-INLINE void
-filter_columns (global const uchar *in, const Job *job, const Source *source,
-    global const int *table, Axis axis, int x, int y, int count, global float *sums)
+/* A sample of chroma counts by the mean alpha of its pixels. */
+OUT_OF_LINE float
+load_weight (Scaler scaler, int grid, int x, int y)
 {
-  const int top = find_span (table, axis.spans, y / BAND_ROWS).x;
-  global const float *weights = (global const float *) table + axis.weights + y;
-  float anchors[LANES];
+  const Component alpha = scaler.plain->from[GST_CLV_ALPHA];
+  const int2 rows = find_pixel_rows (
+      y, grid && scaler.plain->from[1].height < alpha.height, scaler.plain->n_fields, alpha.height);
+  const int count = grid ? 4 : 1;
+  float sum = 0;
 
-  /* The anchor comes first, as the tap number -1. */
   NO_UNROLL
-  for (int k = -1; k < axis.n_taps; k++) {
-    const int row = top + (k < 0 ? table[axis.anchors + y] : table[axis.firsts + y] + k);
-    const float weight = k < 0 ? 0.0f : weights[k * axis.pitch];
+  for (int i = 0; i < count; i++)
+    sum += load_sample (scaler, GST_CLV_ALPHA, SMALLER ((x << grid) + i % 2, alpha.width - 1),
+        i / 2 ? rows.y : rows.x);
+  return GST_CLV_ALPHA_TO_WEIGHT (&scaler.plain->job, sum / count);
+}
+
+/* An infinite anchor would make NaN of its difference from itself. */
+INLINE float
+add_anchor (float sum, float anchor)
+{
+  return MAGNITUDE (anchor) == INFINITY ? anchor : anchor + sum;
+}
+
+/* Component @c of link @number, or its weight, at the output that lies @at across and down. */
+INLINE float
+resample (Scaler scaler, int number, int c, int2 at)
+{
+  const GstClvScaleLink *link = &scaler.plain->job.links[number];
+  global const float *weights = (global const float *) scaler.table;
+  const GstClvScaleWindow across =
+      ((global const GstClvScaleWindow *) (scaler.table + link->across.windows))[at.x];
+  const GstClvScaleWindow down =
+      ((global const GstClvScaleWindow *) (scaler.table + link->down.windows))[at.y];
+  const bool is_weighted = scaler.plain->weights_by_alpha;
+  float anchor_row = 0, rows = 0;
+
+  /* On both axes the anchor comes first, as tap number -1. */
+  NO_UNROLL
+  for (int j = -1; j < down.count; j++) {
+    const int y = j < 0 ? down.anchor : down.first + j;
+    float anchor = 0, sum = 0;
 
     NO_UNROLL
-    for (int i = 0; i < count; i++) {
-      const float value = load_source (in, job, source, x + i, row);
+    for (int i = -1; i < across.count; i++) {
+      const int x = i < 0 ? across.anchor : across.first + i;
+      float value = is_weighted && c == GST_CLV_ALPHA ? 1 : load_sample (scaler, c, x, y);
 
-      if (k < 0)
-        sums[i] = anchors[i] = value;
+      if (is_weighted)
+        value *= load_weight (scaler, number / 2, x, y);
+      if (i < 0)
+        anchor = value;
       else
-        sums[i] += weight * (value - anchors[i]);
+        sum += weights[link->across.weights + i * link->across.pitch + at.x] * (value - anchor);
     }
-  }
-}
-
-INLINE float
-filter_row (global const int *table, global const Axis *axis, int x, global const float *line)
-{
-  global const float *weights = (global const float *) table + axis->weights + x;
-  global const float *taps = line + table[axis->firsts + x];
-  const float anchor = line[table[axis->anchors + x]];
-  float sum = 0.0f;
-
-  NO_UNROLL
-  for (int k = 0; k < axis->n_taps; k++)
-    sum += weights[k * axis->pitch] * (taps[k] - anchor);
-  return anchor + sum;
-}
-
-/* @lines has a line of @pitch floats for each channel. */
-INLINE void
-finish_pixel (global uchar *out, const Job *job, global const int *table, global const Pass *pass,
-    int x, int y, global const float *lines, int pitch)
-{
-  float4 mixed = 0.0f;
-  float weight = 1.0f;
-  uint word = 0;
-
-  NO_UNROLL
-  for (int c = 0; c < pass->n_channels; c++) {
-    global const Channel *channel = &pass->channels[c];
-    const float4 gains =
-        (float4) (channel->gains[0], channel->gains[1], channel->gains[2], channel->gains[3]);
-    float value = filter_row (table, &channel->x, x, lines + c * pitch);
-
-    if (channel->role == ROLE_WEIGHTED)
-      value /= weight;
+    sum = add_anchor (sum, anchor);
+    if (j < 0)
+      anchor_row = sum;
     else
-      weight = value;
-    /* A NaN stays out of the targets that it has no share in. */
-    mixed += gains != 0.0f ? gains * value : (float4) 0.0f;
+      rows += weights[link->down.weights + j * link->down.pitch + at.y] * (sum - anchor_row);
   }
+  return add_anchor (rows, anchor_row);
+}
 
+/* Fills @values for the input's components that the sample (@x, @y) of the output's @grid needs. */
+OUT_OF_LINE void
+fetch (Scaler scaler, int grid, int x, int y, float values[4])
+{
+  const GstClvPlainJob *plain = scaler.plain;
+
+  /* Chroma's link goes first, so that the weight of the pixels' link stays as alpha. */
   NO_UNROLL
-  for (int t = 0; t < pass->n_targets; t++, mixed = mixed.yzwx) {
-    global const Target *target = &pass->targets[t];
-    const float value = mixed.x + target->bias;
+  for (int i = 2 * 4 - 1; i >= 0; i--) {
+    const int number = i / 4 * 2 + grid, c = i % 4;
 
-    word |= job->out_sample == SAMPLE_F32
-        ? as_uint (value)
-        : target->set_bits | (uint) CLAMPED (value, 0.0f, job->out_max) << target->bit;
-    if (target->word_size > 0) {
-      store_word (
-          out + sample_offset (target->place, job->transposes ? y : x, job->transposes ? x : y),
-          job, target->word_size, word);
-      word = 0;
-    }
+    if (!(plain->channels[number] >> c & 1))
+      continue;
+    values[c] = resample (scaler, number, c, plain->turns ? (int2) (y, x) : (int2) (x, y));
+    if (plain->weights_by_alpha && c == GST_CLV_ALPHA)
+      continue;
+    if (plain->weights_by_alpha)
+      values[c] /= values[GST_CLV_ALPHA];
+    if (plain->snap)
+      values[c] = values[c] + plain->snap - plain->snap;
+    if (plain->makes_finite)
+      values[c] = GST_CLV_MAKE_FINITE (&plain->job, values[c]);
   }
 }
 
-/* Filters the columns of the channel @number, which reads @own, or finishes the band if that is -1.
- * @lines has a line of @pitch floats for each channel of each row. */
+/* Makes the samples of one @grid of the output. */
 kernel void
-scale_plainly (global const uchar *in, Components components, global uchar *out,
-    global const int *table, Job job, global float *lines, int pitch, int band, int number,
-    Component own, int width, int height)
+scale_plainly (global const uchar *in, global uchar *out, global const int *table,
+    GstClvPlainJob given, int grid)
 {
-  global const Pass *pass = find_pass (table, &job, band);
-  global const Channel *channel = &pass->channels[LARGER (number, 0)];
-  const int top = (band - pass->first_band) * BAND_ROWS;
-  int weight = LARGER (number, 0);
+  const GstClvPlainJob *plain = &given;
+  const Scaler scaler = { in, table, plain };
+  const GstClvScaleJob *job = &plain->job;
+  const int *inside = job->picture[grid];
+  const int width = plain->to[grid].width;
 
-  while (pass->channels[weight].role == ROLE_WEIGHTED)
-    weight--;
-
-  const Source source = { own, components.at[ALPHA], components.at[1], channel->role,
-    pass->channels[weight].role == ROLE_CHROMA_WEIGHT };
-
-  FOR_EACH_RUN (x, y, width, height)
+  FOR_EACH_RUN (first, y, width, plain->to[grid].height)
   {
-    global float *row = lines + y * pass->n_channels * pitch;
-    const int count = SMALLER (LANES, width - x);
+    NO_UNROLL
+    for (int x = first; x < SMALLER (first + LANES, width); x++) {
+      const bool is_inside = x >= inside[0] && y >= inside[1] && x < inside[2] && y < inside[3];
+      float values[4];
 
-    if (number >= 0) {
-      filter_columns (in, &job, &source, table, channel->y,
-          find_span (table, channel->x.spans, 0).x + x, top + y, count, row + number * pitch + x);
-    } else {
+      if (is_inside)
+        fetch (scaler, grid, x, y, values);
       NO_UNROLL
-      for (int i = 0; i < count; i++)
-        finish_pixel (out, &job, table, pass, x + i, top + y, row, pitch);
+      for (int target = 0; target < 4; target++) {
+        float sum = is_inside ? job->biases[target] : job->border[target];
+
+        if (!(plain->targets[grid] >> target & 1))
+          continue;
+        NO_UNROLL
+        for (int c = 0; is_inside && c < 4; c++) {
+          if (job->gains[target][c] != 0)
+            sum += job->gains[target][c] * values[c];
+        }
+        store_integer (out + sample_offset (plain->to[target], x, y),
+            plain->out_sample == SAMPLE_F32 ? SAMPLE_U32 : plain->out_sample, plain->out_shift,
+            plain->out_sample == SAMPLE_F32 ? as_uint (sum)
+                                            : (uint) CLAMPED (sum, 0.0f, plain->out_max));
+      }
     }
   }
 }

@@ -38,6 +38,11 @@ def inputs(tmp_path_factory, need):
     (folder / "stereo.yaml").write_text("R: [1, 0, 0, 0, 1, 0, 0, 0, 1]\nT: [0.05, 0, 0]\n")
     (folder / "groundtruth.txt").write_text("100 0 0 0 0 0 0 1\n100.1 0.1 0 0 0 0 0 1\n")
     (folder / "depth.txt").write_text("100.02 depth-00000.png\n100.05 depth-00001.png\n")
+    (folder / "rgb.txt").write_text("100.025 color.png\n100.055 color.png\n")
+    (folder / "scan.ply").write_text(
+        "ply\nformat ascii 1.0\nelement vertex 100\n"
+        + "".join(f"property float {axis}\n" for axis in "xyz") + "end_header\n"
+        + "".join(f"{i % 10 / 100} {i // 10 / 100} 1\n" for i in range(100)))
     for block in (block for page in PAGES for block in blocks(page, "c")):
         if named := re.match(r"/\* ([\w-]+\.cl)\b", block):
             (folder / named[1]).write_text(block)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <gst/clvision/gstclvlayout.h>
+#include <gst/clvision/gstclvpicture.h>
 
 G_BEGIN_DECLS
 
@@ -12,7 +13,6 @@ G_BEGIN_DECLS
 
 #define GST_CLV_PLANAR_YUV_FORMATS \
   "I420, YV12, Y42B, Y444, NV12, NV21, I420_10LE, I422_10LE, Y444_10LE, A444_10LE, P010_10LE"
-#define GST_CLV_YUV_FORMATS GST_CLV_PLANAR_YUV_FORMATS ", YUY2, UYVY, AYUV"
 #define GST_CLV_USUAL_FORMATS GST_CLV_YUV_FORMATS ", " GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS
 /* List these after the others, so that a source that can make anything does not choose them. */
 #define GST_CLV_RARE_FORMATS \

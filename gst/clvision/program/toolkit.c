@@ -7,10 +7,12 @@
 #include "affine.cl.h"
 #include "border.cl.h"
 #include "cloud.cl.h"
+#include "colors.cl.h"
 #include "lane-loads.cl.h"
 #include "lanes.cl.h"
 #include "picture.cl.h"
 #include "pixel.cl.h"
+#include "samples.cl.h"
 #include "segments.cl.h"
 #include "subsampling.cl.h"
 #include "vector.cl.h"
@@ -25,10 +27,12 @@ static const struct {
   { "affine.cl", affine_cl },
   { "border.cl", border_cl },
   { "cloud.cl", cloud_cl },
+  { "colors.cl", colors_cl },
   { "lane-loads.cl", lane_loads_cl },
   { "lanes.cl", lanes_cl },
   { "picture.cl", picture_cl },
   { "pixel.cl", pixel_cl },
+  { "samples.cl", samples_cl },
   { "segments.cl", segments_cl },
   { "subsampling.cl", subsampling_cl },
   { "vector.cl", vector_cl },

@@ -2,7 +2,7 @@
 
 #include "matte.h"
 
-#include "common/picture/color.h"
+#include "clvision/picture/color.h"
 #include "kernels/common/mask/mask-args.h"
 #include "matte.cl.h"
 

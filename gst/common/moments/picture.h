@@ -7,7 +7,7 @@
 #include <math.h>
 
 #include "clvision/memory/frame.h"
-#include "common/picture/color.h"
+#include "clvision/picture/color.h"
 
 G_BEGIN_DECLS
 

@@ -64,14 +64,14 @@ pick_format (GRand *random, gchar **formats, gboolean is_interlaced)
   return g_string_free (format, FALSE);
 }
 
-GST_START_TEST (random_conversions_match_the_reference)
+/* Sides are at least @least, which is a multiple of 4, and under @least + @most. */
+static void
+check_random_conversions (guint seed, gint count, gint least, gint most)
 {
   static const GstVideoOrientationMethod flips[] = { GST_VIDEO_ORIENTATION_IDENTITY,
     GST_VIDEO_ORIENTATION_180, GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT };
-  g_autoptr (GRand) random = g_rand_new_with_seed (2);
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   g_auto (GStrv) formats = g_strsplit (FORMATS, ", ", -1);
-  const gint most = clv_test_is_simulated () ? 20 : 40;
-  const gint count = clv_test_is_simulated () ? 12 : clv_test_is_thorough () ? 600 : 120;
 
   for (gint i = 0; i < count; i++) {
     const gboolean is_interlaced = i % 6 == 5;
@@ -82,8 +82,9 @@ GST_START_TEST (random_conversions_match_the_reference)
     gint sizes[4];
 
     for (guint k = 0; k < 4; k++)
-      sizes[k] = k % 2 ? rows * g_rand_int_range (random, 1, most / rows)
-                       : g_rand_int_range (random, 1, most);
+      sizes[k] = least +
+          (k % 2 ? rows * g_rand_int_range (random, 1, most / rows)
+                 : g_rand_int_range (random, 1, most));
     scaling.direction = is_interlaced ? flips[i / 6 % 4]
                                       : (GstVideoOrientationMethod) g_rand_int_range (random, 0, 8);
     for (guint axis = 0; i % 5 < 2 && axis < 2; axis++) {
@@ -95,7 +96,73 @@ GST_START_TEST (random_conversions_match_the_reference)
       if (g_rand_int_range (random, 0, 4) == 0 && !(axis && is_interlaced))
         sizes[axis + 2] = scaling.crop[2] ? scaling.crop[axis + 2] : sizes[axis];
     }
+    /* The tuned kernel has ways of its own for a picture that keeps, doubles or halves its size. */
+    if (least > 0 && i % 5 > 2) {
+      const gint ratio = g_rand_int_range (random, 0, 4);
+
+      scaling.direction = flips[g_rand_int_range (random, 0, 8) % 5 % 4];
+      for (guint axis = 0; axis < 2; axis++) {
+        sizes[axis + 2] = sizes[axis] * (ratio == 0 ? 2 : 1);
+        sizes[axis] *= ratio == 1 ? 2 : 1;
+      }
+    }
     check_random_picture (from, sizes[0], sizes[1], to, sizes[2], sizes[3], &scaling, random);
+  }
+}
+
+GST_START_TEST (random_conversions_match_the_reference)
+{
+  const gint most = clv_test_is_simulated () ? 20 : 40;
+  const gint count = clv_test_is_simulated () ? 12 : clv_test_is_thorough () ? 600 : 120;
+
+  check_random_conversions (2, count, 0, most);
+}
+GST_END_TEST;
+
+/* Each of these builds a program. CLV_TEST_CONVERSIONS asks for more, where that is quick. */
+GST_START_TEST (random_tuned_conversions_match_the_reference)
+{
+  const gchar *asked = g_getenv ("CLV_TEST_CONVERSIONS");
+  const gint count = asked       ? (gint) g_ascii_strtoll (asked, NULL, 10)
+      : clv_test_is_simulated () ? 2
+      : clv_test_is_thorough ()  ? 12
+                                 : 2;
+
+  check_random_conversions (5, count, 64, 32);
+}
+GST_END_TEST;
+
+/* One conversion for each way of the tuned kernel, on frames that are not tiny. Rows end with a
+ * part of a run. The first few are all that the quick tests have time to compile. */
+GST_START_TEST (each_tuned_way_matches_the_reference)
+{
+  static const struct {
+    const gchar *from;
+    gint width, height;
+    const gchar *to;
+    gint new_width, new_height;
+    ClvScaling scaling;
+  } cases[] = {
+    { "NV12, colorimetry=bt709, chroma-site=mpeg2", 133, 33, "BGRA", 133, 33, { "bicubic" } },
+    { "RGB", 135, 34, "I420", 135, 34, { "bicubic" } },
+    { "RGBA", 100, 45, "ARGB", 31, 66, { "bicubic", .direction = GST_VIDEO_ORIENTATION_90R } },
+    { "P010_10LE", 132, 33, "YUY2", 132, 33,
+        { "bicubic", .direction = GST_VIDEO_ORIENTATION_180 } },
+    { "I420", 134, 33, "NV21", 134, 33, { "bicubic" } },
+    { "UYVY", 133, 33, "UYVY", 266, 66, { "lanczos" } },
+    { "BGRx", 134, 36, "RGB", 67, 18, { "lanczos" } },
+    { "A420", 133, 33, "Y210", 133, 33, { "nearest", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
+    { "ARGB64", 133, 33, "F32x3", 120, 30, { "bilinear", { 5, 2, 120, 30 } } },
+    { "F32x3", 133, 33, "Y41B", 90, 41, { "bicubic" } },
+    { "A420", 133, 33, "F32x4", 90, 41, { "bicubic" } },
+    { "RGBA", 48, 96, "I420, pixel-aspect-ratio=1/1", 100, 50,
+        { "bicubic", .has_borders = TRUE, .picture = { 37, 0, 25, 50 } } },
+  };
+  g_autoptr (GRand) random = g_rand_new_with_seed (6);
+
+  for (guint i = 0; i < (clv_test_is_thorough () ? G_N_ELEMENTS (cases) : 4); i++) {
+    check_random_picture (cases[i].from, cases[i].width, cases[i].height, cases[i].to,
+        cases[i].new_width, cases[i].new_height, &cases[i].scaling, random);
   }
 }
 GST_END_TEST;
@@ -324,6 +391,8 @@ scale_values_suite (void)
 
   tcase_add_checked_fixture (values, open_context, close_context);
   tcase_add_test (values, random_conversions_match_the_reference);
+  tcase_add_test (values, random_tuned_conversions_match_the_reference);
+  tcase_add_test (values, each_tuned_way_matches_the_reference);
   clv_test_add_large (values, every_format_goes_to_rgba_and_back);
   tcase_add_test (values, wide_pictures_have_no_seams);
   tcase_add_test (values, borders_keep_the_aspect_ratio);

@@ -1,4 +1,0 @@
-sources += files(
-  'color.c',
-  'picture.c',
-)

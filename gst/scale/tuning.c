@@ -1,0 +1,384 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "tuning.h"
+
+#include <gst/clvision/gstclvpicture.h>
+#include <math.h>
+
+#include "clvision/context/device.h"
+#include "clvision/program/kernel.h"
+#include "kernels/clvision/run-lengths.h"
+
+static gint
+knob (const gchar *name, gint usual)
+{
+  return g_getenv (name) ? atoi (g_getenv (name)) : usual;
+}
+
+/* Beyond so many taps, plain sums of floats lose more than rounding can hide. */
+#define MAX_PLAIN_TAPS 64
+#define MAX_TOGETHER 4
+
+typedef struct {
+  GstClvScaleWay way;
+  gboolean is_mirrored;
+  gint rows_together;
+  gint columns_together;
+  gint batch;
+  GstClvRegularAxis regular;
+} LinkShape;
+
+/* What suits the slowest way among a conversion's links. Pairs are across and down. */
+typedef struct {
+  gint tile[2];       /* The most output pixels. */
+  gint scratch_bytes; /* A GPU's local memory, or what a CPU's cache should hold. */
+  guint gpu_items;
+} Limits;
+
+typedef struct {
+  GstClvScalePlan *plan;
+  const GstClvConversion *conversion;
+  gboolean is_cpu;
+  gint run;
+  gboolean crop_moves;
+  gboolean has_borders;
+  gboolean has_anchors;
+  LinkShape shapes[GST_CLV_SCALE_LINKS];
+} Tuner;
+
+static gint
+count_bits (guint bits)
+{
+  return bits ? (gint) (bits & 1) + count_bits (bits >> 1) : 0;
+}
+
+/* How many pixels share a sample of the link's output, along the input's @axis. */
+static gint
+get_subsampling (const Tuner *tuner, guint link, guint axis)
+{
+  return gst_clv_get_subsampling (
+      &tuner->conversion->out, link % 2, axis ^ tuner->conversion->geometry.orientation.transposes);
+}
+
+static gint
+choose_together (const Tuner *tuner, const GstClvScaleTaps *taps, gint most)
+{
+  if (taps->longest == 1 &&
+      (!tuner->crop_moves || taps->resampling.method == GST_CLV_SCALE_NEAREST))
+    return 0;
+  return tuner->has_anchors ? 1 : most;
+}
+
+static LinkShape
+choose_shape (const Tuner *tuner, guint link)
+{
+  const GstClvConversion *conversion = tuner->conversion;
+  const GstClvScalePath *path = &tuner->plan->paths[link];
+  const gint n_channels = count_bits (path->channels);
+  const gboolean is_upright =
+      !conversion->geometry.orientation.transposes && !tuner->has_borders && !tuner->crop_moves;
+  /* The sums of a group's rows must fit the registers. */
+  const gint most_rows = tuner->is_cpu ? knob (n_channels > 2      ? "R3"
+                                                 : n_channels == 2 ? "R2"
+                                                                   : "R1",
+                                             MAX_TOGETHER / n_channels)
+                                       : knob (n_channels > 2 ? "R3" : "R1", MAX_TOGETHER);
+  LinkShape shape = {
+    .way = GST_CLV_WAY_GENERAL,
+    .rows_together = choose_together (tuner, path->down, most_rows),
+    .columns_together = choose_together (tuner, path->across, MAX_TOGETHER),
+    .batch = tuner->is_cpu ? 1 : knob (n_channels > 2 ? "B3" : "B1", 4),
+  };
+
+  if (is_upright && !gst_clv_conversion_weights_by_alpha (conversion) &&
+      gst_clv_scale_taps_find_direction (path->across) &&
+      gst_clv_scale_taps_find_direction (path->down))
+    return (LinkShape){ GST_CLV_WAY_DIRECT, path->across->resampling.reverses };
+
+  if (is_upright && !tuner->has_anchors && get_subsampling (tuner, link, 0) <= 2 &&
+      conversion->geometry.crop[0].length == conversion->in.width && knob ("REG", 1) &&
+      gst_clv_regular_axis_init (&shape.regular, path->across))
+    shape.way = GST_CLV_WAY_REGULAR;
+  else
+    shape.regular = (GstClvRegularAxis){ 1, 1 };
+  return shape;
+}
+
+/* The input columns that the link needs for @count outputs from @first on, from a whole run on. */
+static GstClvRange
+find_span (const Tuner *tuner, guint link, gint first, gint count)
+{
+  const GstClvScaleTaps *taps = tuner->plan->paths[link].across;
+  const GstClvRegularAxis *axis = &tuner->shapes[link].regular;
+  GstClvRange span = gst_clv_scale_axis_find_span (taps, first, count);
+
+  if (tuner->shapes[link].way == GST_CLV_WAY_REGULAR) {
+    span.start = first * axis->stride / axis->phases + axis->offset;
+    span.length =
+        (MIN (count, taps->length - first) - 1) * axis->stride / axis->phases + axis->n_taps;
+  }
+
+  const gint skip = span.start & (tuner->run - 1);
+  return (GstClvRange){ span.start - skip, span.length + skip };
+}
+
+/* Lays out the scratch space of the job's tile. */
+static void
+lay_out_scratch (Tuner *tuner)
+{
+  GstClvScaleJob *job = &tuner->plan->job;
+  const guint turns = tuner->conversion->geometry.orientation.transposes;
+  const gint run = tuner->run;
+
+  job->scratch_size = 0;
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const GstClvScalePath *path = &tuner->plan->paths[i];
+    const gint size[] = { job->tile[0] / get_subsampling (tuner, i, 0),
+      job->tile[1] / get_subsampling (tuner, i, 1) };
+    const gint n_channels = count_bits (path->channels);
+    GstClvScaleLink *link = &job->links[i];
+    gint longest = 0;
+
+    if (tuner->shapes[i].way == GST_CLV_WAY_DIRECT)
+      continue;
+    for (gint first = 0; first < path->across->length; first += size[0])
+      longest = MAX (longest, GST_ROUND_UP_N (find_span (tuner, i, first, size[0]).length, run));
+
+    /* The odd pitches spread rows over a GPU's banks and a CPU's cache. */
+    if (tuner->shapes[i].way == GST_CLV_WAY_GENERAL) {
+      link->columns = job->scratch_size;
+      link->column_pitch = ((longest + (tuner->is_cpu ? 0 : longest / 8)) | 1) * run;
+      job->scratch_size += n_channels * size[1] / run * link->column_pitch;
+      link->line_pitch = size[turns] | (tuner->is_cpu ? run : 0);
+    } else {
+      link->line_pitch = GST_ROUND_UP_N (longest, 2 * run) + 2 * run;
+    }
+    link->lines = job->scratch_size;
+    link->channel_pitch = size[!turns] * link->line_pitch;
+    job->scratch_size += n_channels * link->channel_pitch + run;
+  }
+}
+
+static GstClvScaleWay
+find_slowest_way (const Tuner *tuner)
+{
+  GstClvScaleWay slowest = GST_CLV_WAY_DIRECT;
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++)
+    slowest = MAX (slowest, tuner->shapes[i].way);
+  return slowest;
+}
+
+static Limits
+choose_limits (const Tuner *tuner, const GstClvEngine *engine)
+{
+  static const Limits cpu[] = {
+    [GST_CLV_WAY_DIRECT] = { { GST_CLV_MAX_SIDE, 16 }, 0 },
+    [GST_CLV_WAY_REGULAR] = { { 2048, 4 }, 128 << 10 },
+    [GST_CLV_WAY_GENERAL] = { { 1024, 16 }, 256 << 10 },
+    { { 256, 64 }, 256 << 10 },
+  };
+  static const Limits gpu[] = {
+    [GST_CLV_WAY_DIRECT] = { { 256, 8 }, 16, 128 },
+    [GST_CLV_WAY_REGULAR] = { { 256, 16 }, 16 << 10, 128 },
+    [GST_CLV_WAY_GENERAL] = { { 256, 16 }, 24 << 10, 128 },
+    { { 64, 32 }, 24 << 10, 128 },
+  };
+  const guint kind = find_slowest_way (tuner) + tuner->conversion->geometry.orientation.transposes;
+  Limits limits = (tuner->is_cpu ? cpu : gpu)[kind];
+
+  limits.tile[0] = knob ("TW", limits.tile[0]);
+  limits.tile[1] = knob ("TH", limits.tile[1]);
+  limits.gpu_items = knob ("ITEMS", limits.gpu_items);
+  if (kind)
+    limits.scratch_bytes = knob ("KB", limits.scratch_bytes >> 10) << 10;
+  /* Drivers keep a little local memory for themselves. */
+  if (!tuner->is_cpu)
+    limits.scratch_bytes =
+        (gint) MIN ((guint64) limits.scratch_bytes, engine->info->local_memory - 256);
+  return limits;
+}
+
+/* Chooses the largest tile within the @limits. Returns FALSE if even the least is beyond them. */
+static gboolean
+choose_tile (Tuner *tuner, const Limits *limits)
+{
+  GstClvScaleJob *job = &tuner->plan->job;
+  const GstClvLayout *out = &tuner->conversion->out;
+  const guint turns = tuner->conversion->geometry.orientation.transposes;
+  const gint sides[] = { turns ? out->height : out->width, turns ? out->width : out->height };
+  /* A tile has whole cells of each link, and starts at a whole run of a line. */
+  gint units[] = { tuner->run * get_subsampling (tuner, 1, 0),
+    MAX_TOGETHER * get_subsampling (tuner, 1, 1) };
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    if (tuner->shapes[i].way == GST_CLV_WAY_GENERAL)
+      units[1] = MAX (units[1], tuner->run * get_subsampling (tuner, i, 1));
+    if (tuner->shapes[i].way == GST_CLV_WAY_REGULAR)
+      units[0] = MAX (
+          units[0], tuner->run * get_subsampling (tuner, i, 0) * tuner->shapes[i].regular.phases);
+  }
+  for (guint axis = 0; axis < 2; axis++)
+    job->tile[axis] = GST_ROUND_UP_N (MIN (limits->tile[axis], sides[axis]), units[axis]);
+
+  for (;;) {
+    lay_out_scratch (tuner);
+    if (job->scratch_size * sizeof (cl_float) <= (gsize) limits->scratch_bytes)
+      break;
+    /* Narrow tiles filter many columns twice, so flat ones come first. */
+    if (job->tile[1] > units[1] && job->tile[0] <= MAX (2 * job->tile[1], units[0]))
+      job->tile[1] -= units[1];
+    else if (job->tile[0] > units[0])
+      job->tile[0] = (job->tile[0] - MAX (job->tile[0] / 16, 1)) / units[0] * units[0];
+    else
+      break;
+  }
+  for (guint axis = 0; axis < 2; axis++)
+    job->n_tiles[axis] = (cl_int) gst_clv_divide_up (sides[axis], job->tile[axis]);
+  /* Neighbouring rows of tiles share input rows, which should stay with one core. */
+  job->tiles_per_claim = job->n_tiles[0] * MAX (knob ("CLAIM", 32) / job->tile[1], 1);
+  return job->scratch_size * sizeof (cl_float) <= (gsize) limits->scratch_bytes;
+}
+
+static void
+add_link (Tuner *tuner, guint i)
+{
+  GstClvScalePlan *plan = tuner->plan;
+  const GstClvScalePath *path = &plan->paths[i];
+  const LinkShape *shape = &tuner->shapes[i];
+  const gint subsampling = get_subsampling (tuner, i, 0), width = plan->job.tile[0] / subsampling;
+  GstClvScaleLink *link = &plan->job.links[i];
+
+  if (shape->way == GST_CLV_WAY_DIRECT) {
+    link->x = path->across->windows[0].first;
+    link->y = path->down->windows[0].first;
+    link->row_step = gst_clv_scale_taps_find_direction (path->down);
+    if ((link->x + shape->is_mirrored) % (tuner->run / subsampling) != 0)
+      plan->job.reads_whole_runs = FALSE;
+    return;
+  }
+
+  link->down =
+      gst_clv_scale_axis_add (plan->table, path->down, MAX (shape->rows_together, 1), shape->batch);
+  if (shape->way == GST_CLV_WAY_REGULAR)
+    gst_clv_regular_axis_add (
+        plan->table, path->across, &shape->regular, tuner->run, tuner->run / subsampling, link);
+  else
+    link->across =
+        gst_clv_scale_axis_add (plan->table, path->across, MAX (shape->columns_together, 1), 1);
+
+  link->spans = gst_clv_scale_table_grow (plan->table, 2 * (gsize) plan->job.n_tiles[0]);
+  for (gint tile = 0; tile < plan->job.n_tiles[0]; tile++) {
+    const GstClvRange span = find_span (tuner, i, tile * width, width);
+
+    g_array_index (plan->table, cl_int, link->spans + 2 * tile) = span.start;
+    g_array_index (plan->table, cl_int, link->spans + 2 * tile + 1) = span.length;
+  }
+}
+
+/* Which gains are not 0, which outputs are inputs as they are, and whether any is rounded. */
+static void
+define_mixing (const Tuner *tuner, GString *options)
+{
+  const GstClvScalePlan *plan = tuner->plan;
+  const GstClvLayout *in = &tuner->conversion->in, *out = &tuner->conversion->out;
+  const gboolean is_video = gst_clv_layout_is_video (in);
+  const gboolean is_alike = is_video ? gst_clv_layout_is_video (out) : in->sample == out->sample;
+  guint gains = 0, copies = 0;
+
+  for (guint t = 0; t < out->n_components; t++) {
+    const guint link = 2 * (gst_clv_get_subsampling (in, t, 0) > 1) + (plan->targets[1] >> t & 1);
+
+    for (guint c = 0; c < 4; c++)
+      gains |= (guint) (plan->job.gains[t][c] != 0) << (4 * t + c);
+    if (is_alike && tuner->shapes[link].way == GST_CLV_WAY_DIRECT &&
+        gst_clv_color_map_keeps (&tuner->conversion->colors, t))
+      copies |= 1U << t;
+  }
+  g_string_append_printf (options, " -DGAINS=%#x -DCOPIES=%#x -DSNAPS=%d", gains, copies,
+      is_video && !gst_clv_color_map_is_identity (&tuner->conversion->colors, out->n_components));
+}
+
+static gchar *
+make_options (const Tuner *tuner, gint local_bytes)
+{
+  const GstClvConversion *conversion = tuner->conversion;
+  GString *options = g_string_new (NULL);
+  gint max_batch = 1, regular_taps = 0;
+  guint ways = 0;
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const LinkShape *shape = &tuner->shapes[i];
+    const GstClvRegularAxis *axis = &shape->regular;
+    const struct {
+      const gchar *name;
+      guint value;
+    } macros[] = {
+      { "CHANNELS", tuner->plan->paths[i].channels },
+      { "WAY", shape->way },
+      { "MIRRORED", shape->is_mirrored },
+      { "ROWS", shape->rows_together },
+      { "COLUMNS", shape->columns_together },
+      { "BATCH", shape->batch },
+      { "STRIDE", MAX (axis->stride, 1) },
+      { "PHASES", MAX (axis->phases, 1) },
+      { "SKIP", axis->offset & (tuner->run - 1) },
+      { "TAPS", axis->used[0] | axis->used[1] << 16 },
+    };
+
+    for (guint k = 0; k < G_N_ELEMENTS (macros); k++)
+      g_string_append_printf (options, " -DLINK%u_%s=%u", i, macros[k].name, macros[k].value);
+    if (shape->is_mirrored)
+      g_string_append (options, " -DCLV_MIRRORS");
+    ways |= (tuner->plan->paths[i].channels ? 1U : 0) << shape->way;
+    regular_taps = MAX (regular_taps, axis->n_taps);
+    max_batch = MAX (max_batch, shape->batch);
+  }
+  g_string_append_printf (options,
+      " -DWAYS=%u -DREGULAR_TAPS=%d -DMAX_BATCH=%d -DTURNS=%d -DHAS_BORDERS=%d -DHAS_ANCHORS=%d "
+      "-DWEIGHTS_BY_ALPHA=%d "
+      "-DHAS_LOCAL_SCRATCH=%d -DLOCAL_FLOATS=%d",
+      ways, regular_taps, max_batch, conversion->geometry.orientation.transposes,
+      tuner->has_borders, tuner->has_anchors, gst_clv_conversion_weights_by_alpha (conversion),
+      local_bytes > 0, local_bytes / (gint) sizeof (cl_float));
+  define_mixing (tuner, options);
+  gst_clv_picture_define (&conversion->in, "IN", options);
+  gst_clv_picture_define (&conversion->out, "OUT", options);
+  if (g_getenv ("XOPT"))
+    g_string_append_printf (options, " %s", g_getenv ("XOPT"));
+  return g_string_free (options, FALSE);
+}
+
+GstClvScaleTuning
+gst_clv_scale_plan_tune (GstClvScalePlan *plan, const GstClvEngine *engine, gboolean crop_moves)
+{
+  const GstClvConversion *conversion = plan->conversion;
+  const GstClvRange *picture = conversion->geometry.picture;
+  const gboolean is_cpu = engine->shape == GST_CLV_SHAPE_CPU;
+  Tuner tuner = { plan, conversion, is_cpu, is_cpu ? CLV_CPU_RUN : CLV_GPU_RUN, crop_moves,
+    .has_borders = crop_moves || picture[0].length < conversion->out.width ||
+        picture[1].length < conversion->out.height,
+    /* An array's huge numbers and NaN must not reach the other outputs of a group. */
+    .has_anchors = !gst_clv_layout_is_video (&conversion->in) };
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const GstClvScalePath *path = &plan->paths[i];
+
+    tuner.has_anchors |=
+        path->channels && MAX (path->across->longest, path->down->longest) > MAX_PLAIN_TAPS;
+  }
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    if (plan->paths[i].channels)
+      tuner.shapes[i] = choose_shape (&tuner, i);
+  }
+
+  const Limits limits = choose_limits (&tuner, engine);
+  const gboolean is_local = choose_tile (&tuner, &limits) && !is_cpu;
+  plan->job.reads_whole_runs = TRUE;
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    if (plan->paths[i].channels)
+      add_link (&tuner, i);
+  }
+  return (GstClvScaleTuning){ make_options (&tuner, is_local ? limits.scratch_bytes : 0),
+    MAX (limits.gpu_items, 1), is_local };
+}

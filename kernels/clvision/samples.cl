@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Runs of a picture's samples, in their own units, for any format.
+ *
+ * A picture has one grid of samples, or a second for subsampled chroma. A set of components is a
+ * mask of bits, within one grid. */
+
+#include "units.cl"
+#include <picture.cl>
+#include <subsampling.cl>
+
+#define CLV_CHROMA 6
+
+/* Neighbours in one row of a grid. */
+typedef struct {
+  int x;
+  int y;
+  int lanes;        /* CLV_RUN, or as many chroma samples as that many pixels have. */
+  bool is_whole;    /* All those lanes lie in the row, at an address that the shape can take. */
+  bool is_mirrored; /* The lanes go leftwards from @x. Only for reading, with CLV_MIRRORS. */
+} ClvRun;
+
+/* The components of @grid. Padding counts as a fourth. */
+INLINE int
+clv_grid_components (Picture picture, int grid)
+{
+  const int all = has_words (picture) ? 15 : (1 << picture.components) - 1;
+  const int subsampled = picture.x_shift ? CLV_CHROMA : 0;
+
+  return grid ? subsampled : all & ~subsampled;
+}
+
+/* Whether the CLV_RUN pixels from @x on make a whole run. */
+INLINE bool
+clv_is_whole (Picture picture, int x)
+{
+  return x + CLV_RUN <= picture.size.x && (SHAPE_CPU || picture.layout.is_aligned);
+}
+
+/* The components that lie in the same units as component @c, which is one of them. */
+INLINE int
+clv_find_sharers (Picture picture, int c)
+{
+  const int size = SAMPLE_SIZE (picture.sample);
+
+  if (picture.step >= picture.components * size)
+    return 15;
+  return (1 << c & CLV_CHROMA) && picture.chroma_step > size ? CLV_CHROMA : 1 << c;
+}
+
+INLINE global uchar *
+clv_unit_address (Picture picture, int c, int x, int y)
+{
+  return sample_address (picture, c, x, y) - find_place (picture, c);
+}
+
+/* The @lanes units up to @address, from the last to the first. */
+INLINE ClvUnits
+clv_load_mirrored_run (global const uchar *address, int step, int lanes)
+{
+#define BACK_FROM(last, i) ((i) <= (last) ? (last) - (i) : (i))
+#define MIRRORED(i) BACK_FROM (CLV_RUN - 1, i)
+#define HALF_MIRRORED(i) BACK_FROM (CLV_RUN / 2 - 1, i)
+#define QUARTER_MIRRORED(i) BACK_FROM (CLV_RUN / 4 - 1, i)
+  ClvUnits units = clv_load_whole_run (address - (lanes - 1) * step, step, lanes);
+
+  UNROLL
+  for (int i = 0; i < CLV_UNIT_WORDS; i++) {
+    const ClvWords words = units.words[i];
+
+    units.words[i] = lanes == CLV_RUN ? CLV_SHUFFLE (uint, words, words, MIRRORED)
+        : lanes == CLV_RUN / 2        ? CLV_SHUFFLE (uint, words, words, HALF_MIRRORED)
+                                      : CLV_SHUFFLE (uint, words, words, QUARTER_MIRRORED);
+  }
+  return units;
+#undef QUARTER_MIRRORED
+#undef HALF_MIRRORED
+#undef MIRRORED
+#undef BACK_FROM
+}
+
+INLINE ClvUnits
+clv_load_units (Picture picture, int c, ClvRun run)
+{
+  const int step = sample_step (picture, c);
+  global const uchar *address = clv_unit_address (picture, c, run.x, run.y);
+
+#ifdef CLV_MIRRORS
+  if (run.is_mirrored)
+    return run.is_whole ? clv_load_mirrored_run (address, step, run.lanes)
+                        : clv_load_some_units (address, step, -step, run.x + 1);
+#endif
+  return run.is_whole
+      ? clv_load_whole_run (address, step, run.lanes)
+      : clv_load_some_units (address, step, step, picture.layout.at[c].width - run.x);
+}
+
+/* For each of the @components, the words that its samples lie in. */
+INLINE void
+clv_read_words (Picture picture, int components, ClvRun run, ClvWords words[4])
+{
+  ClvUnits units;
+
+  UNROLL
+  for (int c = 0; c < 4; c++) {
+    if (!(components >> c & 1))
+      continue;
+    if (!(components & clv_find_sharers (picture, c) & ((1 << c) - 1)))
+      units = clv_load_units (picture, c, run);
+    words[c] = units.words[find_place (picture, c) / 4 % CLV_UNIT_WORDS];
+  }
+}
+
+/* The integers, or the bits of the floats, that component @c has in @words. */
+INLINE ClvInts
+clv_words_to_ints (Picture picture, int c, ClvWords words)
+{
+  if (SAMPLE_SIZE (picture.sample) == 4)
+    return CLV_AS (int, words);
+
+  words = words >> (uint) (find_place (picture, c) % 4 * 8 + picture.shift) & (uint) picture.max;
+  return CLV_AS (int, picture.sample == SAMPLE_U16_BE ? SWAP_BYTES (words) : words);
+}
+
+INLINE ClvFloats
+clv_words_to_floats (Picture picture, int c, ClvWords words)
+{
+  if (picture.sample == SAMPLE_F32)
+    return CLV_AS (float, words);
+  if (picture.sample == SAMPLE_U32)
+    return CLV_CONVERT (float, words);
+  if (picture.sample == SAMPLE_U16_BE)
+    return CLV_CONVERT (float, clv_words_to_ints (picture, c, words));
+  return clv_bits_to_floats (words, find_place (picture, c) % 4 * 8 + picture.shift,
+      8 * SAMPLE_SIZE (picture.sample) - picture.shift);
+}
+
+/* Fills @samples for each of the @components. Lanes past the row's end repeat its last sample. */
+INLINE void
+clv_read_samples (Picture picture, int components, ClvRun run, ClvFloats samples[4])
+{
+  ClvWords words[4];
+
+  clv_read_words (picture, components, run, words);
+  UNROLL
+  for (int c = 0; c < 4; c++) {
+    if (components >> c & 1)
+      samples[c] = clv_words_to_floats (picture, c, words[c]);
+  }
+}
+
+/* What the writers take for @samples. Integers must have had a half added, and must fit an int. */
+INLINE ClvInts
+clv_floats_to_ints (Picture picture, ClvFloats samples)
+{
+  return picture.sample == SAMPLE_F32 ? CLV_AS (int, samples) : CLV_CONVERT (int, samples);
+}
+
+INLINE ClvWords
+clv_place_ints (Picture picture, int place, ClvInts ints)
+{
+  if (picture.sample == SAMPLE_F32)
+    return CLV_AS (uint, ints);
+
+  const ClvWords words = CLV_AS (uint, CLAMPED (ints, 0, picture.max));
+  return (picture.sample == SAMPLE_U16_BE ? SWAP_BYTES (words) : words)
+      << (uint) (place % 4 * 8 + picture.shift);
+}
+
+INLINE void
+clv_store_units (Picture picture, int c, ClvRun run, int width, ClvUnits units)
+{
+  global uchar *address = clv_unit_address (picture, c, run.x, run.y);
+
+  if (run.is_whole)
+    clv_store_whole_run (address, sample_step (picture, c), run.lanes, units);
+  else
+    clv_store_some_units (
+        address, sample_step (picture, c), SMALLER (run.lanes, width - run.x), units);
+}
+
+/* The integers of the one of the @components that starts at byte @place, or zeros. */
+INLINE ClvInts
+clv_find_at_place (Picture picture, int components, int place, const ClvInts ints[4])
+{
+  ClvInts found = 0;
+
+  UNROLL
+  for (int c = 0; c < 4; c++)
+    found = (components >> c & 1) && find_place (picture, c) == place ? ints[c] : found;
+  return found;
+}
+
+/* Clips and stores the @components, which are all that their units hold. */
+INLINE void
+clv_write_components (Picture picture, int components, ClvRun run, const ClvInts ints[4])
+{
+  ClvUnits units = { { 0 } };
+
+  UNROLL
+  for (int c = 0; c < 4; c++) {
+    const int place = find_place (picture, c), sharers = components & clv_find_sharers (picture, c);
+
+    if (!(components >> c & 1))
+      continue;
+    units.words[place / 4 % CLV_UNIT_WORDS] |= clv_place_ints (picture, place, ints[c]);
+    if (sharers >> c > 1)
+      continue;
+    if (c >= 2 && picture.sample == SAMPLE_U8 && picture.step >= 3) {
+#define AT(place) clv_find_at_place (picture, components, place, ints)
+      units.words[0] = clv_pack_bytes (AT (0), AT (1), AT (2), AT (3));
+#undef AT
+    }
+    /* Padding has no layout of its own. */
+    if (c < picture.components)
+      clv_store_units (picture, c, run, picture.layout.at[c].width, units);
+    else if (c == 3)
+      clv_store_units (picture, 0, run, picture.size.x, units);
+    units = (ClvUnits){ { 0 } };
+  }
+}
+
+/* Whether each pixel's unit holds its luma and, in turns, U or V, as in YUY2. */
+INLINE bool
+clv_has_pairs (Picture picture)
+{
+  return picture.x_shift && picture.step > SAMPLE_SIZE (picture.sample);
+}
+
+/* Stores the pixels from (@x, @y) on. Subsampled chroma is in the first lanes of @ints, and is
+ * stored only if there is a @chroma_row, which is otherwise -1. */
+INLINE void
+clv_write_samples (
+    Picture picture, int x, int y, int chroma_row, bool is_whole, const ClvInts ints[4])
+{
+  const ClvRun pixels = { x, y, CLV_RUN, is_whole };
+  const ClvRun chroma = { x >> picture.x_shift, chroma_row, CLV_RUN >> picture.x_shift, is_whole };
+
+  if (clv_has_pairs (picture)) {
+    const ClvInts turns = CLV_SHUFFLE (int, ints[1], ints[2], CLV_ZIP_LOW);
+    const ClvUnits units = { { clv_place_ints (picture, find_place (picture, 0), ints[0]) |
+        clv_place_ints (picture, find_place (picture, 1), turns) } };
+
+    clv_store_units (picture, 0, pixels, 2 * picture.layout.at[1].width, units);
+    return;
+  }
+  clv_write_components (picture, clv_grid_components (picture, 0), pixels, ints);
+  if (picture.x_shift && chroma_row >= 0)
+    clv_write_components (picture, CLV_CHROMA, chroma, ints);
+}
+
+/* The upper and the lower row of the pixels that a row of the coarser grid covers. */
+INLINE int2
+clv_find_pixel_rows (Picture picture, int chroma_row)
+{
+  return find_pixel_rows (
+      chroma_row, picture.y_shift, picture.layout.is_interlaced + 1, picture.size.y);
+}

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The tuned kernel's last step, which mixes the links' results and stores a tile. */
+
+#include "resample.cl"
+
+#define SNAP GST_CLV_SNAP (IN_MAX)
+
+/* Filters the lines of a regular link across. @line is the first channel's, and the outputs are
+ * those of the @run, which starts @x samples into the tile. */
+INLINE void
+filter_run (Tile tile, Link link, SCRATCH const float *line, ClvRun run, int x, ClvFloats values[4])
+{
+  const int number = (uint) run.x / run.lanes;
+  const bool is_interior = number >= link.at.interior[0] && number < link.at.interior[1];
+  global const Half *weights = (global const Half *) (tile.table + link.at.across.weights +
+      (is_interior ? link.at.interior[0] : number) * link.at.across.pitch);
+
+  FOR_EACH_CHANNEL (c, link) {
+    SCRATCH const float *inputs =
+        line + count_channels_before (link, c) * link.at.channel_pitch + (uint) x / link.phases;
+    Half sums[2] = { -0.0f, -0.0f };
+
+    /* The halves are the two phases, or else the run's left and right. */
+    UNROLL
+    for (int i = 0; i < 2 * REGULAR_TAPS; i++) {
+      const int side = i % 2, at = link.skip + i / 2;
+
+      if (link.taps[link.phases == 2 ? side : 0] >> i / 2 & 1)
+        sums[side] += weights[i] *
+            LOAD_HALF (inputs + at / link.stride + at % link.stride * ODD_INPUTS (link) +
+                (link.phases == 2 || run.lanes < CLV_RUN ? 0 : side * CLV_RUN / 2));
+    }
+#define ZIP_HALVES(i) ((i) / 2 + (i) % 2 * CLV_RUN / 2)
+    values[c] = (ClvFloats) (sums[0], sums[1]);
+    if (link.phases == 2)
+      values[c] = CLV_SHUFFLE (float, values[c], values[c], ZIP_HALVES);
+#undef ZIP_HALVES
+  }
+}
+
+/* Fills @values for the link's components, at the samples of an output @run. A direct link also
+ * fills @ints. */
+INLINE void
+fetch (Tile tile, Link link, ClvRun run, ClvFloats values[4], ClvInts ints[4])
+{
+  const int2 at = (int2) (run.x, run.y) - to_grid (tile, link.to, tile.origin);
+  SCRATCH const float *line = tile.scratch + link.at.lines + at.y * link.at.line_pitch;
+  ClvFloats own[4];
+
+  if (TAKES (link, DIRECT)) {
+    const ClvRun source = { link.at.x + (link.is_mirrored ? -run.x : run.x),
+      link.at.y + link.at.row_step * run.y, run.lanes, run.is_whole, link.is_mirrored };
+    ClvWords words[4];
+
+    clv_read_words (INPUT (tile), link.channels, source, words);
+    FOR_EACH_CHANNEL (c, link) {
+      own[c] = clv_words_to_floats (INPUT (tile), c, words[c]);
+      ints[c] = clv_words_to_ints (INPUT (tile), c, words[c]);
+    }
+  } else if (TAKES (link, REGULAR)) {
+    filter_run (tile, link, line, run, at.x, own);
+  } else if (TAKES (link, GENERAL)) {
+    FOR_EACH_CHANNEL (c, link) {
+      SCRATCH const float *start =
+          line + count_channels_before (link, c) * link.at.channel_pitch + at.x;
+
+      own[c] = run.lanes == CLV_RUN ? LOAD_RUN (start) : (ClvFloats) (LOAD_HALF (start), (Half) 0);
+    }
+  }
+
+#if WEIGHTS_BY_ALPHA
+  const ClvFloats inverse = RECIPROCAL (own[GST_CLV_ALPHA]);
+#endif
+  FOR_EACH_CHANNEL (c, link) {
+    if (!(find_components (tile, link) >> c & 1))
+      continue;
+    values[c] = own[c];
+#if WEIGHTS_BY_ALPHA
+    if (c == GST_CLV_ALPHA)
+      continue;
+    /* Ringing can leave a weight near 0, and with it any quotient. */
+    values[c] = SAMPLE_SIZE (IN_SAMPLE) == 4 ? values[c] * inverse
+                                             : CLAMPED (values[c] * inverse, -SNAP / 4, SNAP / 4);
+#endif
+    if (SNAPS && !TAKES (link, DIRECT))
+      values[c] = values[c] + SNAP - SNAP;
+  }
+}
+
+/* All the input's components that the output's @grid depends on, at the samples of a @run. */
+INLINE void
+fetch_grid (Tile tile, int grid, ClvRun run, ClvFloats values[4], ClvInts ints[4])
+{
+  if (LINK0_CHANNELS && grid == 0)
+    fetch (tile, LINK (tile.job, 0), run, values, ints);
+  if (LINK1_CHANNELS && grid == 1)
+    fetch (tile, LINK (tile.job, 1), run, values, ints);
+  if (LINK2_CHANNELS && grid == 0)
+    fetch (tile, LINK (tile.job, 2), run, values, ints);
+  if (LINK3_CHANNELS && grid == 1)
+    fetch (tile, LINK (tile.job, 3), run, values, ints);
+}
+
+/* Fills @ints for the components of the output's @grid. */
+INLINE void
+mix_grid (Tile tile, int grid, ClvRun run, ClvInts ints[4])
+{
+  const GstClvScaleJob *job = tile.job;
+  const int *inside = job->picture[grid];
+  const ClvInts columns = run.x + CLV_LANE_NUMBERS;
+  ClvFloats values[4] = { 0 };
+  ClvInts copies[4] = { 0 };
+
+  fetch_grid (tile, grid, run, values, copies);
+  UNROLL
+  for (int c = 0; c < 4; c++) {
+    if (SAMPLE_SIZE (IN_SAMPLE) == 4 && OUT_SAMPLE != SAMPLE_F32 &&
+        !(WEIGHTS_BY_ALPHA && c == GST_CLV_ALPHA))
+      values[c] = GST_CLV_MAKE_FINITE (job, values[c]);
+  }
+  UNROLL
+  for (int target = 0; target < 4; target++) {
+    ClvFloats sum = job->biases[target];
+
+    if (!(clv_grid_components (OUTPUT (tile), grid) >> target & 1))
+      continue;
+    UNROLL
+    for (int c = 0; c < 4; c++) {
+      if (GAINS >> (4 * target + c) & 1)
+        sum += job->gains[target][c] * values[c];
+    }
+    if (HAS_BORDERS)
+      sum =
+          columns >= inside[0] & columns < (run.y >= inside[1] && run.y < inside[3] ? inside[2] : 0)
+          ? sum
+          : job->border[target];
+    ints[target] = COPIES >> target & 1 ? copies[target]
+        : target >= OUT_COMPONENTS      ? (ClvInts) OUT_MAX
+                                        : clv_floats_to_ints (OUTPUT (tile), sum);
+  }
+}
+
+/* Makes the run of pixels from @x on in each row that the @chroma_row covers. */
+INLINE void
+finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
+{
+  const int2 rows = clv_find_pixel_rows (OUTPUT (tile), chroma_row);
+  ClvInts upper[4], lower[4];
+
+  /* All is read before anything is stored, so that a GPU waits for memory once. */
+  mix_grid (tile, 0, (ClvRun){ x, rows.x, CLV_RUN, is_whole }, upper);
+#if OUT_Y_SHIFT
+  mix_grid (tile, 0, (ClvRun){ x, rows.y, CLV_RUN, is_whole }, lower);
+#endif
+#if OUT_X_SHIFT
+  mix_grid (
+      tile, 1, (ClvRun){ x >> OUT_X_SHIFT, chroma_row, CLV_RUN >> OUT_X_SHIFT, is_whole }, upper);
+#endif
+  clv_write_samples (OUTPUT (tile), x, rows.x, chroma_row, is_whole, upper);
+#if OUT_Y_SHIFT
+  clv_write_samples (OUTPUT (tile), x, rows.y, -1, is_whole, lower);
+#endif
+}
+
+INLINE void
+finish (Tile tile)
+{
+  const int width = measure_tile (tile, 0).x, rows = measure_tile (tile, OUT_Y_SHIFT).y;
+  const bool is_aligned =
+      SHAPE_CPU || (tile.job->reads_whole_runs && tile.from.is_aligned && tile.to.is_aligned);
+  const int whole = is_aligned ? width / CLV_RUN : 0, top = tile.origin.y >> OUT_Y_SHIFT;
+
+  FOR_EACH_CELL (i, j, whole, rows)
+    finish_cell (tile, tile.origin.x + i * CLV_RUN, top + j, true);
+  FOR_EACH_CELL (i, j, COUNT_RUNS (width) - whole, rows)
+    finish_cell (tile, tile.origin.x + (whole + i) * CLV_RUN, top + j, false);
+}

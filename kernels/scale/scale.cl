@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The tuned kernel, which is built for one conversion. A work-group makes a tile at a time: it
+ * filters each link down and across, into scratch space, and then mixes and stores the results. */
+
+#include "finish.cl"
+
+#if HAS_LOCAL_SCRATCH
+#define WAIT_FOR_SCRATCH() barrier (CLK_LOCAL_MEM_FENCE)
+#elif !SHAPE_CPU
+#define WAIT_FOR_SCRATCH() barrier (CLK_GLOBAL_MEM_FENCE)
+#else
+#define WAIT_FOR_SCRATCH()
+#endif
+
+#define FOR_EACH_LINK(step) step (0) step (1) step (2) step (3)
+#define DOWN(n) \
+  if (LINK##n##_WAY != GST_CLV_WAY_DIRECT) \
+    filter_down (tile, LINK (tile.job, n));
+#define ACROSS(n) \
+  if (LINK##n##_WAY == GST_CLV_WAY_GENERAL) \
+    filter_across (tile, LINK (tile.job, n));
+
+INLINE void
+make_tile (Tile tile, int across, int down)
+{
+  tile.number = across;
+  tile.origin = turn ((int2) (across * tile.job->tile[0], down * tile.job->tile[1]));
+  FOR_EACH_LINK (DOWN)
+  WAIT_FOR_SCRATCH ();
+  FOR_EACH_LINK (ACROSS)
+  WAIT_FOR_SCRATCH ();
+  finish (tile);
+}
+
+kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
+scale (global const uchar *restrict in, PictureLayout from, global uchar *restrict out,
+    PictureLayout to, global const int *restrict table, GstClvScaleJob job,
+    global float *restrict scratch, volatile global uint *claimed)
+{
+  const GstClvScaleJob own_job = job;
+  Tile tile = { in, out, from, to, &own_job, table };
+
+#if HAS_LOCAL_SCRATCH
+  local float4 space[LOCAL_FLOATS / 4];
+
+  tile.scratch = (local float *) space;
+  make_tile (tile, get_group_id (0), get_group_id (1));
+#else
+  const uint n_tiles = job.n_tiles[0] * job.n_tiles[1];
+  uint first;
+
+  tile.scratch = scratch + get_group_id (0) * job.scratch_size;
+#if SHAPE_CPU
+  /* A core that is busy elsewhere claims fewer tiles. Each claims once too often, and the last
+   * clears the count. That is unsigned, so whatever a failed command leaves there names no tile. */
+  const uint n_claims = (n_tiles + job.tiles_per_claim - 1) / job.tiles_per_claim;
+
+  while ((first = atomic_inc (claimed)) < n_claims) {
+    for (uint i = first * job.tiles_per_claim;
+         i < SMALLER ((first + 1) * job.tiles_per_claim, n_tiles); i++)
+      make_tile (tile, i % job.n_tiles[0], i / job.n_tiles[0]);
+  }
+  if (first == n_claims + (uint) get_num_groups (0) - 1)
+    atomic_xchg (claimed, 0);
+#else
+  for (first = get_group_id (0); first < n_tiles; first += get_num_groups (0)) {
+    make_tile (tile, first % job.n_tiles[0], first / job.n_tiles[0]);
+    WAIT_FOR_SCRATCH ();
+  }
+#endif
+#endif
+}

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the steps of the tuned kernel share: a tile, its scratch space, and its links. */
+
+#include "job.h"
+#include <colors.cl>
+
+#if SHAPE_CPU || !HAS_LOCAL_SCRATCH
+#define SCRATCH global
+#else
+#define SCRATCH local
+#endif
+
+/* The work-items of a group share out the cells of each step. */
+#if SHAPE_CPU
+#define FOR_EACH_CELL(i, j, columns, rows) \
+  NO_UNROLL \
+  for (int j = 0, n_rows = (rows), n_columns = (columns); j < n_rows; j++) \
+    NO_UNROLL \
+  for (int i = 0; i < n_columns; i++)
+#define LOAD_RUN(address) LOAD (float, 16, address)
+#define STORE_RUN(address, value) STORE (float, 16, address, value)
+#define SKEWED(column) (column)
+#define RECIPROCAL(value) (1 / (value))
+#define LOAD_HALF(address) LOAD (float, 8, address)
+#define TAP_LOOP NO_UNROLL
+typedef float8 Half;
+#else
+#define FOR_EACH_CELL(i, j, columns, rows) \
+  NO_UNROLL \
+  for (int cell = get_local_id (0), n_columns = (columns), n_cells = n_columns * (rows), i, j; \
+       j = (cell + 0.5f) * native_recip ((float) n_columns), i = cell - j * n_columns, \
+           cell < n_cells; \
+       cell += ITEMS)
+#define LOAD_RUN(address) (*(SCRATCH const float4 *) (address))
+#define STORE_RUN(address, value) (*(SCRATCH float4 *) (address) = (value))
+/* A gap after every eight columns keeps neighbouring work-items in different banks. */
+#define SKEWED(column) ((column) + ((column) >> 3))
+#define LOAD_HALF(address) ((float2) ((address)[0], (address)[1]))
+#define TAP_LOOP _Pragma ("unroll 4")
+#define RECIPROCAL(value) native_recip (value)
+typedef float2 Half;
+#endif
+
+#define COUNT_RUNS(samples) (((samples) + CLV_RUN - 1) / CLV_RUN)
+
+typedef struct {
+  global const uchar *in;
+  global uchar *out;
+  PictureLayout from;
+  PictureLayout to;
+  const GstClvScaleJob *job;
+  global const int *table;
+  SCRATCH float *scratch;
+  int number;  /* Among the tiles across. */
+  int2 origin; /* Its first output pixel, by the output's axes. */
+} Tile;
+
+/* The compiler optimizes each function by itself first, which is quicker with the formats known. */
+#define INPUT(tile) PICTURE (IN, (tile).in, (tile).from)
+#define OUTPUT(tile) PICTURE (OUT, (tile).out, (tile).to)
+
+/* All but @at are constants from the build options. */
+typedef struct {
+  GstClvScaleLink at;
+  int from, to;
+  int channels; /* The components that are resampled. Alpha stands for the weight, if there is one.
+                 */
+  int way;
+  bool is_mirrored;
+  int rows_together;    /* The outputs of a group down; 0 if each is a copy of one input. */
+  int columns_together; /* The same across. */
+  int batch;            /* How many rows a GPU loads at once. */
+  /* On a regular axis, @phases outputs lie beside @stride inputs. The first output's taps start
+   * @skip inputs into its line, and each phase has a mask of those that count. */
+  int stride, phases, skip, taps[2];
+} Link;
+
+#define LINK(job, n) \
+  ((Link){ (job)->links[n], n / 2, n % 2, LINK##n##_CHANNELS, LINK##n##_WAY, LINK##n##_MIRRORED, \
+      LINK##n##_ROWS, LINK##n##_COLUMNS, LINK##n##_BATCH, LINK##n##_STRIDE, LINK##n##_PHASES, \
+      LINK##n##_SKIP, { LINK##n##_TAPS & 0xffff, LINK##n##_TAPS >> 16 } })
+
+#define TAKES(link, name) (WAYS >> GST_CLV_WAY_##name & 1 && (link).way == GST_CLV_WAY_##name)
+
+#define FOR_EACH_CHANNEL(c, link) \
+  UNROLL \
+  for (int c = 0; c < 4; c++) \
+    if ((link).channels >> c & 1)
+
+/* The channels of a link lie in scratch space without gaps. */
+INLINE int
+count_channels_before (Link link, int c)
+{
+  const int before = link.channels & ((1 << c) - 1);
+
+  return (before & 1) + (before >> 1 & 1) + (before >> 2 & 1) + (before >> 3);
+}
+
+INLINE int2
+to_grid (Tile tile, int grid, int2 pixels)
+{
+  return grid ? pixels >> (int2) (OUT_X_SHIFT, OUT_Y_SHIFT) : pixels;
+}
+
+/* Turns the output's x and y into across and down, or back. */
+INLINE int2
+turn (int2 pair)
+{
+  return TURNS ? pair.yx : pair;
+}
+
+/* How many samples of an output @grid the tile has, by the output's axes. */
+INLINE int2
+measure_tile (Tile tile, int grid)
+{
+  const Component whole = tile.to.at[grid];
+  const int2 size = to_grid (tile, grid, turn ((int2) (tile.job->tile[0], tile.job->tile[1])));
+  const int2 rest = (int2) (whole.width, whole.height) - to_grid (tile, grid, tile.origin);
+
+  return SMALLER (size, rest);
+}

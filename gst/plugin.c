@@ -41,7 +41,11 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (imagelistsrc, plugin);
   registered &= GST_ELEMENT_REGISTER (npydec, plugin);
   registered &= GST_ELEMENT_REGISTER (npyenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (plydec, plugin);
+  registered &= GST_ELEMENT_REGISTER (pcddec, plugin);
   registered &= GST_TYPE_FIND_REGISTER (npy, plugin);
+  registered &= GST_TYPE_FIND_REGISTER (ply, plugin);
+  registered &= GST_TYPE_FIND_REGISTER (pcd, plugin);
   registered &= GST_DEVICE_PROVIDER_REGISTER (clvisiondeviceprovider, plugin);
   return registered;
 }

@@ -3,6 +3,8 @@ subdir('moments')
 sources += files(
   'caps.c',
   'compactor.c',
+  'detection-notes.c',
+  'detection-watch.c',
   'fill.c',
   'normals.c',
   'output-caps.c',

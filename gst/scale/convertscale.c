@@ -15,7 +15,6 @@
 
 #include "convertscale.h"
 
-#include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
 #include "clvision/filter/neighbours.h"
 #include "common/caps.h"
@@ -131,6 +130,9 @@ place_picture (GstClvConvertScale *self)
   GST_OBJECT_LOCK (self);
   self->shown = *geometry;
   GST_OBJECT_UNLOCK (self);
+
+  const GstClvMotion motion = gst_clv_conversion_get_motion (conversion);
+  gst_clv_element_set_motion (GST_ELEMENT (self), &motion);
 }
 
 static void
@@ -349,8 +351,6 @@ gst_clv_convert_scale_process (GstClvFilter *filter, const GstClvFrame *in,
 {
   GstClvConvertScale *self = GST_CLV_CONVERT_SCALE (filter);
 
-  if (gst_clv_conversion_moves_pixels (&self->conversion))
-    gst_clv_companion_mark_moved (out->buffer);
   if (self->prepared_fields != in->layout.n_fields &&
       !prepare (self, &in->layout, &out->layout, error))
     return GST_FLOW_ERROR;
@@ -445,5 +445,6 @@ gst_clv_convert_scale_class_init (GstClvConvertScaleClass *klass)
 static void
 gst_clv_convert_scale_init (GstClvConvertScale *self)
 {
+  gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
   gst_clv_convert_scale_release (GST_CLV_FILTER (self));
 }

@@ -4,6 +4,27 @@
 
 #include "clvision/filter/filter.h"
 
+GstClvMotion
+gst_clv_conversion_get_motion (const GstClvConversion *conversion)
+{
+  const GstClvGeometry *geometry = &conversion->geometry;
+  const gdouble in[] = { conversion->in.width, conversion->in.height };
+  const gdouble out[] = { conversion->out.width, conversion->out.height };
+  GstClvMotion motion = { 0 };
+
+  for (guint axis = 0; axis < 2; axis++) {
+    const GstClvRange from = geometry->crop[axis],
+                      to = gst_clv_geometry_get_target (geometry, axis);
+    const guint target = axis ^ geometry->orientation.transposes;
+    const gboolean reverses = geometry->orientation.reverses[axis];
+    const gdouble gain = (gdouble) (reverses ? -to.length : to.length) / from.length;
+
+    motion.rows[target][axis] = gain * in[axis] / out[target];
+    motion.rows[target][2] = (to.start + reverses * to.length - gain * from.start) / out[target];
+  }
+  return motion;
+}
+
 static void
 move_region (
     const GstClvGeometry *geometry, GstBuffer *output, const GstVideoRegionOfInterestMeta *region)
@@ -22,6 +43,20 @@ move_region (
     gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (param->data));
 }
 
+/* Metas without tags would take the request for a copy. */
+static void
+scale_meta (const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
+{
+  GstVideoInfo in = conversion->in.video, out = conversion->out.video;
+  GstVideoMetaTransform scale = { &in, &out };
+
+  if (gst_clv_conversion_maps_whole_frames (conversion) &&
+      gst_meta_api_type_has_tag (
+          meta->info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR)))
+    meta->info->transform_func (
+        output, meta, input, gst_video_meta_transform_scale_get_quark (), &scale);
+}
+
 #if GST_CHECK_VERSION(1, 28, 0)
 static GstVideoRectangle
 to_rectangle (const GstClvRange ranges[2])
@@ -30,8 +65,9 @@ to_rectangle (const GstClvRange ranges[2])
       GstVideoRectangle){ ranges[0].start, ranges[1].start, ranges[0].length, ranges[1].length };
 }
 
-static void
-call_meta_transform (
+/* FALSE if the meta knows no such transform. */
+static gboolean
+move_meta_by_matrix (
     const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {
   const GstClvGeometry *geometry = &conversion->geometry;
@@ -46,24 +82,15 @@ call_meta_transform (
     row[axis] = (reverses ? -length : length) / (gfloat) geometry->crop[axis].length;
     row[2] = reverses ? length : 0;
   }
-  meta->info->transform_func (
+  return meta->info->transform_func (
       output, meta, input, gst_video_meta_transform_matrix_get_quark (), &move);
 }
 #else
-/* Before 1.28, a meta can be asked only to follow a scale of the whole frame. Those without
- * tags would take that for a copy. */
-static void
-call_meta_transform (
+static gboolean
+move_meta_by_matrix (
     const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {
-  GstVideoInfo in = conversion->in.video, out = conversion->out.video;
-  GstVideoMetaTransform scale = { &in, &out };
-
-  if (gst_clv_conversion_maps_whole_frames (conversion) &&
-      gst_meta_api_type_has_tag (
-          meta->info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR)))
-    meta->info->transform_func (
-        output, meta, input, gst_video_meta_transform_scale_get_quark (), &scale);
+  return FALSE;
 }
 #endif
 
@@ -78,7 +105,7 @@ gst_clv_move_meta (
 
   if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
     move_region (&conversion->geometry, output, (GstVideoRegionOfInterestMeta *) meta);
-  else if (meta->info->transform_func)
-    call_meta_transform (conversion, output, meta, input);
+  else if (meta->info->transform_func && !move_meta_by_matrix (conversion, output, meta, input))
+    scale_meta (conversion, output, meta, input);
   return TRUE;
 }

@@ -4,9 +4,12 @@
 
 #pragma once
 
+#include "clvision/filter/neighbours.h"
 #include "conversion.h"
 
 G_BEGIN_DECLS
+
+GstClvMotion gst_clv_conversion_get_motion (const GstClvConversion *conversion);
 
 /* If @meta of @input holds positions, gives @output the moved one, where that can be done, and
  * returns TRUE. */

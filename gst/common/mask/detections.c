@@ -2,59 +2,82 @@
 
 #include "detections.h"
 
-#ifdef HAVE_GST_ANALYTICS
-#include <gst/analytics/analytics.h>
+#include <gst/base/gstbasetransform.h>
 
-static gboolean
-read_analytics (GstMeta *meta, GArray *detections, GError **error)
+#include "common/detection-notes.h"
+#include "common/detection-watch.h"
+
+static void
+watch_if_selecting (GstElement *reader)
 {
-  gpointer state = NULL;
-  GstAnalyticsODMtd object;
+  g_autofree gchar *labels = NULL;
 
-  while (gst_analytics_relation_meta_iterate (
-      (GstAnalyticsRelationMeta *) meta, &state, gst_analytics_od_mtd_get_mtd_type (), &object)) {
-    GstClvDetection found = { g_quark_to_string (gst_analytics_od_mtd_get_obj_type (&object)) };
-    GstVideoRectangle *box = &found.box;
-    gfloat confidence;
-
-    /* For a turned object, this is the upright box around it. */
-    if (gst_analytics_od_mtd_get_location (
-            &object, &box->x, &box->y, &box->w, &box->h, &confidence))
-      g_array_append_val (detections, found);
-  }
-  return TRUE;
+  g_object_get (reader, "roi-type", &labels, NULL);
+  if (labels && *labels)
+    gst_clv_watch_upstream (GST_BASE_TRANSFORM_SINK_PAD (reader));
 }
-#else
-static gboolean
-read_analytics (GstMeta *meta, GArray *detections, GError **error)
+
+/* An element asks for caps before it takes its first frame, also one that is linked later. Its caps
+ * event can be too late, since that may wait in a queue. */
+static GstPadProbeReturn
+watch_at_negotiation (GstPad *sinkpad, GstPadProbeInfo *info, gpointer reader)
 {
-  g_set_error_literal (error, GST_CORE_ERROR, GST_CORE_ERROR_NOT_IMPLEMENTED,
-      "A frame has detections in GstAnalytics metas, but clvision was built without that library "
-      "and would miss them. Build it again with gstreamer-analytics-1.0 installed.");
-  return FALSE;
+  const GstQueryType type = GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info));
+
+  if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS || type == GST_QUERY_ALLOCATION)
+    watch_if_selecting (reader);
+  return GST_PAD_PROBE_OK;
 }
-#endif
+
+void
+gst_clv_detections_watch (GstElement *reader)
+{
+  gst_pad_add_probe (GST_BASE_TRANSFORM_SINK_PAD (reader),
+      GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, watch_at_negotiation, reader,
+      NULL);
+  g_signal_connect (reader, "notify::roi-type", G_CALLBACK (watch_if_selecting), NULL);
+}
+
+static void
+refuse_unreadable (const GstClvNote *note, GError **error)
+{
+  g_autofree gchar *loss =
+      note->lost_in ? g_strdup_printf (", which %s has dropped", note->lost_in) : g_strdup ("");
+
+  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NOT_IMPLEMENTED,
+      "A frame has detections in GstAnalytics metas%s, but clvision was built without that library "
+      "and would miss them. Build it again with gstreamer-analytics-1.0 installed.",
+      loss);
+}
 
 GArray *
 gst_clv_detections_read (GstBuffer *buffer, GError **error)
 {
-  const GType analytics_api = g_type_from_name ("GstAnalyticsRelationMetaAPI");
+  g_autoptr (GArray) notes = gst_clv_notes_read (buffer);
   g_autoptr (GArray) detections = g_array_new (FALSE, FALSE, sizeof (GstClvDetection));
-  gpointer state = NULL;
 
-  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
-    if (meta->info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-      const GstVideoRegionOfInterestMeta *roi = (GstVideoRegionOfInterestMeta *) meta;
-      /* Detectors store a corner that lies left of the picture, or above it, as a wrapped number.
-       */
-      const GstClvDetection found = { g_quark_to_string (roi->roi_type),
-        { (gint) roi->x, (gint) roi->y, (gint) MIN (roi->w, G_MAXINT),
-            (gint) MIN (roi->h, G_MAXINT) } };
+  for (guint i = 0; i < notes->len; i++) {
+    const GstClvNote *note = &g_array_index (notes, GstClvNote, i);
+    const GstClvDetection found = { g_quark_to_string (note->label), note->whole, note->lost_in };
 
-      g_array_append_val (detections, found);
-    } else if (meta->info->api == analytics_api && !read_analytics (meta, detections, error)) {
+    if (note->is_unreadable) {
+      refuse_unreadable (note, error);
       return NULL;
     }
+    g_array_append_val (detections, found);
   }
   return g_steal_pointer (&detections);
+}
+
+gboolean
+gst_clv_detection_check (const GstClvDetection *detection, GError **error)
+{
+  if (!detection->lost_in)
+    return TRUE;
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+      "%s has lost or misplaced a detection with the label \"%s\", which would not be hidden. Put "
+      "that element before the detector or after this one, or crop, flip and scale with "
+      "clconvertscale, which moves detections with the picture.",
+      detection->lost_in, detection->label ? detection->label : "");
+  return FALSE;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The objects that a detector upstream has marked on a buffer, in either of GStreamer's metas. */
+/* The objects that a detector upstream has marked on a buffer, in either of GStreamer's metas, and
+ * what has become of them on the way. */
 
 #pragma once
 
@@ -10,12 +11,23 @@ G_BEGIN_DECLS
 
 typedef struct {
   const gchar *label; /* NULL if it has none. */
-  /* In pixels of the buffer's picture, which it may leave. */
+  /* In pixels of the buffer's picture, which it may leave. It is whole even if a crop has cut the
+   * meta's box. */
   GstVideoRectangle box;
+  /* The name of the element that dropped the detection or left it behind in moving the picture, so
+   * that @box means nothing. NULL for a detection that arrived. */
+  const gchar *lost_in;
 } GstClvDetection;
 
-/* An array of GstClvDetection. NULL, with @error set, if @buffer has metas of GstAnalytics and we
- * were built without that library. */
+/* Call this in the instance_init of a @reader. While its property `roi-type` is set, the detections
+ * that enter each element upstream are then compared with those that come out. */
+void gst_clv_detections_watch (GstElement *reader);
+
+/* An array of GstClvDetection, with the lost ones. NULL, with @error set, if @buffer has or has
+ * lost metas of GstAnalytics and we were built without that library. */
 GArray *gst_clv_detections_read (GstBuffer *buffer, GError **error);
+
+/* Fails if @detection was lost. Call it for each detection that is to be hidden. */
+gboolean gst_clv_detection_check (const GstClvDetection *detection, GError **error);
 
 G_END_DECLS

@@ -1,0 +1,334 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "detection-watch.h"
+
+#include <gst/video/gstvideoaggregator.h>
+#include <math.h>
+
+#include "clvision/filter/meta-copy.h"
+#include "clvision/filter/neighbours.h"
+#include "detection-notes.h"
+
+#define WATCH_QUARK g_quark_from_static_string ("GstClvDetectionWatch")
+/* How many pixels a box may fall short of its place. videoscale rounds corner and size down. */
+#define ROUNDING 2.01
+#define EPSILON 1e-6
+/* Far outside any picture, and safe to add to. */
+#define MAX_COORDINATE (1 << 28)
+/* A compositor's pad holds frames up to its latency. */
+#define MAX_ENTRIES 256
+
+/* A frame that has entered an element. */
+typedef struct {
+  gconstpointer buffer; /* Only ever compared. */
+  GstClockTime time;
+  GArray *notes;
+} Entry;
+
+/* Guards the GQueue of Entry, newest first, that each watched pad has as its data. */
+G_LOCK_DEFINE_STATIC (entries);
+
+static void
+entry_free (gpointer entry)
+{
+  g_array_unref (((Entry *) entry)->notes);
+  g_free (entry);
+}
+
+static void
+entries_free (gpointer entries)
+{
+  g_queue_free_full (entries, entry_free);
+}
+
+static GstPadProbeReturn
+note_entry (GstPad *sinkpad, GstPadProbeInfo *info, gpointer entries)
+{
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
+  const Entry entry = { buffer, GST_BUFFER_PTS (buffer), gst_clv_notes_read (buffer) };
+  const guint limit = GST_IS_VIDEO_AGGREGATOR_PAD (sinkpad) ? MAX_ENTRIES : 1;
+
+  G_LOCK (entries);
+  g_queue_push_head (entries, g_memdup2 (&entry, sizeof entry));
+  if (g_queue_get_length (entries) > limit)
+    entry_free (g_queue_pop_tail (entries));
+  G_UNLOCK (entries);
+  return GST_PAD_PROBE_OK;
+}
+
+/* The frame of @sinkpad that @output was made from. Its notes are a reference, or NULL. */
+static Entry
+find_entry (GstPad *sinkpad, GstBuffer *output)
+{
+  GQueue *entries = g_object_get_qdata (G_OBJECT (sinkpad), WATCH_QUARK);
+  const gboolean composes = GST_IS_VIDEO_AGGREGATOR_PAD (sinkpad);
+  const GstBuffer *composed = composes
+      ? gst_video_aggregator_pad_get_current_buffer (GST_VIDEO_AGGREGATOR_PAD (sinkpad))
+      : NULL;
+  Entry found = { 0 };
+
+  G_LOCK (entries);
+  for (GList *link = entries ? entries->head : NULL; link && !found.notes; link = link->next) {
+    const Entry *entry = link->data;
+
+    if (composes ? entry->buffer == composed : entry->time == GST_BUFFER_PTS (output)) {
+      found = (Entry){ entry->buffer, entry->time, g_array_ref (entry->notes) };
+      while (entries->tail != link)
+        entry_free (g_queue_pop_tail (entries));
+    }
+  }
+  G_UNLOCK (entries);
+  return found;
+}
+
+/* The pixels of one input on their way through an element. Pairs are x and y. */
+typedef struct {
+  GstClvMotion motion;
+  gint in[2];
+  gint out[2];
+} Passage;
+
+typedef struct {
+  gdouble low[2];
+  gdouble high[2];
+} Extent;
+
+static gboolean
+get_size (GstPad *pad, gint size[2])
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const GstStructure *fields = caps ? gst_caps_get_structure (caps, 0) : NULL;
+
+  return fields && gst_structure_get_int (fields, "width", &size[0]) &&
+      gst_structure_get_int (fields, "height", &size[1]) && MIN (size[0], size[1]) > 0;
+}
+
+static Extent
+to_extent (GstVideoRectangle box)
+{
+  return (Extent){ { box.x, box.y }, { (gdouble) box.x + box.w, (gdouble) box.y + box.h } };
+}
+
+static Extent
+clip (Extent extent, const gint size[2])
+{
+  for (guint axis = 0; axis < 2; axis++) {
+    extent.low[axis] = MAX (extent.low[axis], 0);
+    extent.high[axis] = MIN (extent.high[axis], size[axis]);
+  }
+  return extent;
+}
+
+static gboolean
+is_empty (Extent extent)
+{
+  return extent.high[0] - extent.low[0] < EPSILON || extent.high[1] - extent.low[1] < EPSILON;
+}
+
+static Extent
+move (Extent extent, const Passage *passage)
+{
+  Extent moved;
+
+  for (guint axis = 0; axis < 2; axis++) {
+    extent.low[axis] /= passage->in[axis];
+    extent.high[axis] /= passage->in[axis];
+  }
+  gst_clv_motion_apply (&passage->motion, extent.low);
+  gst_clv_motion_apply (&passage->motion, extent.high);
+  for (guint axis = 0; axis < 2; axis++) {
+    moved.low[axis] = MIN (extent.low[axis], extent.high[axis]) * passage->out[axis];
+    moved.high[axis] = MAX (extent.low[axis], extent.high[axis]) * passage->out[axis];
+  }
+  return moved;
+}
+
+static GstVideoRectangle
+round_outwards (Extent extent)
+{
+  gint low[2], high[2];
+
+  for (guint axis = 0; axis < 2; axis++) {
+    low[axis] = (gint) floor (CLAMP (extent.low[axis] + EPSILON, -MAX_COORDINATE, MAX_COORDINATE));
+    high[axis] = (gint) ceil (CLAMP (extent.high[axis] - EPSILON, -MAX_COORDINATE, MAX_COORDINATE));
+  }
+  return (GstVideoRectangle){ low[0], low[1], high[0] - low[0], high[1] - low[1] };
+}
+
+static gboolean
+covers (Extent outer, Extent inner)
+{
+  return outer.low[0] - ROUNDING < inner.low[0] && outer.high[0] + ROUNDING > inner.high[0] &&
+      outer.low[1] - ROUNDING < inner.low[1] && outer.high[1] + ROUNDING > inner.high[1];
+}
+
+/* The detections that came out of an element, of which each stands for one that entered. */
+typedef struct {
+  GArray *notes;
+  gboolean *is_matched;
+  guint n_arrived;
+  guint next; /* Elements keep the order of metas, so the search starts after the last match. */
+} Arrivals;
+
+static GstClvNote *
+match_arrival (Arrivals *arrivals, const GstClvNote *entered, Extent visible)
+{
+  for (guint i = 0; i < arrivals->n_arrived; i++) {
+    const guint index = (arrivals->next + i) % arrivals->n_arrived;
+    GstClvNote *note = &g_array_index (arrivals->notes, GstClvNote, index);
+
+    if (!arrivals->is_matched[index] && note->label == entered->label &&
+        note->is_unreadable == entered->is_unreadable &&
+        (note->is_unreadable || covers (to_extent (note->box), visible))) {
+      arrivals->is_matched[index] = TRUE;
+      arrivals->next = index + 1;
+      return note;
+    }
+  }
+  return NULL;
+}
+
+/* Adds to @arrivals what has become of a detection that @entered @element. */
+static void
+follow (GstElement *element, const Passage *passage, const GstClvNote *entered, Arrivals *arrivals)
+{
+  const Extent inside = clip (to_extent (entered->box), passage->in);
+  const Extent visible = clip (move (inside, passage), passage->out);
+  GstClvNote lost = *entered;
+
+  if (!entered->lost_in) {
+    if (!entered->is_unreadable && (is_empty (inside) || is_empty (visible)))
+      return;
+
+    GstClvNote *arrived =
+        passage->motion.is_warp ? NULL : match_arrival (arrivals, entered, visible);
+    if (arrived) {
+      arrived->whole = round_outwards (move (to_extent (entered->whole), passage));
+      return;
+    }
+
+    g_autofree gchar *name = gst_element_get_name (element);
+    lost.lost_in = g_intern_string (name);
+  }
+
+  /* One note tells of all that are lost with a label. */
+  for (guint i = arrivals->n_arrived; i < arrivals->notes->len; i++) {
+    const GstClvNote *note = &g_array_index (arrivals->notes, GstClvNote, i);
+
+    if (note->label == lost.label && note->is_unreadable == lost.is_unreadable)
+      return;
+  }
+  lost.n_survivors = gst_clv_notes_count (arrivals->notes, lost.label);
+  g_array_append_val (arrivals->notes, lost);
+}
+
+/* A filter that works in place and moves nothing, such as a tracker, means any change that it makes
+ * to the detections. But GStreamer may have lost some in copying the buffer for it. */
+static gboolean
+may_lose (GstElement *element, const Passage *passage, const Entry *entry, GstBuffer *output)
+{
+  if (!GST_IS_BASE_TRANSFORM (element) ||
+      !gst_clv_motion_is_plain (&passage->motion, G_MAXSHORT, G_MAXSHORT) ||
+      memcmp (passage->in, passage->out, sizeof passage->in) != 0)
+    return TRUE;
+  return entry->buffer != output &&
+      (!gst_base_transform_is_in_place (GST_BASE_TRANSFORM (element)) ||
+          gst_clv_copies_lose_objects ());
+}
+
+static gboolean
+is_shown (GstPad *sinkpad)
+{
+  gdouble alpha = 1;
+
+  if (GST_IS_VIDEO_AGGREGATOR_PAD (sinkpad) &&
+      g_object_class_find_property (G_OBJECT_GET_CLASS (sinkpad), "alpha"))
+    g_object_get (sinkpad, "alpha", &alpha, NULL);
+  return alpha > 0;
+}
+
+typedef struct {
+  GstPad *srcpad;
+  GstBuffer *output;
+  Arrivals arrivals; /* Empty until an input has had detections. */
+} Comparison;
+
+static void
+read_arrivals (GstBuffer *output, Arrivals *arrivals)
+{
+  GArray *notes = gst_clv_notes_read (output);
+
+  /* The element may have copied the notes of its input, which no longer hold. */
+  while (notes->len > 0 && g_array_index (notes, GstClvNote, notes->len - 1).lost_in)
+    g_array_set_size (notes, notes->len - 1);
+  for (guint i = 0; i < notes->len; i++)
+    g_array_index (notes, GstClvNote, i).whole = g_array_index (notes, GstClvNote, i).box;
+  *arrivals = (Arrivals){ notes, g_new0 (gboolean, notes->len), notes->len };
+}
+
+static gboolean
+compare_input (GstElement *element, GstPad *sinkpad, gpointer data)
+{
+  Comparison *comparison = data;
+  const Entry entry = find_entry (sinkpad, comparison->output);
+  g_autoptr (GArray) entered = entry.notes;
+  Passage passage;
+
+  if (!entered || entered->len == 0 || !is_shown (sinkpad) || !get_size (sinkpad, passage.in) ||
+      !get_size (comparison->srcpad, passage.out))
+    return TRUE;
+  passage.motion = gst_clv_element_get_motion (element, sinkpad);
+  if (!may_lose (element, &passage, &entry, comparison->output))
+    return TRUE;
+
+  if (!comparison->arrivals.notes)
+    read_arrivals (comparison->output, &comparison->arrivals);
+  for (guint i = 0; i < entered->len; i++)
+    follow (element, &passage, &g_array_index (entered, GstClvNote, i), &comparison->arrivals);
+  return TRUE;
+}
+
+static GstPadProbeReturn
+note_exit (GstPad *srcpad, GstPadProbeInfo *info, gpointer unused)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (srcpad);
+  Comparison comparison = { srcpad, GST_PAD_PROBE_INFO_BUFFER (info) };
+
+  if (element)
+    gst_element_foreach_sink_pad (element, compare_input, &comparison);
+  if (comparison.arrivals.notes) {
+    info->data = gst_clv_notes_write (comparison.output, comparison.arrivals.notes);
+    g_array_unref (comparison.arrivals.notes);
+    g_free (comparison.arrivals.is_matched);
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+static gboolean
+watch_pad (GstElement *element, GstPad *pad, gpointer unused)
+{
+  GQueue *entries = g_queue_new ();
+
+  if (g_object_replace_qdata (G_OBJECT (pad), WATCH_QUARK, NULL, entries, entries_free, NULL)) {
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER,
+        GST_PAD_IS_SINK (pad) ? note_entry : note_exit, entries, NULL);
+  } else {
+    g_queue_free (entries);
+  }
+  return TRUE;
+}
+
+static GstClvWalkStep
+watch_element (GstElement *element, GstPad *srcpad, gpointer unused)
+{
+  if ((GST_IS_BASE_TRANSFORM (element) || GST_IS_VIDEO_AGGREGATOR (element)) &&
+      !gst_clv_element_is_plumbing (element))
+    gst_element_foreach_pad (element, watch_pad, NULL);
+  return GST_CLV_WALK_ON;
+}
+
+void
+gst_clv_watch_upstream (GstPad *sinkpad)
+{
+  gst_clv_neighbours_walk (sinkpad, watch_element, NULL);
+}

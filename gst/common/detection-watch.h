@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Many elements drop detections, or keep their boxes where they were while the picture moves. Pad
+ * probes compare what enters such an element with what comes out, and note the difference on the
+ * output buffer. They stay for the element's life, and cost little on frames without detections. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+G_BEGIN_DECLS
+
+/* Watches each filter and compositor upstream of @sinkpad that is not watched yet. */
+void gst_clv_watch_upstream (GstPad *sinkpad);
+
+G_END_DECLS

@@ -166,6 +166,7 @@ covers (Extent outer, Extent inner)
 typedef struct {
   GArray *notes;
   gboolean *is_matched;
+  gboolean *is_stale;
   guint n_arrived;
   guint next; /* Elements keep the order of metas, so the search starts after the last match. */
 } Arrivals;
@@ -188,6 +189,20 @@ match_arrival (Arrivals *arrivals, const GstClvNote *entered, Extent visible)
   return NULL;
 }
 
+/* A box that an element has @copied, or only @scaled, is none of the application's own. */
+static void
+claim_stale (Arrivals *arrivals, const GstClvNote *entered, Extent copied, Extent scaled)
+{
+  for (guint i = 0; i < arrivals->n_arrived; i++) {
+    const GstClvNote *note = &g_array_index (arrivals->notes, GstClvNote, i);
+    const Extent box = to_extent (note->box);
+
+    arrivals->is_stale[i] |= note->label == entered->label &&
+        ((covers (box, copied) && covers (copied, box)) ||
+            (covers (box, scaled) && covers (scaled, box)));
+  }
+}
+
 /* Adds to @arrivals what has become of a detection that @entered @element. */
 static void
 follow (GstElement *element, const Passage *passage, const GstClvNote *entered, Arrivals *arrivals)
@@ -197,15 +212,21 @@ follow (GstElement *element, const Passage *passage, const GstClvNote *entered, 
   GstClvNote lost = *entered;
 
   if (!entered->lost_in) {
-    if (!entered->is_unreadable && (is_empty (inside) || is_empty (visible)))
-      return;
-
+    const gboolean is_gone = !entered->is_unreadable && (is_empty (inside) || is_empty (visible));
     GstClvNote *arrived =
-        passage->motion.is_warp ? NULL : match_arrival (arrivals, entered, visible);
+        is_gone || passage->motion.is_warp ? NULL : match_arrival (arrivals, entered, visible);
+
     if (arrived) {
       arrived->whole = round_outwards (move (to_extent (entered->whole), passage));
       return;
     }
+
+    const Passage scale = { GST_CLV_MOTION_NONE, { passage->in[0], passage->in[1] },
+      { passage->out[0], passage->out[1] } };
+    claim_stale (
+        arrivals, entered, to_extent (entered->box), move (to_extent (entered->box), &scale));
+    if (is_gone)
+      return;
 
     g_autofree gchar *name = gst_element_get_name (element);
     lost.lost_in = g_intern_string (name);
@@ -218,8 +239,23 @@ follow (GstElement *element, const Passage *passage, const GstClvNote *entered, 
     if (note->label == lost.label && note->is_unreadable == lost.is_unreadable)
       return;
   }
-  lost.n_survivors = gst_clv_notes_count (arrivals->notes, lost.label);
   g_array_append_val (arrivals->notes, lost);
+}
+
+/* A probe of the application's may have run before ours, and attached detections that match none.
+ * From GStreamer 1.28 on elements move boxes themselves, so one in a wrong place is theirs. */
+static void
+count_survivors (Arrivals *arrivals)
+{
+  for (guint i = arrivals->n_arrived; i < arrivals->notes->len; i++) {
+    GstClvNote *lost = &g_array_index (arrivals->notes, GstClvNote, i);
+
+    lost->n_survivors = gst_clv_notes_count (arrivals->notes, lost->label);
+    for (guint k = 0; k < arrivals->n_arrived && !GST_CHECK_VERSION (1, 28, 0); k++) {
+      lost->n_survivors -= !arrivals->is_matched[k] && !arrivals->is_stale[k] &&
+          g_array_index (arrivals->notes, GstClvNote, k).label == lost->label;
+    }
+  }
 }
 
 /* A filter that works in place and moves nothing, such as a tracker, means any change that it makes
@@ -263,7 +299,8 @@ read_arrivals (GstBuffer *output, Arrivals *arrivals)
     g_array_set_size (notes, notes->len - 1);
   for (guint i = 0; i < notes->len; i++)
     g_array_index (notes, GstClvNote, i).whole = g_array_index (notes, GstClvNote, i).box;
-  *arrivals = (Arrivals){ notes, g_new0 (gboolean, notes->len), notes->len };
+  *arrivals =
+      (Arrivals){ notes, g_new0 (gboolean, notes->len), g_new0 (gboolean, notes->len), notes->len };
 }
 
 static gboolean
@@ -297,9 +334,11 @@ note_exit (GstPad *srcpad, GstPadProbeInfo *info, gpointer unused)
   if (element)
     gst_element_foreach_sink_pad (element, compare_input, &comparison);
   if (comparison.arrivals.notes) {
+    count_survivors (&comparison.arrivals);
     info->data = gst_clv_notes_write (comparison.output, comparison.arrivals.notes);
     g_array_unref (comparison.arrivals.notes);
     g_free (comparison.arrivals.is_matched);
+    g_free (comparison.arrivals.is_stale);
   }
   return GST_PAD_PROBE_OK;
 }

@@ -2,6 +2,7 @@
 
 /* The events that come to clpair from its branches: flushes, and those among the frames. */
 
+#include "clvision/filter/neighbours.h"
 #include "pair-private.h"
 
 static GstFlowReturn
@@ -54,18 +55,17 @@ queue_sticky_events_again (GstClvPair *self, GstAggregatorPad *pad)
 
 /* A queue whose frames we refuse with EOS drops the caps among them too, and would send the frames
  * after a flush with older ones. Its sink pad still has the newest. */
-static void
-restore_caps_in_queues (GstPad *sinkpad)
+static GstClvWalkStep
+restore_caps_in_queue (GstElement *element, GstPad *out, gpointer unused)
 {
-  g_autoptr (GstPad) out = gst_pad_get_peer (sinkpad);
   g_autoptr (GstPad) in =
-      out && GST_PAD_IS_PROXY_CAPS (out) ? gst_pad_get_single_internal_link (out) : NULL;
+      GST_PAD_IS_PROXY_CAPS (out) ? gst_pad_get_single_internal_link (out) : NULL;
   g_autoptr (GstEvent) caps = in ? gst_pad_get_sticky_event (in, GST_EVENT_CAPS, 0) : NULL;
 
-  if (caps) {
-    gst_pad_store_sticky_event (out, caps);
-    restore_caps_in_queues (in);
-  }
+  if (!caps)
+    return GST_CLV_WALK_PRUNE;
+  gst_pad_store_sticky_event (out, caps);
+  return GST_CLV_WALK_ON;
 }
 
 /* The aggregator flushes downstream only once both pads have had a flush with the same seqnum. */
@@ -123,12 +123,13 @@ stop_flush (GstClvPair *self, GstClvSide side, GstEvent *event)
   else
     self->companion_has_eos = FALSE;
   self->was_flushed_meanwhile = TRUE;
+  self->counting_deadline = 0;
   g_mutex_unlock (&self->lock);
 
   gst_clv_pair_parent ()->sink_event (GST_AGGREGATOR (self), input->pad, event);
   gst_clv_pair_note_flush (self, side);
   queue_sticky_events_again (self, input->pad);
-  restore_caps_in_queues (GST_PAD (input->pad));
+  gst_clv_neighbours_walk (GST_PAD (input->pad), restore_caps_in_queue, NULL);
 }
 
 /* A companion that stays is flushed along with the sink, and ends again. */
@@ -259,6 +260,7 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     if (!gst_clv_pair_answer_queued_query (self, side, event))
       handle_queued_event (self, side, event);
     gst_event_unref (event);
+    gst_clv_pair_ask_reader (self);
     gst_clv_pair_sync_state (self);
   }
   return TRUE;

@@ -4,11 +4,15 @@
 
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
+#include "clvision/filter/meta-copy.h"
 #include "pair-private.h"
 
 /* How long a sink frame waits to learn whether a seek that has moved the companion is taken. The
  * sink's branch may be unable to take it before that frame has gone. */
 #define SEEK_RESULT_TIMEOUT (100 * G_TIME_SPAN_MILLISECOND)
+/* How much longer than the latency a live frame waits for a companion that is due for it. The
+ * branch that computes a matte seldom reports the time that this takes. */
+#define DUE_TIMEOUT (GST_SECOND / 4)
 
 typedef struct {
   guint generation;
@@ -60,13 +64,21 @@ is_left_over (GstClvPair *self, const View *view, GstClvSide side, GstClvPairMat
           (companion->position.generation > view->generation && companion->position.was_cut));
 }
 
+/* Plain `latest` never takes a later companion. */
+static GstClockTime
+get_tolerance (GstClvPair *self)
+{
+  GST_OBJECT_LOCK (self);
+  const GstClockTime tolerance = self->match == GST_CLV_PAIR_MATCH_LATEST ? 0 : self->tolerance;
+  GST_OBJECT_UNLOCK (self);
+  return tolerance;
+}
+
 static GstClvPairStep
 choose_step (GstClvPair *self, const View *view, gboolean overdue)
 {
-  GST_OBJECT_LOCK (self);
-  const GstClvPairMatch match = self->match;
-  const GstClockTime tolerance = self->tolerance;
-  GST_OBJECT_UNLOCK (self);
+  const GstClvPairMatch match = gst_clv_pair_get_match (self);
+  const GstClockTime tolerance = get_tolerance (self);
 
   /* The earlier goes first, or a source that feeds both pads could fill the other's queue. */
   const GstClvSide earlier = gst_clv_stream_first (&view->streams[SINK])->time <=
@@ -94,7 +106,7 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
   return gst_clv_match_latest (view->streams,
       self->kept ? gst_clv_position_get_last (&self->inputs[COMPANION].position, view->generation)
                  : NULL,
-      overdue && self->kept);
+      tolerance, overdue && self->kept);
 }
 
 static guint64
@@ -131,14 +143,12 @@ keep_companion (GstClvPair *self)
 static GstBuffer *
 pair_with_kept (GstClvPair *self)
 {
-  g_autoptr (GstCaps) caps = NULL;
-  GstBuffer *buffer = gst_clv_pair_input_take (&self->inputs[SINK], &caps);
+  GstBuffer *buffer = gst_clv_pair_input_take (&self->inputs[SINK], NULL);
 
   if (!buffer)
     return NULL;
-  buffer = gst_buffer_make_writable (buffer);
+  buffer = gst_clv_buffer_make_writable (buffer);
   gst_clv_companion_attach (buffer, self->kept, self->kept_caps);
-  gst_clv_companion_note_size (buffer, caps);
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST)
     gst_clear_buffer (&self->kept);
   return buffer;
@@ -157,9 +167,14 @@ skip_gap (GstClvPair *self, GstClvSide side)
 static void
 drop_frame (GstClvPair *self, GstClvPairStep step)
 {
-  g_autoptr (GstBuffer) frame = gst_clv_pair_input_take (&self->inputs[step.side], NULL);
+  GstClvPairInput *input = &self->inputs[step.side];
+  /* Nobody misses a frame that lies outside the segment, or that a seek has cut off. */
+  const gboolean is_missed = !gst_clv_pair_input_is_outside_segment (input) &&
+      self->inputs[COMPANION].position.generation <= gst_clv_pair_input_get_generation (input);
+  g_autoptr (GstBuffer) frame = gst_clv_pair_input_take (input, NULL);
 
-  GST_DEBUG_OBJECT (self->inputs[step.side].pad, "no partner for %" GST_PTR_FORMAT, frame);
+  self->n_left_out += frame && step.side == SINK && is_missed;
+  GST_DEBUG_OBJECT (input->pad, "no partner for %" GST_PTR_FORMAT, frame);
   if (frame && step.kind == GST_CLV_PAIR_STEP_DROP)
     count (self, &self->dropped);
 }
@@ -176,7 +191,8 @@ take_step (GstClvPair *self, GstClvPairStep step, GError **error)
       if (self->kept)
         return pair_with_kept (self);
       g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
-          "The stream on the companion pad ended without a frame. match=latest needs one.");
+          "The stream on the companion pad ended without a frame, but every frame needs one. Check "
+          "that branch's source.");
       break;
     case GST_CLV_PAIR_STEP_KEEP:
       keep_companion (self);
@@ -309,6 +325,7 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   g_autoptr (GError) error = NULL;
 
   gst_clv_pair_await (self, NULL);
+  gst_clv_pair_ask_reader (self);
   gst_clv_pair_sync_state (self);
 
   GstBuffer *pair = advance (self, timeout, &error);
@@ -346,7 +363,11 @@ get_next_time (GstAggregator *aggregator)
     return GST_CLOCK_TIME_NONE;
   if (!GST_CLOCK_STIME_IS_VALID (frame->time))
     return 0;
-  return MAX (frame->time - self->inputs[SINK].position.shift, 0);
+
+  const gboolean is_due = gst_clv_match_expects_companion (frame,
+      gst_clv_position_get_last (&self->inputs[COMPANION].position, view.generation),
+      get_tolerance (self));
+  return MAX (frame->time - self->inputs[SINK].position.shift, 0) + (is_due ? DUE_TIMEOUT : 0);
 }
 
 void

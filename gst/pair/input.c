@@ -2,9 +2,6 @@
 
 #include "input.h"
 
-/* Some containers round times to whole milliseconds. */
-#define ROUNDING GST_MSECOND
-
 static GstClockTimeDiff
 running_time (const GstSegment *segment, GstClockTime timestamp)
 {
@@ -265,8 +262,8 @@ gst_clv_pair_input_is_outside_segment (GstClvPairInput *input)
   if (!GST_CLOCK_TIME_IS_VALID (length) || length == 0)
     return start < segment->start;
   /* A frame that only rounding takes into the segment may be missing from the other stream. */
-  return start + length <=
-      segment->start + (GST_CLOCK_TIME_IS_VALID (period) ? MIN (ROUNDING, period / 8) : 0);
+  return start + length <= segment->start +
+      (GST_CLOCK_TIME_IS_VALID (period) ? MIN (GST_CLV_PAIR_ROUNDING, period / 8) : 0);
 }
 
 gboolean
@@ -283,7 +280,7 @@ gst_clv_pair_input_is_at_stop (const GstClvPairInput *input)
 
   const GstClockTime length = MIN (frame->duration, frame->period);
   return GST_CLOCK_TIME_IS_VALID (length) &&
-      frame->time + (GstClockTimeDiff) length + ROUNDING >= stop + position->shift;
+      frame->time + (GstClockTimeDiff) length + GST_CLV_PAIR_ROUNDING >= stop + position->shift;
 }
 
 gboolean

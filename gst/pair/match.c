@@ -100,8 +100,46 @@ gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance)
   return look_ahead (&streams[side], side, later);
 }
 
+/* Without a rate, only rounded times are made up for: an unlimited tolerance would take a companion
+ * long before its time. */
+static GstClockTime
+get_reach (const GstClvItem *frame, const GstClvItem *companion, GstClockTime tolerance)
+{
+  if (!GST_CLOCK_TIME_IS_VALID (tolerance))
+    tolerance = half (MIN (frame_length (frame), frame_length (companion)));
+  return GST_CLOCK_TIME_IS_VALID (tolerance) ? tolerance : GST_CLV_PAIR_ROUNDING;
+}
+
+gboolean
+gst_clv_match_expects_companion (
+    const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance)
+{
+  if (tolerance == 0 || !kept || !has_time (kept) || !GST_CLOCK_TIME_IS_VALID (frame_length (kept)))
+    return FALSE;
+
+  const GstClvItem next = { .time = kept->time + (GstClockTimeDiff) frame_length (kept) };
+  return distance (&next, frame) <= get_reach (frame, kept, tolerance);
+}
+
+/* Whether the @companion is within reach of @frame, and nearer than @kept and than any to come. */
+static gboolean
+is_partner (const GstClvItem *frame, const GstClvItem *companion, const GstClvItem *kept,
+    GstClockTime tolerance)
+{
+  const GstClockTime apart = distance (frame, companion);
+  const GstClockTime lasts = MIN (companion->duration, companion->period);
+
+  if (frame->kind != GST_CLV_ITEM_FRAME || companion->kind != GST_CLV_ITEM_FRAME ||
+      apart > get_reach (frame, companion, tolerance))
+    return FALSE;
+  if (companion->time < frame->time)
+    return GST_CLOCK_TIME_IS_VALID (lasts) && apart < half (lasts);
+  return !kept || !has_time (kept) || apart < distance (frame, kept);
+}
+
 GstClvPairStep
-gst_clv_match_latest (const GstClvStream *streams, const GstClvItem *kept, gboolean overdue)
+gst_clv_match_latest (
+    const GstClvStream *streams, const GstClvItem *kept, GstClockTime tolerance, gboolean overdue)
 {
   const GstClvItem *sink = gst_clv_stream_first (&streams[SINK]);
   const GstClvItem *companion = gst_clv_stream_first (&streams[COMPANION]);
@@ -111,13 +149,16 @@ gst_clv_match_latest (const GstClvStream *streams, const GstClvItem *kept, gbool
   if (sink->kind == GST_CLV_ITEM_NONE)
     return STEP (WAIT, SINK);
   /* In reverse, companions come newest first, so one serves until the frames have passed it. */
-  if (sink->is_reversed && kept && has_time (kept) && has_time (sink) && kept->time >= sink->time)
+  if (sink->is_reversed && kept && has_time (kept) && has_time (sink) &&
+      (kept->time >= sink->time || distance (kept, sink) < get_reach (sink, kept, tolerance)))
     return pass;
   if (companion->kind == GST_CLV_ITEM_NONE)
     return streams[COMPANION].ended || overdue ? pass : STEP (WAIT, COMPANION);
   if (!has_time (sink) || !has_time (companion))
     return gst_clv_match_order (streams);
 
+  if (!sink->is_reversed && is_partner (sink, companion, kept, tolerance))
+    return STEP (PAIR, SINK);
   if (!sink->is_reversed && companion->time > sink->time && (kept || is_gap))
     return pass;
   if (companion->kind == GST_CLV_ITEM_GAP)

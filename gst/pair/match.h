@@ -8,6 +8,9 @@
 
 G_BEGIN_DECLS
 
+/* Some containers round times to whole milliseconds. */
+#define GST_CLV_PAIR_ROUNDING GST_MSECOND
+
 typedef enum {
   GST_CLV_SIDE_SINK,
   GST_CLV_SIDE_COMPANION,
@@ -57,9 +60,14 @@ const GstClvItem *gst_clv_stream_first (const GstClvStream *stream);
 /* Each takes GST_CLV_N_SIDES streams. A @tolerance of GST_CLOCK_TIME_NONE is half a frame. */
 GstClvPairStep gst_clv_match_order (const GstClvStream *streams);
 GstClvPairStep gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance);
-/* @kept is the companion that was taken last, or NULL. @overdue says that a live sink frame cannot
- * wait for a newer companion any longer. */
+/* The nearest companion within @tolerance, or else the newest earlier one. @kept is the companion
+ * that was taken last, or NULL. @overdue says that a live sink frame cannot wait for a newer
+ * companion any longer. */
 GstClvPairStep gst_clv_match_latest (
-    const GstClvStream *streams, const GstClvItem *kept, gboolean overdue);
+    const GstClvStream *streams, const GstClvItem *kept, GstClockTime tolerance, gboolean overdue);
+
+/* Whether, by the frame rate of @kept, the next companion will lie within @tolerance of @frame. */
+gboolean gst_clv_match_expects_companion (
+    const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance);
 
 G_END_DECLS

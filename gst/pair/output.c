@@ -3,7 +3,23 @@
 /* What clpair's streaming thread does between frames: it sends the events that are due, ends the
  * stream, and says which pads it waits for. */
 
+#include "clvision/filter/companion.h"
 #include "pair-private.h"
+
+/* How long the frames that the sink has left are counted: those of a film of known length, and
+ * those of a stream that may never end. */
+#define FILM_COUNTING_TIME (5 * G_TIME_SPAN_SECOND)
+#define STREAM_COUNTING_TIME (G_TIME_SPAN_SECOND / 2)
+
+void
+gst_clv_pair_ask_reader (GstClvPair *self)
+{
+  const gboolean may_repeat = gst_clv_companion_query_may_repeat (GST_AGGREGATOR_SRC_PAD (self));
+
+  GST_OBJECT_LOCK (self);
+  self->may_repeat = may_repeat;
+  GST_OBJECT_UNLOCK (self);
+}
 
 void
 gst_clv_pair_await (GstClvPair *self, GstPad *pad)
@@ -101,30 +117,65 @@ has_ended_for_good (const GstClvPairInput *input)
   return input->end == GST_CLV_END_STREAM && !gst_clv_pair_input_is_holding (input);
 }
 
-/* The pad whose end leaves no more pairs to make, if the stream is still to be ended. */
-static GstPad *
-find_ending_pad (GstClvPair *self)
+/* Whether no more pairs can be made, while the stream is still to be ended. Hold the lock. */
+static gboolean
+is_over (GstClvPair *self)
 {
-  if (self->has_finished || gst_clv_pair_is_seeking (self))
-    return NULL;
-  if (has_ended_for_good (&self->inputs[SINK]))
-    return gst_clv_pair_get_pad (self, SINK);
-  if (has_ended_for_good (&self->inputs[COMPANION]) &&
-      gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST)
-    return gst_clv_pair_get_pad (self, COMPANION);
-  return NULL;
+  return !self->has_finished && !gst_clv_pair_is_seeking (self) &&
+      (has_ended_for_good (&self->inputs[SINK]) ||
+          (has_ended_for_good (&self->inputs[COMPANION]) &&
+              gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST));
+}
+
+/* Whether to take more frames from the sink, only to count them. Without the lock. */
+static gboolean
+goes_on_counting (GstClvPair *self)
+{
+  gint64 duration = -1;
+
+  g_mutex_lock (&self->lock);
+  const gboolean has_ended = has_ended_for_good (&self->inputs[SINK]);
+  const gint64 deadline = self->counting_deadline;
+  g_mutex_unlock (&self->lock);
+  if (has_ended || deadline > 0)
+    return !has_ended && g_get_monotonic_time () < deadline;
+
+  gst_pad_peer_query_duration (gst_clv_pair_get_pad (self, SINK), GST_FORMAT_TIME, &duration);
+  g_mutex_lock (&self->lock);
+  self->counting_deadline =
+      g_get_monotonic_time () + (duration > 0 ? FILM_COUNTING_TIME : STREAM_COUNTING_TIME);
+  g_mutex_unlock (&self->lock);
+  return TRUE;
 }
 
 static void
-finish (GstClvPair *self, GstPad *ending_pad)
+finish (GstClvPair *self)
 {
+  g_mutex_lock (&self->lock);
+  const gboolean is_exact = has_ended_for_good (&self->inputs[SINK]);
+  const guint64 n_left_out = self->n_left_out;
+  self->n_left_out = self->counting_deadline = 0;
+  g_mutex_unlock (&self->lock);
+
+  g_autofree gchar *loss = n_left_out == 0
+      ? g_strdup ("")
+      : g_strdup_printf (" %s%" G_GUINT64_FORMAT
+                         " %s of the sink pad had no companion and %s left out.",
+            is_exact ? "" : "At least ", n_left_out, n_left_out == 1 ? "frame" : "frames",
+            n_left_out == 1 ? "was" : "were");
   if (self->paired == 0 && self->dropped > 0)
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
-        ("No frame had a partner near enough in time. Raise tolerance, or set match=order."),
+        ("No frame had a partner near enough in time. Raise tolerance, or set match=order.%s",
+            loss),
         (NULL));
   else if (self->paired == 0)
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
-        ("The stream on the %s pad ended without a frame.", GST_PAD_NAME (ending_pad)), (NULL));
+        ("The stream on the %s pad ended without a frame.%s",
+            is_exact && n_left_out == 0 ? "sink" : "companion", loss),
+        (NULL));
+  else if (n_left_out > 0)
+    GST_ELEMENT_WARNING (self, STREAM, FAILED,
+        ("%s Set match=latest to send every frame with the newest companion.", loss + 1), (NULL));
   gst_clv_pair_send_eos (self);
 }
 
@@ -193,7 +244,7 @@ gst_clv_pair_sync_state (GstClvPair *self)
   offer_pools (self);
 
   g_mutex_lock (&self->lock);
-  GstPad *ending_pad = find_ending_pad (self);
+  const gboolean has_run_out = is_over (self);
   GstMessage *segment_done = take_segment_done (self);
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
     is_optional[side] = can_do_without (self, side);
@@ -203,8 +254,8 @@ gst_clv_pair_sync_state (GstClvPair *self)
     set_ended (self, self->inputs[side].pad, is_optional[side]);
   if (segment_done)
     gst_element_post_message (GST_ELEMENT (self), segment_done);
-  if (ending_pad)
-    finish (self, ending_pad);
+  if (has_run_out && !goes_on_counting (self))
+    finish (self);
 }
 
 void

@@ -22,6 +22,7 @@ typedef enum {
   GST_CLV_PAIR_MATCH_TIMESTAMP,
   GST_CLV_PAIR_MATCH_ORDER,
   GST_CLV_PAIR_MATCH_LATEST,
+  GST_CLV_PAIR_MATCH_AUTO,
 } GstClvPairMatch;
 
 typedef enum {
@@ -56,6 +57,7 @@ struct _GstClvPair {
 
   /* Under the object lock. */
   GstClvPairMatch match;
+  gboolean may_repeat; /* The reader lets one companion serve many frames. */
   GstClockTime tolerance;
   guint64 paired;
   guint64 dropped;
@@ -79,6 +81,11 @@ struct _GstClvPair {
   GstClockTime kept_since; /* The stream time from which it serves: 0 for the first companion. */
   gconstpointer newest_companion; /* The last to reach the pad. Only ever compared. */
   gboolean companion_has_eos;     /* It may still be queued. */
+
+  guint64 n_left_out; /* Frames of the sink that were not sent, since the last warning. */
+  /* Once the companion has ended, the sink's further frames are counted until this time. 0 before.
+   */
+  gint64 counting_deadline;
 
   GstClvSeek seek;
   GstEvent *last_taken_seek;
@@ -111,11 +118,14 @@ gst_clv_pair_get_pad (const GstClvPair *self, GstClvSide side)
   return GST_PAD_CAST (self->inputs[side].pad);
 }
 
+/* Never `auto`, which is `timestamp`, or `latest` with a tolerance. */
 static inline GstClvPairMatch
 gst_clv_pair_get_match (GstClvPair *self)
 {
   GST_OBJECT_LOCK (self);
-  const GstClvPairMatch match = self->match;
+  GstClvPairMatch match = self->match;
+  if (match == GST_CLV_PAIR_MATCH_AUTO)
+    match = self->may_repeat ? GST_CLV_PAIR_MATCH_LATEST : GST_CLV_PAIR_MATCH_TIMESTAMP;
   GST_OBJECT_UNLOCK (self);
   return match;
 }
@@ -175,6 +185,8 @@ void gst_clv_pair_note_flush (GstClvPair *self, GstClvSide side);
 /* output.c sends the events that are due, ends the stream, and tells the aggregator which pads to
  * wait for. Streaming thread only, without the lock. */
 void gst_clv_pair_sync_state (GstClvPair *self);
+/* Learns from the reader what `auto` means. Without the lock. */
+void gst_clv_pair_ask_reader (GstClvPair *self);
 /* Ends the stream downstream. Streaming thread only, without the lock. */
 void gst_clv_pair_send_eos (GstClvPair *self);
 /* Makes the streaming thread call _sync_state(). Without the lock. */

@@ -42,6 +42,8 @@ gst_clv_pair_match_get_type (void)
     { GST_CLV_PAIR_MATCH_TIMESTAMP, "The nearest running times, each frame once", "timestamp" },
     { GST_CLV_PAIR_MATCH_ORDER, "The first with the first, and so on", "order" },
     { GST_CLV_PAIR_MATCH_LATEST, "Every frame with the newest companion so far", "latest" },
+    { GST_CLV_PAIR_MATCH_AUTO, "Every frame for mattes, masks and effects; otherwise as timestamp",
+        "auto" },
     { 0, NULL, NULL },
   };
 
@@ -60,6 +62,7 @@ reset (GstClvPair *self)
   gst_clear_event (&self->last_taken_seek);
   gst_clear_event (&self->segment_done);
   self->seek.phase = GST_CLV_SEEK_IDLE;
+  self->n_left_out = self->counting_deadline = 0;
   self->companion_has_eos = self->has_one_source = self->segment_done_pending = FALSE;
   self->has_finished = self->has_paused = FALSE;
   g_mutex_unlock (&self->lock);
@@ -166,10 +169,10 @@ install_properties (GObjectClass *klass)
 
   g_object_class_install_property (klass, PROP_MATCH,
       g_param_spec_enum ("match", "Match", "Which companion goes with each frame",
-          gst_clv_pair_match_get_type (), GST_CLV_PAIR_MATCH_TIMESTAMP, settable));
+          gst_clv_pair_match_get_type (), GST_CLV_PAIR_MATCH_AUTO, settable));
   g_object_class_install_property (klass, PROP_TOLERANCE,
       g_param_spec_uint64 ("tolerance", "Tolerance",
-          "How far apart a pair may be with match=timestamp, in nanoseconds "
+          "How far apart a pair may be with match=auto or timestamp, in nanoseconds "
           "(-1: half a frame of the faster stream)",
           0, G_MAXUINT64, GST_CLOCK_TIME_NONE, settable));
   g_object_class_install_property (klass, PROP_PAIRED,
@@ -226,6 +229,7 @@ gst_clv_pair_init (GstClvPair *self)
     self->inputs[side].pad = GST_AGGREGATOR_PAD (pad);
     gst_element_add_pad (GST_ELEMENT (self), pad);
   }
+  self->match = GST_CLV_PAIR_MATCH_AUTO;
   self->tolerance = GST_CLOCK_TIME_NONE;
   g_mutex_init (&self->seek_lock);
   g_mutex_init (&self->lock);

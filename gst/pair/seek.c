@@ -7,7 +7,6 @@
  * is tried first, which downstream does not notice. If the sink then refuses, the companion is sent
  * back to the frame where it was. */
 
-#include "clvision/filter/companion.h"
 #include "pair-private.h"
 
 /* A still picture's EOS follows it closely, but a seek just after preroll can come between. */
@@ -375,8 +374,7 @@ src_event (GstAggregator *aggregator, GstEvent *event)
         return TRUE;
       break;
     default:
-      if (gst_clv_companion_answer_probe (event))
-        return TRUE;
+      break;
   }
   return gst_pad_push_event (gst_clv_pair_get_pad (self, SINK), g_steal_pointer (&owned));
 }

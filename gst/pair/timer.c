@@ -35,6 +35,18 @@ check_for_starvation (GstClvPair *self)
         (NULL));
 }
 
+/* A sink that sends neither frames nor EOS would be counted for ever. */
+static void
+wake_if_counting (GstClvPair *self)
+{
+  g_mutex_lock (&self->lock);
+  const gboolean is_counting = self->counting_deadline > 0;
+  g_mutex_unlock (&self->lock);
+
+  if (is_counting)
+    gst_clv_pair_wake (self);
+}
+
 static gboolean
 tick (GstClock *clock, GstClockTime time, GstClockID id, gpointer weak_ref)
 {
@@ -42,6 +54,7 @@ tick (GstClock *clock, GstClockTime time, GstClockID id, gpointer weak_ref)
 
   if (element) {
     gst_clv_pair_recover_segment_done (GST_CLV_PAIR (element));
+    wake_if_counting (GST_CLV_PAIR (element));
     check_for_starvation (GST_CLV_PAIR (element));
   }
   return TRUE;

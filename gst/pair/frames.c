@@ -17,6 +17,7 @@
 typedef struct {
   guint generation;
   GstClvStream streams[GST_CLV_N_SIDES];
+  GstClvItem kept; /* The companion that was taken last, if it is of that generation. */
 } View;
 
 /* What waits on both pads, of the earliest generation that is not over. */
@@ -30,6 +31,18 @@ look (GstClvPair *self)
     view.generation = MIN (view.generation, gst_clv_pair_input_get_generation (companion));
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
     view.streams[side] = gst_clv_pair_input_describe (&self->inputs[side], view.generation);
+
+  const GstClvItem frame = *gst_clv_stream_first (&view.streams[SINK]);
+  const GstClvItem *last = gst_clv_position_get_last (&companion->position, view.generation);
+  if (self->kept && last)
+    view.kept = *last;
+  gst_clv_item_align (&view.kept, &frame);
+  if (gst_clv_stream_first (&view.streams[COMPANION])->recorded.clock == frame.recorded.clock) {
+    for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
+      gst_clv_item_align (&view.streams[side].held, &frame);
+      gst_clv_item_align (&view.streams[side].queued, &frame);
+    }
+  }
   return view;
 }
 
@@ -103,10 +116,8 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
   if (match != GST_CLV_PAIR_MATCH_LATEST)
     return gst_clv_match_timestamp (view->streams, tolerance);
   /* A companion from before a seek serves only if no other comes. */
-  return gst_clv_match_latest (view->streams,
-      self->kept ? gst_clv_position_get_last (&self->inputs[COMPANION].position, view->generation)
-                 : NULL,
-      tolerance, overdue && self->kept);
+  return gst_clv_match_latest (
+      view->streams, view->kept.kind ? &view->kept : NULL, tolerance, overdue && self->kept);
 }
 
 static guint64
@@ -364,9 +375,7 @@ get_next_time (GstAggregator *aggregator)
   if (!GST_CLOCK_STIME_IS_VALID (frame->time))
     return 0;
 
-  const gboolean is_due = gst_clv_match_expects_companion (frame,
-      gst_clv_position_get_last (&self->inputs[COMPANION].position, view.generation),
-      get_tolerance (self));
+  const gboolean is_due = gst_clv_match_expects_companion (frame, &view.kept, get_tolerance (self));
   return MAX (frame->time - self->inputs[SINK].position.shift, 0) + (is_due ? DUE_TIMEOUT : 0);
 }
 

@@ -67,6 +67,8 @@ describe_buffer (const GstClvPairInput *input, GstBuffer *buffer)
     .duration = running_duration (segment, GST_BUFFER_DURATION (buffer)),
     .period = running_duration (segment, gst_clv_pair_input_get_period (input)),
     .is_reversed = segment->rate < 0,
+    .recorded = gst_clv_recording_time_of (buffer),
+    .rate = segment->rate,
   };
 
   if (GST_CLOCK_STIME_IS_VALID (item.time))

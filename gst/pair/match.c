@@ -18,6 +18,17 @@ has_time (const GstClvItem *item)
   return item->kind != GST_CLV_ITEM_NONE && GST_CLOCK_STIME_IS_VALID (item->time);
 }
 
+void
+gst_clv_item_align (GstClvItem *item, const GstClvItem *frame)
+{
+  if (frame->recorded.clock == GST_CLV_CLOCK_NONE ||
+      item->recorded.clock != frame->recorded.clock || !has_time (frame))
+    return;
+
+  const GstClockTimeDiff apart = GST_CLOCK_DIFF (frame->recorded.time, item->recorded.time);
+  item->time = frame->time + (GstClockTimeDiff) ((gdouble) apart / frame->rate);
+}
+
 static GstClockTime
 distance (const GstClvItem *a, const GstClvItem *b)
 {
@@ -114,7 +125,7 @@ gboolean
 gst_clv_match_expects_companion (
     const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance)
 {
-  if (tolerance == 0 || !kept || !has_time (kept) || !GST_CLOCK_TIME_IS_VALID (frame_length (kept)))
+  if (tolerance == 0 || !has_time (kept) || !GST_CLOCK_TIME_IS_VALID (frame_length (kept)))
     return FALSE;
 
   const GstClvItem next = { .time = kept->time + (GstClockTimeDiff) frame_length (kept) };

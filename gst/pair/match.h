@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <gst/gst.h>
+#include "common/recording-time.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,8 @@ typedef struct {
   GstClockTime duration;
   GstClockTime period; /* By the frame rate. */
   gboolean is_reversed;
+  GstClvRecordingTime recorded;
+  gdouble rate; /* Of its segment. */
 } GstClvItem;
 
 typedef struct {
@@ -56,6 +58,9 @@ typedef struct {
 
 /* The stream's oldest item. */
 const GstClvItem *gst_clv_stream_first (const GstClvStream *stream);
+
+/* Where one clock has recorded both, moves @item to its true distance from @frame. */
+void gst_clv_item_align (GstClvItem *item, const GstClvItem *frame);
 
 /* Each takes GST_CLV_N_SIDES streams. A @tolerance of GST_CLOCK_TIME_NONE is half a frame. */
 GstClvPairStep gst_clv_match_order (const GstClvStream *streams);

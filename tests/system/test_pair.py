@@ -40,28 +40,33 @@ def test_a_mask_serves_the_first_reader_only(launch, between):
     assert counts_of(second)[:3] == [64 * 48] * 3
 
 
-def masked(launch, between):
+def masked(launch, between, **options):
     return launch(
         f"-m clpair name=p ! {between} ! clcovariance ! fakesink "
         f"videotestsrc num-buffers=2 ! video/x-raw,format=RGB,{SIZE} ! p.sink "
         f"videotestsrc num-buffers=2 pattern=black ! video/x-raw,format=RGB,{SIZE} ! p.companion",
-    ).stdout
+        **options)
 
 
-@pytest.mark.parametrize("between", [
-    "videoflip video-direction=horiz", "videoflip video-direction=180 ! queue ! videoconvert",
-    f"videocrop left=8 ! videoscale add-borders=false ! video/x-raw,{SIZE}"])
-def test_the_reader_says_that_pixels_have_moved(launch, between):
-    assert len(re.findall("WARNING: .*flipped, cropped or scaled", masked(launch, between))) == 1
+@pytest.mark.parametrize("between, mover", [
+    ("videoflip video-direction=horiz", "videoflip"),
+    ("videoflip video-direction=180 ! queue ! videoconvert", "videoflip"),
+    (f"videocrop left=8 ! videoscale add-borders=false ! video/x-raw,{SIZE}", "videocrop"),
+    ("videoscale ! video/x-raw,width=64,height=64,pixel-aspect-ratio=1/1", "videoscale"),
+    ("clconvertscale video-direction=vert", "clconvertscale")])
+def test_a_frame_that_has_moved_is_an_error(launch, between, mover):
+    errors = masked(launch, between, fails=True).stderr
+    assert re.search(f"{mover}0 has flipped, cropped or otherwise moved", errors)
 
 
-def test_a_scaled_frame_still_gets_its_colours(launch):
+@pytest.mark.parametrize("scaler", ["videoscale method=0", "clconvertscale"])
+def test_a_scaled_frame_still_gets_its_colours(launch, scaler):
     output = launch(
-        "clpair name=p ! videoscale method=0 ! video/x-raw,width=32,height=24 ! "
+        f"clpair name=p ! {scaler} ! video/x-raw,width=32,height=24 ! "
         "cldepthtocloud fx=30 fy=30 cx=16 cy=12 ! fakesink "
         f"videotestsrc num-buffers=1 ! video/x-raw,format=GRAY16_LE,{SIZE} ! p.sink "
         f"videotestsrc num-buffers=1 ! video/x-raw,format=RGB,{SIZE} ! p.companion").stdout
-    assert "flipped, cropped or scaled" in output
+    assert "WARNING" not in output
 
 
 @pytest.mark.parametrize("between", [
@@ -69,13 +74,32 @@ def test_a_scaled_frame_still_gets_its_colours(launch):
     "alpha ! videoconvert", "videoflip", "videocrop",
     "videoflip video-direction=vert ! videoflip video-direction=vert"])
 def test_elements_that_move_no_pixel_pass_the_mask(launch, between):
-    output = masked(launch, f"{between} ! video/x-raw,format=RGB")
+    output = masked(launch, f"{between} ! video/x-raw,format=RGB").stdout
     assert counts_of(output)[:2] == [0, 0]
     assert "WARNING" not in output
 
 
 def test_the_reader_says_that_its_companion_was_dropped(launch):
-    assert "has dropped the companion" in masked(launch, "compositor ! video/x-raw,format=RGB")
+    errors = masked(launch, "compositor ! video/x-raw,format=RGB", fails=True).stderr
+    assert "has dropped the companion" in errors
+
+
+@pytest.mark.parametrize("companion", ["num-buffers=1 ! video/x-raw,framerate=30/1",
+                                       "num-buffers=10 ! video/x-raw,framerate=10/1"])
+def test_a_still_or_slow_mask_loses_no_frame(launch, companion):
+    output = launch(
+        "-m clpair name=p ! queue ! clcovariance ! fakesink "
+        f"videotestsrc num-buffers=30 ! video/x-raw,format=RGB,{SIZE},framerate=30/1 ! p.sink "
+        f"videotestsrc pattern=white {companion},format=RGB,{SIZE} ! p.companion").stdout
+    assert output.count("final=(boolean)false") == 30 and "WARNING" not in output
+
+
+def test_frames_after_the_companions_end_are_counted(launch):
+    output = launch(
+        "clpair name=p match=timestamp ! clcovariance ! fakesink "
+        f"videotestsrc num-buffers=30 ! video/x-raw,format=RGB,{SIZE} ! p.sink "
+        f"videotestsrc num-buffers=1 ! video/x-raw,format=RGB,{SIZE} ! p.companion").stdout
+    assert ": 29 frames of the sink pad had no companion" in output
 
 
 @pytest.mark.parametrize("after", ["identity", "clconvolve"])
@@ -96,4 +120,4 @@ def test_two_tracks_of_one_file(launch, need):
                     "clpair name=p ! clcovariance ! fakesink "
                     "d.video_0 ! queue ! p.sink d.video_1 ! queue ! p.companion").stdout
     frames = [line for line in output.splitlines() if "final=(boolean)false" in line]
-    assert counts_of("\n".join(frames)) == [64 * 48] * 15
+    assert counts_of("\n".join(frames)) == [64 * 48] * 30

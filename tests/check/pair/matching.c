@@ -2,6 +2,7 @@
 
 /* Which frames are paired. */
 
+#include "clvision/filter/companion.h"
 #include "rig.h"
 
 #define WIDE "tolerance=1000000000"
@@ -71,6 +72,89 @@ GST_START_TEST (test_case_table)
   fail_unless (g_str_equal (pairs, cases[__i__].pairs), "%s: %s", cases[__i__].name, pairs);
   fail_unless (rig_count (&rig, "dropped") == cases[__i__].dropped, "%s: %u dropped",
       cases[__i__].name, (guint) rig_count (&rig, "dropped"));
+}
+GST_END_TEST
+
+static GstPadProbeReturn
+answer_as (GstPad *pad, GstPadProbeInfo *info, gpointer reader)
+{
+  return gst_clv_companion_answer_reader (info->data, reader) ? GST_PAD_PROBE_HANDLED
+                                                              : GST_PAD_PROBE_OK;
+}
+
+static void
+pose_as (Rig *rig, const gchar *reader)
+{
+  gst_pad_add_probe (rig->sink->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, answer_as,
+      gst_object_ref_sink (gst_element_factory_make (reader, NULL)), gst_object_unref);
+}
+
+GST_START_TEST (test_auto_asks_the_reader)
+{
+  static const gchar *const rows[][5] = {
+    /* The reader, clpair's properties, the sink, the companion, and the pairs. */
+    { "clconvolve", "", "@25 0 40 80", "@25 0", "0:0 1:0 2:0" },
+    { "clcovariance", "", "@25 0 40 80", "@0 -", "0:0 1:0 2:0" },
+    { "clprogram", "", "@30 0 33.3 66.7 100 133.3", "@10 0 100", "0:0 1:0 2:0 3:1 4:1" },
+    { "clconvolve", "", "@30 0 33.333 66.667 100", "@30 0 33 67 100", "0:0 1:1 2:2 3:3" },
+    { "clconvolve", "", "@25 0 40 80 120", "@25 10 50 130", "0:0 1:1 2:1 3:2" },
+    { "clconvolve", "", "@25 0 40 80", "@100 0 10 32 41 50 70", "0:0 1:3 2:5" },
+    { "clconvolve", "", "@0 0 66.667 900 1000", "@0 0 67 1000", "0:0 1:1 2:1 3:2" },
+    { "clconvolve", "tolerance=0", "@30 0 66.667", "@30 0 67", "0:0 1:0" },
+    { "clconvolve", WIDE, "@25 70 110", "@25 0 40 80 500", "0:2 1:2" },
+    { "clconvolve", "match=timestamp", "@25 0 40 80", "@25 0", "0:0" },
+    { "cldepthtocloud", "", "@50 0 20 40 60", "@25 0 40", "0:0 2:1" },
+    { "cldesatestimator", "", "@25 0 40 80", "@25 0", "0:0" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_auto (Rig) rig = rig_new (rows[i][1]);
+
+    pose_as (&rig, rows[i][0]);
+    rig_feed (rig.sink, rows[i][2]);
+    rig_feed (rig.companion, rows[i][3]);
+    rig_feed (rig.companion, "eos");
+    rig_feed (rig.sink, "eos");
+    g_autofree gchar *pairs = rig_collect (&rig);
+    fail_unless (g_str_equal (pairs, rows[i][4]), "row %u: %s", i, pairs);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_auto_does_not_wait_for_the_companion_after_a_partner)
+{
+  g_auto (Rig) rig = rig_new ("");
+
+  pose_as (&rig, "clconvolve");
+  rig_feed (rig.sink, "@30 0 33.333");
+  rig_feed (rig.companion, "@30 0 33");
+  rig_expect_pair (&rig, "0:0");
+  rig_expect_pair (&rig, "1:1");
+}
+GST_END_TEST
+
+GST_START_TEST (test_frames_that_are_left_out_are_counted)
+{
+  static const gchar *const rows[][4] = {
+    /* clpair's properties, the sink, the companion, and the start of the warning. */
+    { "", "@25 0 40 80 120 160 eos", "@25 0 80 eos", "3 frames of the sink pad" },
+    { "match=order", "@25 0 40 eos", "@25 0 eos", "1 frame of the sink pad" },
+    { "", "@25 0 40 80", "@25 0 eos", "At least 2 frames of the sink pad" },
+    { "", "@25 0 40 eos", "@50 0 20 40 60 eos", NULL },
+    { "", "@25 seg80 0 40 80 eos", "@25 0 eos", NULL },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rows); i++) {
+    g_auto (Rig) rig = rig_new (rows[i][0]);
+
+    rig_pose_as_reader (rig.sink->sinkpad);
+    rig_feed (rig.sink, rows[i][1]);
+    rig_feed (rig.companion, rows[i][2]);
+    g_free (rig_collect (&rig));
+    g_autofree gchar *text = pop_message_text (rig.sink->element, GST_MESSAGE_WARNING, 0);
+    fail_unless (rows[i][3] ? text && g_str_has_prefix (text, rows[i][3]) : !text, "row %u: %s", i,
+        GST_STR_NULL (text));
+  }
 }
 GST_END_TEST
 
@@ -198,6 +282,9 @@ add_matching_tests (TCase *test_case)
   tcase_add_loop_test (test_case, test_case_table, 0, G_N_ELEMENTS (cases));
   tcase_add_loop_test (test_case, test_frames_nearest_each_other_are_paired, 0, 10);
   tcase_add_loop_test (test_case, test_latest_is_the_newest_not_later, 0, 5);
+  tcase_add_test (test_case, test_auto_asks_the_reader);
+  tcase_add_test (test_case, test_auto_does_not_wait_for_the_companion_after_a_partner);
+  tcase_add_test (test_case, test_frames_that_are_left_out_are_counted);
   tcase_add_test (test_case, test_a_near_pair_does_not_wait_for_the_next_frames);
   tcase_add_test (test_case, test_a_gap_in_the_companion_lets_frames_pass);
   tcase_add_test (test_case, test_match_changes_while_playing);

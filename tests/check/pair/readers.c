@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* clpair with real readers: their pools, and what may stand between. */
+/* clpair with real readers: their pools. */
 
-#include "clvision/filter/companion.h"
 #include "support.h"
 
 #define FRAME_CAPS "video/x-raw,format=RGB,width=8,height=4,framerate=25/1"
@@ -76,26 +75,6 @@ GST_START_TEST (test_frames_that_wait_leave_the_pool_ours)
 }
 GST_END_TEST
 
-GST_START_TEST (test_a_frame_marked_as_moved_is_reported_once)
-{
-  GstHarness *harness = clv_harness_new ("clcovariance", FRAME_CAPS);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (FRAME_CAPS);
-  g_autoptr (GstBuffer) mask = gst_buffer_new_wrapped (g_malloc0 (96), 96);
-
-  for (guint frame = 0; frame < 3; frame++) {
-    GstBuffer *buffer = gst_buffer_copy (mask);
-
-    gst_clv_companion_attach (buffer, mask, caps);
-    if (frame > 0)
-      gst_clv_companion_mark_moved (buffer);
-    gst_buffer_unref (clv_harness_process (harness, buffer));
-    g_autoptr (GstMessage) warning = clv_harness_pop_message (harness, GST_MESSAGE_WARNING);
-    assert_equals_int (warning != NULL, frame == 1);
-  }
-  gst_harness_teardown (harness);
-}
-GST_END_TEST
-
 static Suite *
 readers_suite (void)
 {
@@ -103,7 +82,6 @@ readers_suite (void)
   TCase *test_case = clv_test_case_new (suite, "readers");
 
   tcase_add_loop_test (test_case, test_frames_that_wait_leave_the_pool_ours, 0, 2);
-  tcase_add_test (test_case, test_a_frame_marked_as_moved_is_reported_once);
   /* Oclgrind aborts when two threads wait for its commands at once. */
   if (!clv_test_is_simulated ())
     tcase_add_loop_test (test_case, test_sources_use_the_readers_pools, 0, 3);

@@ -7,6 +7,7 @@
 #endif
 
 #include "clvision/filter/companion.h"
+#include "clvision/filter/neighbours.h"
 #include "reference.h"
 
 #define VIDEO "video/x-raw, framerate=30/1, "
@@ -262,6 +263,46 @@ GST_START_TEST (analytics_objects_follow_or_are_dropped)
 GST_END_TEST;
 #endif
 
+static gboolean
+init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
+{
+  return TRUE;
+}
+
+typedef struct {
+  GstMeta parent;
+  gint width;
+} WidthMeta;
+
+static gboolean
+scale_width (GstBuffer *output, GstMeta *meta, GstBuffer *input, GQuark type, gpointer data)
+{
+  const GstVideoMetaTransform *scale = data;
+
+  if (!GST_VIDEO_META_TRANSFORM_IS_SCALE (type))
+    return FALSE;
+  ((WidthMeta *) gst_buffer_add_meta (output, meta->info, NULL))->width =
+      ((WidthMeta *) meta)->width * scale->out_info->width / scale->in_info->width;
+  return TRUE;
+}
+
+GST_START_TEST (a_meta_that_knows_only_the_scale_transform_is_scaled)
+{
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, NULL };
+  const GType api = gst_meta_api_type_register ("WidthMetaAPI", tags);
+  const GstMetaInfo *info =
+      gst_meta_register (api, "WidthMeta", sizeof (WidthMeta), init_meta, NULL, scale_width);
+  GstHarness *harness = harness_between ("", SMALL, "video/x-raw, width=8");
+  GstBuffer *input = frame_for (SMALL);
+
+  ((WidthMeta *) gst_buffer_add_meta (input, info, NULL))->width = 6;
+  g_autoptr (GstBuffer) output = clv_harness_process (harness, input);
+  fail_unless_equals_int (gst_buffer_get_n_meta (output, api), 1);
+  fail_unless_equals_int (((WidthMeta *) gst_buffer_get_meta (output, api))->width, 3);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (pointers_are_moved_back)
 {
   GstHarness *harness = harness_between (
@@ -283,7 +324,7 @@ GST_START_TEST (pointers_are_moved_back)
 GST_END_TEST;
 
 /* Both keep the size, and only the second moves pixels. */
-GST_START_TEST (a_companion_is_kept_and_told_of_motion)
+GST_START_TEST (a_companion_is_kept_and_motion_is_told)
 {
   GstHarness *harness =
       harness_between (__i__ ? "video-direction=180" : "", SMALL, "video/x-raw, format=RGB");
@@ -294,7 +335,10 @@ GST_START_TEST (a_companion_is_kept_and_told_of_motion)
   gst_clv_companion_attach (input, companion, caps);
   g_autoptr (GstBuffer) output = clv_harness_process (harness, input);
   fail_unless (gst_clv_companion_peek (output) != NULL);
-  fail_unless_equals_int (gst_clv_companion_has_moved (output, harness->sinkpad, 16, 16), __i__);
+
+  GstElement *element = clv_harness_get (harness, "scale");
+  const GstClvMotion motion = gst_clv_element_get_motion (element, element->sinkpads->data);
+  fail_unless_equals_int (!gst_clv_motion_is_plain (&motion, 16, 16), __i__);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;
@@ -442,8 +486,9 @@ scale_stream_suite (void)
 #ifdef HAVE_GST_ANALYTICS
   tcase_add_test (stream, analytics_objects_follow_or_are_dropped);
 #endif
+  tcase_add_test (stream, a_meta_that_knows_only_the_scale_transform_is_scaled);
   tcase_add_test (stream, pointers_are_moved_back);
-  tcase_add_loop_test (stream, a_companion_is_kept_and_told_of_motion, 0, 2);
+  tcase_add_loop_test (stream, a_companion_is_kept_and_motion_is_told, 0, 2);
   tcase_add_test (stream, auto_follows_the_tag_and_clears_it);
   tcase_add_test (stream, a_crop_pans_and_zooms_without_new_buffers);
   tcase_add_test (stream, a_chain_crosses_the_bus_once_each_way);

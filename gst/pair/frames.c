@@ -134,7 +134,8 @@ keep_companion (GstClvPair *self)
 {
   GstClvPairInput *input = &self->inputs[COMPANION];
   const GstSegment *segment = &input->position.segment;
-  GstBuffer *companion = gst_clv_pair_input_take (input, &self->kept_caps);
+  g_autoptr (GstCaps) caps = NULL;
+  g_autoptr (GstBuffer) companion = gst_clv_pair_input_take (input, &caps);
 
   if (!companion)
     return FALSE;
@@ -146,8 +147,8 @@ keep_companion (GstClvPair *self)
         gst_segment_to_stream_time (segment, GST_FORMAT_TIME, input->position.last_timestamp);
   else
     self->kept_since = GST_CLOCK_TIME_NONE;
-  gst_clear_buffer (&self->kept);
-  self->kept = companion;
+  g_clear_pointer (&self->kept, gst_sample_unref);
+  self->kept = gst_sample_new (companion, caps, NULL, NULL);
   return TRUE;
 }
 
@@ -159,9 +160,9 @@ pair_with_kept (GstClvPair *self)
   if (!buffer)
     return NULL;
   buffer = gst_clv_buffer_make_writable (buffer);
-  gst_clv_companion_attach (buffer, self->kept, self->kept_caps);
+  gst_clv_companion_attach_sample (buffer, self->kept);
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST)
-    gst_clear_buffer (&self->kept);
+    g_clear_pointer (&self->kept, gst_sample_unref);
   return buffer;
 }
 

@@ -76,8 +76,7 @@ struct _GstClvPair {
   GstClvPairInput inputs[GST_CLV_N_SIDES];
   GQueue outgoing_events; /* They wait while the sink holds an earlier frame, or during a seek. */
 
-  GstBuffer *kept; /* The latest companion. */
-  GstCaps *kept_caps;
+  GstSample *kept;         /* The latest companion. */
   GstClockTime kept_since; /* The stream time from which it serves: 0 for the first companion. */
   gconstpointer newest_companion; /* The last to reach the pad. Only ever compared. */
   gboolean companion_has_eos;     /* It may still be queued. */

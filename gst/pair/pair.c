@@ -57,8 +57,7 @@ reset (GstClvPair *self)
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
     gst_clv_pair_input_reset (&self->inputs[side]);
   g_queue_clear_full (&self->outgoing_events, (GDestroyNotify) gst_event_unref);
-  gst_clear_buffer (&self->kept);
-  gst_clear_caps (&self->kept_caps);
+  g_clear_pointer (&self->kept, gst_sample_unref);
   gst_clear_event (&self->last_taken_seek);
   gst_clear_event (&self->segment_done);
   self->seek.phase = GST_CLV_SEEK_IDLE;

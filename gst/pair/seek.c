@@ -168,7 +168,8 @@ let_companion_stay (GstClvPair *self, const Request *request)
       (segment->rate < 0 ||
           (GST_CLOCK_TIME_IS_VALID (segment->stop) && segment->stop < segment->duration)))
     return FALSE;
-  while (self->kept && self->kept == self->newest_companion && self->kept_since <= start) {
+  while (self->kept && gst_sample_get_buffer (self->kept) == self->newest_companion &&
+      self->kept_since <= start) {
     if (self->companion_has_eos) {
       self->seek.companion_stays = TRUE;
       break;

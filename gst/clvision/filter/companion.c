@@ -5,6 +5,7 @@
 #include <gst/video/navigation.h>
 #include <math.h>
 
+#include "meta-copy.h"
 #include "neighbours.h"
 
 #define META_NAME "GstClvCompanionMeta"
@@ -49,9 +50,8 @@ find_fields (GstBuffer *buffer)
 }
 
 void
-gst_clv_companion_attach (GstBuffer *buffer, GstBuffer *companion, GstCaps *caps)
+gst_clv_companion_attach_sample (GstBuffer *buffer, GstSample *sample)
 {
-  g_autoptr (GstSample) sample = gst_sample_new (companion, caps, NULL, NULL);
   GstMeta *earlier = find_meta (buffer);
 
   register_meta ();
@@ -59,6 +59,14 @@ gst_clv_companion_attach (GstBuffer *buffer, GstBuffer *companion, GstCaps *caps
     gst_buffer_remove_meta (buffer, earlier);
   gst_structure_set (gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, META_NAME)),
       "sample", GST_TYPE_SAMPLE, sample, NULL);
+}
+
+void
+gst_clv_companion_attach (GstBuffer *buffer, GstBuffer *companion, GstCaps *caps)
+{
+  g_autoptr (GstSample) sample = gst_sample_new (companion, caps, NULL, NULL);
+
+  gst_clv_companion_attach_sample (buffer, sample);
 }
 
 GstSample *
@@ -73,7 +81,7 @@ GstBuffer *
 gst_clv_companion_remove (GstBuffer *buffer)
 {
   if (find_meta (buffer)) {
-    buffer = gst_buffer_make_writable (buffer);
+    buffer = gst_clv_buffer_make_writable (buffer);
     gst_buffer_remove_meta (buffer, find_meta (buffer));
   }
   return buffer;

@@ -82,9 +82,15 @@ answer_as (GstPad *pad, GstPadProbeInfo *info, gpointer reader)
                                                               : GST_PAD_PROBE_OK;
 }
 
+/* The real readers come with the plugin, whose clpair would clash with this program's. */
 static void
 pose_as (Rig *rig, const gchar *reader)
 {
+  if (!g_type_from_name (reader)) {
+    gst_element_register (NULL, reader, GST_RANK_NONE,
+        g_type_register_static_simple (
+            GST_TYPE_BIN, reader, sizeof (GstBinClass), NULL, sizeof (GstBin), NULL, 0));
+  }
   gst_pad_add_probe (rig->sink->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, answer_as,
       gst_object_ref_sink (gst_element_factory_make (reader, NULL)), gst_object_unref);
 }

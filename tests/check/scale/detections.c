@@ -104,10 +104,10 @@ add_probe (GstElement *pipeline, const gchar *name, GstPadProbeCallback probe, g
 static gchar *
 run (const gchar *chain, Face face, guint *n_visible)
 {
-  g_autofree gchar *description =
-      g_strdup_printf ("videotestsrc name=camera num-buffers=2 ! " GRAY ",width=%d,height=%d" SQUARE
-                       " ! %s ! " GRAY " ! " PAINT " name=paint region-shape=%s ! fakesink",
-          WIDTH, HEIGHT, chain, face.is_ellipse ? "ellipse" : "rectangle");
+  g_autofree gchar *description = g_strdup_printf (
+      "videotestsrc name=camera num-buffers=2 ! " GRAY ",width=%d,height=%d" SQUARE
+      " ! %s ! identity ! " GRAY " ! " PAINT " name=paint region-shape=%s ! fakesink",
+      WIDTH, HEIGHT, chain, face.is_ellipse ? "ellipse" : "rectangle");
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
 

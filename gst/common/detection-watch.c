@@ -119,6 +119,21 @@ clip (Extent extent, const gint size[2])
   return extent;
 }
 
+/* The part of @box that the element takes from its input. */
+static Extent
+find_inside (GstVideoRectangle box, const Passage *passage)
+{
+  Extent extent = to_extent (box);
+
+  for (guint axis = 0; axis < 2; axis++) {
+    const gint size = passage->in[axis];
+
+    extent.low[axis] = MAX (extent.low[axis], size * passage->motion.cut[0][axis]);
+    extent.high[axis] = MIN (extent.high[axis], size * (1 - passage->motion.cut[1][axis]));
+  }
+  return extent;
+}
+
 static gboolean
 is_empty (Extent extent)
 {
@@ -207,7 +222,7 @@ claim_stale (Arrivals *arrivals, const GstClvNote *entered, Extent copied, Exten
 static void
 follow (GstElement *element, const Passage *passage, const GstClvNote *entered, Arrivals *arrivals)
 {
-  const Extent inside = clip (to_extent (entered->box), passage->in);
+  const Extent inside = find_inside (entered->box, passage);
   const Extent visible = clip (move (inside, passage), passage->out);
   GstClvNote lost = *entered;
 

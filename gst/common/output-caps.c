@@ -25,7 +25,8 @@ note_encoder (GstElement *element, GstPad *pad, gpointer data)
 
   readers->is_still |= g_str_has_prefix (type, "image/");
   readers->is_webp |= g_str_equal (type, "image/webp");
-  readers->is_video_encoder |= g_str_has_prefix (type, "video/");
+  readers->needs_whole_chroma |=
+      g_str_has_prefix (type, "video/x-h26") || g_str_equal (type, "video/mpeg");
   return GST_CLV_WALK_PRUNE;
 }
 

@@ -19,6 +19,8 @@ gst_clv_conversion_get_motion (const GstClvConversion *conversion)
     const gboolean reverses = geometry->orientation.reverses[axis];
     const gdouble gain = (gdouble) (reverses ? -to.length : to.length) / from.length;
 
+    motion.cut[0][axis] = from.start / in[axis];
+    motion.cut[1][axis] = 1 - (from.start + from.length) / in[axis];
     motion.rows[target][axis] = gain * in[axis] / out[target];
     motion.rows[target][2] = (to.start + reverses * to.length - gain * from.start) / out[target];
   }

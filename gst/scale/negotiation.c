@@ -175,6 +175,21 @@ choose_size (GstStructure *out, const Picture *picture, gint unit)
                                                      : KEPT_ASPECT;
 }
 
+/* Grows each side of @out to whole chroma samples of @format, where @allowed has room. */
+static void
+round_size_up (GstStructure *out, const GstStructure *allowed, const GstVideoFormatInfo *format)
+{
+  for (guint axis = 0; axis < 2; axis++) {
+    const gchar *side = axis ? "height" : "width";
+    const gint unit = 1 << (axis ? format->h_sub : format->w_sub)[1];
+    gint length = 0;
+
+    gst_structure_get_int (out, side, &length);
+    gst_structure_set (
+        out, side, G_TYPE_INT, find_nearest (allowed, side, GST_ROUND_UP_N (length, unit)), NULL);
+  }
+}
+
 /* A copy of the best structure of @allowed, with its format fixed. Between equal formats, the one
  * that keeps more of the @picture wins, and then the first. */
 static GstStructure *
@@ -225,9 +240,12 @@ gst_clv_scale_caps_fixate (
   const FormatInfo format = get_format_info (gst_structure_get_value (out, get_format_field (out)));
   const gboolean names_pixel_aspect =
       gst_structure_has_field (in_fields, PAR) || gst_structure_has_field (out, PAR);
+  g_autoptr (GstStructure) sizes = gst_structure_copy (out);
 
   /* Encoders refuse odd sizes with subsampled chroma. */
   choose_size (out, &picture, format.chroma_shifts > 0 ? 2 : 1);
+  if (readers.needs_whole_chroma && format.chroma_shifts > 0)
+    round_size_up (out, sizes, format.format);
   if (!names_pixel_aspect && gst_clv_get_pixel_aspect (out) == 1)
     gst_structure_remove_field (out, PAR);
 

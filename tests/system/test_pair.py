@@ -53,7 +53,7 @@ def masked(launch, between, **options):
     ("videoflip video-direction=180 ! queue ! videoconvert", "videoflip"),
     (f"videocrop left=8 ! videoscale add-borders=false ! video/x-raw,{SIZE}", "videocrop"),
     ("videoscale ! video/x-raw,width=64,height=64,pixel-aspect-ratio=1/1", "videoscale"),
-    ("clconvertscale video-direction=vert", "clconvertscale")])
+    ("clconvertscale video-direction=vert", "convertscale")])
 def test_a_frame_that_has_moved_is_an_error(launch, between, mover):
     errors = masked(launch, between, fails=True).stderr
     assert re.search(f"{mover}0 has flipped, cropped or otherwise moved", errors)

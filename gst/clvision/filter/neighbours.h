@@ -59,6 +59,9 @@ gboolean gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMet
 typedef struct {
   gdouble rows[2][3]; /* An affine map. */
   gboolean is_warp;   /* No affine map describes the element. */
+  /* How much is cut off the input first: at the left and the top, and at the right and the bottom.
+   */
+  gdouble cut[2][2];
 } GstClvMotion;
 
 #define GST_CLV_MOTION_NONE ((GstClvMotion){ { { 1, 0, 0 }, { 0, 1, 0 } }, FALSE })

@@ -46,6 +46,7 @@ struct _GstClvConvertScale {
 
   /* What the orientation tags say, by GstTagScope; `auto` where there is none. */
   GstVideoOrientationMethod tagged[2];
+  gint n_tagged_frames;     /* How many more frames the stream's tag holds for; -1 for all. */
   gdouble pixel_aspects[2]; /* Of the input and the output; 0 before the first frame. */
   gboolean has_warned;
   GstClvGeometry shown; /* A copy for navigation events, under the object lock. */
@@ -171,6 +172,10 @@ follow_tags (GstClvConvertScale *self, GstEvent *event)
   if (gst_clv_neighbours_applied_tag (GST_BASE_TRANSFORM_SINK_PAD (self), direction))
     direction = GST_VIDEO_ORIENTATION_IDENTITY;
   set_tagged (self, scope, direction);
+  if (scope == GST_TAG_SCOPE_STREAM) {
+    self->n_tagged_frames =
+        gst_clv_neighbours_tag_each_picture (GST_BASE_TRANSFORM_SINK_PAD (self)) ? 1 : -1;
+  }
   g_object_get (self, "video-direction", &setting, NULL);
   if (setting != GST_VIDEO_ORIENTATION_AUTO)
     return event;
@@ -194,6 +199,19 @@ gst_clv_convert_scale_sink_event (GstBaseTransform *transform, GstEvent *event)
   }
   return GST_BASE_TRANSFORM_CLASS (gst_clv_convert_scale_parent_class)
       ->sink_event (transform, event);
+}
+
+static GstFlowReturn
+gst_clv_convert_scale_submit_input_buffer (
+    GstBaseTransform *transform, gboolean is_discont, GstBuffer *buffer)
+{
+  GstClvConvertScale *self = GST_CLV_CONVERT_SCALE (transform);
+
+  if (self->n_tagged_frames == 0)
+    set_tagged (self, GST_TAG_SCOPE_STREAM, GST_VIDEO_ORIENTATION_AUTO);
+  self->n_tagged_frames -= self->n_tagged_frames > 0;
+  return GST_BASE_TRANSFORM_CLASS (gst_clv_convert_scale_parent_class)
+      ->submit_input_buffer (transform, is_discont, buffer);
 }
 
 /* Upstream gets a pointer's position in its own pixels. */
@@ -430,6 +448,7 @@ gst_clv_convert_scale_class_init (GstClvConvertScaleClass *klass)
 
   transform_class->fixate_caps = gst_clv_convert_scale_fixate_caps;
   transform_class->sink_event = gst_clv_convert_scale_sink_event;
+  transform_class->submit_input_buffer = gst_clv_convert_scale_submit_input_buffer;
   transform_class->src_event = gst_clv_convert_scale_src_event;
   transform_class->transform_meta = gst_clv_convert_scale_transform_meta;
   filter_class->settings_size = sizeof (Settings);

@@ -149,18 +149,18 @@ def test_a_film_is_turned_once(before, clips, tmp_path):
 
 @pytest.mark.parametrize("source", [
     "multifilesrc location=%d.jpg caps=image/jpeg,framerate=1/1 ! jpegparse ! jpegdec",
-    " ".join(f"filesrc location={number}.jpg ! jpegparse ! jpegdec ! c." for number in range(3))
+    " ".join(f"filesrc location={number}.jpg ! jpegparse ! jpegdec ! c." for number in range(4))
     + " concat name=c"], ids=["series", "concat"])
-def test_only_the_tagged_picture_turns(source, clips, need, tmp_path, monkeypatch):
+def test_only_the_tagged_pictures_turn(source, clips, need, tmp_path, monkeypatch):
     need(elements="jpegparse")
     monkeypatch.chdir(tmp_path)
     bars, exif = Image.open(clips / "bars.png"), Image.Exif()
     exif[0x0112] = 6
-    bars.rotate(90, expand=True).save("0.jpg", quality=98, exif=exif)
-    for name in "1.jpg", "2.jpg":
-        bars.save(name, quality=98)
+    for number in 0, 1:
+        bars.rotate(90, expand=True).save(f"{number}.jpg", quality=98, exif=exif)
+        bars.save(f"{number + 2}.jpg", quality=98)
     assert not play(f"{source} ! clconvertscale ! pngenc ! multifilesink location=%d.png")
-    assert [find_fault(f"{number}.png") for number in range(3)] == [None] * 3
+    assert [find_fault(f"{number}.png") for number in range(4)] == [None] * 4
 
 
 @pytest.mark.parametrize("name, colour", [("bt709.mp4", (200, 40, 60)),

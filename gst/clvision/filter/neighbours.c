@@ -253,6 +253,50 @@ gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagge
   return gst_clv_neighbours_walk (sinkpad, match_turn, &tagged);
 }
 
+/* `auto` if the tags that have come to @sinkpad name none. */
+static GstVideoOrientationMethod
+get_tagged_direction (GstPad *sinkpad)
+{
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_AUTO;
+
+  for (guint i = 0;; i++) {
+    g_autoptr (GstEvent) event = gst_pad_get_sticky_event (sinkpad, GST_EVENT_TAG, i);
+    GstTagList *tags;
+
+    if (!event)
+      return direction;
+    gst_event_parse_tag (event, &tags);
+    if (gst_video_orientation_from_tag (tags, &direction) &&
+        gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM)
+      return direction;
+  }
+}
+
+/* The walk ends at elements that may repeat a picture, as imagefreeze does, or tag it themselves.
+ */
+static GstClvWalkStep
+match_tagging_parser (GstElement *element, GstPad *srcpad, gpointer unused)
+{
+  if (gst_clv_element_is (element, "jpegparse")) {
+    g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (element, "sink");
+
+    return get_tagged_direction (sinkpad) == GST_VIDEO_ORIENTATION_AUTO ? GST_CLV_WALK_FINISH
+                                                                        : GST_CLV_WALK_PRUNE;
+  }
+  if (gst_clv_element_is (element, "taginject videorate"))
+    return GST_CLV_WALK_PRUNE;
+  return GST_IS_BASE_TRANSFORM (element) || GST_IS_VIDEO_DECODER (element) ||
+          gst_clv_element_is_plumbing (element)
+      ? GST_CLV_WALK_ON
+      : GST_CLV_WALK_PRUNE;
+}
+
+gboolean
+gst_clv_neighbours_tag_each_picture (GstPad *sinkpad)
+{
+  return gst_clv_neighbours_walk (sinkpad, match_tagging_parser, NULL);
+}
+
 void
 gst_clv_motion_apply (const GstClvMotion *motion, gdouble point[2])
 {
@@ -357,19 +401,9 @@ get_turn (GstElement *element, GstPad *sinkpad)
     [GST_VIDEO_ORIENTATION_UR_LL] = { { { 0, -1, 1 }, { -1, 0, 1 } } },
   };
   GstVideoOrientationMethod direction = get_direction (element);
-  const gboolean follows_tags = direction == GST_VIDEO_ORIENTATION_AUTO;
 
-  for (guint i = 0; follows_tags; i++) {
-    g_autoptr (GstEvent) event = gst_pad_get_sticky_event (sinkpad, GST_EVENT_TAG, i);
-    GstTagList *tags;
-
-    if (!event)
-      break;
-    gst_event_parse_tag (event, &tags);
-    if (gst_video_orientation_from_tag (tags, &direction) &&
-        gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM)
-      break;
-  }
+  if (direction == GST_VIDEO_ORIENTATION_AUTO)
+    direction = get_tagged_direction (sinkpad);
   return turns[direction < G_N_ELEMENTS (turns) ? direction : GST_VIDEO_ORIENTATION_IDENTITY];
 }
 

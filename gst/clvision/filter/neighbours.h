@@ -54,6 +54,10 @@ GstVideoColorMatrix gst_clv_neighbours_find_assumed_matrix (GstPad *sinkpad);
  * says @tagged, was made. videoflip before GStreamer 1.24 passes on a tag that it has applied. */
 gboolean gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagged);
 
+/* Whether an orientation tag on @sinkpad holds for the next frame only. jpegparse sends one for
+ * each picture that has one, but nothing to withdraw it. */
+gboolean gst_clv_neighbours_tag_each_picture (GstPad *sinkpad);
+
 /* Where an element puts the pixels of its input. Places are shares of a picture's width and height,
  * so a plain scale is the identity. */
 typedef struct {

@@ -63,7 +63,7 @@ def test_a_frame_that_has_moved_is_an_error(launch, between, mover):
 def test_a_scaled_frame_still_gets_its_colours(launch, scaler):
     output = launch(
         f"clpair name=p ! {scaler} ! video/x-raw,width=32,height=24 ! "
-        "cldepthtocloud fx=30 fy=30 cx=16 cy=12 ! fakesink "
+        "cldepthtocloud depth-scale=0.001 fx=30 fy=30 cx=16 cy=12 ! fakesink "
         f"videotestsrc num-buffers=1 ! video/x-raw,format=GRAY16_LE,{SIZE} ! p.sink "
         f"videotestsrc num-buffers=1 ! video/x-raw,format=RGB,{SIZE} ! p.companion").stdout
     assert "WARNING" not in output

@@ -18,7 +18,7 @@ count_foreign (GstPad *pad, GstPadProbeInfo *info, gpointer count)
 GST_START_TEST (test_sources_use_the_readers_pools)
 {
   static const gchar *const readers[] = { "clcovariance", "queue ! clcovariance",
-    "cldepthtocloud fx=5 fy=5 cx=4 cy=2" };
+    "cldepthtocloud depth-scale=0.001 fx=5 fy=5 cx=4 cy=2" };
   /* Until the sink's caps have come, nobody can give the companion a pool. It has then had time
    * for the frame in the pad's queue, one that waits, and one that it was already making. */
   static const guint most_foreign[] = { 0, 3 };

@@ -18,6 +18,7 @@
 
 #include "pair.h"
 
+#include "clvision/filter/adapter.h"
 #include "clvision/filter/filter.h"
 #include "pair-private.h"
 
@@ -183,6 +184,22 @@ install_properties (GObjectClass *klass)
           G_MAXUINT64, 0, readable));
 }
 
+/* The second template replaces the first, whose caps it takes. */
+static void
+add_template (GstElementClass *klass, GstStaticPadTemplate *plain)
+{
+  if (plain->direction == GST_PAD_SINK)
+    gst_clv_element_class_add_sink_template (klass, plain);
+  else
+    gst_element_class_add_static_pad_template (klass, plain);
+
+  g_autoptr (GstCaps) caps =
+      gst_pad_template_get_caps (gst_element_class_get_pad_template (klass, plain->name_template));
+  gst_element_class_add_pad_template (klass,
+      gst_pad_template_new_with_gtype (
+          plain->name_template, plain->direction, plain->presence, caps, GST_TYPE_AGGREGATOR_PAD));
+}
+
 static void
 gst_clv_pair_class_init (GstClvPairClass *klass)
 {
@@ -206,8 +223,7 @@ gst_clv_pair_class_init (GstClvPairClass *klass)
   gst_element_class_set_static_metadata (element_class, "Frame pairer", "Combiner/Video",
       "Attaches to each frame the matching frame of a second stream", GST_CLV_AUTHOR);
   for (guint i = 0; i < G_N_ELEMENTS (templates); i++)
-    gst_element_class_add_static_pad_template_with_gtype (
-        element_class, &templates[i], GST_TYPE_AGGREGATOR_PAD);
+    add_template (element_class, &templates[i]);
 
   aggregator_class->start = gst_clv_pair_start;
   aggregator_class->stop = gst_clv_pair_stop;
@@ -226,6 +242,7 @@ gst_clv_pair_init (GstClvPair *self)
     GstPad *pad = gst_pad_new_from_template (
         gst_element_get_pad_template (GST_ELEMENT (self), names[side]), names[side]);
     self->inputs[side].pad = GST_AGGREGATOR_PAD (pad);
+    gst_clv_pad_adapt_input (pad, NULL);
     gst_element_add_pad (GST_ELEMENT (self), pad);
   }
   self->match = GST_CLV_PAIR_MATCH_AUTO;

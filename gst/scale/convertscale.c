@@ -15,6 +15,7 @@
 
 #include "convertscale.h"
 
+#include "clvision/filter/adapter.h"
 #include "clvision/filter/filter.h"
 #include "clvision/filter/neighbours.h"
 #include "common/caps.h"
@@ -443,7 +444,7 @@ gst_clv_convert_scale_class_init (GstClvConvertScaleClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL converter and scaler",
       "Filter/Converter/Video/Scaler/Colorspace",
       "Crops, turns, scales and converts pictures and arrays", GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink);
+  gst_clv_element_class_add_sink_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 
   transform_class->fixate_caps = gst_clv_convert_scale_fixate_caps;

@@ -76,7 +76,10 @@ def find_fault(path, bars=BARS, aspect=2):
     height, width, _ = picture.shape
     if abs(width / height / aspect - 1) > 0.02:
         return f"{width}x{height}"
-    centres = picture[np.ix_([height // 4, 3 * height // 4], np.arange(1, 8, 2) * width // 8)]
+    # The mean of each bar's middle, since JPEG rings near edges.
+    centres = np.array([[picture[y * height // 8:(y + 2) * height // 8,
+                                 x * width // 16:(x + 2) * width // 16].mean((0, 1))
+                         for x in (1, 5, 9, 13)] for y in (1, 5)])
     return centres.astype(int).tolist() if np.abs(centres - bars).max() > 4 else None
 
 

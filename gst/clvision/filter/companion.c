@@ -2,9 +2,6 @@
 
 #include "companion.h"
 
-#include <gst/video/navigation.h>
-#include <math.h>
-
 #include "meta-copy.h"
 #include "neighbours.h"
 
@@ -12,14 +9,6 @@
 #define FORMATS_QUERY "GstClvCompanionFormats"
 #define COMING_QUERY "GstClvCompanionComing"
 #define READER_QUERY "GstClvCompanionReader"
-#define PROBE_FIELD "clvision-arrivals"
-/* In pixels. Scaling there and back leaves a rounding error. */
-#define PROBE_TOLERANCE 0.01
-
-typedef struct {
-  gdouble x;
-  gdouble y;
-} Point;
 
 static void
 register_meta (void)
@@ -85,83 +74,6 @@ gst_clv_companion_remove (GstBuffer *buffer)
     gst_buffer_remove_meta (buffer, find_meta (buffer));
   }
   return buffer;
-}
-
-static gboolean
-get_size (const GstStructure *structure, gint *width, gint *height)
-{
-  return gst_structure_get_int (structure, "width", width) &&
-      gst_structure_get_int (structure, "height", height);
-}
-
-void
-gst_clv_companion_note_size (GstBuffer *buffer, const GstCaps *caps)
-{
-  GstStructure *fields = find_fields (buffer);
-  gint width, height;
-
-  if (fields && get_size (gst_caps_get_structure (caps, 0), &width, &height))
-    gst_structure_set (fields, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
-}
-
-void
-gst_clv_companion_mark_moved (GstBuffer *buffer)
-{
-  GstStructure *fields = find_fields (buffer);
-
-  if (fields)
-    gst_structure_set (fields, "moved", G_TYPE_BOOLEAN, TRUE, NULL);
-}
-
-/* videoflip treats metas just as videomedian does. But elements that move pixels map a pointer's
- * position back to their input, so a navigation event shows what they do. */
-static gboolean
-probe_finds_motion (GstPad *sinkpad, gint width, gint height)
-{
-  /* This point lies on no axis of a flip or a turn. */
-  const Point sent = { width / 4.0, height / 8.0 };
-  g_autoptr (GArray) arrivals = g_array_new (FALSE, FALSE, sizeof (Point));
-  GstEvent *probe =
-      gst_navigation_event_new_mouse_move (sent.x, sent.y, GST_NAVIGATION_MODIFIER_NONE);
-
-  gst_structure_set (
-      gst_event_writable_structure (probe), PROBE_FIELD, G_TYPE_ARRAY, arrivals, NULL);
-  gst_pad_push_event (sinkpad, probe);
-  if (arrivals->len == 0)
-    return FALSE;
-
-  const Point arrived = g_array_index (arrivals, Point, 0);
-  return hypot (arrived.x - sent.x, arrived.y - sent.y) > PROBE_TOLERANCE;
-}
-
-gboolean
-gst_clv_companion_has_moved (GstBuffer *buffer, GstPad *sinkpad, gint width, gint height)
-{
-  const GstStructure *fields = find_fields (buffer);
-  gint paired_width, paired_height;
-
-  if (!fields)
-    return FALSE;
-  if (gst_structure_has_field (fields, "moved"))
-    return TRUE;
-  return get_size (fields, &paired_width, &paired_height) &&
-      (width != paired_width || height != paired_height ||
-          probe_finds_motion (sinkpad, width, height));
-}
-
-gboolean
-gst_clv_companion_answer_probe (GstEvent *event)
-{
-  g_autoptr (GArray) arrivals = NULL;
-  Point point;
-
-  if (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION ||
-      !gst_structure_get (
-          gst_event_get_structure (event), PROBE_FIELD, G_TYPE_ARRAY, &arrivals, NULL))
-    return FALSE;
-  if (gst_navigation_event_get_coordinates (event, &point.x, &point.y))
-    g_array_append_val (arrivals, point);
-  return TRUE;
 }
 
 gboolean

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How clpair hands a second frame to the element that reads it: a custom meta, two queries, and a
- * probe for elements between them that move pixels. */
+/* How clpair hands a second frame to the element that reads it: a custom meta and three queries. */
 
 #pragma once
 
@@ -20,19 +19,6 @@ GstSample *gst_clv_companion_peek (GstBuffer *buffer);
 
 /* Takes @buffer, and returns it without its companion. No pixels are copied. */
 GstBuffer *gst_clv_companion_remove (GstBuffer *buffer);
-
-/* Records that the writable @buffer had the size of @caps when it got its companion. */
-void gst_clv_companion_note_size (GstBuffer *buffer, const GstCaps *caps);
-
-/* Records that the pixels of the writable @buffer were flipped, cropped or scaled, so that the
- * reader of its companion warns. Does nothing if it has no companion. */
-void gst_clv_companion_mark_moved (GstBuffer *buffer);
-
-/* Whether the pixels of @buffer, which came to @sinkpad at this size, have moved since it got its
- * companion. May send a probe upstream. */
-gboolean gst_clv_companion_has_moved (GstBuffer *buffer, GstPad *sinkpad, gint width, gint height);
-/* If the upstream @event is that probe, answers it and returns TRUE. It must go no further. */
-gboolean gst_clv_companion_answer_probe (GstEvent *event);
 
 /* Fails if @buffer, which came to @sinkpad at this size, has a companion but has been moved by more
  * than a plain scale since it got it. */

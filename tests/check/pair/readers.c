@@ -83,8 +83,7 @@ readers_suite (void)
 
   tcase_add_loop_test (test_case, test_frames_that_wait_leave_the_pool_ours, 0, 2);
   /* Oclgrind aborts when two threads wait for its commands at once. */
-  if (!clv_test_is_simulated ())
-    tcase_add_loop_test (test_case, test_sources_use_the_readers_pools, 0, 3);
+  clv_test_add_large_loop (test_case, test_sources_use_the_readers_pools, 0, 3);
   return suite;
 }
 

@@ -44,6 +44,13 @@ expect_offer (GstHarness *input, const gchar *expected)
   g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (input->srcpad, NULL);
   g_autoptr (GstCaps) caps = gst_caps_from_string (expected);
 
+  /* The same formats are offered in DMABufs too. */
+  for (guint i = gst_caps_get_size (offered); i-- > 0;) {
+    if (gst_caps_features_contains (gst_caps_get_features (offered, i), "memory:DMABuf")) {
+      offered = gst_caps_make_writable (offered);
+      gst_caps_remove_structure (offered, i);
+    }
+  }
   fail_unless (gst_caps_is_equal (offered, caps), "%s", gst_caps_to_string (offered));
 }
 

@@ -30,12 +30,21 @@ note_encoder (GstElement *element, GstPad *pad, gpointer data)
   return GST_CLV_WALK_PRUNE;
 }
 
+static GstClvWalkStep
+match_depth_element (GstElement *element, GstPad *pad, gpointer unused)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory && g_str_has_prefix (GST_OBJECT_NAME (factory), "cldepth") ? GST_CLV_WALK_FINISH
+                                                                            : GST_CLV_WALK_ON;
+}
+
 GstClvReaders
 gst_clv_readers_find (GstPad *srcpad)
 {
-  GstClvReaders readers = { .takes_depth = gst_clv_neighbours_include (
-                                srcpad, "cldepthalign cldepthfilter cldepthtocloud", FALSE) };
+  GstClvReaders readers = { 0 };
 
+  readers.takes_depth = gst_clv_neighbours_walk (srcpad, match_depth_element, NULL);
   gst_clv_neighbours_walk (srcpad, note_encoder, &readers);
   return readers;
 }

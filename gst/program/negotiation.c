@@ -62,29 +62,6 @@ fixate_format (GstCaps **choices)
   return layout.kind;
 }
 
-/* Between RGB and YUV the matrix and the range change, but the primaries and the transfer function
- * stay the input's. */
-static void
-keep_color_space (GstCaps *output, const GstClvLayout *in)
-{
-  GstClvLayout out;
-
-  if (gst_structure_has_field (gst_caps_get_structure (output, 0), "colorimetry") ||
-      !gst_clv_layout_from_caps (&out, output, NULL) ||
-      (in->kind != GST_CLV_KIND_RGB && in->kind != GST_CLV_KIND_YUV) ||
-      (out.kind != GST_CLV_KIND_RGB && out.kind != GST_CLV_KIND_YUV))
-    return;
-
-  GstVideoColorimetry colorimetry =
-      out.kind == in->kind ? in->video.colorimetry : out.video.colorimetry;
-  colorimetry.primaries = in->video.colorimetry.primaries;
-  colorimetry.transfer = in->video.colorimetry.transfer;
-
-  g_autofree gchar *text = gst_video_colorimetry_to_string (&colorimetry);
-  if (text)
-    gst_caps_set_simple (output, "colorimetry", G_TYPE_STRING, text, NULL);
-}
-
 GstCaps *
 gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices)
 {
@@ -112,9 +89,7 @@ gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices)
       output, (gint) CLAMP (in.width * widening + 0.5, 1, GST_CLV_MAX_SIDE), in.height);
   if (gst_structure_has_field (output, "interlace-mode"))
     gst_structure_fixate_field_string (output, "interlace-mode", "progressive");
-  choices = gst_caps_fixate (choices);
-  keep_color_space (choices, &in);
-  return choices;
+  return gst_caps_fixate (choices);
 }
 
 GstCaps *

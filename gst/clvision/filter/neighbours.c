@@ -496,13 +496,15 @@ add_motion (GstElement *element, GstPad *srcpad, gpointer data)
 
   if (gst_clv_element_is (element, "clpair"))
     return GST_CLV_WALK_FINISH;
-  if (sinkpad) {
-    const GstClvMotion motion = gst_clv_element_get_motion (element, sinkpad);
 
-    search->motion = compose (search->motion, motion);
-    if (!gst_clv_motion_is_plain (&motion, search->width, search->height))
-      gst_object_replace ((GstObject **) &search->mover, GST_OBJECT (element));
-  }
+  /* No one map describes a composition of several inputs. */
+  GstClvMotion motion = GST_CLV_MOTION_NONE;
+  motion.is_warp = GST_IS_VIDEO_AGGREGATOR (element);
+  if (sinkpad)
+    motion = gst_clv_element_get_motion (element, sinkpad);
+  search->motion = compose (search->motion, motion);
+  if (!gst_clv_motion_is_plain (&motion, search->width, search->height))
+    gst_object_replace ((GstObject **) &search->mover, GST_OBJECT (element));
   return GST_CLV_WALK_ON;
 }
 

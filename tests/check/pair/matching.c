@@ -3,6 +3,7 @@
 /* Which frames are paired. */
 
 #include "clvision/filter/companion.h"
+#include "pair/match.h"
 #include "rig.h"
 
 #define WIDE "tolerance=1000000000"
@@ -136,6 +137,22 @@ GST_START_TEST (test_auto_does_not_wait_for_the_companion_after_a_partner)
   rig_feed (rig.companion, "@30 0 33");
   rig_expect_pair (&rig, "0:0");
   rig_expect_pair (&rig, "1:1");
+}
+GST_END_TEST
+
+/* A live frame waits longer only for the one companion that is made for it. */
+GST_START_TEST (test_a_companion_is_expected_by_its_rate)
+{
+  const GstClvItem kept = { GST_CLV_ITEM_FRAME, 0, GST_CLOCK_TIME_NONE, 120 * GST_MSECOND };
+
+  for (gint64 number = 1; number < 6; number++) {
+    const GstClvItem frame = { GST_CLV_ITEM_FRAME, number * 40 * GST_MSECOND, GST_CLOCK_TIME_NONE,
+      40 * GST_MSECOND };
+
+    assert_equals_int (
+        gst_clv_match_expects_companion (&frame, &kept, GST_CLOCK_TIME_NONE), number == 3);
+    fail_if (gst_clv_match_expects_companion (&frame, &kept, 0));
+  }
 }
 GST_END_TEST
 
@@ -290,6 +307,7 @@ add_matching_tests (TCase *test_case)
   tcase_add_loop_test (test_case, test_latest_is_the_newest_not_later, 0, 5);
   tcase_add_test (test_case, test_auto_asks_the_reader);
   tcase_add_test (test_case, test_auto_does_not_wait_for_the_companion_after_a_partner);
+  tcase_add_test (test_case, test_a_companion_is_expected_by_its_rate);
   tcase_add_test (test_case, test_frames_that_are_left_out_are_counted);
   tcase_add_test (test_case, test_a_near_pair_does_not_wait_for_the_next_frames);
   tcase_add_test (test_case, test_a_gap_in_the_companion_lets_frames_pass);

@@ -27,18 +27,40 @@ typedef struct {
   gboolean is_late; /* The application attaches its own behind the element called `last`. */
 } Face;
 
+#ifndef HAVE_GST_ANALYTICS
+static gboolean
+init_meta (GstMeta *meta, gpointer params, GstBuffer *buffer)
+{
+  return TRUE;
+}
+
+/* A meta with the name of GstAnalytics's, which no element can copy. */
+static const GstMetaInfo *
+get_analytics_stand_in (void)
+{
+  static const gchar *tags[] = { NULL };
+  const GstMetaInfo *info = gst_meta_get_info ("StandIn");
+
+  return info ? info
+              : gst_meta_register (gst_meta_api_type_register ("GstAnalyticsRelationMetaAPI", tags),
+                    "StandIn", sizeof (GstMeta), init_meta, NULL, NULL);
+}
+#endif
+
 static void
 attach (GstBuffer *buffer, const Face *face, GstVideoRectangle box)
 {
   const gchar *label = face->label ? face->label : "face";
 
-#ifdef HAVE_GST_ANALYTICS
   if (face->is_analytics) {
+#ifdef HAVE_GST_ANALYTICS
     gst_analytics_relation_meta_add_od_mtd (gst_buffer_add_analytics_relation_meta (buffer),
         g_quark_from_string (label), box.x, box.y, box.w, box.h, 1, NULL);
+#else
+    gst_buffer_add_meta (buffer, get_analytics_stand_in (), NULL);
+#endif
     return;
   }
-#endif
   gst_buffer_add_video_region_of_interest_meta (buffer, label, box.x, box.y, box.w, box.h);
 }
 
@@ -160,6 +182,16 @@ GST_START_TEST (an_element_that_loses_a_face_is_named)
 
   for (guint i = 0; i < G_N_ELEMENTS (chains); i++)
     expect_hidden_or_error (chains[i], (Face){ { 10, 5, 20, 12 }, __i__ }, "culprit has lost");
+}
+GST_END_TEST;
+
+GST_START_TEST (analytics_objects_follow_a_turn_or_are_missed)
+{
+  guint n_visible;
+  g_autofree gchar *error = run ("clconvertscale name=culprit video-direction=180",
+      (Face){ { 10, 5, 20, 12 }, .is_analytics = TRUE }, &n_visible);
+
+  fail_unless (n_visible == 0 && (!error || strstr (error, "culprit has")), "%s", error);
 }
 GST_END_TEST;
 
@@ -290,6 +322,7 @@ scale_detections_suite (void)
   TCase *test_case = clv_test_case_new (suite, "detections");
 
   tcase_add_loop_test (test_case, an_element_that_loses_a_face_is_named, 0, N_META_KINDS);
+  tcase_add_test (test_case, analytics_objects_follow_a_turn_or_are_missed);
   tcase_add_test (test_case, losses_that_hide_nothing_are_no_error);
   tcase_add_loop_test (test_case, faces_pass_our_elements, 0, N_META_KINDS);
   tcase_add_loop_test (test_case, an_ellipse_stays_whole_through_a_crop, 0, N_META_KINDS);

@@ -17,15 +17,13 @@
 
 #include <math.h>
 
-#include "clvision/context/error.h"
 #include "clvision/filter/companion.h"
 #include "clvision/filter/filter.h"
-#include "common/barrier.h"
 #include "common/caps.h"
 #include "common/compactor.h"
 #include "elements.h"
+#include "map.h"
 #include "selection.h"
-#include "voxels.h"
 
 GST_DEBUG_CATEGORY_STATIC (cloud_filter_debug);
 #define GST_CAT_DEFAULT cloud_filter_debug
@@ -50,21 +48,12 @@ typedef struct {
   guint max_points;
 } Settings;
 
-/* The cells that last across frames. */
-typedef struct {
-  gdouble voxel_size;          /* 0 if there is no map. */
-  guint64 n_unsent_frames;     /* Those that were added since it was last pushed. */
-  GstClockTime time, duration; /* Of the last frame. */
-} Map;
-
 G_DECLARE_FINAL_TYPE (GstClvCloudFilter, gst_clv_cloud_filter, GST_CLV, CLOUD_FILTER, GstClvFilter)
 
 struct _GstClvCloudFilter {
   GstClvFilter parent;
 
-  /* Atomic. */
-  gint wants_reset;
-  gint companion_capacity; /* The largest of this stream. */
+  gint companion_capacity; /* Atomic. The largest of this stream. */
 
   GstClvTransform transform;
   GstClvCropBox box;
@@ -72,10 +61,9 @@ struct _GstClvCloudFilter {
 
   GstClvKernel *select;
   GstClvBlock *selected;
-  GstClvVoxels *voxels;
   GstClvCompactor compactor;
   guint selected_room, compactor_room;
-  Map map;
+  GstClvCloudMap map; /* Without accumulate, its voxels serve each frame anew. */
   gboolean warned_of_companion;
 };
 
@@ -184,41 +172,17 @@ write_cells (GstClvFilter *filter, GstClvFrame *out, GError **error)
 {
   GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
-  const guint count = gst_clv_voxels_count (self->voxels);
+  const guint count = gst_clv_voxels_count (self->map.voxels);
 
   GST_LOG_OBJECT (self, "%u cells", count);
   if (settings->min_points <= 1) {
     out->layout.size = size_of_points (self, count);
-    return gst_clv_voxels_write (self->voxels, out->block, 1, error);
+    return gst_clv_voxels_write (self->map.voxels, out->block, 1, error);
   }
 
   GstClvBlock *holed = prepare_to_compact (self, count, error);
-  return holed && gst_clv_voxels_write (self->voxels, holed, settings->min_points, error) &&
+  return holed && gst_clv_voxels_write (self->map.voxels, holed, settings->min_points, error) &&
       compact (self, count, out, error);
-}
-
-static void
-obey_reset (GstClvCloudFilter *self)
-{
-  if (g_atomic_int_compare_and_exchange (&self->wants_reset, TRUE, FALSE) &&
-      self->map.voxel_size > 0) {
-    gst_clv_voxels_reset (self->voxels, self->map.voxel_size);
-    self->map.n_unsent_frames = 0;
-  }
-}
-
-static void
-push_map (GstClvCloudFilter *self)
-{
-  obey_reset (self);
-  self->map.n_unsent_frames = 0;
-
-  const gsize size = size_of_points (self, gst_clv_voxels_count (self->voxels));
-  const GstFlowReturn flow = gst_clv_filter_push_frame (
-      &self->parent, size, self->map.time, self->map.duration, write_cells);
-  /* At EOS there is no source to report it. */
-  if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
-    GST_ELEMENT_FLOW_ERROR (self, flow);
 }
 
 static gboolean
@@ -231,19 +195,8 @@ continues_map (const GstClvCloudFilter *self, const Settings *settings)
 static void
 end_map (GstClvCloudFilter *self)
 {
-  if (self->map.n_unsent_frames > 0)
-    push_map (self);
-  self->map.voxel_size = 0;
-}
-
-static void
-save_map_before (GstClvCloudFilter *self, const GError *error)
-{
-  if (self->map.voxel_size == 0 || gst_clv_error_get_kind (error) == GST_CLV_ERROR_DEVICE)
-    return;
-
-  push_map (self);
-  gst_clv_wait_for_queues (GST_BASE_TRANSFORM_SRC_PAD (self));
+  gst_clv_cloud_map_push_unsent (&self->map);
+  gst_clv_cloud_map_forget (&self->map);
 }
 
 /* Downstream still has the old caps, so a map that does not fit the new ones can leave now. */
@@ -256,7 +209,7 @@ set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
 
   if (self->map.voxel_size > 0 && gst_clv_layout_from_caps (&out, out_caps, NULL) &&
       (!continues_map (self, settings) || out.point.name != self->out.point.name ||
-          out.size < size_of_points (self, gst_clv_voxels_count (self->voxels))))
+          out.size < size_of_points (self, gst_clv_voxels_count (self->map.voxels))))
     end_map (self);
   return PARENT_CLASS->set_caps (transform, in_caps, out_caps);
 }
@@ -281,18 +234,19 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   const Settings *settings = gst_clv_filter_get_settings (filter);
 
   if (!read_settings (self, settings, error)) {
-    save_map_before (self, *error);
+    gst_clv_cloud_map_save_before (&self->map, *error);
     return FALSE;
   }
   if (!continues_map (self, settings))
     end_map (self);
 
   if (out->point.name != self->out.point.name)
-    g_clear_pointer (&self->voxels, gst_clv_voxels_free);
+    g_clear_pointer (&self->map.voxels, gst_clv_voxels_free);
   self->out = *out;
-  if (settings->voxel_size > 0 && !self->voxels)
-    self->voxels = gst_clv_voxels_new (gst_clv_filter_get_engine (filter), &out->point, error);
-  return settings->voxel_size == 0 || self->voxels;
+  self->map.point_size = size_of_points (self, 1);
+  if (settings->voxel_size > 0 && !self->map.voxels)
+    self->map.voxels = gst_clv_voxels_new (gst_clv_filter_get_engine (filter), &out->point, error);
+  return settings->voxel_size == 0 || self->map.voxels;
 }
 
 static gboolean
@@ -339,14 +293,14 @@ add_to_cells (GstClvCloudFilter *self, const GstClvFrame *in, const GstClvFrame 
 
   if (!needs_selection (settings, in->buffer)) {
     return gst_clv_voxels_add (
-        self->voxels, in->block, gst_clv_points_of (&in->layout), max_cells, error);
+        self->map.voxels, in->block, gst_clv_points_of (&in->layout), max_cells, error);
   }
 
   self->selected_room = gst_clv_points_grow_room (self->selected_room, count);
   return gst_clv_block_reserve (&self->selected, gst_clv_filter_get_engine (&self->parent),
              size_of_points (self, self->selected_room), error) &&
       select_points (self, in, companion, self->selected, error) &&
-      gst_clv_voxels_add (self->voxels, self->selected,
+      gst_clv_voxels_add (self->map.voxels, self->selected,
           gst_clv_points_new (&self->out.point, count), max_cells, error);
 }
 
@@ -356,20 +310,13 @@ add_to_map (GstClvCloudFilter *self, const GstClvFrame *in, const GstClvFrame *c
 {
   const Settings *settings = gst_clv_filter_get_settings (&self->parent);
 
-  if (self->map.voxel_size == 0)
-    gst_clv_voxels_reset (self->voxels, settings->voxel_size);
-  self->map.voxel_size = settings->voxel_size;
-  self->map.time = GST_BUFFER_PTS (in->buffer);
-  self->map.duration = GST_BUFFER_DURATION (in->buffer);
-  obey_reset (self);
-
+  gst_clv_cloud_map_begin_frame (&self->map, in->buffer, settings->voxel_size);
   if (!add_to_cells (self, in, companion, count, error)) {
-    save_map_before (self, *error);
+    gst_clv_cloud_map_save_before (&self->map, *error);
     return GST_FLOW_ERROR;
   }
-  if (++self->map.n_unsent_frames < settings->interval || settings->interval == 0)
+  if (!gst_clv_cloud_map_finish_frame (&self->map, settings->interval))
     return GST_CLV_FLOW_HELD_BACK;
-  self->map.n_unsent_frames = 0;
   return gst_clv_flow (write_cells (&self->parent, out, error));
 }
 
@@ -412,7 +359,7 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     return GST_FLOW_ERROR;
   }
   if (settings->voxel_size > 0) {
-    gst_clv_voxels_reset (self->voxels, settings->voxel_size);
+    gst_clv_voxels_reset (self->map.voxels, settings->voxel_size);
     return gst_clv_flow (
         add_to_cells (self, in, companion, count, error) && write_cells (filter, out, error));
   }
@@ -443,21 +390,21 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (transform);
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->map.n_unsent_frames > 0)
-    push_map (self);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    gst_clv_cloud_map_push_unsent (&self->map);
   return PARENT_CLASS->sink_event (transform, event);
 }
 
 static void
 flush (GstClvFilter *filter)
 {
-  GST_CLV_CLOUD_FILTER (filter)->map = (Map){ 0 };
+  gst_clv_cloud_map_forget (&GST_CLV_CLOUD_FILTER (filter)->map);
 }
 
 static void
 reset (GstClvCloudFilter *self)
 {
-  g_atomic_int_set (&self->wants_reset, TRUE);
+  g_atomic_int_set (&self->map.wants_reset, TRUE);
 }
 
 static void
@@ -467,11 +414,11 @@ release (GstClvFilter *filter)
 
   g_clear_pointer (&self->select, gst_clv_kernel_free);
   g_clear_pointer (&self->selected, gst_clv_block_free);
-  g_clear_pointer (&self->voxels, gst_clv_voxels_free);
+  g_clear_pointer (&self->map.voxels, gst_clv_voxels_free);
   gst_clv_compactor_clear (&self->compactor);
   g_atomic_int_set (&self->companion_capacity, 0);
   self->selected_room = self->compactor_room = 0;
-  self->map = (Map){ 0 };
+  gst_clv_cloud_map_forget (&self->map);
   self->warned_of_companion = FALSE;
 }
 
@@ -555,4 +502,6 @@ gst_clv_cloud_filter_class_init (GstClvCloudFilterClass *klass)
 static void
 gst_clv_cloud_filter_init (GstClvCloudFilter *self)
 {
+  self->map.element = &self->parent;
+  self->map.write = write_cells;
 }

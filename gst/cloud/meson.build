@@ -2,6 +2,7 @@ sources += files(
   'cloudfilter.c',
   'cloudview.c',
   'framing.c',
+  'map.c',
   'selection.c',
   'voxels.c',
 )

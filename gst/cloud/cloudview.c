@@ -51,18 +51,6 @@ typedef struct {
   gboolean color_by_depth;
 } Settings;
 
-/* The View of kernels/cloud/cloudview.cl. */
-typedef struct {
-  cl_float centre[3];
-  GstClvAffine eye;
-  cl_float nearest_drawn;
-  cl_float ramp_axis[3];
-  cl_float ramp_start, ramp_scale;
-  cl_int own_colors;
-  cl_int point_size;
-  cl_int width, height;
-} ViewArgument;
-
 enum {
   FILL,
   SAMPLE_POINTS,
@@ -170,7 +158,7 @@ update_framing (GstClvCloudView *self, const GstClvFrame *in, GError **error)
   return TRUE;
 }
 
-static ViewArgument
+static GstClvView
 describe_view (const GstClvFraming *framing, const Settings *settings, const GstClvLayout *in,
     const GstClvLayout *out)
 {
@@ -182,7 +170,7 @@ describe_view (const GstClvFraming *framing, const Settings *settings, const Gst
   const gdouble centre_depth =
       ahead[0] * framing->centre[0] + ahead[1] * framing->centre[1] + ahead[2] * framing->centre[2];
 
-  return (ViewArgument){
+  return (GstClvView){
     .centre = { (cl_float) framing->centre[0], (cl_float) framing->centre[1],
         (cl_float) framing->centre[2] },
     .eye = gst_clv_affine_from_transform (&eye),
@@ -199,7 +187,7 @@ describe_view (const GstClvFraming *framing, const Settings *settings, const Gst
 
 static gboolean
 draw_by_strips (GstClvCloudView *self, const GstClvFrame *in, GstClvFrame *out,
-    const ViewArgument *view, GError **error)
+    const GstClvView *view, GError **error)
 {
   const GstClvEngine *engine = gst_clv_filter_get_engine (&self->parent);
   const gint strips = MIN ((gint) engine->info->compute_units, MAX_STRIPS);
@@ -220,7 +208,7 @@ clear_picture (GstClvCloudView *self, GstClvFrame *out, GError **error)
 
 static gboolean
 draw_by_atomics (GstClvCloudView *self, const GstClvFrame *in, GstClvFrame *out,
-    const ViewArgument *view, GError **error)
+    const GstClvView *view, GError **error)
 {
   const GstClvPoints points = gst_clv_points_of (&in->layout);
   const GstClvArg find_args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (points),
@@ -248,7 +236,7 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
   if (in->layout.width == 0 || !self->framed)
     return gst_clv_flow (clear_picture (self, out, error));
 
-  const ViewArgument view = describe_view (
+  const GstClvView view = describe_view (
       &self->framing, gst_clv_filter_get_settings (filter), &in->layout, &out->layout);
   return gst_clv_flow (self->kernels[FIND_NEAREST] ? draw_by_atomics (self, in, out, &view, error)
                                                    : draw_by_strips (self, in, out, &view, error));

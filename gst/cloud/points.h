@@ -5,17 +5,9 @@
 #pragma once
 
 #include "clvision/memory/layout.h"
+#include "kernels/cloud/arguments.h"
 
 G_BEGIN_DECLS
-
-/* The Points of kernels/cloud/points.cl. */
-typedef struct {
-  cl_ulong offset; /* In bytes, from the start of the block. */
-  cl_uint count;
-  /* As in GstClvPointFormat. */
-  cl_uint words;
-  cl_uint color, normal;
-} GstClvPoints;
 
 /* At the start of a block. */
 static inline GstClvPoints

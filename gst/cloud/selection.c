@@ -8,14 +8,6 @@
 
 #define GPU_ITEMS 256
 
-/* The Selection of kernels/cloud/select.cl. */
-typedef struct {
-  GstClvAffine positions;
-  GstClvAffine normals;
-  cl_int turns_normals;
-  GstClvCropBox box;
-} Selection;
-
 gboolean
 gst_clv_crop_box_from_numbers (GstClvCropBox *box, const GArray *numbers, GError **error)
 {
@@ -61,7 +53,7 @@ gst_clv_select_points (GstClvKernel **kernel, GstClvEngine *engine, const GstClv
     return FALSE;
 
   const GstClvPoints from = gst_clv_points_of (&in->layout);
-  const Selection selection = { gst_clv_affine_from_transform (transform),
+  const GstClvSelection selection = { gst_clv_affine_from_transform (transform),
     gst_clv_affine_for_normals (transform), !only_translates (transform), *box };
   const GstClvSegments segments = gst_clv_divide_into_segments (
       engine, gst_clv_kernel_fit_items (*kernel, GPU_ITEMS), from.count);

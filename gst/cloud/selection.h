@@ -11,10 +11,6 @@
 
 G_BEGIN_DECLS
 
-typedef struct {
-  cl_float low[3], high[3];
-} GstClvCropBox;
-
 /* From the six numbers of the `box` property, or none for all of space. */
 gboolean gst_clv_crop_box_from_numbers (GstClvCropBox *box, const GArray *numbers, GError **error);
 

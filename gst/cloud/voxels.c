@@ -16,18 +16,6 @@
 /* Keeps the arithmetic finite. At this size, any real point is too many cells out. */
 #define SMALLEST_SIZE 1e-30
 
-/* The bits of the error flags, as in kernels/cloud/voxels.cl. */
-#define HAS_FAR_POINT 1
-#define HAS_ENDLESS_SEARCH 2
-
-/* The Spacing of kernels/cloud/voxels.cl. */
-typedef struct {
-  cl_long scale;
-  cl_int shift;
-  cl_float size, size_error;
-  cl_int unused;
-} Spacing;
-
 enum {
   GATHER_ENTRIES,
   FIND_SLOTS,
@@ -69,7 +57,7 @@ struct _GstClvVoxels {
   guint entry_room, cell_room;
 
   gdouble size;
-  Spacing spacing;
+  GstClvSpacing spacing;
   cl_uint n_cells;
   guint64 n_slots; /* A power of two, or 0 if the table does not match the cells. */
 };
@@ -138,7 +126,7 @@ gst_clv_voxels_reset (GstClvVoxels *voxels, gdouble size)
   const gdouble mantissa = frexp (1 / MAX (size, SMALLEST_SIZE), &exponent);
 
   voxels->size = size;
-  voxels->spacing = (Spacing){
+  voxels->spacing = (GstClvSpacing){
     .scale = (cl_long) ldexp (mantissa, SCALE_BITS),
     .shift = EXPONENT_BIAS + SCALE_BITS - FRACTION_BITS - exponent,
     .size = (cl_float) size,
@@ -231,12 +219,12 @@ read_total (GstClvVoxels *voxels, gsize n_segments, guint max_cells, guint *tota
   const cl_uint errors = counts[n_segments];
   gst_clv_block_unmap (voxels->blocks[COUNTS]);
 
-  if (errors & HAS_ENDLESS_SEARCH) {
+  if (errors & GST_CLV_HAS_ENDLESS_SEARCH) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "Over a thousand cells collide in the grid's hash table. Change voxel-size a little.");
     return FALSE;
   }
-  if (errors & HAS_FAR_POINT) {
+  if (errors & GST_CLV_HAS_FAR_POINT) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "A point lies more than 500 million cells of voxel-size=%g from the origin. Set box to "
         "leave such points out, or raise voxel-size.",

@@ -6,65 +6,9 @@
 
 #include "accumulator.h"
 #include "clvision/program/launch.h"
+#include "kernels/cumsum/steps.h"
 
 G_BEGIN_DECLS
-
-/* The Plane of kernels/cumsum/cumsum-rows.cl. */
-typedef struct {
-  cl_ulong in_offset;
-  cl_ulong out_offset;
-  cl_ulong first_vector;
-  cl_int in_stride;
-  cl_int out_stride;
-  cl_int samples;
-  cl_int rows;
-  cl_int first_group;
-  cl_int last_in_row;
-} Plane;
-
-typedef struct {
-  Plane at[GST_VIDEO_MAX_PLANES];
-} Planes;
-
-/* The Step of kernels/cumsum/integer-state.cl. */
-typedef struct {
-  cl_long entering_slot;
-  cl_long leaving_slot;
-  cl_ulong frames;
-  cl_ulong vectors;
-  cl_int total_size;
-  cl_uint kept;
-  cl_uint high_kept;
-  cl_int may_wrap;
-  cl_float inverse;
-  cl_int has_output;
-  cl_int takes_root;
-  cl_int has_wide_squares;
-  cl_uint high_squares_kept;
-  cl_int unused;
-} IntegerStep;
-
-/* The Step of kernels/cumsum/float-runs.cl. */
-typedef struct {
-  cl_long entering_slot;
-  cl_long leaving_slot;
-  cl_long backward_slot;
-  cl_long new_tail_slot;
-  cl_long used_tail_slot;
-  cl_ulong vectors;
-  cl_float frames;
-  cl_float scale;
-  cl_float rescale;
-  cl_int is_first;
-  cl_int starts_run;
-  cl_int has_earlier;
-  cl_int adds_runs;
-  cl_int has_output;
-  cl_int takes_root;
-  cl_uint run_frames;
-  cl_uint earlier_frames;
-  cl_uint tail_frames;
-} FloatStep;
 
 struct _GstClvAccumulator {
   GstClvEngine *engine;

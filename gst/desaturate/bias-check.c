@@ -6,12 +6,7 @@
 
 #include "fit.h"
 
-/* As the gates of kernels/desaturate/robust-fit.cl. */
-#define GATE_DEVIATIONS 3.5
-#define LEAST_GATE (1.25 * GST_CLV_LEVEL)
 #define GATE_ROUNDS 2
-/* The deviation of Gaussian noise, over the geometric mean of its size. */
-#define DEVIATION_PER_GEOMETRIC_MEAN 1.89
 
 G_STATIC_ASSERT (GST_CLV_N_TERMS <= GST_CLV_GRAM_SIZE);
 

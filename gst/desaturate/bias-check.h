@@ -3,16 +3,16 @@
 /* Sums that show whether something else has passed for other weights: a tone curve, a vignette, a
  * scaler's loss of detail, or errors that whole regions share.
  *
- * These fits are inverse regressions. They explain a mix of the colours
- * by functions of the grey, which is linear in the mix's shares whatever the curve is. */
+ * These fits are inverse regressions. They explain a mix of the colours by functions of the grey,
+ * which is linear in the mix's shares whatever the curve is. */
 
 #pragma once
 
-#include "gram.h"
+#include "common/moments/gram.h"
+#include "kernels/desaturate/estimator.h"
 
 G_BEGIN_DECLS
 
-#define GST_CLV_CURVES 6
 #define GST_CLV_VIGNETTES 9
 /* The picture is cut into so many regions along each side. */
 #define GST_CLV_REGIONS_PER_SIDE 4
@@ -34,20 +34,6 @@ typedef enum {
 } GstClvTerm;
 
 #define GST_CLV_ANY_CURVE GST_CLV_VARIABLES (0, GST_CLV_TERM_VIGNETTES)
-
-/* The planes of the table that kernels/desaturate/bias-check.cl writes. */
-typedef enum {
-  GST_CLV_BIAS_WEIGHT,
-  GST_CLV_BIAS_CURVES,
-  GST_CLV_BIAS_GATED = GST_CLV_BIAS_CURVES + GST_CLV_CURVES,
-  GST_CLV_BIAS_COLORS,
-  GST_CLV_BIAS_GRAY = GST_CLV_BIAS_COLORS + 3,
-  GST_CLV_BIAS_LINEAR_COLORS,
-  GST_CLV_BIAS_LINEAR_GRAY = GST_CLV_BIAS_LINEAR_COLORS + 3,
-  GST_CLV_BIAS_TINT,
-  GST_CLV_BIAS_DETAIL = GST_CLV_BIAS_TINT + 3,
-  GST_CLV_BIAS_PLANES,
-} GstClvBiasCheckPlane;
 
 typedef struct {
   const gfloat *planes;

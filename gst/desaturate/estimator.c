@@ -18,12 +18,12 @@
  * ]|
  */
 
+#include "clvision/filter/neighbours.h"
 #include "common/moments/analyzer.h"
 #include "elements.h"
 #include "estimate.h"
 #include "sampler.h"
 #include "schedule.h"
-#include "upstream.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_clv_desat_estimator_debug);
 #define GST_CAT_DEFAULT gst_clv_desat_estimator_debug
@@ -112,7 +112,8 @@ gst_clv_desat_estimator_configure (
     gst_clv_analyzer_empty_window (GST_CLV_ANALYZER (self));
   self->layout = settings->layout;
   self->method = settings->method;
-  self->assumed_matrix = gst_clv_find_assumed_matrix (GST_BASE_TRANSFORM_SINK_PAD (self));
+  self->assumed_matrix =
+      gst_clv_neighbours_find_assumed_matrix (GST_BASE_TRANSFORM_SINK_PAD (self));
   gst_clv_schedule_clear (&self->schedule);
   return TRUE;
 }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/moments/gram.h"
+
 /* Float sums cannot tell a variance below this share of the largest from none. */
 #define NEGLIGIBLE_SHARE 1e-6
 /* Nor can float samples hold one below this share of their square. */
@@ -60,31 +62,23 @@ fill_normal_matrix (gdouble *normal, const GstClvMoments *moments, guint inputs,
   return FLOAT_NOISE * square;
 }
 
-/* Gauss-Jordan elimination in place. FALSE unless the n × n @matrix is positive definite. */
+/* The gains in a regression on the identity are the inverse. FALSE if @normal is singular. */
 static gboolean
-invert (gdouble *matrix, gsize n)
+invert (gdouble *inverse, const gdouble *normal, guint n)
 {
-  for (gsize p = 0; p < n; p++) {
-    gdouble *row = matrix + p * n;
+  GstClvGram system = { 2 * n };
+  gboolean is_regular = TRUE;
 
-    if (!(row[p] > 0))
-      return FALSE;
-
-    const gdouble scale = 1 / row[p];
-    row[p] = 1;
-    for (gsize j = 0; j < n; j++)
-      row[j] *= scale;
-    for (gsize i = 0; i < n; i++) {
-      if (i == p)
-        continue;
-
-      const gdouble factor = matrix[i * n + p];
-      matrix[i * n + p] = 0;
-      for (gsize j = 0; j < n; j++)
-        matrix[i * n + j] -= factor * row[j];
-    }
+  for (guint i = 0; i < n; i++) {
+    memcpy (system.at[i], normal + (gsize) i * n, n * sizeof (gdouble));
+    system.at[i][n + i] = 1;
   }
-  return TRUE;
+  system = gst_clv_gram_regress (&system, GST_CLV_VARIABLES (0, n));
+  for (guint i = 0; i < n; i++) {
+    memcpy (inverse + (gsize) i * n, system.at[i] + n, n * sizeof (gdouble));
+    is_regular &= system.at[i][n + i] > 0;
+  }
+  return is_regular;
 }
 
 static gdouble
@@ -102,16 +96,14 @@ sum_diagonal (const gdouble *matrix, gsize n)
 static void
 pseudo_invert (gdouble *inverse, const gdouble *normal, guint n, gdouble noise)
 {
-  const gsize size = sizeof (gdouble) * n * n;
   gdouble variances[GST_CLV_MAX_INPUTS], axes[GST_CLV_MAX_INPUTS * GST_CLV_MAX_INPUTS];
 
-  memcpy (inverse, normal, size);
-  if (invert (inverse, n) &&
+  if (invert (inverse, normal, n) &&
       1 / sum_diagonal (inverse, n) > NEGLIGIBLE_SHARE * sum_diagonal (normal, n) + noise)
     return;
 
   gst_clv_eigen_decompose (normal, n, variances, axes);
-  memset (inverse, 0, size);
+  memset (inverse, 0, sizeof (gdouble) * n * n);
   for (guint a = 0; a < n && variances[a] > NEGLIGIBLE_SHARE * fabs (variances[0]) + noise; a++) {
     for (guint i = 0; i < n; i++) {
       for (guint j = 0; j < n; j++)

@@ -5,15 +5,9 @@
 #pragma once
 
 #include "common/moments/moments.h"
+#include "kernels/desaturate/estimator.h"
 
 G_BEGIN_DECLS
-
-#define GST_CLV_MAX_INPUTS 5
-
-/* One 8-bit step. */
-#define GST_CLV_LEVEL (1 / 255.0)
-/* The floor under a residual whose logarithm is taken, as in kernels/desaturate/robust-fit.cl. */
-#define GST_CLV_NEGLIGIBLE_RESIDUAL (0.04 * GST_CLV_LEVEL)
 
 typedef struct {
   gdouble gains[GST_CLV_MAX_INPUTS];

@@ -6,7 +6,6 @@ sources += files(
   'estimator.c',
   'fit.c',
   'formula.c',
-  'gram.c',
   'model-stats.c',
   'picture-pair.c',
   'registration.c',
@@ -14,7 +13,6 @@ sources += files(
   'sampler.c',
   'schedule.c',
   'summary.c',
-  'upstream.c',
 )
 sources += embed_kernel.process(
   kernel_dir / 'desaturate/desaturate.cl',

@@ -10,18 +10,6 @@
 
 G_BEGIN_DECLS
 
-/* The models of kernels/desaturate/models.cl. The first three are the values of GstClvLinearize. */
-typedef enum {
-  GST_CLV_MODEL_ENCODED,
-  GST_CLV_MODEL_LINEAR_COLOR,
-  GST_CLV_MODEL_LINEAR_BOTH,
-  GST_CLV_MODEL_LIGHTNESS,
-  GST_CLV_MODEL_VALUE,
-  GST_CLV_MODEL_TONE_CURVE, /* R, G and B, and the square and cube of their luma. */
-  GST_CLV_MODEL_BY_HUE,     /* R, G and B, lightness and value: weights that change with the hue. */
-  GST_CLV_N_MODELS,
-} GstClvModel;
-
 typedef struct {
   GstClvMoments *inliers; /* Of the model's inputs and the grey. */
   /* The inliers' squared residuals from the fit to their own frame alone, summed. */

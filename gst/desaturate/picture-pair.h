@@ -7,6 +7,7 @@
 
 #include "clvision/program/launch.h"
 #include "common/moments/picture.h"
+#include "kernels/desaturate/estimator.h"
 
 G_BEGIN_DECLS
 
@@ -36,14 +37,6 @@ typedef struct {
 /* Returns the size of the kernel's groups, or 0 with @error set. */
 guint gst_clv_picture_pair_ensure_kernel (const GstClvPicturePair *pair, GstClvKernel **kernel,
     const gchar *name, GstClvEngine *engine, GError **error);
-
-/* Grey is scaled to 0..1 by the first two, and usable only between the other two. */
-typedef struct {
-  cl_float black;
-  cl_float gain;
-  cl_float above;
-  cl_float below;
-} GstClvLevels;
 
 GstClvLevels gst_clv_levels_of (const GstClvLayout *gray, gboolean exclude_clipped);
 

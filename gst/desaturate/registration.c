@@ -4,13 +4,9 @@
 
 #include <string.h>
 
+#include "common/moments/gram.h"
 #include "fit.h"
-#include "gram.h"
 #include "resample.cl.h"
-
-/* Of kernels/desaturate/edge-match.cl. */
-#define EDGE_RUN 8
-#define EDGE_SUMS 11
 
 #define SEARCHED_RUNS 2048
 #define GPU_SHARES 32
@@ -34,22 +30,6 @@
 #define LEAST_COARSENESS 2
 /* Rounding, before a scaler and after it, leaves about 0.55 levels of an edge unexplained. */
 #define ROUNDED_EDGES (0.8 * GST_CLV_LEVEL)
-
-/* The Target of kernels/desaturate/resample.cl. */
-typedef struct {
-  cl_int width;
-  cl_int height;
-  GstClvLevels levels;
-} Target;
-
-/* The Search of kernels/desaturate/edge-match.cl. */
-typedef struct {
-  cl_int range[2];
-  cl_int apart;
-  cl_int runs_per_row;
-  cl_int runs;
-  cl_int stride;
-} Search;
 
 typedef struct {
   GstClvAlignment alignment;

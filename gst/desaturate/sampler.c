@@ -7,7 +7,6 @@
 #include "common/moments/partial.h"
 #include "robust-fit.cl.h"
 
-#define PLANES 11 /* Of kernels/desaturate/block-planes.cl. */
 #define VARIABLES (GST_CLV_MAX_INPUTS + 1)
 #define FIT_ITEMS 256
 
@@ -19,35 +18,6 @@ enum {
   FIND_GATES,
   GATED_MOMENTS
 };
-
-/* The Blocks of kernels/desaturate/block-means.cl. */
-typedef struct {
-  cl_int size;
-  cl_int per_row;
-  cl_int count;
-  GstClvLevels levels;
-} Blocks;
-
-/* The Gate of kernels/desaturate/models.cl. */
-typedef struct {
-  cl_float gains[GST_CLV_MAX_INPUTS];
-  cl_float offset;
-  cl_float limit;
-  cl_float loss;
-  cl_float loss_weight;
-} Gate;
-
-/* The BiasCheck of kernels/desaturate/bias-check.cl. */
-typedef struct {
-  cl_int first_row;
-  cl_int row_step;
-  cl_int model;
-  cl_float origin[2];
-  cl_float scale[2];
-  cl_int sample;
-  cl_int shift;
-  cl_int detail_step;
-} BiasCheck;
 
 /* A resized copy's blocks are larger by its coarseness. If its scaler is known, there is no
  * codec's noise to average, and smaller blocks keep more of the colours' detail. */

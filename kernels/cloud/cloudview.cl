@@ -7,21 +7,10 @@
 
 #include "points.cl"
 
-typedef struct {
-  float centre[3];
-  Affine eye; /* From a point's offset from the centre to pixels times depth, and depth. */
-  float nearest_drawn;
-  float ramp_axis[3];
-  float ramp_start, ramp_scale; /* From the distance along that axis to 0..1. */
-  int own_colors;
-  int point_size;
-  int width, height;
-} View;
-
 /* Gives one of every @length points, and in w how many it stands for. The search starts at a
  * scattered place, or samples of whole rows would all give the picture's left edge. */
 kernel void
-sample_points (global const uchar *cloud, Points points, global float4 *samples, uint length)
+sample_points (global const uchar *cloud, GstClvPoints points, global float4 *samples, uint length)
 {
   const uint first = get_global_id (0) * length, end = SMALLER (first + length, points.count);
   const uint wanted = first + ((uint) get_global_id (0) * 2654435761u >> 8) % length;
@@ -43,7 +32,7 @@ typedef struct {
 
 /* The points from @first on. Lanes past the cloud's end repeat its last point. */
 INLINE PointLanes
-load_points (global const uchar *cloud, Points points, uint first)
+load_points (global const uchar *cloud, GstClvPoints points, uint first)
 {
   FloatLanes x, y, z;
   IntLanes bgr;
@@ -72,7 +61,7 @@ typedef struct {
 
 /* Clipped to the picture's rows from @top to before @bottom. One that does not show is empty. */
 INLINE Squares
-place_points (const View *view, PointLanes points, int top, int bottom)
+place_points (const GstClvView *view, PointLanes points, int top, int bottom)
 {
   const floatn px = points.x - view->centre[0], py = points.y - view->centre[1],
                pz = points.z - view->centre[2];
@@ -106,7 +95,7 @@ ramp_level (floatn position, float centre)
 
 /* As RGBA. By depth, near points are red and far ones blue. */
 INLINE intn
-color_points (const View *view, PointLanes points)
+color_points (const GstClvView *view, PointLanes points)
 {
   if (view->own_colors) {
     const intn bgr = points.bgr;
@@ -129,11 +118,11 @@ color_points (const View *view, PointLanes points)
 /* Atomics are slow on CPUs, so each work-item has a strip of the picture to itself, and looks at
  * every point. */
 kernel void
-draw_points (global const uchar *restrict cloud, Points points, global uint *restrict nearest,
-    global uint *restrict picture, View view_argument)
+draw_points (global const uchar *restrict cloud, GstClvPoints points, global uint *restrict nearest,
+    global uint *restrict picture, GstClvView view_argument)
 {
   /* A copy, which the compiler knows that no store changes. */
-  const View view = view_argument;
+  const GstClvView view = view_argument;
   const int top = STRIP_START (get_group_id (1), view.height);
   const int bottom = STRIP_START (get_group_id (1) + 1, view.height);
 
@@ -178,7 +167,7 @@ draw_points (global const uchar *restrict cloud, Points points, global uint *res
 
 /* OpenCL 1.2 has no atomics wide enough for a depth with a colour, so there are two passes. */
 kernel void
-find_nearest (global const uchar *cloud, Points points, global uint *nearest, View view)
+find_nearest (global const uchar *cloud, GstClvPoints points, global uint *nearest, GstClvView view)
 {
   FOR_EACH_RUN (i, row, points.count, 1)
   {
@@ -195,8 +184,8 @@ find_nearest (global const uchar *cloud, Points points, global uint *nearest, Vi
 #define DEPTH_SLACK 4
 
 kernel void
-draw_points (global const uchar *cloud, Points points, global const uint *nearest,
-    global uint *picture, View view)
+draw_points (global const uchar *cloud, GstClvPoints points, global const uint *nearest,
+    global uint *picture, GstClvView view)
 {
   FOR_EACH_RUN (i, row, points.count, 1)
   {

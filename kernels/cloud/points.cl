@@ -4,16 +4,10 @@
 
 #include <cloud.cl>
 
-/* The GstClvPoints of gst/cloud/points.h. */
-typedef struct {
-  ulong offset;
-  uint count;
-  uint words;
-  uint color, normal; /* The word where each starts, or 0 if the points lack it. */
-} Points;
+#include "arguments.h"
 
 INLINE global const uint *
-point_at (global const uchar *cloud, Points points, uint index)
+point_at (global const uchar *cloud, GstClvPoints points, uint index)
 {
   return (global const uint *) (cloud + points.offset) + (size_t) index * points.words;
 }
@@ -59,8 +53,8 @@ unit_or_zero (float3 vector)
 }
 
 INLINE void
-store_point (
-    global uchar *cloud, Points points, uint index, float3 position, uint color, float3 normal)
+store_point (global uchar *cloud, GstClvPoints points, uint index, float3 position, uint color,
+    float3 normal)
 {
   global uint *point = (global uint *) point_at (cloud, points, index);
 
@@ -72,7 +66,7 @@ store_point (
 }
 
 INLINE void
-store_hole (global uchar *cloud, Points points, uint index)
+store_hole (global uchar *cloud, GstClvPoints points, uint index)
 {
   store_point (cloud, points, index, as_float3 ((uint3) 0x7fc00000u), OPAQUE_BLACK, (float3) 0);
 }

@@ -6,13 +6,6 @@
 
 #include "points.cl"
 
-typedef struct {
-  Affine positions;
-  Affine normals;
-  int turns_normals;
-  float low[3], high[3];
-} Selection;
-
 INLINE float3
 apply_to_vector (Affine affine, float3 vector)
 {
@@ -20,16 +13,17 @@ apply_to_vector (Affine affine, float3 vector)
 }
 
 INLINE bool
-is_inside (const Selection *selection, float3 p)
+is_inside (const GstClvSelection *selection, float3 p)
 {
-  return (p.x >= selection->low[0]) & (p.x <= selection->high[0]) & (p.y >= selection->low[1]) &
-      (p.y <= selection->high[1]) & (p.z >= selection->low[2]) & (p.z <= selection->high[2]);
+  return (p.x >= selection->box.low[0]) & (p.x <= selection->box.high[0]) &
+      (p.y >= selection->box.low[1]) & (p.y <= selection->box.high[1]) &
+      (p.z >= selection->box.low[2]) & (p.z <= selection->box.high[2]);
 }
 
 /* The formats may differ. */
 kernel void
-select_points (global const uchar *restrict in, Points from, global uchar *restrict out, Points to,
-    Selection selection, uint length)
+select_points (global const uchar *restrict in, GstClvPoints from, global uchar *restrict out,
+    GstClvPoints to, GstClvSelection selection, uint length)
 {
   FOR_EACH_IN_SEGMENT (i, from.count, length)
   {

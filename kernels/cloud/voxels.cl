@@ -13,7 +13,7 @@
  * 4. open_cells() turns each winner into a cell.
  * 5. add_entries() adds every other entry to its cell.
  *
- * Options: POINT_WORDS, COLOR_WORD and NORMAL_WORD as in Points, N_SUMS, and ITEMS. */
+ * Options: POINT_WORDS, COLOR_WORD and NORMAL_WORD as in GstClvPoints, N_SUMS, and ITEMS. */
 
 #include <segments.cl>
 
@@ -28,10 +28,6 @@
 #define JOINS_CELL 1
 #define IS_DROPPED 2
 
-/* The bits of the error flags, as in gst/cloud/voxels.c. */
-#define HAS_FAR_POINT 1
-#define HAS_ENDLESS_SEARCH 2
-
 /* The table is at most two thirds full, where the odds of so long a search are below 1e-30. But
  * kernels run on after one has failed, and must end whatever the table then holds. */
 #define MAX_PROBES 1024
@@ -40,15 +36,6 @@
 #define FULL_COUNT (1 << 30)
 #define NORMAL_UNIT 0x1p24f
 #define LONGEST_NORMAL 64.0f
-
-typedef struct {
-  /* A float with the mantissa m and the exponent e is (m * scale) >> (shift - e) cells from the
-   * origin, with 32 bits after the point. */
-  long scale;
-  int shift;
-  float size, size_error; /* Their sum is a cell's side. */
-  int unused;
-} Spacing;
 
 /* x, y and z count cells. w is 1, or 0 for an entry that stands for a hole. */
 typedef int4 Key;
@@ -67,10 +54,10 @@ typedef struct {
 #define COLOR_SUM 1
 #define NORMAL_SUM (N_SUMS - 1)
 
-INLINE Points
-with_constant_format (Points points)
+INLINE GstClvPoints
+with_constant_format (GstClvPoints points)
 {
-  const Points known = { points.offset, points.count, POINT_WORDS, COLOR_WORD, NORMAL_WORD };
+  const GstClvPoints known = { points.offset, points.count, POINT_WORDS, COLOR_WORD, NORMAL_WORD };
   return known;
 }
 
@@ -104,7 +91,7 @@ typedef VECTOR (long, WIDTH) longw;
  * float quotient would put points near a boundary into the wrong cell. The product errs upwards,
  * so a point that is exactly on a boundary is in the cell above. */
 INLINE void
-measure (intw bits, Spacing spacing, intw *cells, longw *offsets)
+measure (intw bits, GstClvSpacing spacing, intw *cells, longw *offsets)
 {
   const intw exponent = bits >> 23 & 0xff;
   const intw mantissa = exponent == 0 ? 0 : (bits & 0x7fffff) | 0x800000;
@@ -124,7 +111,7 @@ check_key (Key key, global uint *errors)
   const int lowest = SMALLER (SMALLER (key.x, key.y), key.z);
 
   if (lowest == TOO_FAR)
-    atomic_or (errors, HAS_FAR_POINT);
+    atomic_or (errors, GST_CLV_HAS_FAR_POINT);
   return lowest > TOO_FAR;
 }
 
@@ -164,7 +151,7 @@ typedef struct {
 #endif
 
 INLINE void
-measure_batch (global const uint *words, int n_words, Spacing spacing, Measures *measures)
+measure_batch (global const uint *words, int n_words, GstClvSpacing spacing, Measures *measures)
 {
   const int n_whole = n_words / WIDTH;
   IntLanes rest = { 0 };
@@ -209,11 +196,11 @@ find_runs (global const uint *words, int n_points, const Measures *measures, Run
 /* Atomics are slow on a CPU, so points that share a cell with a recent one share its entry too.
  * Each segment's entries start where its points do. */
 kernel void
-gather_entries (global const uchar *restrict cloud, Points given, global Key *restrict keys,
+gather_entries (global const uchar *restrict cloud, GstClvPoints given, global Key *restrict keys,
     global Sums *restrict sums, global uchar *restrict actions, global uint *restrict ends,
-    global uint *restrict errors, Spacing spacing, uint length)
+    global uint *restrict errors, GstClvSpacing spacing, uint length)
 {
-  const Points points = with_constant_format (given);
+  const GstClvPoints points = with_constant_format (given);
   const uint start = SEGMENT_START (length), end = SEGMENT_END (points.count, length);
   uint recent[N_RECENT];
   uint next = start;
@@ -259,11 +246,11 @@ gather_entries (global const uchar *restrict cloud, Points given, global Key *re
 
 /* An entry for each point. */
 kernel void
-gather_entries (global const uchar *restrict cloud, Points given, global Key *restrict keys,
+gather_entries (global const uchar *restrict cloud, GstClvPoints given, global Key *restrict keys,
     global Sums *restrict sums, global uchar *restrict actions, global uint *restrict ends,
-    global uint *restrict errors, Spacing spacing, uint length)
+    global uint *restrict errors, GstClvSpacing spacing, uint length)
 {
-  const Points points = with_constant_format (given);
+  const GstClvPoints points = with_constant_format (given);
 
   FOR_EACH_IN_SEGMENT (i, points.count, length)
   {
@@ -293,7 +280,7 @@ probe_on (uint *slot, uint *n_probes, uint slot_mask, global uint *errors)
   *slot = (*slot + 1) & slot_mask;
   if (++*n_probes < MAX_PROBES)
     return true;
-  atomic_or (errors, HAS_ENDLESS_SEARCH);
+  atomic_or (errors, GST_CLV_HAS_ENDLESS_SEARCH);
   return false;
 }
 
@@ -462,7 +449,7 @@ copy_cells (global const Key *restrict old_keys, global const Sums *restrict old
 
 /* The small terms are added first, so that the result is rounded once. */
 INLINE float3
-mean_position (Key key, long4 offsets, Spacing spacing)
+mean_position (Key key, long4 offsets, GstClvSpacing spacing)
 {
   const float4 corner = CONVERT (float, 4, key - (key >> 31));
   const float4 sum = CONVERT (float, 4, offsets);
@@ -482,9 +469,10 @@ mean_color (long4 sum, long count)
 /* A point for each cell, or a hole if it has fewer than @min_points. */
 kernel void
 write_means (global const Key *restrict cell_keys, global const Sums *restrict cell_sums,
-    global uchar *restrict cloud, Points given, Spacing spacing, uint min_points, uint length)
+    global uchar *restrict cloud, GstClvPoints given, GstClvSpacing spacing, uint min_points,
+    uint length)
 {
-  const Points points = with_constant_format (given);
+  const GstClvPoints points = with_constant_format (given);
 
   FOR_EACH_IN_SEGMENT (i, points.count, length)
   {

@@ -13,28 +13,28 @@
 #define TAIL 4
 
 INLINE Sum
-load_sum (global const Floats *state, int part, Step step)
+load_sum (global const Floats *state, int part, FloatStep step)
 {
   return sum_of (
       state[part * step.vectors] * step.rescale, state[(part + 1) * step.vectors] * step.rescale);
 }
 
 INLINE void
-store_sum (global Floats *state, int part, Step step, Sum sum)
+store_sum (global Floats *state, int part, FloatStep step, Sum sum)
 {
   state[part * step.vectors] = sum.high;
   state[(part + 1) * step.vectors] = sum.low;
 }
 
 INLINE Floats
-addend (Floats value, Step step)
+addend (Floats value, FloatStep step)
 {
   return (IGNORE_ZERO ? only_where (is_present (value), value) : value) * step.scale;
 }
 
 /* The total of the complete runs that count. */
 INLINE Floats
-update_earlier (global Floats *state, Step step)
+update_earlier (global Floats *state, FloatStep step)
 {
   if (!step.has_earlier)
     return 0;
@@ -51,7 +51,7 @@ update_earlier (global Floats *state, Step step)
 }
 
 INLINE Floats
-update_count (global Uints *count, Floats *value, global const Floats *ring, Step step)
+update_count (global Uints *count, Floats *value, global const Floats *ring, FloatStep step)
 {
   Uints present = step.is_first ? 0 : *count;
 
@@ -65,8 +65,8 @@ update_count (global Uints *count, Floats *value, global const Floats *ring, Ste
 }
 
 INLINE void
-add_vector (Place place, Step step, global const uchar *in, global uchar *out, global Floats *ring,
-    global Floats *sums, global Floats *tails, global Uints *counts)
+add_vector (Place place, FloatStep step, global const uchar *in, global uchar *out,
+    global Floats *ring, global Floats *sums, global Floats *tails, global Uints *counts)
 {
   const Sum zero = sum_of (0, 0);
   global Floats *state = sums + place.state;
@@ -97,8 +97,8 @@ add_vector (Place place, Step step, global const uchar *in, global uchar *out, g
 }
 
 kernel void
-add_frame (Planes planes, Step step, global const uchar *in, global uchar *out, global Floats *ring,
-    global Floats *sums, global Floats *tails, global Uints *counts)
+add_frame (Planes planes, FloatStep step, global const uchar *in, global uchar *out,
+    global Floats *ring, global Floats *sums, global Floats *tails, global Uints *counts)
 {
   const Plane plane = plane_of_group (planes);
 

@@ -51,7 +51,7 @@ divide_wide (Ulongs totals, Ulongs counts)
 }
 
 INLINE void
-add_vector (Place place, Step step, int total_size, bool by_few, global const uchar *in,
+add_vector (Place place, IntegerStep step, int total_size, bool by_few, global const uchar *in,
     global uchar *out, global Raws *ring, global void *totals, global Uints *highs,
     global void *counts, Ints *wrapped)
 {
@@ -82,8 +82,9 @@ add_vector (Place place, Step step, int total_size, bool by_few, global const uc
 }
 
 kernel void
-add_frame (Planes planes, Step step, global const uchar *in, global uchar *out, global Raws *ring,
-    global uint *totals, global Uints *highs, global uint *counts, global int *has_wrapped)
+add_frame (Planes planes, IntegerStep step, global const uchar *in, global uchar *out,
+    global Raws *ring, global uint *totals, global Uints *highs, global uint *counts,
+    global int *has_wrapped)
 {
   const Plane plane = plane_of_group (planes);
   const bool by_few = !IGNORE_ZERO && step.frames <= FEW_FRAMES;

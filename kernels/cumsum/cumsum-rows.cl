@@ -6,6 +6,8 @@
 #include <pixel.cl>
 #include <vector.cl>
 
+#include "steps.h"
+
 #if IN_SAMPLE == SAMPLE_U8
 #define RAW uchar
 #elif IN_SAMPLE == SAMPLE_F32
@@ -26,24 +28,6 @@ typedef VECTOR (float, LANES) Floats;
 #else
 #define ONE_IF(condition) select ((Uints) 0, (Uints) 1, condition)
 #endif
-
-/* Plane of gst/cumsum/accumulator-private.h. The state's rows are whole vectors, and counted in
- * them. */
-typedef struct {
-  ulong in_offset;
-  ulong out_offset;
-  ulong first_vector;
-  int in_stride;
-  int out_stride;
-  int samples;
-  int rows;
-  int first_group; /* Along y. Planes follow each other in one launch. */
-  int last_in_row; /* Repeated where a progressive frame lacks a row that interlaced ones have. */
-} Plane;
-
-typedef struct {
-  Plane at[4];
-} Planes;
 
 /* Where one vector lies. It has @left samples, or all LANES if that is fewer. */
 typedef struct {

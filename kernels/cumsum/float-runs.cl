@@ -8,30 +8,6 @@
 
 #include "cumsum-rows.cl"
 
-/* FloatStep of gst/cumsum/accumulator-private.h. Slots are in vectors, and negative if there is
- * none. */
-typedef struct {
-  long entering_slot;
-  long leaving_slot;
-  long backward_slot; /* The frame that the new tail sum adds. */
-  long new_tail_slot;
-  long used_tail_slot;
-  ulong vectors; /* In a frame. */
-  float frames;
-  float scale;   /* A power of two on all that is stored, which keeps a mean's sums finite. */
-  float rescale; /* This frame's scale over the last one's. */
-  int is_first;
-  int starts_run;
-  int has_earlier; /* Whether any run is complete. */
-  int adds_runs;   /* Whether this run's predecessor joins the earlier ones, or replaces them. */
-  int has_output;  /* Not for a frame that only rebuilds the sums. */
-  int takes_root;
-  /* In each part of the window, before this frame joins the run. */
-  uint run_frames;
-  uint earlier_frames;
-  uint tail_frames;
-} Step;
-
 /* A number of about 48 bits. */
 typedef struct {
   Floats high;

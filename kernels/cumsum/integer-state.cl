@@ -8,25 +8,6 @@ typedef VECTOR (ushort, LANES) Ushorts;
 typedef VECTOR (ulong, LANES) Ulongs;
 typedef VECTOR (long, LANES) Longs;
 
-/* IntegerStep of gst/cumsum/accumulator-private.h. Slots are in vectors, and negative if there is
- * none. */
-typedef struct {
-  long entering_slot;
-  long leaving_slot;
-  ulong frames;
-  ulong vectors; /* In a frame. */
-  int total_size;
-  uint kept;      /* A mask for the state: 0 on the first frame. */
-  uint high_kept; /* The same for the totals' high halves. */
-  int may_wrap;
-  float inverse;  /* Of the frames, correctly rounded. */
-  int has_output; /* Not for a frame that only rebuilds the totals. */
-  int takes_root;
-  int has_wide_squares;
-  uint high_squares_kept;
-  int unused;
-} Step;
-
 INLINE Uints
 decode (Raws raws)
 {
@@ -66,7 +47,7 @@ typedef struct {
 } Passing;
 
 INLINE Passing
-load_passing (Place place, Step step, global const uchar *in, global const Raws *ring)
+load_passing (Place place, IntegerStep step, global const uchar *in, global const Raws *ring)
 {
   const Passing passing = { load_raws (in + place.in, place.left),
     step.leaving_slot >= 0 ? decode (ring[step.leaving_slot + place.state]) : 0 };
@@ -74,8 +55,8 @@ load_passing (Place place, Step step, global const uchar *in, global const Raws 
 }
 
 INLINE Change
-slide_window (
-    Place place, Step step, int total_size, Passing passing, global Raws *ring, global void *counts)
+slide_window (Place place, IntegerStep step, int total_size, Passing passing, global Raws *ring,
+    global void *counts)
 {
   const Raws raws = passing.entering;
   const Uints old = passing.leaving;
@@ -111,7 +92,7 @@ carry (global Uints *high, uint kept, Uints before, Uints after, Uints old, Uint
 }
 
 INLINE Ulongs
-wide_count (Change change, Step step)
+wide_count (Change change, IntegerStep step)
 {
   return IGNORE_ZERO ? CONVERT (ulong, LANES, change.count) : (Ulongs) step.frames;
 }

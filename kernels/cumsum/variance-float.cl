@@ -35,7 +35,7 @@ no_moments (void)
 }
 
 INLINE Moments
-load_finished (global const Floats *stored, Step step, uint frames)
+load_finished (global const Floats *stored, FloatStep step, uint frames)
 {
   const Moments moments = {
     sum_of (stored[MEAN_HIGH * step.vectors], stored[MEAN_LOW * step.vectors]),
@@ -46,7 +46,7 @@ load_finished (global const Floats *stored, Step step, uint frames)
 }
 
 INLINE void
-store_finished (global Floats *stored, Step step, Moments moments)
+store_finished (global Floats *stored, FloatStep step, Moments moments)
 {
   stored[MEAN_HIGH * step.vectors] = moments.mean.high;
   stored[MEAN_LOW * step.vectors] = moments.mean.low;
@@ -57,7 +57,7 @@ store_finished (global Floats *stored, Step step, Moments moments)
 
 /* Adds @value to the run or the tail at @stored, which start together and grow alike. */
 INLINE Moments
-grow (global Floats *stored, Step step, Floats value)
+grow (global Floats *stored, FloatStep step, Floats value)
 {
   Moments moments = no_moments ();
 
@@ -96,7 +96,7 @@ squares_between (Moments a, Moments b, Floats inverse)
 }
 
 INLINE void
-add_vector (Place place, Step step, bool has_window, global const uchar *in, global uchar *out,
+add_vector (Place place, FloatStep step, bool has_window, global const uchar *in, global uchar *out,
     global Floats *ring, global Floats *moments, global Floats *tails)
 {
   global Floats *state = moments + place.state;
@@ -135,8 +135,8 @@ add_vector (Place place, Step step, bool has_window, global const uchar *in, glo
 }
 
 kernel void
-add_frame (Planes planes, Step step, global const uchar *in, global uchar *out, global Floats *ring,
-    global Floats *moments, global Floats *tails)
+add_frame (Planes planes, FloatStep step, global const uchar *in, global uchar *out,
+    global Floats *ring, global Floats *moments, global Floats *tails)
 {
   const Plane plane = plane_of_group (planes);
 

@@ -19,8 +19,9 @@ nearest (Floats mean)
 
 /* @totals and @highs each have a frame for the samples, and then one for their squares. */
 INLINE void
-add_vector (Place place, Step step, int squares_size, global const uchar *in, global uchar *out,
-    global Raws *ring, global Uints *totals, global Uints *highs, global void *counts)
+add_vector (Place place, IntegerStep step, int squares_size, global const uchar *in,
+    global uchar *out, global Raws *ring, global Uints *totals, global Uints *highs,
+    global void *counts)
 {
   const size_t at = place.state, squares_at = at + step.vectors;
   const Change change =
@@ -66,8 +67,8 @@ add_vector (Place place, Step step, int squares_size, global const uchar *in, gl
 }
 
 kernel void
-add_frame (Planes planes, Step step, global const uchar *in, global uchar *out, global Raws *ring,
-    global Uints *totals, global Uints *highs, global uint *counts)
+add_frame (Planes planes, IntegerStep step, global const uchar *in, global uchar *out,
+    global Raws *ring, global Uints *totals, global Uints *highs, global uint *counts)
 {
   const Plane plane = plane_of_group (planes);
 

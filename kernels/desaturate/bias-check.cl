@@ -6,27 +6,6 @@
 #include "block-means.cl"
 #include "models.cl"
 
-/* The planes of the table, as GstClvBiasCheckPlane lists them. */
-enum {
-  BIAS_GATED = 1 + CURVES,
-  BIAS_MEANS,
-  BIAS_TINT = BIAS_MEANS + PLANE_LINEAR_GRAY,
-  BIAS_DETAIL = BIAS_TINT + 3
-};
-
-typedef struct {
-  int first_row;
-  int row_step;
-  int model; /* Whose gate tells the outliers. */
-  /* Where the grey's pixels lie in the copy as it came, as shares of its sides. */
-  float origin[2];
-  float scale[2];
-  /* The copy's samples. */
-  int sample;
-  int shift;
-  int detail_step; /* In pixels, or 0 where no detail was averaged away. */
-} BiasCheck;
-
 #define PATCH 4
 
 /* The mean of a small patch of one of the copy's components, near the grey's pixel (x, y). */
@@ -78,7 +57,7 @@ measure_detail (const Pictures *in, int left, int top, int size, int step)
       const float own = rough_luma (in, x, y);
       const float right = rough_luma (in, x + step, y), below = rough_luma (in, x, y + step);
       const float detail = ((right - own) * (right - own) + (below - own) * (below - own)) /
-          (MAGNITUDE (own + own + right + below) + 8 * LEVEL);
+          (MAGNITUDE (own + own + right + below) + 8 * GST_CLV_LEVEL);
 
       if ((as_int (detail) & 0x7fffffff) < as_int (INFINITY)) {
         sum += detail;
@@ -106,18 +85,20 @@ sum_bias_terms (global const uchar *color, Components color_at, global const uch
   for (int b = get_local_id (0); b * blocks.size < strip.width; b += ITEMS) {
     global float *entry = table + get_group_id (1) * blocks.per_row + strip.first_block + b;
     const int block = row * blocks.per_row + strip.first_block + b;
-    floatn sample[INPUTS + 1];
+    floatn sample[GST_CLV_MAX_INPUTS + 1];
     const FloatLanes distance = { read_residual (&source, block, 1, sample) };
 
-    store_block (entry, 1 + CURVES, plane_size, column_sums, blocks, strip, b * blocks.size);
-    entry[BIAS_GATED * plane_size] = distance.at[0] <= source.gate.limit;
+    store_block (
+        entry, 1 + GST_CLV_CURVES, plane_size, column_sums, blocks, strip, b * blocks.size);
+    entry[GST_CLV_BIAS_GATED * plane_size] = distance.at[0] <= source.gate.limit;
     for (int p = PLANE_RED; p <= PLANE_LINEAR_GRAY; p++)
-      entry[(BIAS_MEANS + p - PLANE_RED) * plane_size] = means[(size_t) p * blocks.count + block];
+      entry[(GST_CLV_BIAS_COLORS + p - PLANE_RED) * plane_size] =
+          means[(size_t) p * blocks.count + block];
     for (int c = 0; c < 3; c++) {
-      entry[(BIAS_TINT + c) * plane_size] =
+      entry[(GST_CLV_BIAS_TINT + c) * plane_size] =
           probe_tint (copy, copy_at.at[c], bias_check, strip.left + b * blocks.size, strip.top);
     }
-    entry[BIAS_DETAIL * plane_size] = bias_check.detail_step == 0
+    entry[GST_CLV_BIAS_DETAIL * plane_size] = bias_check.detail_step == 0
         ? 0
         : measure_detail (
               &in, strip.left + b * blocks.size, strip.top, blocks.size, bias_check.detail_step);

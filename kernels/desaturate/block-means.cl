@@ -4,18 +4,7 @@
  * in SPAN columns: it sums each column, then each block. */
 
 #include "../common/srgb.cl"
-#include "block-planes.cl"
-
-typedef struct {
-  int size;
-  int per_row;
-  int count;
-  /* Grey is scaled to 0..1 by these, and usable only between the two limits. */
-  float black;
-  float gain;
-  float above;
-  float below;
-} Blocks;
+#include "estimator.h"
 
 typedef struct {
   global const uchar *color;
@@ -44,9 +33,6 @@ typedef enum {
   CURVE_PLANES
 } Summed;
 
-/* As in gst/desaturate/bias-check.h. */
-#define CURVES 6
-
 INLINE Strip
 locate_strip (Blocks blocks, Component gray_at, int row)
 {
@@ -61,7 +47,7 @@ locate_strip (Blocks blocks, Component gray_at, int row)
 /* Chebyshev's polynomials of the grey's root, of degree 1 and 3 to 7; that of degree 2 is the grey.
  * Floats above 1 are compressed, so that the polynomials stay small. */
 INLINE void
-add_curves (floatn sums[CURVES], floatn gray, intn usable)
+add_curves (floatn sums[GST_CLV_CURVES], floatn gray, intn usable)
 {
   floatn root = sqrt (LARGER (gray, 0.0f));
 
@@ -73,7 +59,7 @@ add_curves (floatn sums[CURVES], floatn gray, intn usable)
 
   sums[0] += before;
   UNROLL
-  for (int n = 1; n < CURVES; n++) {
+  for (int n = 1; n < GST_CLV_CURVES; n++) {
     const floatn next = 2 * x * last - before;
 
     before = last;
@@ -87,7 +73,7 @@ add_pixels (floatn sums[PLANES], Summed summed, const Pictures *in, Blocks block
     int remaining)
 {
   const floatn level = LOAD_FLOATS (GRAY, in->gray, in->gray_at, x, y, remaining);
-  intn usable = level > blocks.above & level < blocks.below;
+  intn usable = level > blocks.levels.above & level < blocks.levels.below;
   floatn rgb[3];
 
   if (GRAY_SAMPLE == SAMPLE_F32)
@@ -101,7 +87,7 @@ add_pixels (floatn sums[PLANES], Summed summed, const Pictures *in, Blocks block
   }
 
   /* Black adds nothing to any sum. */
-  const floatn gray = usable ? (level - blocks.black) * blocks.gain : 0;
+  const floatn gray = usable ? (level - blocks.levels.black) * blocks.levels.gain : 0;
   sums[PLANE_WEIGHT] += usable ? (floatn) 1 : 0;
   if (summed == CURVE_PLANES) {
     add_curves (sums + 1, gray, usable);

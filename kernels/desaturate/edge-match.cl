@@ -8,17 +8,7 @@
 
 #include <lane-loads.cl>
 
-#define EDGE_RUN 8
-/* The upper triangle of the products of R, G, B and grey, and the count of pixels. */
-#define EDGE_SUMS 11
-
-typedef struct {
-  int range[2]; /* The displacements go from minus this to this, along x and y. */
-  int apart;
-  int runs_per_row;
-  int runs;
-  int stride; /* One run in so many is read. */
-} Search;
+#include "estimator.h"
 
 INLINE void
 add_edges (floatn sums[EDGE_SUMS], floatn edges[4])

@@ -4,32 +4,7 @@
  * from each. */
 
 #include "../common/srgb.cl"
-#include "block-planes.cl"
-
-/* GstClvModel, of gst/desaturate/model-stats.h. */
-enum {
-  ENCODED,
-  LINEAR_COLOR,
-  LINEAR_BOTH,
-  LIGHTNESS,
-  VALUE,
-  TONE_CURVE,
-  BY_HUE,
-  MODELS
-};
-
-#define INPUTS 5
-#define LEVEL (1 / 255.0f)
-
-/* A model's fit, and its gate: the largest residual that an inlier may have. */
-typedef struct {
-  float gains[INPUTS];
-  float offset;
-  float limit;
-  /* The weighted sum of the residuals' losses, and of those weights. */
-  float loss;
-  float loss_weight;
-} Gate;
+#include "estimator.h"
 
 typedef struct {
   global const float *means;
@@ -49,40 +24,42 @@ read_plane (const Source *source, int plane, int block, int remaining)
 /* Fills @sample with the model's inputs and its residual. Returns the size of the residual as
  * encoded grey, in which all models compare. */
 INLINE floatn
-read_residual (const Source *source, int block, int remaining, floatn sample[INPUTS + 1])
+read_residual (
+    const Source *source, int block, int remaining, floatn sample[GST_CLV_MAX_INPUTS + 1])
 {
   const int model = source->model;
-  const bool linear = model == LINEAR_COLOR || model == LINEAR_BOTH;
+  const bool linear = model == GST_CLV_MODEL_LINEAR_COLOR || model == GST_CLV_MODEL_LINEAR_BOTH;
 
   UNROLL
-  for (int i = 0; i < INPUTS; i++)
+  for (int i = 0; i < GST_CLV_MAX_INPUTS; i++)
     sample[i] = 0;
-  if (model == LIGHTNESS || model == VALUE) {
-    sample[0] =
-        read_plane (source, model == VALUE ? PLANE_VALUE : PLANE_LIGHTNESS, block, remaining);
+  if (model == GST_CLV_MODEL_LIGHTNESS || model == GST_CLV_MODEL_VALUE) {
+    sample[0] = read_plane (
+        source, model == GST_CLV_MODEL_VALUE ? PLANE_VALUE : PLANE_LIGHTNESS, block, remaining);
   } else {
     UNROLL
     for (int c = 0; c < 3; c++)
       sample[c] =
           read_plane (source, (linear ? PLANE_LINEAR_RED : PLANE_RED) + c, block, remaining);
   }
-  if (model == TONE_CURVE) {
+  if (model == GST_CLV_MODEL_TONE_CURVE) {
     /* Any usual luma is near enough to show a bend. */
     const floatn luma = 0.25f * sample[0] + 0.65f * sample[1] + 0.1f * sample[2] - 0.5f;
     sample[3] = luma * luma;
     sample[4] = luma * luma * luma;
-  } else if (model == BY_HUE) {
+  } else if (model == GST_CLV_MODEL_BY_HUE) {
     sample[3] = read_plane (source, PLANE_LIGHTNESS, block, remaining);
     sample[4] = read_plane (source, PLANE_VALUE, block, remaining);
   }
 
   const floatn gray = read_plane (source, PLANE_GRAY, block, remaining);
-  floatn residual =
-      model == LINEAR_BOTH ? read_plane (source, PLANE_LINEAR_GRAY, block, remaining) : gray;
+  floatn residual = model == GST_CLV_MODEL_LINEAR_BOTH
+      ? read_plane (source, PLANE_LINEAR_GRAY, block, remaining)
+      : gray;
   residual -= source->gate.offset;
   UNROLL
-  for (int i = 0; i < INPUTS; i++)
+  for (int i = 0; i < GST_CLV_MAX_INPUTS; i++)
     residual -= source->gate.gains[i] * sample[i];
-  sample[INPUTS] = residual;
-  return MAGNITUDE (model == LINEAR_BOTH ? residual / srgb_slope (gray) : residual);
+  sample[GST_CLV_MAX_INPUTS] = residual;
+  return MAGNITUDE (model == GST_CLV_MODEL_LINEAR_BOTH ? residual / srgb_slope (gray) : residual);
 }

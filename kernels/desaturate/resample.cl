@@ -5,15 +5,7 @@
 
 #include <lane-loads.cl>
 
-typedef struct {
-  int width;
-  int height;
-  /* As in the Blocks of block-means.cl. */
-  float black;
-  float gain;
-  float above;
-  float below;
-} Target;
+#include "estimator.h"
 
 /* Positions count in 1 / @out_size of the copy's pixels, so that they are whole numbers. */
 INLINE int
@@ -34,14 +26,15 @@ average_area (global const uchar *gray, Component at, Target target, int x, int 
       const float level =
           load_float (gray + sample_offset (at, column, row), GRAY_SAMPLE, GRAY_SHIFT);
 
-      if (GRAY_SAMPLE != SAMPLE_F32 && (level <= target.above || level >= target.below))
+      if (GRAY_SAMPLE != SAMPLE_F32 &&
+          (level <= target.levels.above || level >= target.levels.below))
         return NAN;
       sum += level *
           (overlap (x, target.width, column, at.width) *
               overlap (y, target.height, row, at.height));
     }
   }
-  return (sum / (at.width * at.height) - target.black) * target.gain;
+  return (sum / (at.width * at.height) - target.levels.black) * target.levels.gain;
 }
 
 kernel void

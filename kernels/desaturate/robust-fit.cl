@@ -58,7 +58,7 @@ search_weight (const Source *source, int block, int remaining)
     change += MAGNITUDE (read_plane (source, plane, block, remaining) -
         read_plane (source, plane, block - 1, remaining));
   }
-  return LANE_NUMBERS < remaining ? (change > 0.05f * LEVEL ? weight : weight / 64) : 0;
+  return LANE_NUMBERS < remaining ? (change > 0.05f * GST_CLV_LEVEL ? weight : weight / 64) : 0;
 }
 
 #define FOR_EACH_SEARCHED(number, source) \
@@ -90,7 +90,7 @@ rough_log2 (floatn x)
 INLINE float
 measure_loss (Source *source, WEIGHTS_SPACE const floatn *weights, local float *scratch)
 {
-  const float negligible = 0.04f * LEVEL;
+  const float negligible = GST_CLV_NEGLIGIBLE_RESIDUAL;
   floatn loss = 0, weight = 0, sample[VARIABLES];
 
   FOR_EACH_SEARCHED (number, source)
@@ -106,7 +106,7 @@ measure_loss (Source *source, WEIGHTS_SPACE const floatn *weights, local float *
   sum_over_group (sums, 2, scratch);
   source->gate.loss = sums[0];
   source->gate.loss_weight = sums[1];
-  return sums[1] > 0 ? 1.89f * exp2 (0.5f * sums[0] / sums[1]) : 0;
+  return sums[1] > 0 ? DEVIATION_PER_GEOMETRIC_MEAN * exp2 (0.5f * sums[0] / sums[1]) : 0;
 }
 
 /* Adds the least-squares fit of the residuals to @gate, and moves @centre to the inputs' mean.
@@ -114,14 +114,14 @@ measure_loss (Source *source, WEIGHTS_SPACE const floatn *weights, local float *
 INLINE void
 improve_fit (Gate *gate, float centre[VARIABLES], const float sums[SUMS])
 {
-  float mean[VARIABLES], system[INPUTS][VARIABLES], step[INPUTS];
+  float mean[VARIABLES], system[GST_CLV_MAX_INPUTS][VARIABLES], step[GST_CLV_MAX_INPUTS];
   int t = VARIABLES + 1;
 
   UNROLL
   for (int i = 0; i < VARIABLES; i++)
     mean[i] = sums[i + 1] / sums[0];
   UNROLL
-  for (int i = 0; i < INPUTS; i++) {
+  for (int i = 0; i < GST_CLV_MAX_INPUTS; i++) {
     UNROLL
     for (int j = i; j < VARIABLES; j++, t++) {
       const float product = sums[t] / sums[0];
@@ -130,21 +130,21 @@ improve_fit (Gate *gate, float centre[VARIABLES], const float sums[SUMS])
   }
 
   UNROLL
-  for (int pivot = 0; pivot < INPUTS; pivot++) {
+  for (int pivot = 0; pivot < GST_CLV_MAX_INPUTS; pivot++) {
     UNROLL
-    for (int i = pivot + 1; i < INPUTS; i++) {
+    for (int i = pivot + 1; i < GST_CLV_MAX_INPUTS; i++) {
       UNROLL
       for (int j = i; j < VARIABLES; j++)
         system[i][j] -= system[pivot][i] / system[pivot][pivot] * system[pivot][j];
     }
   }
 
-  gate->offset += mean[INPUTS];
+  gate->offset += mean[GST_CLV_MAX_INPUTS];
   UNROLL
-  for (int i = INPUTS - 1; i >= 0; i--) {
-    step[i] = system[i][INPUTS];
+  for (int i = GST_CLV_MAX_INPUTS - 1; i >= 0; i--) {
+    step[i] = system[i][GST_CLV_MAX_INPUTS];
     UNROLL
-    for (int j = i + 1; j < INPUTS; j++)
+    for (int j = i + 1; j < GST_CLV_MAX_INPUTS; j++)
       step[i] -= system[i][j] * step[j];
     step[i] /= system[i][i];
     centre[i] += mean[i];
@@ -201,25 +201,25 @@ find_gates (global const float *means, int count, int reject_outliers, global Ga
 
     const float deviation = measure_loss (&source, weights, scratch);
     if (reject_outliers && done >= PLAIN_ROUNDS + NARROW_ROUNDS)
-      source.gate.limit = fmax (3.5f * deviation, 1.25f * LEVEL);
+      source.gate.limit = fmax (GATE_DEVIATIONS * deviation, LEAST_GATE);
     else if (reject_outliers && done >= PLAIN_ROUNDS)
-      source.gate.limit = fmax (0.7f * deviation, 0.5f * LEVEL);
+      source.gate.limit = fmax (0.7f * deviation, 0.5f * GST_CLV_LEVEL);
   }
   if (get_local_id (0) == 0)
     gates[source.model] = source.gate;
 }
 
-/* A row of groups for each model, and one more that takes every block as ENCODED does. Their
- * partials follow the gates, so that one download brings both. */
+/* A row of groups for each model, and one more that takes every block as GST_CLV_MODEL_ENCODED
+ * does. Their partials follow the gates, so that one download brings both. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-gated_moments (global const float *means, Runs runs, global float *results)
+gated_moments (global const float *means, GstClvRuns runs, global float *results)
 {
   local float scratch[SCRATCH_SIZE];
-  const int row = get_group_id (1), model = row < MODELS ? row : ENCODED;
+  const int row = get_group_id (1), model = row < GST_CLV_N_MODELS ? row : GST_CLV_MODEL_ENCODED;
   Source source = { means, runs.width, model, ((global const Gate *) results)[model] };
-  global float *partials = results + MODELS * sizeof (Gate) / sizeof (float);
+  global float *partials = results + GST_CLV_N_MODELS * sizeof (Gate) / sizeof (float);
 
-  if (row == MODELS)
+  if (row == GST_CLV_N_MODELS)
     source.gate.limit = INFINITY;
   reduce_moments (partials + (row * get_num_groups (0) + get_group_id (0)) * FLOAT_PARTIAL, &source,
       runs, scratch);

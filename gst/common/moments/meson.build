@@ -1,5 +1,6 @@
 sources += files(
   'analyzer.c',
+  'gram.c',
   'moments.c',
   'partial.c',
   'reducer.c',

@@ -51,12 +51,6 @@ wide_to_double (Wide a)
   return ((gdouble) size.high * 0x1p64 + (gdouble) size.low) * (negative ? -1 : 1);
 }
 
-static gsize
-count_terms (gsize variables)
-{
-  return (variables + 1) * (variables + 2) / 2;
-}
-
 /* Enough to keep the device busy. Integers are summed so fast that on a GPU, further groups would
  * save less time than collecting them takes. */
 static gsize
@@ -114,7 +108,7 @@ gst_clv_reduction_room (const GstClvReduction *reduction, GstClvEngine *engine, 
 gsize
 gst_clv_reduction_partial_size (const GstClvReduction *reduction)
 {
-  const gsize terms = count_terms (reduction->variables);
+  const gsize terms = GST_CLV_COUNT_TERMS ((gsize) reduction->variables);
 
   if (reduction->kind == GST_CLV_PARTIAL_FLOAT)
     return (terms + 1 + reduction->variables) * sizeof (cl_float);
@@ -125,7 +119,8 @@ static void
 read_floats (GstClvMoments *moments, const cl_float *partial)
 {
   const guint n = moments->n;
-  const cl_float *sums = partial + 1, *product = sums + n, *count = partial + count_terms (n);
+  const cl_float *sums = partial + 1, *product = sums + n,
+                 *count = partial + GST_CLV_COUNT_TERMS ((gsize) n);
   const cl_float *centre = count + 1;
 
   moments->weight = partial[0];
@@ -181,7 +176,7 @@ read_integers (GstClvMoments *moments, const Wide *terms)
 static void
 collect_integers (GstClvMoments *moments, const cl_ulong *partials, gsize groups, gsize step)
 {
-  const gsize count = count_terms (moments->n);
+  const gsize count = GST_CLV_COUNT_TERMS ((gsize) moments->n);
   g_autofree guint64 *halves = g_new0 (guint64, 2 * count);
   g_autofree Wide *terms = g_new0 (Wide, count);
 

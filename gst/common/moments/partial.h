@@ -7,6 +7,7 @@
 #pragma once
 
 #include "clvision/program/launch.h"
+#include "kernels/common/moments/runs.h"
 #include "moments.h"
 
 G_BEGIN_DECLS
@@ -26,14 +27,6 @@ typedef struct {
   guint run;
   guint items; /* In a group; known once the kernels are built. */
 } GstClvReduction;
-
-/* The Runs of kernels/common/moments/runs.cl. */
-typedef struct {
-  cl_int width;
-  cl_int runs_per_row;
-  cl_int runs_per_group;
-  cl_int runs;
-} GstClvRuns;
 
 /* Appends the run's length to @options and, for sums in registers, VARIABLES. Then ensures the
  * @count kernels that @names lists, with up to @gpu_items in a group, and completes @reduction. */

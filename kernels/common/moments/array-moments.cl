@@ -17,11 +17,11 @@
 #define VALUE uint
 #define TOTAL ulong
 /* The sums of the products' low halves, then of their high halves: neither can wrap. */
-#define PARTIAL(columns) (2 * COUNT_TERMS ((columns) -1))
+#define PARTIAL(columns) (2 * GST_CLV_COUNT_TERMS ((columns) -1))
 #else
 #define VALUE float
 #define TOTAL float
-#define PARTIAL(columns) (COUNT_TERMS ((columns) -1) + (columns))
+#define PARTIAL(columns) (GST_CLV_COUNT_TERMS ((columns) -1) + (columns))
 #endif
 
 typedef union {
@@ -96,7 +96,7 @@ add_strip (Sums *sums, int own, int strip, local const Row *rows, int length)
 
 /* The first @count strips over this group's runs. */
 INLINE void
-sum_runs (Sums *sums, int count, const Source *source, Runs runs, local Row *rows,
+sum_runs (Sums *sums, int count, const Source *source, GstClvRuns runs, local Row *rows,
     local const Row *centre)
 {
   FOR_EACH_STRIP (own, strip, count)
@@ -123,7 +123,7 @@ sum_runs (Sums *sums, int count, const Source *source, Runs runs, local Row *row
 
 #if !EXACT_BITS
 INLINE void
-find_centre (Sums *sums, const Source *source, Runs runs, local Row *rows, local Row *centre)
+find_centre (Sums *sums, const Source *source, GstClvRuns runs, local Row *rows, local Row *centre)
 {
   sum_runs (sums, STRIPS_PER_ROW, source, runs, rows, centre);
   FOR_EACH_STRIP (own, strip, STRIPS_PER_ROW)
@@ -146,7 +146,7 @@ store_strip (global TOTAL *partial, const Sums *sums, int own, int strip, int co
     if (j >= i && j < columns) {
       partial[term] = sums->first[own].terms[lane];
 #if EXACT_BITS
-      partial[COUNT_TERMS (columns - 1) + term] = sums->second[own].terms[lane];
+      partial[GST_CLV_COUNT_TERMS (columns - 1) + term] = sums->second[own].terms[lane];
 #endif
     }
   }
@@ -154,7 +154,7 @@ store_strip (global TOTAL *partial, const Sums *sums, int own, int strip, int co
 
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 moments (global const uchar *frame, Components at, global const uchar *mask, Components mask_at,
-    Runs runs, global TOTAL *partials)
+    GstClvRuns runs, global TOTAL *partials)
 {
   local Row rows[RUN], centre;
   const int columns = at.at[0].step / sizeof (VALUE) + 1, strips = columns * STRIPS_PER_ROW;
@@ -172,7 +172,7 @@ moments (global const uchar *frame, Components at, global const uchar *mask, Com
   find_centre (&sums, &source, runs, rows, &centre);
   /* Column 0 holds the count, which goes just before the centre. */
   for (int i = get_local_id (0); i < columns; i += ITEMS)
-    partial[COUNT_TERMS (columns - 1) + i] = centre.columns[i];
+    partial[GST_CLV_COUNT_TERMS (columns - 1) + i] = centre.columns[i];
 #endif
   sum_runs (&sums, strips, &source, runs, rows, &centre);
   FOR_EACH_STRIP (own, strip, strips)

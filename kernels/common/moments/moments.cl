@@ -141,7 +141,7 @@ add_run (Subtotals sums[SUMS], const Source *source, Run run, const float centre
 
 /* The first @count sums over this group's runs. The compiler drops the work for the others. */
 INLINE void
-sum_runs (TOTAL sums[SUMS], int count, const Source *source, Runs runs,
+sum_runs (TOTAL sums[SUMS], int count, const Source *source, GstClvRuns runs,
     const float centre[VARIABLES], local TOTAL *scratch)
 {
   Totals totals[SUMS] = { 0 };
@@ -173,7 +173,7 @@ sum_runs (TOTAL sums[SUMS], int count, const Source *source, Runs runs,
 /* Writes this group's @partial. Floats are read twice: products about their mean keep the digits
  * that products about zero would lose. */
 INLINE void
-reduce_moments (global TOTAL *partial, const Source *source, Runs runs, local TOTAL *scratch)
+reduce_moments (global TOTAL *partial, const Source *source, GstClvRuns runs, local TOTAL *scratch)
 {
   TOTAL sums[SUMS];
   float centre[VARIABLES] = { 0 };

@@ -66,7 +66,7 @@ read_samples (const Source *source, int x, int y, int remaining, Values sample[V
 
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 moments (global const uchar *frame, Components at, global const uchar *second, Components second_at,
-    Runs runs, global TOTAL *partials)
+    GstClvRuns runs, global TOTAL *partials)
 {
   local TOTAL scratch[SCRATCH_SIZE];
   const Source source = { frame, at, second, second_at };

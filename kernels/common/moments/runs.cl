@@ -8,21 +8,15 @@
 
 #include <lane-loads.cl>
 
+#include "runs.h"
+
 #ifndef RUN
 #define RUN (ITEMS * LANES * RUN_DEPTH)
 #endif
-#define COUNT_TERMS(variables) (((variables) + 1) * ((variables) + 2) / 2)
-#define TERMS COUNT_TERMS (VARIABLES)
+#define TERMS GST_CLV_COUNT_TERMS (VARIABLES)
 /* Floats: the terms about a centre, the count of samples, and that centre. */
 #define CENTRE_AT (TERMS + 1)
 #define FLOAT_PARTIAL (CENTRE_AT + VARIABLES)
-
-typedef struct {
-  int width;
-  int runs_per_row;
-  int runs_per_group;
-  int runs;
-} Runs;
 
 typedef struct {
   int x;
@@ -36,7 +30,7 @@ typedef struct {
        number < last; number++)
 
 INLINE Run
-locate_run (Runs runs, int number)
+locate_run (GstClvRuns runs, int number)
 {
   const int y = number / runs.runs_per_row;
   const int x = (number - y * runs.runs_per_row) * RUN;

@@ -26,7 +26,7 @@ gst_clv_colmap_is_image (const GstClvNumberLines *lines)
   const gdouble *numbers = lines->numbers;
 
   return lines->count > NAME && lines->ends_in_word && numbers[ID] == floor (numbers[ID]) &&
-      numbers[CAMERA] == floor (numbers[CAMERA]) &&
+      numbers[ID] <= G_MAXUINT32 && numbers[CAMERA] == floor (numbers[CAMERA]) &&
       fabs (hypot (hypot (numbers[QW], numbers[QX]), hypot (numbers[QX + 1], numbers[QX + 2])) -
           1) < 0.1;
 }

@@ -71,6 +71,18 @@ split_line (GstClvNumberLines *lines)
     gdouble number;
 
     at = read_field (field, &number, &lines->ends_in_word);
+    if (lines->keeps_empty_fields && lines->ends_in_word &&
+        (lines->has_commas || strpbrk (at, ",;")))
+      at += strcspn (at, ",;");
+
+    /* Quotes keep a field together, unless a spreadsheet has put them around the whole line. */
+    const gchar *closing =
+        field > lines->current && field[-1] == '"' && at > field ? strchr (field, '"') : NULL;
+    if (closing && closing > at && (closing[1] || lines->count > 0)) {
+      number = NAN;
+      lines->ends_in_word = TRUE;
+      at = closing;
+    }
     is_blank &= at == field;
     if ((at > field || lines->keeps_empty_fields) && lines->count++ < GST_CLV_MAX_COLUMNS) {
       lines->fields[lines->count - 1] = field;
@@ -104,7 +116,7 @@ is_header (const gchar *line)
 {
   return is_word (line) &&
       !g_regex_match_simple (
-          "^[-+.\\p{Nd}\\x{2212}]|^\\S++(?:[\\s,;]++[-+.\\deE]++){6}", line, 0, 0);
+          "^[-+.\\p{Nd}\\x{2212}]|^[^\\s,;]++(?:[\\s,;]++[-+.\\deE]++){6}", line, 0, 0);
 }
 
 gboolean

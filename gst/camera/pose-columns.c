@@ -43,40 +43,51 @@ simplify_name (const gchar *name)
   return replace (UNIT_IN_BRACKETS "|(?<=[xyz])_m$|[^a-z0-9]", turned, "");
 }
 
-/* Whether the names from @first on differ only in their last letters, which are @axes. */
+/* Finds the names that differ from @model only in ending in x, y and z. The search starts at @from
+ * and goes round, so of two vectors with the same names it finds the one there. */
 static gboolean
-has_axes (const GPtrArray *names, gint first, const gchar *axes)
+find_vector (gint *vector, const GPtrArray *names, const gchar *model, gint from)
 {
-  if (first < 0 || first + strlen (axes) > names->len)
-    return FALSE;
+  const gint count = (gint) names->len;
 
-  const gchar *model = names->pdata[first];
-  const gsize length = strlen (model);
-  for (guint i = 0; axes[i]; i++) {
-    const gchar *name = names->pdata[first + i];
+  for (gint axis = 0; axis < 3; axis++) {
+    g_autofree gchar *name =
+        g_strdup_printf ("%.*s%c", (gint) strlen (model) - 1, model, 'x' + axis);
+    gint i = 0;
 
-    if (length == 0 || strlen (name) != length || strncmp (name, model, length - 1) != 0 ||
-        name[length - 1] != axes[i])
+    while (i < count && !g_str_equal (names->pdata[(from + i) % count], name))
+      i++;
+    if (i == count)
       return FALSE;
+    vector[axis] = (from + i) % count;
   }
   return TRUE;
 }
 
 static gboolean
-find_pose (GstClvPoseColumns *columns, const GPtrArray *names)
+find_pose (gint *pose, const GPtrArray *names)
 {
-  gint w = 0;
+  const gint count = (gint) names->len;
+  gint *quaternion = pose + 3, w = 0;
 
-  while (w < (gint) names->len && !has_axes (names, w, "wxyz") &&
-      !has_axes (names, w - 3, "xyzw") &&
-      !(has_axes (names, w - 3, "xyz") && g_str_equal (names->pdata[w], "w")))
-    w++;
-  columns->qw = w;
-  columns->qx = has_axes (names, w, "wxyz") ? w + 1 : w - 3;
+  for (; w < count; w++) {
+    const gchar *name = names->pdata[w];
+    const gboolean leads = w + 1 < count && g_str_has_suffix (names->pdata[w + 1], "x");
 
-  for (columns->x = 0; w < (gint) names->len && columns->x < (gint) names->len; columns->x++) {
-    if (columns->x != columns->qx && has_axes (names, columns->x, "xyz") &&
-        !matches ("^v.$|vel|twist|acc", names->pdata[columns->x]))
+    /* A bare w may also follow qx qy qz. */
+    if (g_str_equal (name, "w") && w > 0 && g_str_equal (names->pdata[w - 1], "qz"))
+      name = "qw";
+    if (g_str_has_suffix (name, "w") &&
+        find_vector (quaternion, names, name, leads ? w : MAX (w - 3, 0)))
+      break;
+  }
+  quaternion[3] = w;
+
+  for (gint x = 0; w < count && x < count; x++) {
+    const gchar *name = names->pdata[x];
+
+    if (x != quaternion[0] && g_str_has_suffix (name, "x") &&
+        !matches ("^v.$|vel|twist|acc", name) && find_vector (pose, names, name, x))
       return TRUE;
   }
   return FALSE;
@@ -93,13 +104,13 @@ find_name (const GPtrArray *names, const gchar *pattern)
 }
 
 static gboolean
-read_names (GstClvPoseColumns *columns, GStrv full_names, guint count)
+read_names (GstClvPoseColumns *columns, GStrv full_names, guint count, gboolean is_prose)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
 
   for (guint i = 0; full_names[i] && i < GST_CLV_MAX_COLUMNS - 1; i++)
     g_ptr_array_add (names, simplify_name (full_names[i]));
-  if (!find_pose (columns, names))
+  if (!find_pose (columns->pose, names))
     return FALSE;
 
   /* A ROS message's own stamp is nearer to the measurement than the time of its recording. */
@@ -109,14 +120,18 @@ read_names (GstClvPoseColumns *columns, GStrv full_names, guint count)
   const gboolean has_fraction =
       time >= 0 && time + 1 < (gint) names->len && matches ("n(ano)?sec", names->pdata[time + 1]);
 
-  /* Words that introduce the names have no columns, and a first column may lack a name. */
-  const gint n_named = MAX (MAX (columns->x, columns->qx) + 2, MAX (columns->qw, time)) + 1;
-  const gint shift = names->len == 7 && count == 8 ? 1 : MIN ((gint) count - n_named, 0);
-  columns->x += shift;
-  columns->qx += shift;
-  columns->qw += shift;
+  gint first = G_MAXINT, last = time;
+  for (guint i = 0; i < G_N_ELEMENTS (columns->pose); i++) {
+    first = MIN (first, columns->pose[i]);
+    last = MAX (last, columns->pose[i]);
+  }
 
-  const gint first = MIN (columns->x, MIN (columns->qx, columns->qw));
+  /* Words that introduce the names have no columns, and a first column may lack a name. */
+  const gint shift = names->len == 7 && count == 8 ? 1 : MIN ((gint) count - 1 - last, 0);
+  for (guint i = 0; i < G_N_ELEMENTS (columns->pose); i++)
+    columns->pose[i] += shift;
+  first += shift;
+
   const gboolean starts_with_time = first == 1 && *full_names[0] != '\0';
   columns->time = time >= 0 && time + shift >= 0 ? time + shift : starts_with_time ? 0 : -1;
   columns->nanoseconds = has_fraction && columns->time >= 0 && columns->time + 1 < (gint) count
@@ -125,7 +140,7 @@ read_names (GstClvPoseColumns *columns, GStrv full_names, guint count)
   columns->ticks_per_second = has_fraction ? 1
       : time >= 0                          ? gst_clv_ticks_per_second_from_name (full_names[time])
                                            : 0;
-  return first >= 0;
+  return first >= 0 && (shift >= 0 || is_prose);
 }
 
 gboolean
@@ -137,7 +152,7 @@ gst_clv_pose_columns_from_header (GstClvPoseColumns *columns, const gchar *heade
   for (guint i = 0; i < G_N_ELEMENTS (separators); i++) {
     g_auto (GStrv) names = split_names (header, separators[i]);
 
-    if (read_names (columns, names, count))
+    if (read_names (columns, names, count, i > 0 && !strchr (header, '\t')))
       return TRUE;
   }
   return FALSE;
@@ -146,7 +161,7 @@ gst_clv_pose_columns_from_header (GstClvPoseColumns *columns, const gchar *heade
 gboolean
 gst_clv_header_names_quaternion (const gchar *header)
 {
-  return matches ("\\b(q|quat)[._]?w\\b", header);
+  return matches ("\\b(q|quat|orientation|rotation)[._]?w\\b", header);
 }
 
 gdouble

@@ -11,10 +11,8 @@ G_BEGIN_DECLS
 /* Columns count from 0, and -1 is none. */
 typedef struct {
   gint time;
-  gint nanoseconds; /* ROS keeps the fraction of a second in a column of its own. */
-  gint x;           /* y and z follow it. */
-  gint qx;          /* qy and qz follow it. */
-  gint qw;
+  gint nanoseconds;         /* ROS keeps the fraction of a second in a column of its own. */
+  gint pose[7];             /* x y z qx qy qz qw */
   gdouble ticks_per_second; /* 0 if the header does not tell. */
 } GstClvPoseColumns;
 

@@ -101,6 +101,26 @@ are_finite (const gdouble *numbers, guint count)
   return count == 0;
 }
 
+static gdouble
+measure_quaternion (const gdouble *q)
+{
+  return hypot (hypot (q[0], q[1]), hypot (q[2], q[3]));
+}
+
+/* Whether any four neighbouring columns could be one. A lone 1 among zeros proves nothing. */
+static gboolean
+has_unit_quaternion (const GstClvNumberLines *lines)
+{
+  for (guint i = 0; i + 4 <= MIN (lines->count, GST_CLV_MAX_COLUMNS); i++) {
+    const gdouble *q = lines->numbers + i;
+
+    if (fabs (measure_quaternion (q) - 1) < 1e-3 &&
+        (q[0] != 0) + (q[1] != 0) + (q[2] != 0) + (q[3] != 0) > 1)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* Without @numbers the pose is lost. */
 static void
 append_pose (GstClvTrajectory *self, gdouble key, const gdouble *numbers)
@@ -118,19 +138,22 @@ static gboolean
 add_row (GstClvTrajectory *self, const GstClvNumberLines *lines, const GstClvPoseColumns *columns,
     GError **error)
 {
-  const gdouble *row = lines->numbers, *p = row + columns->x, *v = row + columns->qx;
-  const gdouble length = hypot (hypot (v[0], v[1]), hypot (v[2], row[columns->qw]));
-  const gdouble pose[] = { p[0], p[1], p[2], v[0] / length, v[1] / length, v[2] / length,
-    row[columns->qw] / length };
-  const gboolean is_lost = !are_finite (p, 3) || !isfinite (length);
+  const gdouble *row = lines->numbers;
+  gdouble pose[G_N_ELEMENTS (columns->pose)], *p = pose, *q = pose + 3;
+
+  for (guint i = 0; i < G_N_ELEMENTS (pose); i++) {
+    pose[i] = row[columns->pose[i]];
+    if (!gst_clv_number_lines_check (lines, columns->pose[i], 1, FALSE, error))
+      return FALSE;
+  }
+
+  const gdouble length = measure_quaternion (q);
+  const gboolean is_lost = !are_finite (pose, G_N_ELEMENTS (pose));
   const gdouble key = !self->has_times ? self->count
       : columns->nanoseconds < 0       ? row[columns->time]
                                        : row[columns->time] + row[columns->nanoseconds] / 1e9;
   const gdouble previous = self->count ? numbers_of (self, self->count - 1)[KEY] : key;
 
-  if (!gst_clv_number_lines_check (lines, columns->x, 3, FALSE, error) ||
-      !gst_clv_number_lines_check (lines, MIN (columns->qx, columns->qw), 4, FALSE, error))
-    return FALSE;
   if (!isfinite (key)) {
     return gst_clv_number_lines_check (
         lines, columns->time, columns->nanoseconds < 0 ? 1 : 2, !is_lost, error);
@@ -139,7 +162,7 @@ add_row (GstClvTrajectory *self, const GstClvNumberLines *lines, const GstClvPos
     return gst_clv_number_lines_fail (
         lines, error, "its time goes back by %g s. Sort the lines by their times", previous - key);
   }
-  if (!is_lost && length < MIN_QUATERNION_LENGTH) {
+  if (!is_lost && (length < MIN_QUATERNION_LENGTH || isinf (length))) {
     return gst_clv_number_lines_fail (
         lines, error, "its quaternion has length %g, and so is no rotation. " MARK_LOST, length);
   }
@@ -148,8 +171,17 @@ add_row (GstClvTrajectory *self, const GstClvNumberLines *lines, const GstClvPos
         "the position is over %g m away. Check that the columns are t x y z qx qy qz qw",
         MAX_POSITION);
   }
-  if (!is_lost && fabs (length - 1) > 0.1 && !self->doubtful_line)
+  if (!is_lost && fabs (length - 1) > 0.1 && !self->doubtful_line) {
+    if (has_unit_quaternion (lines)) {
+      return gst_clv_number_lines_fail (lines, error,
+          "its quaternion has length %g, but four other columns have length 1. Name the columns in "
+          "a line above the first, as in t qw qx qy qz x y z",
+          length);
+    }
     self->doubtful_line = lines->line;
+  }
+  for (guint i = 0; i < 4; i++)
+    q[i] /= length;
   append_pose (self, key, is_lost ? NULL : pose);
   return TRUE;
 }
@@ -191,7 +223,7 @@ read_unnamed_rows (GstClvTrajectory *self, GstClvNumberLines *lines, GError **er
 {
   const GstClvNumberLines first = *lines;
   const gint x = first.count >= STAMPED_NUMBERS;
-  const GstClvPoseColumns columns = { x - 1, -1, x, x + 3, x + 6, 0 };
+  const GstClvPoseColumns columns = { x - 1, -1, { x, x + 1, x + 2, x + 3, x + 4, x + 5, x + 6 } };
 
   if (!read_rows (self, lines, &columns, error))
     return FALSE;
@@ -308,7 +340,7 @@ read_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
 
     /* A quaternion before the position, with no time, is how poses to the camera are listed. */
     if (header && gst_clv_pose_columns_from_header (&columns, header, with_empty_fields.count) &&
-        (columns.x < columns.qx || columns.time >= 0)) {
+        (columns.pose[0] < columns.pose[3] || columns.time >= 0)) {
       *lines = with_empty_fields;
       return read_rows (self, lines, &columns, error);
     }

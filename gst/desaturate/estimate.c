@@ -19,7 +19,8 @@
 #define ROUNDING_RESIDUAL (0.45 * LEVEL)
 /* Or it may fit this much more of the picture, which the weights could only call outliers. */
 #define RESCUED_SHARE 0.05
-/* What each further gain wins by chance, times the count of samples, with room to spare. */
+/* By chance alone, each further gain lowers a model's loss by less than this number over the count
+ * of samples. */
 #define CHANCE 6.0
 
 /* A curve or a vignette is there if it halves the squared residual, by more than float sums can. */

@@ -81,6 +81,8 @@ LAYOUTS = {
                              between=",")],
     "pandas": [",qw,qx,qy,qz,Time (s),pos x,pos y,pos z\n",
                *rows(np.arange(COUNT), WXYZ, SECONDS, POSITIONS, between=",")],
+    "sorted-names": ["camera,qw,qx,qy,qz,t,note,z,y,x\n",
+                     *rows("0", WXYZ, SECONDS, "in the hall", POSITIONS[:, ::-1], between=",")],
     "tartanair": rows(POSITIONS, XYZW),
     "kitti": rows(POSES[:, :3]),
     "tanks-and-temples": [f"{i} {i} 0\n{square(POSES[i])}" for i in range(COUNT)],

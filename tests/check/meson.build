@@ -15,8 +15,10 @@ fault_tests = {}
 subdir('core')
 subdir('cloud')
 subdir('convolve')
+subdir('covariance')
 subdir('cumsum')
 subdir('depth')
+subdir('desaturate')
 subdir('devices')
 subdir('dewarp')
 subdir('faults')
@@ -29,7 +31,6 @@ subdir('redact')
 subdir('scale')
 subdir('surface')
 subdir('track')
-subdir('stats')
 
 foreach suite, programs : {'device': device_tests, 'plain': plain_tests, 'faults': fault_tests}
   foreach name, test_sources : programs

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "pictures.h"
+#include "desaturate/pictures.h"
 
 #include "common/moments/moments.h"
 #include "common/moments/window.h"

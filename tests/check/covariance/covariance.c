@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "pictures.h"
+#include "desaturate/pictures.h"
 
 #define INTEGER_DIGITS 1e-13
 #define FLOAT_DIGITS 1e-6

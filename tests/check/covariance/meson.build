@@ -1,0 +1,2 @@
+device_tests += {'covariance': files('covariance.c', '../desaturate/pictures.c')}
+plain_tests += {'moments': files('mathematics.c')}

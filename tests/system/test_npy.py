@@ -295,15 +295,14 @@ def test_an_error_upstream_leaves_the_frames_so_far(launch, tmp_path):
 
 
 @pytest.mark.parametrize("between", ["", "queue !"])
-@pytest.mark.parametrize("height", [120, 480])
-def test_a_full_disk_leaves_the_frames_so_far(run, tmp_path, between, height):
-    """The size of files is limited to 2,000 blocks of 512 bytes."""
+@pytest.mark.parametrize("height, blocks", [(120, 2), (120, 2000), (480, 2000)])
+def test_a_full_disk_leaves_the_frames_so_far(run, tmp_path, between, height, blocks):
     stack = random_array((60, height, 160), "u1")
     save(tmp_path / "in.npy", stack)
-    run("sh", "-c", "trap '' XFSZ; ulimit -f 2000; GST_REGISTRY_UPDATE=no exec gst-launch-1.0 "
+    run("sh", "-c", f"trap '' XFSZ; ulimit -f {blocks}; GST_REGISTRY_UPDATE=no exec gst-launch-1.0 "
         f"filesrc location=in.npy ! npydec ! npyenc ! {between} filesink location=out.npy",
         fails=True)
-    whole = (2000 * 512 - 128) // stack[0].size
+    whole = (blocks * 512 - 128) // stack[0].size
     assert np.array_equal(np.load(tmp_path / "out.npy")[..., 0], stack[:whole])
 
 

@@ -122,7 +122,8 @@ def test_any_order_of_the_axes(launch, tmp_path):
         full = array.reshape(array.shape + (1,) * (4 - len(axes)))
         expected.append(np.einsum(f"{letters}->nhwc", full).astype("f4"))
     launch(" ".join(f"filesrc location={number}.npy blocksize=50 ! npydec axes={axes} ! npyenc ! "
-                    f"filesink location=out{number}.npy" for number, (axes, *_) in enumerate(cases)))
+                    f"filesink location=out{number}.npy"
+                    for number, (axes, *_) in enumerate(cases)))
     for number, case in enumerate(cases):
         assert np.array_equal(np.load(tmp_path / f"out{number}.npy"), expected[number]), case
 
@@ -159,7 +160,8 @@ VARIANCE = "clcumsum mode=variance ! fakesink"
 @pytest.mark.parametrize("array, elements, expected", [
     (NOISE, f"! queue ! {COVARIANCE}", "looks like a table.*axes=nc"),
     (np.zeros((70_000, 64), "u1"), f"axes=nc ! {COVARIANCE}", "window=0"),
-    (NOISE * 0.01 + np.eye(12)[7] * 5_400_000, f"axes=nc ! {COVARIANCE}", "7 .*Subtract the offset"),
+    (NOISE * 0.01 + np.eye(12)[7] * 5_400_000, f"axes=nc ! {COVARIANCE}",
+     "7 .*Subtract the offset"),
     (NOISE.reshape(5, -1, 2, 2) * 0.01 + 5_400_000, f"! {VARIANCE}", "Subtract the offset"),
     (NOISE.reshape(40, -1, 2, 2) * 0.01 + np.arange(150)[:, None, None] * 1e5, f"! {VARIANCE}",
      "Subtract the offset")], ids=["picture", "window", "table", "short-stack", "stack"])

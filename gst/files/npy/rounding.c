@@ -26,7 +26,7 @@ start (GstClvNpyRounding *rounding, const GstClvNpyFrames *frames)
   rounding->width = frames->width;
   rounding->height = frames->height;
   rounding->channels = frames->channels;
-  rounding->origins = g_new (gdouble, count);
+  rounding->origins = g_new0 (gdouble, count);
   for (gsize i = 0; i < count; i++)
     rounding->origins[i] = NAN;
 }

@@ -16,6 +16,7 @@
 
 #include <math.h>
 
+#include "clvision/filter/adapter.h"
 #include "common/moments/analyzer.h"
 #include "common/moments/reducer.h"
 #include "covariance.h"
@@ -256,7 +257,7 @@ gst_clv_covariance_class_init (GstClvCovarianceClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL covariance",
       "Filter/Analyzer/Video",
       "Measures the mean, covariance and principal axes of pixels or points", GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink);
+  gst_clv_element_class_add_sink_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 
   filter_class->companion_caps = MASK_CAPS;

@@ -15,6 +15,7 @@
  */
 
 #include "cumsum.h"
+#include "clvision/filter/adapter.h"
 
 #include "accumulator.h"
 #include "clvision/filter/filter.h"
@@ -244,7 +245,7 @@ gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
   GST_DEBUG_CATEGORY_INIT (gst_clv_cumsum_debug, "clcumsum", 0, "Statistics over time");
   gst_element_class_set_static_metadata (element_class, "OpenCL running sum", "Filter/Effect/Video",
       "Takes each pixel's sum, mean or variance over time", GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   filter_class->map_caps = gst_clv_cumsum_map_caps;

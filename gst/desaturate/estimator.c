@@ -18,6 +18,7 @@
  * ]|
  */
 
+#include "clvision/filter/adapter.h"
 #include "clvision/filter/neighbours.h"
 #include "common/moments/analyzer.h"
 #include "elements.h"
@@ -414,7 +415,7 @@ gst_clv_desat_estimator_class_init (GstClvDesatEstimatorClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL desaturation estimator",
       "Filter/Analyzer/Video", "Finds the weights that made a grey copy from its colour original",
       GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink);
+  gst_clv_element_class_add_sink_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 
   filter_class->companion_caps = GRAY_CAPS;

@@ -408,8 +408,8 @@ covariance_suite (void)
     tcase_add_loop_test (tests, test_floats_keep_six_digits_far_from_zero, 0, 2);
     tcase_add_test (tests, test_moving_region_creates_nothing);
   }
-  if (clv_test_is_thorough ())
-    clv_test_add_large (tests, test_600_white_4k_frames);
+  clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (),
+      "only with --all, and too large for Oclgrind", tests, test_600_white_4k_frames, 0, 1);
   return suite;
 }
 

@@ -196,7 +196,8 @@ add_value_tests (TCase *test_case)
   tcase_add_loop_test (test_case, test_float_windows_of_every_length, 0, 5);
   tcase_add_loop_test (test_case, test_a_small_spread_about_a_large_mean, 0, 4);
   tcase_add_loop_test (test_case, test_totals_of_every_size, 0, 4);
-  if (clv_test_is_thorough ())
-    clv_test_add_large (test_case, test_a_sum_is_exact_until_it_would_wrap);
+  clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (),
+      "only with --all, and too large for Oclgrind", test_case,
+      test_a_sum_is_exact_until_it_would_wrap, 0, 1);
   tcase_add_test (test_case, test_a_window_that_the_device_cannot_hold_is_refused);
 }

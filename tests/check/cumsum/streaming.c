@@ -241,7 +241,8 @@ GST_START_TEST (test_downstream_decides_between_grey_and_colour)
 {
   GstHarness *harness =
       clv_harness_new ("clcumsum ! video/x-array,type=U32,channels=1 ! identity", NULL);
-  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (harness->srcpad, NULL);
+  g_autoptr (GstCaps) in_system_memory = gst_caps_from_string ("video/x-raw; video/x-array");
+  g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (harness->srcpad, in_system_memory);
   g_autoptr (GstCaps) grey =
       gst_caps_from_string ("video/x-raw,format={GRAY8,GRAY16_LE,GRAY16_BE}");
 

@@ -5,6 +5,7 @@
 #include <gst/gst.h>
 #include <string.h>
 
+#include "clvision/program/directives.h"
 #include "clvision/program/toolkit.h"
 #include "common/text-file.h"
 
@@ -14,14 +15,15 @@
 
 typedef struct {
   GstClvSource *source;
-  GString *text;
   GRegex *directive;
   GPtrArray *open_files; /* The canonical paths of those that are being read. */
   gsize size;            /* Of all that has been read. */
   guint includes;
+  const gchar *path; /* Of the file whose lines are being read. */
+  GError *error;
 } Reader;
 
-static gboolean append_code (Reader *reader, const gchar *path, const gchar *code, GError **error);
+static void append_code (Reader *reader, GString *text, const gchar *path, const gchar *code);
 
 /* The end of the literal that starts at @quote, or of its line. */
 static const gchar *
@@ -37,11 +39,9 @@ skip_literal (const gchar *quote)
 /* Comments become spaces, so that lines and columns stay. A line break inside one gets a
  * backslash, since a directive may go on after the comment. One that never ends is left for the
  * compiler. */
-static GString *
-blank_comments (const gchar *code)
+static void
+append_without_comments (GString *result, const gchar *code)
 {
-  GString *result = g_string_new (NULL);
-
   for (const gchar *at = code, *end; *at; at = end) {
     const gboolean is_block = at[0] == '/' && at[1] == '*';
     gboolean is_comment = at[0] == '/' && at[1] == '/';
@@ -64,7 +64,6 @@ blank_comments (const gchar *code)
         g_string_append_c (result, *at);
     }
   }
-  return result;
 }
 
 /* As a string literal. Question marks are escaped too, since two can start a trigraph. */
@@ -81,18 +80,11 @@ append_quoted (GString *text, const gchar *users_text)
   g_string_append (text, "\"\n");
 }
 
-static void
-append_line_directive (GString *text, const gchar *path, guint line)
-{
-  g_string_append_printf (text, "#line %u ", line);
-  append_quoted (text, path);
-}
-
 /* A file that cannot be read becomes an #error, which counts only if no #if leaves it out. */
-static gboolean
-append_include (Reader *reader, const gchar *includer, const gchar *name, GError **error)
+static void
+append_include (Reader *reader, GString *text, const gchar *name)
 {
-  g_autofree gchar *folder = g_path_get_dirname (includer);
+  g_autofree gchar *folder = g_path_get_dirname (reader->path);
   g_autofree gchar *path =
       g_path_is_absolute (name) ? g_strdup (name) : g_build_filename (folder, name, NULL);
   g_autofree gchar *canonical = g_canonicalize_filename (path, NULL);
@@ -100,82 +92,69 @@ append_include (Reader *reader, const gchar *includer, const gchar *name, GError
 
   /* A circular include is skipped, as an include guard would do. */
   if (g_ptr_array_find_with_equal_func (reader->open_files, canonical, g_str_equal, NULL))
-    return TRUE;
+    return;
   if (++reader->includes > MAX_INCLUDES) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    g_set_error (&reader->error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "%s includes files over %d times. Include fewer.", reader->source->name, MAX_INCLUDES);
-    return FALSE;
+    return;
   }
 
   g_autofree gchar *code = gst_clv_load_text (path, GST_CLV_MAX_SOURCE_SIZE, TOO_LARGE, &failure);
-  if (code)
-    return append_code (reader, path, code, error);
+  if (code) {
+    append_code (reader, text, path, code);
+    return;
+  }
 
   g_autofree gchar *complaint = g_strdup_printf ("Cannot read %s: %s", path, failure->message);
-  g_string_append (reader->text, "#error ");
-  append_quoted (reader->text, complaint);
-  return TRUE;
+  append_quoted (g_string_append (text, "#error "), complaint);
 }
 
 static gboolean
-append_line (
-    Reader *reader, const gchar *path, const gchar *line, guint number, guint count, GError **error)
+replace_directive (GString *text, const gchar *line, guint number, gpointer data)
 {
+  Reader *reader = data;
   g_autoptr (GMatchInfo) match = NULL;
 
-  if (!strchr (line, '#') || !g_regex_match (reader->directive, line, 0, &match)) {
-    g_string_append_printf (reader->text, "%s\n", line);
-    return TRUE;
-  }
+  if (reader->error || !g_regex_match (reader->directive, line, 0, &match))
+    return FALSE;
 
   g_autofree gchar *defaults = g_match_info_fetch_named (match, "defaults");
   g_autofree gchar *name = g_match_info_fetch_named (match, "name");
   if (defaults && *defaults) {
-    g_autofree gchar *printable = g_filename_display_name (path);
+    g_autofree gchar *printable = g_filename_display_name (reader->path);
     g_autofree gchar *origin = g_strdup_printf ("%s:%u: #pragma params", printable, number);
     g_auto (GStrv) pieces = g_strsplit (defaults, "\\\n", -1);
     g_autofree gchar *joined = g_strjoinv (NULL, pieces);
 
-    if (!gst_clv_params_parse (reader->source->defaults, joined, origin, error))
-      return FALSE;
+    gst_clv_params_parse (reader->source->defaults, joined, origin, &reader->error);
   } else if (strchr (line, '<') && gst_clv_toolkit_find (name)) {
-    g_string_append_printf (reader->text, "#include <%s>\n", name);
-  } else if (!append_include (reader, path, name, error)) {
-    return FALSE;
+    g_string_append_printf (text, "#include <%s>\n", name);
+  } else {
+    append_include (reader, text, name);
   }
-  append_line_directive (reader->text, path, number + count);
   return TRUE;
 }
 
-static gboolean
-append_code (Reader *reader, const gchar *path, const gchar *code, GError **error)
+static void
+append_code (Reader *reader, GString *text, const gchar *path, const gchar *code)
 {
+  const gchar *includer = reader->path;
+
   reader->size += strlen (code);
   if (reader->size > GST_CLV_MAX_SOURCE_SIZE) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+    g_set_error (&reader->error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "Cannot read %s with what it includes: " TOO_LARGE, reader->source->name);
-    return FALSE;
+    return;
   }
 
-  g_autoptr (GString) bare = blank_comments (code);
-  guint number = 1;
-
+  g_autoptr (GString) bare = g_string_new ("#line 1 ");
+  append_quoted (bare, path);
+  append_without_comments (bare, code);
+  reader->path = path;
   g_ptr_array_add (reader->open_files, g_canonicalize_filename (path, NULL));
-  append_line_directive (reader->text, path, number);
-  for (const gchar *start = bare->str, *end; *start; start = end + (*end != '\0')) {
-    guint count = 1;
-
-    /* A line that ends in a backslash goes on in the next. */
-    for (end = start; *end && (*end != '\n' || (end > start && end[-1] == '\\')); end++)
-      count += *end == '\n';
-
-    g_autofree gchar *line = g_strndup (start, end - start);
-    if (!append_line (reader, path, line, number, count, error))
-      return FALSE;
-    number += count;
-  }
+  gst_clv_replace_directives (text, bare->str, replace_directive, reader);
   g_ptr_array_remove_index (reader->open_files, reader->open_files->len - 1);
-  return TRUE;
+  reader->path = includer;
 }
 
 static GHashTable *
@@ -204,12 +183,15 @@ source_new (const gchar *path, const gchar *code, GError **error)
       g_regex_new ("^[\\s\\\\]*+#\\s*+(?:include\\s*+[\"<](?<name>[^\">\\n]++)[\">]|"
                    "pragma\\s++params\\s++(?<defaults>.+))",
           G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  Reader reader = { source, text, directive, open_files };
+  Reader reader = { source, directive, open_files };
 
   source->name = g_filename_display_name (path);
   source->defaults = gst_clv_params_new ();
-  if (!append_code (&reader, path, code, error))
+  append_code (&reader, text, path, code);
+  if (reader.error) {
+    g_propagate_error (error, reader.error);
     return NULL;
+  }
   source->words = collect_words (text->str);
   source->text = g_string_free (g_steal_pointer (&text), FALSE);
   return g_steal_pointer (&source);

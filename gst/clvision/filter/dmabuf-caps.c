@@ -22,7 +22,8 @@ static const gchar *const formats[][2] = { { "NV12", "NV12" }, { "NV21", "NV21" 
   { "Y444_16LE", "S416" }, { "BGRA", "AR24" }, { "BGRx", "XR24" }, { "RGBA", "AB24" },
   { "RGBx", "XB24" }, { "ARGB", "BA24" }, { "xRGB", "BX24" }, { "ABGR", "RA24" },
   { "xBGR", "RX24" }, { "BGR", "RG24" }, { "RGB", "BG24" }, { "RGBA64_LE", "AB48" },
-  { "GRAY8", "R8  " }, { "GRAY8", "R8" }, { "GRAY16_LE", "R16 " }, { "GRAY16_LE", "R16" } };
+  { "GRAY8", "R8  " }, { "GRAY8", "R8" }, { "GRAY16_LE", "R16 " }, { "GRAY16_LE", "R16" },
+  { "GRAY16_BE", "R16 _BE" } };
 
 static gboolean
 is_dmabuf (const GstCaps *caps, guint index)

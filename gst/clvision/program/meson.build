@@ -2,6 +2,7 @@ compiler_source = files('compiler-main.c')
 library_sources += files(
   'build-log.c',
   'compiler.c',
+  'directives.c',
   'kernel.c',
   'launch.c',
   'program-cache.c',

@@ -8,6 +8,7 @@
 #include "border.cl.h"
 #include "cloud.cl.h"
 #include "colors.cl.h"
+#include "directives.h"
 #include "lane-loads.cl.h"
 #include "lanes.cl.h"
 #include "picture.cl.h"
@@ -18,7 +19,6 @@
 #include "vector.cl.h"
 
 #define INCLUDE "#include <"
-#define LINE "#line "
 
 static const struct {
   const gchar *name;
@@ -48,40 +48,19 @@ gst_clv_toolkit_find (const gchar *name)
   return NULL;
 }
 
-static const gchar *
-find_included (const gchar *line)
+static gboolean
+replace_include (GString *result, const gchar *line, guint number, gpointer included)
 {
-  if (!g_str_has_prefix (line, INCLUDE))
-    return NULL;
+  g_autofree gchar *name = g_str_has_prefix (line, INCLUDE)
+      ? g_strndup (line + strlen (INCLUDE), strcspn (line, ">") - strlen (INCLUDE))
+      : NULL;
+  const gchar *text = name ? gst_clv_toolkit_find (name) : NULL;
 
-  g_autofree gchar *name =
-      g_strndup (line + strlen (INCLUDE), strcspn (line, ">") - strlen (INCLUDE));
-  return gst_clv_toolkit_find (name);
-}
-
-static void
-append_resolved (GString *result, const gchar *source, GPtrArray *included)
-{
-  g_auto (GStrv) lines = g_strsplit (source, "\n", -1);
-  gchar *quoted_file = " \"source\"";
-  guint64 next_number = 1;
-
-  for (gchar **line = lines; *line; line++) {
-    const gchar *text = find_included (*line);
-
-    next_number++;
-    if (g_str_has_prefix (*line, LINE))
-      next_number = g_ascii_strtoull (*line + strlen (LINE), &quoted_file, 10);
-
-    if (!text) {
-      g_string_append (result, *line);
-    } else if (!g_ptr_array_find (included, text, NULL)) {
-      g_ptr_array_add (included, (gpointer) text);
-      append_resolved (result, text, included);
-      g_string_append_printf (result, LINE "%" G_GUINT64_FORMAT "%s", next_number, quoted_file);
-    }
-    g_string_append_c (result, '\n');
+  if (text && !g_ptr_array_find (included, text, NULL)) {
+    g_ptr_array_add (included, (gpointer) text);
+    gst_clv_replace_directives (result, text, replace_include, included);
   }
+  return text != NULL;
 }
 
 gchar *
@@ -90,6 +69,6 @@ gst_clv_toolkit_resolve_includes (const gchar *source)
   g_autoptr (GPtrArray) included = g_ptr_array_new ();
   GString *result = g_string_new (NULL);
 
-  append_resolved (result, source, included);
+  gst_clv_replace_directives (result, source, replace_include, included);
   return g_string_free (result, FALSE);
 }

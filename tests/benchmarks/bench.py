@@ -250,3 +250,4 @@ class Row:
     figure: Literal["ms", "cpu_percent", "megabytes", "growth"] = "ms"
     frames: int | None = None  # A round's. By default, as many as fill its time.
     warms_up: bool = True  # False where each round is a new process. It needs `frames`.
+    group: str | None = None  # Rows of one group are summed up by their mean and their worst.

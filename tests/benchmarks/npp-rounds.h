@@ -30,10 +30,11 @@ static T *
 random_on_device (size_t count)
 {
   std::vector<T> values (count);
+  unsigned state = std::rand ();
   T *device;
 
   for (T &value : values)
-    value = std::rand () % 256;
+    value = (state = state * 1664525 + 1013904223) >> 24;
   CHECK (cudaMalloc (&device, count * sizeof (T)));
   CHECK (cudaMemcpy (device, values.data (), count * sizeof (T), cudaMemcpyHostToDevice));
   return device;

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""clconvertscale beside FFmpeg, GStreamer's own converters and NPP."""
+"""clconvertscale beside FFmpeg and GStreamer's own converters, outside the matrix."""
 import os
 from typing import Iterator
 
 from bench import Pipeline, Row, faster, video
-from peers import Cuda, ffmpeg_filter
+from peers import ffmpeg_filter
 
 SIZES = {"720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
 THREADS = f"n-threads={os.cpu_count()}"
@@ -42,14 +42,3 @@ def rows() -> Iterator[Row]:
     to_rgba = ("NV12", "1080p"), ("RGBA", "1080p")
     yield Row("convert NV12 to RGBA 1080p", convert("clconvertscale", *to_rgba),
               [convert("videoconvert", *to_rgba, "videoconvert")], faster(2), device="cpu")
-    yield beside_stock(*to_rgba)
-    yield beside_stock(("I420", "1080p"), ("RGBA", "1080p"))
-    yield beside_stock(("RGBA", "1080p"), ("NV12", "1080p"))
-    yield beside_stock(("RGBA", "1080p"), ("RGBA", "720p"))
-
-    yield Row("scale I420 4K to 1080p, resident",
-              convert("clconvertscale", *halving, resident=True),
-              [Cuda("NPP cubic resize", "npp-resize", "nppig", [*SIZES["4K"], *SIZES["1080p"]])],
-              faster(1), device="gpu")
-    yield Row("convert NV12 to RGBA 1080p, resident",
-              convert("clconvertscale", *to_rgba, resident=True), device="gpu")

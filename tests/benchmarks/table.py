@@ -81,7 +81,7 @@ def run_row(row: Row, options: argparse.Namespace) -> Figures:
         if row.target:
             result["met"] = row.target.holds(ours["value"], against)
     return {"name": row.name, "unit": UNITS[row.figure], "target": row.target and row.target.text,
-            "ours": ours, "peers": peers, "absent": absent}
+            "group": row.group, "ours": ours, "peers": peers, "absent": absent}
 
 
 def format_row(result: Figures) -> Iterator[str]:
@@ -100,6 +100,19 @@ def format_row(result: Figures) -> Iterator[str]:
     for rest in columns or [("", "", "", verdict(result["ours"]))]:
         yield LINE.format(*head, *rest).rstrip()
         head = "", ""
+
+
+def summarize_groups(results: list[Figures]) -> Iterator[str]:
+    """Each row counts by its ratio to its fastest peer."""
+    groups: dict[str, list[tuple[float, str]]] = {}
+    for result in results:
+        if result.get("group") and result["peers"]:
+            groups.setdefault(result["group"], []).append(
+                (min(peer["ratio"] for peer in result["peers"]), result["name"]))
+    for name, ratios in groups.items():
+        mean = statistics.geometric_mean(ratio for ratio, _ in ratios)
+        yield "{}: {:.2f}x in the geometric mean of {} rows; the worst is {:.2f}x, {}".format(
+            name, mean, len(ratios), *min(ratios))
 
 
 def parse_options() -> argparse.Namespace:
@@ -138,6 +151,8 @@ def main() -> int:
                 results.append({"name": row.name, "error": str(error)})
                 print(f"{row.name:46} FAILED: {error}", file=table, flush=True)
 
+    for line in summarize_groups(results):
+        print(line, file=table)
     if options.json:
         print(json.dumps({"device": device(), "cores": os.cpu_count(), "rows": results}, indent=1))
     return int(any("error" in result for result in results))

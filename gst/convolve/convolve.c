@@ -14,6 +14,7 @@
 
 #include "convolve.h"
 
+#include "common/mask/detections.h"
 #include "plain.h"
 #include "weighted.h"
 #include "windows.h"
@@ -301,4 +302,5 @@ gst_clv_convolve_init (GstClvConvolve *self)
 {
   self->plan = g_new0 (GstClvPlan, 1);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
+  gst_clv_detections_watch (GST_ELEMENT (self));
 }

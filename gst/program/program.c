@@ -17,6 +17,7 @@
 #include "program.h"
 
 #include "clvision/filter/companion.h"
+#include "common/mask/detections.h"
 #include "common/mask/mask.h"
 #include "ffmpeg-form.h"
 #include "hot-swap.h"
@@ -451,7 +452,7 @@ gst_clv_user_program_class_init (GstClvUserProgramClass *klass)
   GST_DEBUG_CATEGORY_INIT (program_debug, "clprogram", 0, "Users' OpenCL programs");
   gst_element_class_set_static_metadata (element_class, "OpenCL program", "Filter/Effect/Video",
       "Runs your own OpenCL C on pictures and arrays", GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink);
+  gst_clv_element_class_add_sink_template (element_class, &sink);
   gst_element_class_add_static_pad_template (element_class, &src);
 
   G_OBJECT_CLASS (klass)->finalize = gst_clv_user_program_finalize;
@@ -477,4 +478,5 @@ gst_clv_user_program_init (GstClvUserProgram *self)
 {
   self->copying = gst_clv_source_new_from_text (COPYING_EFFECT, NULL);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
+  gst_clv_detections_watch (GST_ELEMENT (self));
 }

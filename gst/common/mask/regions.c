@@ -134,6 +134,8 @@ hold_detections (
 
     if (!gst_clv_label_watch_select (&regions->labels, roi_type, found->label))
       continue;
+    if (!gst_clv_detection_check (found, error))
+      return FALSE;
     g_array_append_val (regions->history, held);
   }
   gst_clv_label_watch_review (&regions->labels, GST_ELEMENT (regions->filter), FALSE);

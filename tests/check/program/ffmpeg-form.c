@@ -37,7 +37,7 @@ GST_START_TEST (test_each_plane_is_an_image_of_its_own_size)
 
   if (!has_images (picture)) {
     fail_if (__i__ == 0, "every device that we test on has images for I420");
-    return;
+    clv_test_skip ("the device has no images for this format");
   }
   for (guint c = 0; c < picture->n_planes; c++) {
     const ClvPlane *plane = &picture->planes[c];
@@ -61,7 +61,7 @@ GST_START_TEST (test_red_comes_first_and_the_companion_fourth)
 
   if (!has_images (picture)) {
     fail_if (__i__ == 0, "every device with images has them for RGBA");
-    return;
+    clv_test_skip ("the device has no images for this format");
   }
   clv_plane_fill (&expected->planes[2], 0);
   clv_plane_fill (&expected->planes[3], 255);

@@ -147,8 +147,7 @@ program_live_suite (void)
   tcase_add_test (test_case, test_without_a_program_frames_pass_through);
   tcase_add_test (test_case, test_the_latest_program_takes_over);
   /* Oclgrind reports a failed build as a misuse. */
-  if (!clv_test_is_simulated ())
-    tcase_add_test (test_case, test_a_failing_program_is_a_warning);
+  clv_test_add_large (test_case, test_a_failing_program_is_a_warning);
   tcase_add_test (test_case, test_setting_the_location_reads_the_file_again);
   tcase_add_test (test_case, test_the_frame_after_a_seek_has_the_new_program);
   tcase_add_test (test_case, test_stopping_while_a_program_is_built);

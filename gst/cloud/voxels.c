@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "clvision/program/launch.h"
+#include "common/hash-table.h"
 #include "voxels.cl.h"
 
 #define GPU_ITEMS 256
@@ -22,11 +22,10 @@ enum {
   COUNT_NEW_CELLS,
   OPEN_CELLS,
   ADD_ENTRIES,
-  CLEAR_SLOTS,
-  INDEX_CELLS,
   COPY_CELLS,
   WRITE_MEANS,
-  N_KERNELS
+  TABLE_KERNELS,
+  N_KERNELS = TABLE_KERNELS + 2
 };
 
 enum {
@@ -42,7 +41,6 @@ enum {
   CELL_KEYS,
   CELL_SUMS,
 
-  SLOTS,
   ERRORS,
   N_BLOCKS
 };
@@ -59,7 +57,7 @@ struct _GstClvVoxels {
   gdouble size;
   GstClvSpacing spacing;
   cl_uint n_cells;
-  guint64 n_slots; /* A power of two, or 0 if the table does not match the cells. */
+  GstClvHashTable table;
 };
 
 #define READ(block) GST_CLV_READ (voxels->blocks[block])
@@ -87,7 +85,7 @@ GstClvVoxels *
 gst_clv_voxels_new (GstClvEngine *engine, const GstClvPointFormat *format, GError **error)
 {
   static const gchar *const names[] = { "gather_entries", "find_slots", "count_new_cells",
-    "open_cells", "add_entries", "clear_slots", "index_cells", "copy_cells", "write_means" };
+    "open_cells", "add_entries", "copy_cells", "write_means", GST_CLV_HASH_TABLE_KERNELS };
   const guint n_sums = 1 + (format->color != 0) + (format->normal != 0);
   g_autofree gchar *options =
       g_strdup_printf ("-DPOINT_WORDS=%u -DCOLOR_WORD=%u -DNORMAL_WORD=%u -DN_SUMS=%u",
@@ -99,6 +97,7 @@ gst_clv_voxels_new (GstClvEngine *engine, const GstClvPointFormat *format, GErro
   voxels->sums_size = n_sums * sizeof (cl_long4);
   voxels->items = gst_clv_kernel_ensure_sized (
       voxels->kernels, names, N_KERNELS, engine, voxels_cl, options, GPU_ITEMS, error);
+  voxels->table = (GstClvHashTable){ engine, voxels->kernels + TABLE_KERNELS, voxels->items };
 
   if (!voxels->items || !reserve (voxels, ENDS, GST_CLV_MAX_SEGMENTS, sizeof (cl_uint), error) ||
       !reserve (voxels, COUNTS, GST_CLV_MAX_SEGMENTS + 1, sizeof (cl_uint), error) ||
@@ -116,6 +115,7 @@ gst_clv_voxels_free (GstClvVoxels *voxels)
     gst_clv_kernel_free (voxels->kernels[i]);
   for (guint i = 0; i < N_BLOCKS; i++)
     gst_clv_block_free (voxels->blocks[i]);
+  gst_clv_block_free (voxels->table.slots);
   g_free (voxels);
 }
 
@@ -132,7 +132,7 @@ gst_clv_voxels_reset (GstClvVoxels *voxels, gdouble size)
     .size = (cl_float) size,
     .size_error = (cl_float) (size - (cl_float) size),
   };
-  voxels->n_slots = voxels->n_cells = 0;
+  voxels->table.mask = voxels->n_cells = 0;
 }
 
 guint
@@ -152,29 +152,6 @@ make_room_for_entries (GstClvVoxels *voxels, guint count, GError **error)
       !reserve (voxels, PLACES, room, sizeof (cl_uint), error))
     return FALSE;
   voxels->entry_room = room;
-  return TRUE;
-}
-
-/* A third of the slots stay empty even if each of @n_points opens a cell. */
-static gboolean
-make_room_in_table (GstClvVoxels *voxels, guint n_points, GError **error)
-{
-  const guint64 needed = ((guint64) voxels->n_cells + n_points) * 3 / 2 + 4;
-
-  if (voxels->n_slots >= needed)
-    return TRUE;
-
-  const cl_uint n_slots = 1U << g_bit_storage (needed - 1), mask = n_slots - 1,
-                n_quads = n_slots / 4;
-  const GstClvSegments quads = divide (voxels, n_quads), cells = divide (voxels, voxels->n_cells);
-
-  voxels->n_slots = 0;
-  if (!reserve (voxels, SLOTS, n_slots, sizeof (cl_uint), error) ||
-      !RUN (CLEAR_SLOTS, quads, WRITE (SLOTS), GST_CLV_VALUE (n_quads)) ||
-      !RUN (INDEX_CELLS, cells, READ (CELL_KEYS), UPDATE (SLOTS), UPDATE (ERRORS),
-          GST_CLV_VALUE (mask), GST_CLV_VALUE (voxels->n_cells)))
-    return FALSE;
-  voxels->n_slots = n_slots;
   return TRUE;
 }
 
@@ -219,11 +196,8 @@ read_total (GstClvVoxels *voxels, gsize n_segments, guint max_cells, guint *tota
   const cl_uint errors = counts[n_segments];
   gst_clv_block_unmap (voxels->blocks[COUNTS]);
 
-  if (errors & GST_CLV_HAS_ENDLESS_SEARCH) {
-    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
-        "Over a thousand cells collide in the grid's hash table. Change voxel-size a little.");
+  if (!gst_clv_hash_table_check (errors, error))
     return FALSE;
-  }
   if (errors & GST_CLV_HAS_FAR_POINT) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "A point lies more than 500 million cells of voxel-size=%g from the origin. Set box to "
@@ -246,36 +220,37 @@ gst_clv_voxels_add (
     GstClvVoxels *voxels, GstClvBlock *cloud, GstClvPoints points, guint max_cells, GError **error)
 {
   const GstClvSegments entries = divide (voxels, points.count);
+  GstClvHashTable *table = &voxels->table;
   guint total = 0;
 
   if (points.count == 0)
     return TRUE;
   if (!make_room_for_entries (voxels, points.count, error) ||
-      !make_room_in_table (voxels, points.count, error))
+      !gst_clv_hash_table_make_room (table, voxels->blocks[CELL_KEYS], voxels->n_cells,
+          (guint64) voxels->n_cells + points.count, voxels->blocks[ERRORS], error))
     return FALSE;
 
-  const cl_uint mask = voxels->n_slots - 1;
   const gboolean added = RUN (GATHER_ENTRIES, entries, GST_CLV_READ (cloud), GST_CLV_VALUE (points),
                              WRITE (KEYS), WRITE (SUMS), WRITE (ACTIONS), WRITE (ENDS),
                              UPDATE (ERRORS), GST_CLV_VALUE (voxels->spacing)) &&
       RUN (FIND_SLOTS, entries, READ (KEYS), READ (ENDS), READ (CELL_KEYS), READ (CELL_SUMS),
-          UPDATE (SLOTS), WRITE (PLACES), UPDATE (ACTIONS), UPDATE (ERRORS),
-          GST_CLV_VALUE (mask)) &&
+          GST_CLV_UPDATE (table->slots), WRITE (PLACES), UPDATE (ACTIONS), UPDATE (ERRORS),
+          GST_CLV_VALUE (table->mask)) &&
       RUN (
           COUNT_NEW_CELLS, entries, READ (ACTIONS), READ (ENDS), UPDATE (ERRORS), WRITE (COUNTS)) &&
       read_total (voxels, entries.grid.groups[0], max_cells, &total, error) &&
       make_room_for_cells (voxels, total, max_cells, error) &&
       RUN (OPEN_CELLS, entries, READ (KEYS), READ (SUMS), READ (ACTIONS), READ (PLACES),
-          READ (ENDS), READ (COUNTS), UPDATE (CELL_KEYS), UPDATE (CELL_SUMS), UPDATE (SLOTS),
-          GST_CLV_VALUE (voxels->n_cells)) &&
+          READ (ENDS), READ (COUNTS), UPDATE (CELL_KEYS), UPDATE (CELL_SUMS),
+          GST_CLV_UPDATE (table->slots), GST_CLV_VALUE (voxels->n_cells)) &&
       RUN (ADD_ENTRIES, entries, READ (SUMS), READ (ACTIONS), READ (PLACES), READ (ENDS),
-          READ (SLOTS), UPDATE (CELL_SUMS));
+          GST_CLV_READ (table->slots), UPDATE (CELL_SUMS));
 
   /* The entries of a cloud that was refused are still in the table. */
   if (added)
     voxels->n_cells = total;
   else
-    voxels->n_slots = 0;
+    table->mask = 0;
   return added;
 }
 

@@ -6,6 +6,7 @@ sources += files(
   'detection-notes.c',
   'detection-watch.c',
   'fill.c',
+  'hash-table.c',
   'normals.c',
   'output-caps.c',
   'text-file.c',

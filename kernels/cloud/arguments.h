@@ -25,9 +25,8 @@ typedef struct {
   GstClvCropBox box;
 } GstClvSelection;
 
-/* The bits of the voxel grid's error flags. */
+/* A bit of the voxel grid's error flags, beside the hash table's. */
 #define GST_CLV_HAS_FAR_POINT 1
-#define GST_CLV_HAS_ENDLESS_SEARCH 2
 
 typedef struct {
   /* A float with the mantissa m and the exponent e is (m * scale) >> (shift - e) cells from the

@@ -7,40 +7,29 @@
  * A cloud is added in five steps:
  *
  * 1. gather_entries() turns points into entries, which are keys with sums, as cells are.
- * 2. find_slots() gives each entry its key's slot. An empty slot is taken by the index of an entry
- *    that was written in the step before, so nobody waits for a key, and the lowest index wins.
+ * 2. find_slots() gives each entry its key's slot. Of the entries with a new key, the first wins
+ * it.
  * 3. count_new_cells() counts those winners. The host then makes room, or refuses the cloud.
  * 4. open_cells() turns each winner into a cell.
  * 5. add_entries() adds every other entry to its cell.
  *
  * Options: POINT_WORDS, COLOR_WORD and NORMAL_WORD as in GstClvPoints, N_SUMS, and ITEMS. */
 
-#include <segments.cl>
-
+#include "../common/hash-table.cl"
 #include "points.cl"
-
-/* A slot holds the index of a cell, or that of an entry with this bit, or nothing. */
-#define HOLDS_ENTRY 0x80000000u
-#define EMPTY 0xffffffffu
 
 /* What becomes of an entry. */
 #define OPENS_CELL 0
 #define JOINS_CELL 1
 #define IS_DROPPED 2
 
-/* The table is at most two thirds full, where the odds of so long a search are below 1e-30. But
- * kernels run on after one has failed, and must end whatever the table then holds. */
-#define MAX_PROBES 1024
-
 /* A cell with so many points takes no more, so that no sum overflows. */
 #define FULL_COUNT (1 << 30)
 #define NORMAL_UNIT 0x1p24f
 #define LONGEST_NORMAL 64.0f
 
-/* x, y and z count cells. w is 1, or 0 for an entry that stands for a hole. */
-typedef int4 Key;
-
-/* Coordinates that no cell has. */
+/* A key counts cells. Its w is 1, or 0 for an entry that stands for a hole. These are coordinates
+ * that no cell has. */
 #define NOT_FINITE INT_MIN
 #define TOO_FAR (INT_MIN + 1)
 
@@ -59,23 +48,6 @@ with_constant_format (GstClvPoints points)
 {
   const GstClvPoints known = { points.offset, points.count, POINT_WORDS, COLOR_WORD, NORMAL_WORD };
   return known;
-}
-
-INLINE bool
-is_same_key (Key a, Key b)
-{
-  const ulong2 differences = as_ulong2 (a ^ b);
-
-  return (differences.x | differences.y) == 0;
-}
-
-INLINE uint
-hash_of (Key key)
-{
-  uint hash = (uint) key.x * 0x9e3779b1u + (uint) key.y * 0x85ebca77u + (uint) key.z * 0xc2b2ae3du;
-
-  hash = (hash ^ hash >> 15) * 0x2c1b3c6du;
-  return hash ^ hash >> 13;
 }
 
 /* Coordinates are measured this many at a time. */
@@ -273,17 +245,6 @@ gather_entries (global const uchar *restrict cloud, GstClvPoints given, global K
 #define FOR_EACH_ENTRY(i, ends, length) FOR_EACH_IN_SEGMENT (i, (ends)[get_group_id (0)], length)
 #define FETCH_DISTANCE 16
 
-/* Steps to the next slot, or reports that the search is given up. */
-INLINE bool
-probe_on (uint *slot, uint *n_probes, uint slot_mask, global uint *errors)
-{
-  *slot = (*slot + 1) & slot_mask;
-  if (++*n_probes < MAX_PROBES)
-    return true;
-  atomic_or (errors, GST_CLV_HAS_ENDLESS_SEARCH);
-  return false;
-}
-
 /* Of two entries with one key, whoever finds them both marks the later one, which happens once for
  * each. */
 kernel void
@@ -407,31 +368,6 @@ add_entries (global const Sums *restrict sums, global const uchar *restrict acti
       add_atomically (words + 8 * k, own.at[k].x);
       add_atomically (words + 8 * k + 2, own.at[k].y);
       add_atomically (words + 8 * k + 4, own.at[k].z);
-    }
-  }
-}
-
-kernel void
-clear_slots (global uint4 *restrict quads, uint n_quads, uint length)
-{
-  FOR_EACH_IN_SEGMENT (i, n_quads, length)
-  {
-    quads[i] = EMPTY;
-  }
-}
-
-/* Enters every cell into an empty table. */
-kernel void
-index_cells (global const Key *restrict cell_keys, global uint *restrict slots,
-    global uint *restrict errors, uint slot_mask, uint n_cells, uint length)
-{
-  FOR_EACH_IN_SEGMENT (i, n_cells, length)
-  {
-    uint slot = hash_of (cell_keys[i]) & slot_mask, n_probes = 0;
-
-    while (atomic_cmpxchg (slots + slot, EMPTY, i) != EMPTY) {
-      if (!probe_on (&slot, &n_probes, slot_mask, errors))
-        break;
     }
   }
 }

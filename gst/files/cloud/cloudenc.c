@@ -94,12 +94,16 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
   if (private_of (transform)->has_written && gst_clv_pads_peer_seeks_bytes (transform->srcpad)) {
     gst_clv_wait_for_queues (transform->srcpad);
     GST_ELEMENT_ERROR (self, STREAM, ENCODE,
-        ("A second cloud came, but a file holds only one, and keeps the first. Use multifilesink "
-         "for a file each, or clcloudfilter accumulate=true for one map of them all."),
+        ("A second %s came, but a file holds only one, and keeps the first. Use multifilesink "
+         "for a file each, or %s for one map of them all.",
+            layout.kind == GST_CLV_KIND_MESH ? "mesh" : "cloud",
+            layout.kind == GST_CLV_KIND_MESH ? "interval=0" : "clcloudfilter accumulate=true"),
         (NULL));
     return GST_FLOW_ERROR;
   }
-  if (!gst_clv_layout_fit_buffer (&layout, cloud, &error)) {
+  if (layout.kind == GST_CLV_KIND_MESH) {
+    layout.size = gst_buffer_get_size (cloud);
+  } else if (!gst_clv_layout_fit_buffer (&layout, cloud, &error)) {
     GST_ELEMENT_ERROR (self, STREAM, FORMAT, ("%s", error->message), (NULL));
     return GST_FLOW_ERROR;
   }
@@ -109,6 +113,8 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
   }
   *file = GST_CLV_CLOUD_ENC_GET_CLASS (self)->encode (self, &layout, map.data);
   gst_buffer_unmap (cloud, &map);
+  if (!*file)
+    return GST_FLOW_ERROR;
 
   private_of (transform)->has_written = TRUE;
   GST_BASE_TRANSFORM_GET_CLASS (self)->copy_metadata (transform, cloud, *file);

@@ -17,7 +17,8 @@ G_DECLARE_DERIVABLE_TYPE (GstClvCloudEnc, gst_clv_cloud_enc, GST_CLV, CLOUD_ENC,
 struct _GstClvCloudEncClass {
   GstBaseTransformClass parent_class;
 
-  /* The whole file for @points. In @cloud, a compact cloud is one row. */
+  /* The whole file for @points. In @cloud, a compact cloud is one row, and a mesh has the size
+   * of its buffer. NULL means that an error was posted. */
   GstBuffer *(*encode) (GstClvCloudEnc *self, const GstClvLayout *cloud, const guint8 *points);
 };
 

@@ -8,7 +8,6 @@ install_subdir('effects', install_dir: get_option('datadir') / 'clvision')
 if examples_option.disabled()
   subdir_done()
 endif
-executable('level-cloud', 'level-cloud.c', dependencies: gst_deps)
 executable('panning-camera', 'panning-camera.c', dependencies: gst_deps)
 executable('own-opencl', 'own-opencl.c',
   dependencies: [clvision_dep, dependency('gstreamer-app-1.0', version: gst_version)])

@@ -295,25 +295,3 @@ def test_find_weights_names_what_is_wrong(gray, complaint, plasma, find_weights,
     (tmp_path / "text.png").write_text("This is not a picture.\n" * 9)
     (tmp_path / "empty.png").touch()
     assert complaint in find_weights("color.png", gray, fails=True, timeout=60).stderr
-
-
-def test_level_cloud_puts_the_floor_at_zero(example, run, need, tmp_path):
-    need(modules="cv2")
-    import cv2
-    up, camera_height = np.array([0.1, -0.6, -0.8]) / np.sqrt(1.01), 1.25
-    v, u = np.mgrid[:120, :160]
-    rays = np.dstack([(u - 80) / 150, (v - 60) / 150, np.ones(u.shape)])
-    heights = np.where(v < 30, 0.4, 0)
-    depth = np.rint((heights - camera_height) / (rays @ up) * 1000).astype("u2")
-    cv2.imwrite(str(tmp_path / "depth.png"), depth)
-
-    command = [example("level-cloud"), "depth.png", "20,60,120,50", "level.ply", "fx=150", "fy=150",
-               "cx=80", "cy=60"]
-    assert "1.250 m" in run(*command).stdout
-    body = (tmp_path / "level.ply").read_bytes().split(b"end_header\n", 1)[1]
-    points = np.frombuffer(body, "<f4").reshape(120, 160, 3)
-    assert points[..., 2] == pytest.approx(heights, abs=0.002)
-    assert points[60, 159, 0] > points[60, 0, 0] and points[40, 80, 1] > points[119, 80, 1]
-
-    command[2] = "20,60,1,1"
-    assert "no flat surface" in run(*command, fails=True).stderr

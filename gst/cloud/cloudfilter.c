@@ -5,8 +5,9 @@
  * @title: clcloudfilter
  * @see_also: cldepthtocloud, clpair, plyenc
  *
- * Moves a point cloud, adds a second one, cuts them to a box and thins them on a voxel grid. With
- * accumulate, the grid lasts across frames and becomes a map, which stays on the device.
+ * Moves a point cloud, adds a second one, cuts them to a box, drops stray points and thins the rest
+ * on a voxel grid. With accumulate, the grid lasts across frames and becomes a map, which stays on
+ * the device.
  *
  * ## Example launch line
  * |[
@@ -23,6 +24,7 @@
 #include "common/compactor.h"
 #include "elements.h"
 #include "map.h"
+#include "outliers.h"
 #include "selection.h"
 
 GST_DEBUG_CATEGORY_STATIC (cloud_filter_debug);
@@ -41,6 +43,8 @@ typedef struct {
   GArray *transform;
   gboolean use_companion;
   GArray *box;
+  gdouble radius;
+  guint min_neighbors;
   gdouble voxel_size;
   guint min_points;
   gboolean accumulate;
@@ -61,6 +65,7 @@ struct _GstClvCloudFilter {
 
   GstClvKernel *select;
   GstClvBlock *selected;
+  GstClvOutlierFilter *outliers;
   GstClvCompactor compactor;
   guint selected_room, compactor_room;
   GstClvCloudMap map; /* Without accumulate, its voxels serve each frame anew. */
@@ -250,10 +255,16 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
 }
 
 static gboolean
+drops_outliers (const Settings *settings)
+{
+  return settings->radius > 0 && settings->min_neighbors > 0;
+}
+
+static gboolean
 needs_selection (const Settings *settings, GstBuffer *buffer)
 {
   return settings->transform->len > 0 || settings->box->len > 0 || settings->use_companion ||
-      gst_clv_transform_meta_is_pending (buffer);
+      drops_outliers (settings) || gst_clv_transform_meta_is_pending (buffer);
 }
 
 static gboolean
@@ -262,6 +273,21 @@ skips (GstClvFilter *filter, GstBuffer *buffer)
   const Settings *settings = gst_clv_filter_get_settings (filter);
 
   return settings->voxel_size == 0 && !needs_selection (settings, buffer);
+}
+
+static gboolean
+drop_outliers (GstClvCloudFilter *self, GstClvBlock *cloud, guint count, GError **error)
+{
+  const Settings *settings = gst_clv_filter_get_settings (&self->parent);
+
+  if (!drops_outliers (settings))
+    return TRUE;
+  if (!self->outliers)
+    self->outliers = gst_clv_outlier_filter_new (gst_clv_filter_get_engine (&self->parent), error);
+  return self->outliers &&
+      gst_clv_outlier_filter_run (self->outliers, cloud,
+          gst_clv_points_new (&self->out.point, count), settings->radius, settings->min_neighbors,
+          error);
 }
 
 /* Writes the points of @in to @cloud, and after them those of @companion, which may be NULL. */
@@ -300,6 +326,7 @@ add_to_cells (GstClvCloudFilter *self, const GstClvFrame *in, const GstClvFrame 
   return gst_clv_block_reserve (&self->selected, gst_clv_filter_get_engine (&self->parent),
              size_of_points (self, self->selected_room), error) &&
       select_points (self, in, companion, self->selected, error) &&
+      drop_outliers (self, self->selected, count, error) &&
       gst_clv_voxels_add (self->map.voxels, self->selected,
           gst_clv_points_new (&self->out.point, count), max_cells, error);
 }
@@ -366,6 +393,7 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
 
   GstClvBlock *cloud = out->layout.compact ? prepare_to_compact (self, count, error) : out->block;
   return gst_clv_flow (cloud && select_points (self, in, companion, cloud, error) &&
+      drop_outliers (self, cloud, count, error) &&
       (!out->layout.compact || compact (self, count, out, error)));
 }
 
@@ -414,6 +442,7 @@ release (GstClvFilter *filter)
 
   g_clear_pointer (&self->select, gst_clv_kernel_free);
   g_clear_pointer (&self->selected, gst_clv_block_free);
+  g_clear_pointer (&self->outliers, gst_clv_outlier_filter_free);
   g_clear_pointer (&self->map.voxels, gst_clv_voxels_free);
   gst_clv_compactor_clear (&self->compactor);
   g_atomic_int_set (&self->companion_capacity, 0);
@@ -441,6 +470,14 @@ add_settings (GstClvFilterClass *klass)
       gst_clv_param_spec_doubles ("box", "Box",
           "Keep the points within <xmin,ymin,zmin,xmax,ymax,zmax>, after the transform (empty = "
           "all)"));
+  ADD (radius,
+      g_param_spec_double ("radius", "Radius",
+          "After box, drop each point that has fewer than min-neighbors others within this "
+          "distance, in metres (0 = off)",
+          0, MAX_VOXEL_SIZE, 0, FLAGS));
+  ADD (min_neighbors,
+      g_param_spec_uint ("min-neighbors", "Minimum neighbours",
+          "How many other points a point needs within radius", 0, MAX_POINTS, 1, FLAGS));
   ADD (voxel_size,
       g_param_spec_double ("voxel-size", "Voxel size",
           "Give the mean of the points in each cube with this side, in metres (0 = off)", 0,

@@ -4,6 +4,7 @@ sources += files(
   'cloudview.c',
   'framing.c',
   'map.c',
+  'outliers.c',
   'plane-finder.c',
   'plane.c',
   'selection.c',
@@ -11,6 +12,7 @@ sources += files(
 )
 sources += embed_kernel.process(
   kernel_dir / 'cloud/cloudview.cl',
+  kernel_dir / 'cloud/outliers.cl',
   kernel_dir / 'cloud/plane.cl',
   kernel_dir / 'cloud/select.cl',
   kernel_dir / 'cloud/voxels.cl',

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <math.h>
+
 #include "clvision/filter/companion.h"
 #include "clvision/filter/transform.h"
 #include "reference.h"
@@ -472,6 +474,82 @@ GST_START_TEST (test_refusals)
 }
 GST_END_TEST;
 
+static void
+reference_drop_outliers (Cloud *cloud, gdouble radius, guint min_neighbors)
+{
+  g_autoptr (Cloud) given = g_array_copy (cloud);
+
+  for (guint i = 0; i < given->len; i++) {
+    guint n_near = 0;
+
+    for (guint j = 0; j < given->len && n_near < min_neighbors; j++) {
+      const gdouble *a = VERTEX (given, i)->position, *b = VERTEX (given, j)->position;
+      const gdouble x = a[0] - b[0], y = a[1] - b[1], z = a[2] - b[2];
+
+      n_near += i != j && x * x + y * y + z * z <= radius * radius;
+    }
+    if (n_near < min_neighbors)
+      *VERTEX (cloud, i) = (Vertex){ { NAN, NAN, NAN } };
+  }
+}
+
+/* Points outside the box are nobody's neighbours, and outliers reach no voxel. */
+GST_START_TEST (test_outliers)
+{
+  const gchar *format = FORMATS[__i__ % 2];
+  const gboolean compact = __i__ == 1;
+  g_autoptr (Cloud) cloud = random_cloud (N_POINTS / 3, 7);
+  GstHarness *harness = filter_harness ("radius=0.07 box=\"" BOX "\"", format, "organized");
+
+  set_cloud_caps (harness, format, compact ? "compact" : "organized", cloud->len);
+  set (harness, "voxel-size", __i__ == 2 ? "0.25" : "0");
+  if (compact)
+    reference_compact (cloud);
+  for (guint neighbors = 1; neighbors <= 5; neighbors += 4) {
+    g_autoptr (Cloud) expected = g_array_copy (cloud);
+
+    g_object_set (clv_harness_get (harness, "clcloudfilter"), "min-neighbors", neighbors, NULL);
+    reference_crop (expected, BOX_NUMBERS);
+    reference_drop_outliers (expected, 0.07, neighbors);
+    if (__i__ > 0)
+      reference_compact (expected);
+
+    g_autoptr (Cloud) cells = __i__ == 2 ? reference_voxels (expected, 0.25, 1) : NULL;
+    expect_result (harness, format, cloud, cells ? cells : expected);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* Pairs that are exactly the radius apart, or at one place, near the origin and very far from it.
+ * Each is followed by a point that is one float too far. */
+GST_START_TEST (test_outliers_on_the_boundary)
+{
+  static const gfloat starts[] = { -0.125F, 3, -1000.25F, 4194303.5F, -16777216, 3e38F };
+  g_autoptr (Cloud) cloud = cloud_new (NULL, 0);
+  GstHarness *harness = filter_harness ("radius=0.25", "XYZ", "compact");
+
+  for (guint i = 0; i < 3 * G_N_ELEMENTS (starts); i++) {
+    const gfloat start = starts[i / 3];
+    const gfloat places[] = { start, start + 0.25F, nextafterf (start - 0.25F, -INFINITY) };
+
+    for (guint k = 0; k < 3; k++) {
+      Vertex vertex = { { 9, 9, 9 } };
+
+      vertex.position[i % 3] = places[k];
+      g_array_append_val (cloud, vertex);
+    }
+  }
+
+  g_autoptr (Cloud) expected = g_array_copy (cloud);
+  reference_drop_outliers (expected, 0.25, 1);
+  reference_compact (expected);
+  assert_equals_int (expected->len, cloud->len / 3 * 2);
+  expect_result (harness, "XYZ", cloud, expected);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 static Suite *
 cloudfilter_suite (void)
 {
@@ -483,6 +561,8 @@ cloudfilter_suite (void)
   tcase_add_test (test_case, test_normals_stay_upright);
   tcase_add_test (test_case, test_meta_is_applied_once);
   tcase_add_test (test_case, test_companion);
+  tcase_add_loop_test (test_case, test_outliers, 0, 3);
+  tcase_add_test (test_case, test_outliers_on_the_boundary);
   tcase_add_loop_test (test_case, test_voxels, 0, n_formats);
   tcase_add_test (test_case, test_boundaries);
   tcase_add_loop_test (test_case, test_map, 0, n_formats);

@@ -98,7 +98,7 @@ gst_clv_frustum_init (GstClvFrustum *frustum, const GstClvFieldOfView *view,
 {
   GstClvTransform to_voxels, to_bricks, to_camera;
 
-  *frustum = (GstClvFrustum){ .pitch = GST_ROUND_UP_8 (view->width) };
+  *frustum = (GstClvFrustum){ .pitch = GST_ROUND_UP_16 (view->width) };
   for (guint axis = 0; axis < 3; axis++) {
     const gdouble origin = floor (pose->rows[axis][3] / voxel_size / GST_CLV_BRICK_SIDE);
 

@@ -9,6 +9,7 @@
 
 #include "frustum.h"
 #include "fusion.cl.h"
+#include "kernels/clvision/run-lengths.h"
 #include "pixel-colors.cl.h"
 
 #define GPU_ITEMS 128
@@ -144,15 +145,20 @@ sample_colors (Fuser *self, const GstClvFrame *color, GError **error)
 {
   const GstClvPictureLayout picture = gst_clv_picture_for_reading (&color->layout);
   const cl_int width = self->view.width, height = self->view.height;
+  const cl_int n_runs = (cl_int) gst_clv_divide_up (
+      width, self->engine->shape == GST_CLV_SHAPE_CPU ? CLV_CPU_RUN : CLV_GPU_RUN);
   g_autoptr (GString) options = g_string_new (NULL);
 
+  g_string_printf (
+      options, "-DSAME_SIZE=%d", color->layout.width == width && color->layout.height == height);
   gst_clv_picture_define (&color->layout, "COLOR", options);
   return gst_clv_kernel_ensure (&self->sample_colors, self->engine, pixel_colors_cl, options->str,
              "sample_colors", error) &&
       reserve_words (self, PIXEL_COLORS, 1, error) &&
-      gst_clv_kernel_run_over (self->sample_colors, width, height,
+      gst_clv_kernel_run_over (self->sample_colors, n_runs, height,
           ARGS (GST_CLV_READ (color->block), WRITE (PIXEL_COLORS), GST_CLV_VALUE (picture),
-              GST_CLV_VALUE (width), GST_CLV_VALUE (height), GST_CLV_VALUE (self->frustum.pitch)),
+              GST_CLV_VALUE (width), GST_CLV_VALUE (height), GST_CLV_VALUE (self->frustum.pitch),
+              GST_CLV_VALUE (n_runs)),
           error);
 }
 
@@ -287,7 +293,7 @@ gst_clv_volume_add (GstClvVolume *volume, const GstClvFusion *job, GError **erro
   const GstClvLayout *layout = &job->depth->layout;
   guint n_new = 0;
 
-  self->n_pixels = GST_ROUND_UP_8 (layout->width) * layout->height;
+  self->n_pixels = GST_ROUND_UP_16 (layout->width) * layout->height;
   if (self->n_pixels > GST_CLV_MAX_FUSED_PIXELS) {
     return gst_clv_refuse (error,
         "Depth frames of %dx%d are too large to fuse. Scale them to at most 33 million pixels.",

@@ -77,18 +77,6 @@ measure_pixels (global const uchar *restrict pixels, global const float *restric
   }
 }
 
-INLINE intn
-gather (global const int *words, intn places)
-{
-  const IntLanes at = { places };
-  IntLanes gathered;
-
-  UNROLL
-  for (int i = 0; i < LANES; i++)
-    gathered.at[i] = ((global const SCATTERED int *) words)[(uint) at.at[i]];
-  return gathered.all;
-}
-
 INLINE bool
 is_in_view (const GstClvFrustum *frustum, float4 brick)
 {
@@ -166,64 +154,127 @@ mix_colors (intn old, intn seen, floatn share, float rounding)
   return mixed;
 }
 
-#define FOR_EACH_VOXEL(voxel) \
-  for (int voxel = get_local_id (0); voxel < GST_CLV_BRICK_VOXELS; voxel += ITEMS * LANES)
+/* A work-item's runs of voxels in one brick. */
+#define N_RUNS (GST_CLV_BRICK_VOXELS / (ITEMS * LANES))
+#define VOXEL_OF(run) ((int) get_local_id (0) + (run) *ITEMS * LANES)
+#if SHAPE_CPU
+#define FOR_EACH_OWN(run) \
+  NO_UNROLL \
+  for (int run = 0; run < N_RUNS; run++)
+#else
+#define FOR_EACH_OWN(run) \
+  UNROLL \
+  for (int run = 0; run < N_RUNS; run++)
+#endif
+
+/* Further than any depth. */
+#define UNSEEN 1e30f
+
+/* What the frame shows at those voxels. Each step is done for all of them before the next, so that
+ * the cache misses in the frame overlap. */
+typedef struct {
+  floatn z[N_RUNS]; /* The voxels' own depths, or UNSEEN. */
+  IntLanes pixels[N_RUNS], colors[N_RUNS];
+  FloatLanes depths[N_RUNS];
+} Lookups;
+
+INLINE void
+project_brick (const GstClvFrustum *frustum, const Color *lens, float4 corner, Lookups *lookups)
+{
+  FOR_EACH_OWN (run)
+  {
+    const int voxel = VOXEL_OF (run);
+    const floatn x = corner.x + CONVERT_LANES (float, (voxel & (8 - LANES)) + LANE_NUMBERS);
+    const float y = corner.y + (voxel >> 3 & 7), z = corner.z + (voxel >> 6);
+    const Points points = { AFFINE_ROW (frustum->to_camera, 0, x, y, z),
+      AFFINE_ROW (frustum->to_camera, 1, x, y, z), AFFINE_ROW (frustum->to_camera, 2, x, y, z) };
+    intn seen;
+
+    lookups->pixels[run].all = find_pixels (lens, frustum->pitch, points, &seen);
+    lookups->z[run] = seen ? points.z : (floatn) UNSEEN;
+  }
+}
+
+/* A macro, since @plane and @field hold either floats or integers. */
+#define GATHER(lookups, field, plane) \
+  FOR_EACH_OWN (run) \
+  UNROLL \
+  for (int i = 0; i < LANES; i++) \
+  (lookups).field[run].at[i] = (plane)[(uint) (lookups).pixels[run].at[i]]
+
+INLINE void
+clear_brick (global GstClvBrick *brick, global int *colors, int has_colors)
+{
+  FOR_EACH_OWN (run)
+  {
+    STORE_LANES (short, brick->distances + VOXEL_OF (run), (LANES_OF (short)) 0);
+    STORE_LANES (ushort, brick->weights + VOXEL_OF (run), (LANES_OF (ushort)) 0);
+    STORE_LANES (ushort, brick->sightings + VOXEL_OF (run), (LANES_OF (ushort)) 0);
+    if (has_colors)
+      STORE_LANES (int, colors + VOXEL_OF (run), (intn) 0);
+  }
+}
+
+INLINE void
+update_brick (global GstClvBrick *brick, global int *colors, const Lookups *lookups,
+    float per_truncation, int paints, float rounding)
+{
+  FOR_EACH_OWN (run)
+  {
+    const int voxel = VOXEL_OF (run);
+    const floatn depth = lookups->depths[run].all;
+    const floatn distances = (MAGNITUDE (depth) - lookups->z[run]) * per_truncation;
+    const intn is_near = (depth > 0) & (MAGNITUDE (distances) < 1);
+    const intn counts = is_near | (distances >= 1);
+
+    if (!is_any (counts))
+      continue;
+
+    const floatn share =
+        add_distances (brick, voxel, is_near ? distances : (floatn) 1, counts, is_near);
+    if (paints && is_any (is_near)) {
+      const intn old = LOAD_LANES (int, colors + voxel);
+      const intn mixed = mix_colors (old, lookups->colors[run].all, share, rounding);
+
+      STORE_LANES (int, colors + voxel, is_near ? mixed : old);
+    }
+  }
+}
+
+/* The bricks in view lie together in the array, so the work-groups take turns. A core takes several
+ * at a time, since they share its cached pixels. */
+#define BRICKS_A_TURN (SHAPE_CPU ? 32 : 1)
 
 /* Bricks from @first_new on hold what an earlier map has left. @paints is 0 for a frame without
  * colours, and @has_colors for a volume without any. */
 kernel void
-update_voxels (global const int *restrict depths, global const int *restrict pixel_colors,
-    global const Key *restrict keys, global GstClvBrick *restrict bricks,
-    global int *restrict colors, GstClvFrustum frustum_argument, Color lens_argument,
-    uint first_new, uint n_bricks, int has_colors, int paints, float rounding)
+update_voxels (global const SCATTERED float *restrict depths,
+    global const SCATTERED int *restrict pixel_colors, global const Key *restrict keys,
+    global GstClvBrick *restrict bricks, global int *restrict colors,
+    GstClvFrustum frustum_argument, Color lens_argument, uint first_new, uint n_bricks,
+    int has_colors, int paints, float rounding)
 {
   const GstClvFrustum frustum = frustum_argument;
   const Color lens = lens_argument;
+  Lookups lookups;
 
-  /* The bricks in view lie together in the array, so the groups take turns. */
-  for (uint index = get_group_id (0); index < n_bricks; index += get_num_groups (0)) {
-    global GstClvBrick *brick = bricks + index;
-    global int *brick_colors = colors + (size_t) index * GST_CLV_BRICK_VOXELS;
-    const float4 place = CONVERT (float, 4, keys[index] - frustum.origin);
+  for (uint turn = get_group_id (0) * BRICKS_A_TURN; turn < n_bricks;
+       turn += get_num_groups (0) * BRICKS_A_TURN) {
+    for (uint index = turn; index < SMALLER (turn + BRICKS_A_TURN, n_bricks); index++) {
+      global int *brick_colors = colors + (size_t) index * GST_CLV_BRICK_VOXELS;
+      const float4 place = CONVERT (float, 4, keys[index] - frustum.origin);
 
-    if (index >= first_new) {
-      FOR_EACH_VOXEL (voxel)
-      {
-        STORE_LANES (short, brick->distances + voxel, (LANES_OF (short)) 0);
-        STORE_LANES (ushort, brick->weights + voxel, (LANES_OF (ushort)) 0);
-        STORE_LANES (ushort, brick->sightings + voxel, (LANES_OF (ushort)) 0);
-        if (has_colors)
-          STORE_LANES (int, brick_colors + voxel, (intn) 0);
-      }
-    }
-    if (!is_in_view (&frustum, place))
-      continue;
-
-    const float4 corner = place * GST_CLV_BRICK_SIDE;
-    FOR_EACH_VOXEL (voxel)
-    {
-      const floatn x = corner.x + CONVERT_LANES (float, (voxel & (8 - LANES)) + LANE_NUMBERS);
-      const float y = corner.y + (voxel >> 3 & 7), z = corner.z + (voxel >> 6);
-      const Points points = { AFFINE_ROW (frustum.to_camera, 0, x, y, z),
-        AFFINE_ROW (frustum.to_camera, 1, x, y, z), AFFINE_ROW (frustum.to_camera, 2, x, y, z) };
-      intn seen;
-      const intn pixels = find_pixels (&lens, frustum.pitch, points, &seen);
-      const floatn depth = LANES_AS (float, gather (depths, pixels));
-      const floatn distances = (MAGNITUDE (depth) - points.z) * frustum.per_truncation;
-      const intn is_near = seen & (depth > 0) & (MAGNITUDE (distances) < 1);
-      const intn counts = is_near | (seen & (distances >= 1));
-
-      if (!is_any (counts))
+      if (index >= first_new)
+        clear_brick (bricks + index, brick_colors, has_colors);
+      if (!is_in_view (&frustum, place))
         continue;
 
-      const floatn share =
-          add_distances (brick, voxel, is_near ? distances : (floatn) 1, counts, is_near);
-      if (paints && is_any (is_near)) {
-        const intn old = LOAD_LANES (int, brick_colors + voxel);
-        const intn mixed = mix_colors (old, gather (pixel_colors, pixels), share, rounding);
-
-        STORE_LANES (int, brick_colors + voxel, is_near ? mixed : old);
-      }
+      project_brick (&frustum, &lens, place * GST_CLV_BRICK_SIDE, &lookups);
+      GATHER (lookups, depths, depths);
+      if (paints)
+        GATHER (lookups, colors, pixel_colors);
+      update_brick (
+          bricks + index, brick_colors, &lookups, frustum.per_truncation, paints, rounding);
     }
   }
 }

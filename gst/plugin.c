@@ -17,6 +17,7 @@
 #include "pair/pair.h"
 #include "program/program.h"
 #include "scale/convertscale.h"
+#include "surface/depthfuse.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
@@ -43,6 +44,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (npyenc, plugin);
   registered &= GST_ELEMENT_REGISTER (plydec, plugin);
   registered &= GST_ELEMENT_REGISTER (pcddec, plugin);
+  registered &= GST_ELEMENT_REGISTER (cldepthfuse, plugin);
   registered &= GST_TYPE_FIND_REGISTER (npy, plugin);
   registered &= GST_TYPE_FIND_REGISTER (ply, plugin);
   registered &= GST_TYPE_FIND_REGISTER (pcd, plugin);

@@ -45,6 +45,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (plydec, plugin);
   registered &= GST_ELEMENT_REGISTER (pcddec, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthfuse, plugin);
+  registered &= GST_ELEMENT_REGISTER (clcloudplane, plugin);
   registered &= GST_TYPE_FIND_REGISTER (npy, plugin);
   registered &= GST_TYPE_FIND_REGISTER (ply, plugin);
   registered &= GST_TYPE_FIND_REGISTER (pcd, plugin);

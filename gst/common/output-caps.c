@@ -5,6 +5,10 @@
 #include "caps.h"
 #include "clvision/filter/neighbours.h"
 #include "clvision/memory/layout.h"
+#include "colorimetry.h"
+
+static const gchar *const hdr_fields[] = { "mastering-display-info", "content-light-level",
+  "hdr-format" };
 
 static GstClvWalkStep
 note_encoder (GstElement *element, GstPad *pad, gpointer data)
@@ -61,18 +65,22 @@ gst_clv_output_caps_narrow (const GstClvReaders *readers, GstCaps *choices)
 
 /* @implied is the output as caps without a colorimetry would describe it. */
 static GstVideoColorimetry
-find_best_colorimetry (
-    const GstClvLayout *in, const GstClvLayout *implied, const GstClvReaders *readers)
+find_best_colorimetry (const GstClvLayout *in, const GstClvLayout *implied,
+    const GstClvReaders *readers, gboolean converts_light)
 {
   const GstVideoColorimetry *from = &in->video.colorimetry;
   GstVideoColorimetry best = implied->kind == in->kind ? *from : implied->video.colorimetry;
 
-  /* Nothing converts the primaries or the transfer function. */
   if (from->primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN ||
       from->transfer != GST_VIDEO_TRANSFER_UNKNOWN) {
     best.primaries = from->primaries;
     best.transfer = from->transfer;
   }
+  /* Eight bits are too few for HDR, and a still picture's file has no tags. */
+  if (converts_light &&
+      (readers->is_still ||
+          (gst_clv_colorimetry_is_hdr (from) && in->max_value > 255 && implied->max_value == 255)))
+    gst_clv_colorimetry_make_ordinary (&best);
 
   if (implied->kind != GST_CLV_KIND_YUV) {
     /* Another range would change the distances. */
@@ -87,7 +95,8 @@ find_best_colorimetry (
   return best;
 }
 
-/* A wrong transfer or wrong primaries cost most, since they are not converted. */
+/* A wrong transfer or wrong primaries cost most, since converting them is slow and loses colours.
+ */
 static guint
 get_distance (const GValue *name, const GstVideoColorimetry *best)
 {
@@ -130,8 +139,32 @@ choose_structure (GstCaps *allowed, const GstVideoColorimetry *best)
   return chosen;
 }
 
-GstCaps *
-gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out)
+void
+gst_clv_structure_remove_hdr_fields (GstStructure *structure)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (hdr_fields); i++)
+    gst_structure_remove_field (structure, hdr_fields[i]);
+}
+
+/* They hold as long as the output has the input's @transfer, unless downstream gives its own. */
+static void
+keep_hdr_fields (GstStructure *out, const GstStructure *in, GstVideoTransferFunction transfer)
+{
+  const gchar *name = gst_structure_get_string (out, "colorimetry");
+  GstVideoColorimetry given;
+
+  if (name && gst_video_colorimetry_from_string (&given, name) && given.transfer != transfer)
+    return;
+  for (guint i = 0; i < G_N_ELEMENTS (hdr_fields); i++) {
+    const GValue *value = gst_structure_get_value (in, hdr_fields[i]);
+
+    if (value && !gst_structure_has_field (out, hdr_fields[i]))
+      gst_structure_set_value (out, hdr_fields[i], value);
+  }
+}
+
+static GstCaps *
+choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out, gboolean converts_light)
 {
   g_autoptr (GstCaps) plain = gst_caps_copy (out);
   const GstStructure *in_fields = gst_caps_get_structure (in, 0);
@@ -141,6 +174,7 @@ gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out)
     return out;
   gst_structure_remove_fields (
       gst_caps_get_structure (plain, 0), "colorimetry", "chroma-site", NULL);
+  gst_clv_structure_remove_hdr_fields (gst_caps_get_structure (plain, 0));
   if (!gst_clv_layout_from_caps (&from, in, NULL) ||
       !gst_clv_layout_from_caps (&implied, plain, NULL) || !gst_clv_layout_is_video (&implied))
     return out;
@@ -154,7 +188,8 @@ gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out)
   gst_caps_unref (out);
 
   const GstClvReaders readers = gst_clv_readers_find (srcpad);
-  const GstVideoColorimetry best = find_best_colorimetry (&from, &implied, &readers);
+  const GstVideoColorimetry best =
+      find_best_colorimetry (&from, &implied, &readers, converts_light);
   GstStructure *chosen = choose_structure (allowed, &best);
 
   const GstVideoChromaSite site =
@@ -176,5 +211,18 @@ gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out)
           gst_structure_has_field (chosen, "chroma-site") ||
           !gst_video_colorimetry_is_equal (&best, &implied.video.colorimetry)))
     gst_structure_set (chosen, "colorimetry", G_TYPE_STRING, name, NULL);
+  keep_hdr_fields (chosen, in_fields, from.video.colorimetry.transfer);
   return gst_caps_fixate (gst_caps_new_full (chosen, NULL));
+}
+
+GstCaps *
+gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out)
+{
+  return choose_colors (srcpad, in, out, FALSE);
+}
+
+GstCaps *
+gst_clv_output_caps_choose_light (GstPad *srcpad, GstCaps *in, GstCaps *out)
+{
+  return choose_colors (srcpad, in, out, TRUE);
 }

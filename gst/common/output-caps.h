@@ -28,5 +28,10 @@ GstCaps *gst_clv_output_caps_narrow (const GstClvReaders *readers, GstCaps *choi
 /* Takes the fixed caps @out that @srcpad is to have for the input @in, and returns them with the
  * best colorimetry and chroma site that downstream allows. */
 GstCaps *gst_clv_output_caps_choose_colors (GstPad *srcpad, GstCaps *in, GstCaps *out);
+/* The same for an element that converts primaries and transfer, and so can make ordinary video. */
+GstCaps *gst_clv_output_caps_choose_light (GstPad *srcpad, GstCaps *in, GstCaps *out);
+
+/* Removes the fields that describe HDR's light. */
+void gst_clv_structure_remove_hdr_fields (GstStructure *structure);
 
 G_END_DECLS

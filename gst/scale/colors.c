@@ -48,38 +48,72 @@ get_desaturation (const GstClvLayout *in, const GstClvLayout *out)
   return compose ((GstClvTransform){ { { 1 }, { 1 }, { 1 } } }, gst_clv_color_get_encoding (&yuv));
 }
 
-GstClvColorMap
-gst_clv_color_map_new (const GstClvLayout *in, const GstClvLayout *out, gdouble min, gdouble max)
+/* The gain and the bias that lead from 0 to 1 to an output array's channel @c. */
+static void
+find_array_levels (const GstClvColorSettings *settings, guint c, gdouble *gain, gdouble *bias)
 {
-  const gboolean from_array = in->kind == GST_CLV_KIND_ARRAY && out->kind != GST_CLV_KIND_ARRAY;
-  const gboolean to_array = out->kind == GST_CLV_KIND_ARRAY && in->kind != GST_CLV_KIND_ARRAY;
-  const GstClvTransform encoding =
-      to_array ? stretch (max - min, min) : gst_clv_color_get_encoding (out);
-  GstClvTransform colors =
-      from_array ? stretch (1 / (max - min), -min / (max - min)) : gst_clv_color_get_decoding (in);
-  GstClvColorMap map = {
-    .alpha_span = from_array ? max - min : in->max_value,
-    .transparent = from_array ? min : 0,
-  };
+  *gain = (settings->max - settings->min) / settings->stds[c];
+  *bias = (settings->min - settings->means[c]) / settings->stds[c];
+}
 
-  if (in->n_components == 1)
-    colors = compose (colors, (GstClvTransform){ { { 1 }, { 1 }, { 1 } } });
-  if (out->n_components == 1)
-    colors = compose (get_desaturation (in, out), colors);
-  colors = compose (encoding, colors);
+static GstClvTransform
+get_decoding (const GstClvLayout *in, const GstClvColorSettings *settings)
+{
+  const gdouble span = settings->max - settings->min;
+  const GstClvTransform decoding = in->kind == GST_CLV_KIND_ARRAY
+      ? stretch (1 / span, -settings->min / span)
+      : gst_clv_color_get_decoding (in);
+
+  return in->n_components == 1 ? compose (decoding, (GstClvTransform){ { { 1 }, { 1 }, { 1 } } })
+                               : decoding;
+}
+
+static GstClvTransform
+get_encoding (const GstClvLayout *in, const GstClvLayout *out, const GstClvColorSettings *settings)
+{
+  GstClvTransform encoding = gst_clv_color_get_encoding (out);
+
+  for (guint c = 0; out->kind == GST_CLV_KIND_ARRAY && c < 3; c++)
+    find_array_levels (settings, c, &encoding.rows[c][c], &encoding.rows[c][3]);
+  return out->n_components == 1 ? compose (encoding, get_desaturation (in, out)) : encoding;
+}
+
+GstClvColorMap
+gst_clv_color_map_new (const GstClvLayout *in, const GstClvLayout *out,
+    const GstClvColorSettings *given, gboolean has_stage)
+{
+  const gboolean from_array = in->kind == GST_CLV_KIND_ARRAY;
+  const gboolean to_array = out->kind == GST_CLV_KIND_ARRAY;
+  GstClvColorSettings settings = *given;
+
+  if (from_array && to_array) {
+    settings.min = 0;
+    settings.max = 1;
+  }
+
+  GstClvColorMap map = {
+    .alpha_span = from_array ? settings.max - settings.min : in->max_value,
+    .transparent = from_array ? settings.min : 0,
+    .encoding = get_encoding (in, out, &settings),
+  };
+  const GstClvTransform last = has_stage ? GST_CLV_TRANSFORM_IDENTITY : map.encoding;
+  const GstClvTransform colors = compose (last, get_decoding (in, &settings));
   for (guint row = 0; row < 3; row++) {
     memcpy (map.gains[row], colors.rows[row], 3 * sizeof (gdouble));
     map.biases[row] = colors.rows[row][3];
-    map.black[row] = encoding.rows[row][3];
+    map.border[row] = last.rows[row][3];
+    for (guint c = 0; c < 3; c++)
+      map.border[row] += last.rows[row][c] * (settings.border >> (16 - 8 * c) & 0xff) / 255;
   }
 
-  const gdouble opaque = to_array ? max : out->max_value, transparent = to_array ? min : 0;
-  map.black[GST_CLV_ALPHA] = map.biases[GST_CLV_ALPHA] = opaque;
+  gdouble span = has_stage ? 1 : out->max_value, transparent = 0;
+  if (to_array)
+    find_array_levels (&settings, GST_CLV_ALPHA, &span, &transparent);
+  map.border[GST_CLV_ALPHA] = transparent + span * (settings.border >> 24) / 255;
+  map.biases[GST_CLV_ALPHA] = transparent + span;
   if (in->n_components == 4 && out->n_components == 4) {
-    const gdouble gain = (opaque - transparent) / map.alpha_span;
-
-    map.gains[GST_CLV_ALPHA][GST_CLV_ALPHA] = gain;
-    map.biases[GST_CLV_ALPHA] = transparent - gain * map.transparent;
+    map.gains[GST_CLV_ALPHA][GST_CLV_ALPHA] = span / map.alpha_span;
+    map.biases[GST_CLV_ALPHA] = transparent - span / map.alpha_span * map.transparent;
   }
   return map;
 }
@@ -100,53 +134,4 @@ gst_clv_color_map_is_identity (const GstClvColorMap *map, guint n_components)
   return n_components == 0 ||
       (gst_clv_color_map_keeps (map, n_components - 1) &&
           gst_clv_color_map_is_identity (map, n_components - 1));
-}
-
-/* Standard and high definition, and sRGB, are so close that converters take them for one. */
-static GstVideoColorPrimaries
-classify_primaries (GstVideoColorPrimaries primaries)
-{
-  switch (primaries) {
-    case GST_VIDEO_COLOR_PRIMARIES_BT470M:
-    case GST_VIDEO_COLOR_PRIMARIES_BT470BG:
-    case GST_VIDEO_COLOR_PRIMARIES_SMPTE170M:
-    case GST_VIDEO_COLOR_PRIMARIES_SMPTE240M:
-    case GST_VIDEO_COLOR_PRIMARIES_EBU3213:
-      return GST_VIDEO_COLOR_PRIMARIES_BT709;
-    default:
-      return primaries;
-  }
-}
-
-static GstVideoTransferFunction
-classify_transfer (GstVideoTransferFunction transfer)
-{
-  switch (transfer) {
-    case GST_VIDEO_TRANSFER_UNKNOWN:
-    case GST_VIDEO_TRANSFER_GAMMA10:
-    case GST_VIDEO_TRANSFER_LOG100:
-    case GST_VIDEO_TRANSFER_LOG316:
-    case GST_VIDEO_TRANSFER_SMPTE2084:
-    case GST_VIDEO_TRANSFER_ARIB_STD_B67:
-      return transfer;
-    default:
-      return GST_VIDEO_TRANSFER_BT709;
-  }
-}
-
-/* Unknown values are 0. */
-static gboolean
-are_known_to_differ (guint a, guint b)
-{
-  return a != 0 && b != 0 && a != b;
-}
-
-gboolean
-gst_clv_colorimetry_differs_visibly (const GstClvLayout *in, const GstClvLayout *out)
-{
-  const GstVideoColorimetry *from = &in->video.colorimetry, *to = &out->video.colorimetry;
-
-  return are_known_to_differ (
-             classify_primaries (from->primaries), classify_primaries (to->primaries)) ||
-      are_known_to_differ (classify_transfer (from->transfer), classify_transfer (to->transfer));
 }

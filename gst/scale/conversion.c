@@ -52,7 +52,8 @@ gst_clv_conversion_changes_nothing (const GstClvConversion *conversion)
 {
   const GstClvLayout *in = &conversion->in, *out = &conversion->out;
 
-  if (gst_clv_conversion_moves_pixels (conversion) || in->video.finfo != out->video.finfo ||
+  if (gst_clv_conversion_moves_pixels (conversion) || conversion->light.is_needed ||
+      in->components[0].step != out->components[0].step || in->video.finfo != out->video.finfo ||
       in->sample != out->sample || in->n_components != out->n_components)
     return FALSE;
   for (guint axis = 0; axis < 2; axis++) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "colors.h"
+#include "light.h"
 #include "taps.h"
 
 G_BEGIN_DECLS
@@ -15,6 +16,7 @@ typedef struct {
   GstClvLayout out;
   GstClvGeometry geometry;
   GstClvColorMap colors;
+  GstClvLightChange light;
   GstClvScaleMethod method;
 } GstClvConversion;
 

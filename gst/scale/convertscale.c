@@ -36,6 +36,11 @@ typedef struct {
   gboolean adds_borders;
   gdouble min;
   gdouble max;
+  GArray *means;
+  GArray *stds;
+  guint border_color;
+  GstClvToneMapping tone_mapping;
+  gdouble peak;
 } Settings;
 
 #define GST_TYPE_CLV_CONVERT_SCALE (gst_clv_convert_scale_get_type ())
@@ -49,8 +54,7 @@ struct _GstClvConvertScale {
   GstVideoOrientationMethod tagged[2];
   gint n_tagged_frames;     /* How many more frames the stream's tag holds for; -1 for all. */
   gdouble pixel_aspects[2]; /* Of the input and the output; 0 before the first frame. */
-  gboolean has_warned;
-  GstClvGeometry shown; /* A copy for navigation events, under the object lock. */
+  GstClvGeometry shown;     /* A copy for navigation events, under the object lock. */
 
   GstClvConversion conversion;
   GstClvScaler *scaler;
@@ -105,7 +109,8 @@ gst_clv_convert_scale_fixate_caps (
 
   /* A wrong crop gets its error at the first frame. */
   gst_clv_crop_from_numbers (geometry.crop, get_settings (self)->crop, in.width, in.height, NULL);
-  GstCaps *chosen = gst_clv_scale_caps_fixate (transform->srcpad, caps, &geometry, other);
+  GstCaps *chosen = gst_clv_scale_caps_fixate (transform->srcpad, caps, &geometry,
+      get_settings (self)->tone_mapping != GST_CLV_TONE_MAPPING_NONE, other);
   GST_DEBUG_OBJECT (self, "%" GST_PTR_FORMAT " becomes %" GST_PTR_FORMAT, caps, chosen);
   gst_caps_unref (other);
   return chosen;
@@ -249,6 +254,14 @@ check_settings (const Settings *settings, GError **error)
         settings->min);
     return FALSE;
   }
+  for (guint i = 0; i < settings->stds->len; i++) {
+    if ((gfloat) g_array_index (settings->stds, gdouble, i) == 0) {
+      g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+          "std has a 0, and nothing can be divided by that. Give the standard deviations that the "
+          "network was trained with, or <1> for none.");
+      return FALSE;
+    }
+  }
   return TRUE;
 }
 
@@ -260,24 +273,23 @@ get_pixel_aspect (GstPad *pad)
   return caps ? gst_clv_get_pixel_aspect (gst_caps_get_structure (caps, 0)) : 1;
 }
 
-static void
-warn_of_wrong_colorimetry (
-    GstClvConvertScale *self, const GstClvLayout *in, const GstClvLayout *out)
+/* Fills @values from the @numbers of the property @name, which only an output array takes. */
+static gboolean
+spread_over_channels (const GArray *numbers, const gchar *name, gdouble usual,
+    const GstClvLayout *out, gdouble values[4], GError **error)
 {
-  const gboolean is_wrong = gst_clv_colorimetry_differs_visibly (in, out);
+  const guint count = out->kind == GST_CLV_KIND_ARRAY ? numbers->len : 0;
 
-  if (is_wrong && !self->has_warned) {
-    g_autofree gchar *from = gst_video_colorimetry_to_string (&in->video.colorimetry);
-    g_autofree gchar *to = gst_video_colorimetry_to_string (&out->video.colorimetry);
-
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("Downstream takes only the colorimetry %s, but the primaries and transfer stay those of "
-         "%s, so colours will look wrong. Convert them with videoconvert gamma-mode=remap "
-         "primaries-mode=fast.",
-            to, from),
-        (NULL));
+  if (count > 1 && count != out->n_components) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "%s has %u numbers, but the array has %u channels. Give one number, or one for each "
+        "channel.",
+        name, count, out->n_components);
+    return FALSE;
   }
-  self->has_warned = is_wrong;
+  for (guint c = 0; c < 4; c++)
+    values[c] = count ? g_array_index (numbers, gdouble, MIN (c, count - 1)) : usual;
+  return TRUE;
 }
 
 /* A filter would mix near and far depths, and holes, into points where nothing is. */
@@ -300,18 +312,23 @@ gst_clv_convert_scale_configure (
   GstClvConvertScale *self = GST_CLV_CONVERT_SCALE (filter);
   const Settings *settings = get_settings (self);
   GstClvConversion *conversion = &self->conversion;
+  GstClvColorSettings colors = { settings->min, settings->max, .border = settings->border_color };
 
   *conversion = (GstClvConversion){ *in, *out, .method = choose_method (self) };
   if (!check_settings (settings, error) ||
+      !spread_over_channels (settings->means, "mean", 0, out, colors.means, error) ||
+      !spread_over_channels (settings->stds, "std", 1, out, colors.stds, error) ||
       !gst_clv_crop_from_numbers (
           conversion->geometry.crop, settings->crop, in->width, in->height, error))
     return FALSE;
 
-  conversion->colors = gst_clv_color_map_new (in, out, settings->min, settings->max);
+  g_autoptr (GstCaps) in_caps = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SINK_PAD (self));
+  conversion->light =
+      gst_clv_light_change_new (in, in_caps, out, settings->tone_mapping, settings->peak);
+  conversion->colors = gst_clv_color_map_new (in, out, &colors, conversion->light.is_needed);
   self->pixel_aspects[0] = get_pixel_aspect (GST_BASE_TRANSFORM_SINK_PAD (self));
   self->pixel_aspects[1] = get_pixel_aspect (GST_BASE_TRANSFORM_SRC_PAD (self));
   place_picture (self);
-  warn_of_wrong_colorimetry (self, in, out);
   return TRUE;
 }
 
@@ -333,6 +350,9 @@ gst_clv_convert_scale_transform_meta (
 {
   const GstClvConversion *conversion = &GST_CLV_CONVERT_SCALE (transform)->conversion;
 
+  /* HDR's metas describe light that the output no longer has. */
+  if (conversion->light.is_needed && strstr (g_type_name (meta->info->api), "HDR"))
+    return FALSE;
   if (gst_clv_conversion_moves_pixels (conversion) &&
       gst_clv_move_meta (conversion, output, meta, input))
     return FALSE;
@@ -384,7 +404,6 @@ gst_clv_convert_scale_release (GstClvFilter *filter)
   g_clear_pointer (&self->scaler, gst_clv_scaler_free);
   self->tagged[GST_TAG_SCOPE_STREAM] = self->tagged[GST_TAG_SCOPE_GLOBAL] =
       GST_VIDEO_ORIENTATION_AUTO;
-  self->has_warned = FALSE;
 }
 
 static void
@@ -415,7 +434,7 @@ add_settings (GstClvFilterClass *klass)
       G_STRUCT_OFFSET (Settings, direction));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_boolean ("add-borders", "Add borders",
-          "Add black borders where they are needed to keep the display's aspect ratio", TRUE,
+          "Add borders where they are needed to keep the display's aspect ratio", TRUE,
           GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, adds_borders));
   gst_clv_filter_class_add_setting (klass,
@@ -429,12 +448,48 @@ add_settings (GstClvFilterClass *klass)
 }
 
 static void
+add_color_settings (GstClvFilterClass *klass)
+{
+  static const GEnumValue mappings[] = {
+    { GST_CLV_TONE_MAPPING_BT2390, "Compress bright light by the curve of ITU-R BT.2390",
+        "bt2390" },
+    { GST_CLV_TONE_MAPPING_CLIP, "Dim what is too bright to the output's brightest", "clip" },
+    { GST_CLV_TONE_MAPPING_NONE, "Leave primaries and transfer as they are", "none" },
+    { 0 },
+  };
+
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_enum ("tone-mapping", "Tone mapping",
+          "How HDR is fitted into the output's range",
+          gst_clv_register_enum ("GstClvToneMapping", mappings), GST_CLV_TONE_MAPPING_BT2390,
+          GST_CLV_PARAM_SETTING | GST_CLV_PARAM_CHANGES_CAPS),
+      G_STRUCT_OFFSET (Settings, tone_mapping));
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_double ("peak", "Peak",
+          "The brightest light of HDR input in cd/m2; 0 takes it from the caps, or else 1000", 0,
+          GST_CLV_PQ_PEAK, 0, GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, peak));
+  gst_clv_filter_class_add_setting (klass,
+      g_param_spec_uint ("border-color", "Border color", "The colour of borders, as ARGB", 0,
+          G_MAXUINT32, 0xff000000, GST_CLV_PARAM_SETTING),
+      G_STRUCT_OFFSET (Settings, border_color));
+  gst_clv_filter_class_add_setting (klass,
+      gst_clv_param_spec_doubles (
+          "mean", "Mean", "Taken from an output array: one number, or one for each channel"),
+      G_STRUCT_OFFSET (Settings, means));
+  gst_clv_filter_class_add_setting (klass,
+      gst_clv_param_spec_doubles ("std", "Standard deviation",
+          "Divides an output array after the mean: one number, or one for each channel"),
+      G_STRUCT_OFFSET (Settings, stds));
+}
+
+static void
 gst_clv_convert_scale_class_init (GstClvConvertScaleClass *klass)
 {
   static GstStaticPadTemplate sink = GST_STATIC_PAD_TEMPLATE (
       "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_SCALE_CAPS ("{ F32, U32 }")));
-  static GstStaticPadTemplate src = GST_STATIC_PAD_TEMPLATE (
-      "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_SCALE_CAPS ("F32")));
+  static GstStaticPadTemplate src = GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
+      GST_STATIC_CAPS (GST_CLV_SCALE_CAPS ("{ F32, F32_PLANAR }")));
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   GstBaseTransformClass *transform_class = GST_BASE_TRANSFORM_CLASS (klass);
   GstClvFilterClass *filter_class = GST_CLV_FILTER_CLASS (klass);
@@ -460,6 +515,7 @@ gst_clv_convert_scale_class_init (GstClvConvertScaleClass *klass)
   filter_class->process = gst_clv_convert_scale_process;
   filter_class->release = gst_clv_convert_scale_release;
   add_settings (filter_class);
+  add_color_settings (filter_class);
 }
 
 static void

@@ -4,6 +4,7 @@ sources += files(
   'conversion.c',
   'convertscale.c',
   'geometry.c',
+  'light.c',
   'metas.c',
   'negotiation.c',
   'plan.c',

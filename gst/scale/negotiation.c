@@ -50,6 +50,7 @@ gst_clv_scale_caps_transform (GstCaps *caps, gboolean keeps_size)
 
     gst_structure_remove_fields (
         any, "format", "colorimetry", "chroma-site", "type", "channels", NULL);
+    gst_clv_structure_remove_hdr_fields (any);
     if (keeps_size)
       widened = gst_caps_merge_structure (widened, gst_structure_copy (any));
     widened = gst_caps_merge_structure (widened, with_any_size (any));
@@ -122,7 +123,8 @@ fixate_pixel_aspect (GstStructure *out, gdouble wanted)
 {
   gint ratio[2];
 
-  gst_util_double_to_fraction (wanted, &ratio[0], &ratio[1]);
+  /* An array has square pixels. */
+  gst_util_double_to_fraction (is_array (out) ? 1 : wanted, &ratio[0], &ratio[1]);
   if (gst_structure_has_field (out, PAR))
     gst_structure_fixate_field_nearest_fraction (out, PAR, ratio[0], ratio[1]);
   else
@@ -225,8 +227,8 @@ choose_format (const GstStructure *in, const Picture *picture, GstCaps *allowed)
 }
 
 GstCaps *
-gst_clv_scale_caps_fixate (
-    GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed)
+gst_clv_scale_caps_fixate (GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry,
+    gboolean converts_light, GstCaps *allowed)
 {
   const GstClvReaders readers = gst_clv_readers_find (srcpad);
   g_autoptr (GstCaps) choices = gst_clv_output_caps_narrow (&readers, gst_caps_ref (allowed));
@@ -251,6 +253,6 @@ gst_clv_scale_caps_fixate (
 
   if (gst_structure_has_field (out, "interlace-mode"))
     gst_structure_fixate_field_string (out, "interlace-mode", "progressive");
-  return gst_clv_output_caps_choose_colors (
+  return (converts_light ? gst_clv_output_caps_choose_light : gst_clv_output_caps_choose_colors) (
       srcpad, in, gst_caps_fixate (gst_caps_new_full (out, NULL)));
 }

@@ -18,7 +18,7 @@ GstCaps *gst_clv_scale_caps_transform (GstCaps *caps, gboolean keeps_size);
 
 /* The caps for @srcpad, among @allowed, that lose least of @in once @geometry has cropped and
  * turned it. */
-GstCaps *gst_clv_scale_caps_fixate (
-    GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry, GstCaps *allowed);
+GstCaps *gst_clv_scale_caps_fixate (GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry,
+    gboolean converts_light, GstCaps *allowed);
 
 G_END_DECLS

@@ -82,11 +82,26 @@ find_inputs (const GstClvColorMap *colors, guint outputs)
   return inputs;
 }
 
+/* The set of inputs that are resampled to the output's @grid. */
+static guint
+find_needed_inputs (const GstClvScalePlan *plan, guint grid)
+{
+  const GstClvConversion *conversion = plan->conversion;
+
+  if (!conversion->light.is_needed)
+    return find_inputs (&conversion->colors, plan->targets[grid]);
+
+  /* A colour stage sees whole pixels. They share their chroma if both sides subsample it. */
+  const guint shared = get_grid (&conversion->in, 1) & get_grid (&conversion->out, 1);
+  return find_inputs (&conversion->colors, ALL) & (grid ? shared : ~shared);
+}
+
 static void
 describe_colors (GstClvScaleJob *job, const GstClvConversion *conversion)
 {
   const GstClvColorMap *colors = &conversion->colors;
-  const gdouble rounding = conversion->out.sample == GST_CLV_SAMPLE_F32 ? 0 : 0.5;
+  const gdouble rounding =
+      conversion->out.sample == GST_CLV_SAMPLE_F32 || conversion->light.is_needed ? 0 : 0.5;
   const gboolean is_weighted = gst_clv_conversion_weights_by_alpha (conversion);
 
   for (guint target = 0; target < 4; target++) {
@@ -95,13 +110,14 @@ describe_colors (GstClvScaleJob *job, const GstClvConversion *conversion)
     for (guint c = 0; c < 4; c++)
       job->gains[target][c] = (cl_float) gains[c];
     job->biases[target] = (cl_float) (colors->biases[target] + rounding);
-    job->border[target] = (cl_float) (colors->black[target] + rounding);
+    job->border[target] = (cl_float) (colors->border[target] + rounding);
     /* The weight stands in for alpha. */
     if (is_weighted) {
       job->gains[target][GST_CLV_ALPHA] = (cl_float) (gains[GST_CLV_ALPHA] * colors->alpha_span);
       job->biases[target] += (cl_float) (gains[GST_CLV_ALPHA] * colors->transparent);
     }
   }
+  job->light = conversion->light.stage;
   job->weight_gain = (cl_float) (1 / colors->alpha_span);
   job->weight_bias = (cl_float) (-colors->transparent / colors->alpha_span);
   job->black = (cl_float) colors->transparent;
@@ -130,8 +146,7 @@ gst_clv_scale_plan_init (GstClvScalePlan *plan, const GstClvConversion *conversi
     for (guint from = 0; from < 2; from++) {
       GstClvScalePath *path = &plan->paths[2 * from + to];
 
-      path->channels =
-          find_inputs (&conversion->colors, plan->targets[to]) & get_grid (&conversion->in, from);
+      path->channels = find_needed_inputs (plan, to) & get_grid (&conversion->in, from);
       if (!path->channels)
         continue;
       if (gst_clv_conversion_weights_by_alpha (conversion))

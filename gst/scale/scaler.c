@@ -21,6 +21,7 @@ struct _GstClvScaler {
 
   GstClvKernelRequest *tuned;
   GstClvScaleJob job;
+  GstClvAffine encoding;
   GstClvGrid grid;
   GstClvBlock *scratch;
   GstClvBlock *claimed;
@@ -81,13 +82,17 @@ prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
   g_autofree gchar *options = tuning.options;
   const GstClvKernelSpec spec = { scale_cl, options, { "scale" }, tuning.gpu_items };
   const GstClvScaleJob *job = &plan->job;
+  /* The plain kernel has no colour stage. */
+  const GstClvWait wait =
+      plan->conversion->light.is_needed ? GST_CLV_WAIT_ALWAYS : GST_CLV_WAIT_UNLESS_LIVE;
 
-  if (!gst_clv_kernel_request_want (&scaler->tuned, engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error))
+  if (!gst_clv_kernel_request_want (&scaler->tuned, engine, &spec, wait, error))
     return FALSE;
   if (!gst_clv_kernel_request_poll (scaler->tuned, NULL))
     return TRUE;
 
   scaler->job = *job;
+  scaler->encoding = gst_clv_affine_from_transform (&plan->conversion->colors.encoding);
   scaler->grid =
       (GstClvGrid){ { job->n_tiles[0], job->n_tiles[1] }, { scaler->tuned->built.items, 1 } };
   if (tuning.has_local_scratch)
@@ -113,7 +118,8 @@ is_tiny (const GstClvLayout *layout)
 gboolean
 gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion, GError **error)
 {
-  const gboolean stays_plain = is_tiny (&conversion->in) && is_tiny (&conversion->out);
+  const gboolean stays_plain =
+      is_tiny (&conversion->in) && is_tiny (&conversion->out) && !conversion->light.is_needed;
   g_auto (GstClvScalePlan) plan = { 0 };
 
   follow_crop (scaler, conversion);
@@ -162,12 +168,13 @@ gst_clv_scaler_run (
     return run_plain (scaler, in, out, error);
 
   const GstClvPictureLayout from = gst_clv_picture_for_reading (&in->layout);
-  const GstClvPictureLayout to = gst_clv_picture_for_writing (&out->layout);
+  GstClvPictureLayout to = gst_clv_picture_for_writing (&out->layout);
   const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (from),
     GST_CLV_WRITE (out->block), GST_CLV_VALUE (to), GST_CLV_READ (scaler->table),
     GST_CLV_VALUE (scaler->job), GST_CLV_WRITE (scaler->scratch),
     GST_CLV_UPDATE (scaler->claimed) };
 
+  memcpy (to.colors, scaler->encoding.at, sizeof to.colors);
   return gst_clv_kernel_run (gst_clv_kernel_request_poll (scaler->tuned, NULL), &scaler->grid, args,
       G_N_ELEMENTS (args), error);
 }

@@ -284,9 +284,10 @@ define_mixing (const Tuner *tuner, GString *options)
   const GstClvLayout *in = &tuner->conversion->in, *out = &tuner->conversion->out;
   const gboolean is_video = gst_clv_layout_is_video (in);
   const gboolean is_alike = is_video ? gst_clv_layout_is_video (out) : in->sample == out->sample;
+  const GstClvLightChange *light = &tuner->conversion->light;
   guint gains = 0, copies = 0;
 
-  for (guint t = 0; t < out->n_components; t++) {
+  for (guint t = 0; t < (light->is_needed ? 4 : out->n_components); t++) {
     const guint link = 2 * (gst_clv_get_subsampling (in, t, 0) > 1) + (plan->targets[1] >> t & 1);
 
     for (guint c = 0; c < 4; c++)
@@ -297,6 +298,10 @@ define_mixing (const Tuner *tuner, GString *options)
   }
   g_string_append_printf (options, " -DGAINS=%#x -DCOPIES=%#x -DSNAPS=%d", gains, copies,
       is_video && !gst_clv_color_map_is_identity (&tuner->conversion->colors, out->n_components));
+  if (light->is_needed) {
+    g_string_append_printf (options, " -DIN_CURVE=%d -DOUT_CURVE=%d -DHAS_KNEE=%d",
+        light->curves[0], light->curves[1], light->has_knee);
+  }
 }
 
 static gchar *

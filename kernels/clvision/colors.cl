@@ -114,12 +114,11 @@ clv_average_color (const ClvCursor *cursor, int c, ClvFloats lower)
   const ClvFloats sums = picture.y_shift ? cursor->upper[c] + lower : lower;
   const ClvInts exists = CLV_LANE_NUMBERS < picture.size.x - cursor->x;
 
-  /* A pair's missing pixel repeats the other, which leaves the mean as it is. */
-  if (picture.x_shift < 2)
+  if (picture.size.x - cursor->x >= CLV_RUN)
     return clv_add_neighbours (picture.x_shift, sums) *
         (1.0f / (1 << (picture.x_shift + picture.y_shift)));
-  return clv_add_neighbours (2, exists ? sums : 0.0f) /
-      clv_add_neighbours (2, exists ? (ClvFloats) 1 : 0x1p-30f);
+  return clv_add_neighbours (picture.x_shift, exists ? sums : 0.0f) /
+      clv_add_neighbours (picture.x_shift, exists ? (ClvFloats) (1 << picture.y_shift) : 0x1p-30f);
 }
 
 /* As clv_write_colors(), for colours within ±CLV_MOST_COLOR, or any for an array. */
@@ -166,7 +165,7 @@ clv_make_finite (Picture picture, ClvFloats values)
   return CLAMPED (values, 0.0f, CLV_MOST_COLOR) - CLAMPED (-values, 0.0f, CLV_MOST_COLOR);
 }
 
-/* Lanes past the row's end must repeat its last pixel, as clv_read_colors() has them. */
+/* Stores the cursor's run. Lanes past the row's end may hold anything. */
 INLINE void
 clv_write_colors (ClvCursor *cursor, ClvColors colors)
 {

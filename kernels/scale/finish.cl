@@ -3,6 +3,11 @@
 /* The tuned kernel's last step, which mixes the links' results and stores a tile. */
 
 #include "resample.cl"
+#include <powers.cl>
+
+#ifdef IN_CURVE
+#include "light.cl"
+#endif
 
 #define SNAP GST_CLV_SNAP (IN_MAX)
 
@@ -70,7 +75,7 @@ fetch (Tile tile, Link link, ClvRun run, ClvFloats values[4], ClvInts ints[4])
   }
 
 #if WEIGHTS_BY_ALPHA
-  const ClvFloats inverse = RECIPROCAL (own[GST_CLV_ALPHA]);
+  const ClvFloats inverse = clv_divide (1.0f, own[GST_CLV_ALPHA]);
 #endif
   FOR_EACH_CHANNEL (c, link) {
     if (!(find_components (tile, link) >> c & 1))
@@ -102,42 +107,90 @@ fetch_grid (Tile tile, int grid, ClvRun run, ClvFloats values[4], ClvInts ints[4
     fetch (tile, LINK (tile.job, 3), run, values, ints);
 }
 
+/* The result for @target of the input's @values. */
+INLINE ClvFloats
+mix_values (const GstClvScaleJob *job, int target, const ClvFloats values[4])
+{
+  ClvFloats sum = job->biases[target];
+
+  UNROLL
+  for (int c = 0; c < 4; c++) {
+    const bool may_be_infinite = SAMPLE_SIZE (IN_SAMPLE) == 4 && OUT_SAMPLE != SAMPLE_F32 &&
+        !(WEIGHTS_BY_ALPHA && c == GST_CLV_ALPHA);
+
+    if (GAINS >> (4 * target + c) & 1)
+      sum += job->gains[target][c] *
+          (may_be_infinite ? GST_CLV_MAKE_FINITE (job, values[c]) : values[c]);
+  }
+  return sum;
+}
+
+/* Gives @target's @values the border's colour where their @run lies outside the picture. */
+INLINE ClvFloats
+add_border (const GstClvScaleJob *job, int grid, ClvRun run, int target, ClvFloats values)
+{
+  const int *inside = job->picture[grid];
+  const int end = run.y >= inside[1] && run.y < inside[3] ? inside[2] : 0;
+  const ClvInts columns = run.x + CLV_LANE_NUMBERS;
+
+  return !HAS_BORDERS                            ? values
+      : (columns >= inside[0]) & (columns < end) ? values
+                                                 : job->border[target];
+}
+
+#ifdef IN_CURVE
+
+/* Makes the run of pixels from @x on in each row that the @chroma_row covers. */
+INLINE void
+finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
+{
+  ClvCursor cursor = clv_cursor_at (OUTPUT (tile), x, chroma_row);
+  ClvFloats values[4] = { 0 };
+  ClvInts copies[4];
+
+  cursor.picture.maps_colors = true;
+#if OUT_X_SHIFT && IN_X_SHIFT
+  fetch_grid (tile, 1, (ClvRun){ x >> OUT_X_SHIFT, chroma_row, CLV_RUN >> OUT_X_SHIFT, is_whole },
+      values, copies);
+  values[1] = clv_spread_chroma (OUT_X_SHIFT, values[1]);
+  values[2] = clv_spread_chroma (OUT_X_SHIFT, values[2]);
+#endif
+  CLV_LANE_LOOP
+  for (; cursor.part <= OUT_Y_SHIFT; clv_cursor_advance (&cursor)) {
+    const ClvRun run = { x, cursor.y, CLV_RUN, is_whole };
+    ClvFloats rgba[4];
+
+    fetch_grid (tile, 0, run, values, copies);
+    UNROLL
+    for (int c = 0; c < 4; c++)
+      rgba[c] = mix_values (tile.job, c, values);
+    convert_light (&tile.job->light, rgba);
+    UNROLL
+    for (int c = 0; c < 4; c++)
+      rgba[c] = add_border (tile.job, 0, run, c, rgba[c]);
+    clv_write_finite_colors (&cursor, (ClvColors){ rgba[0], rgba[1], rgba[2], rgba[3] });
+  }
+}
+
+#else
+
 /* Fills @ints for the components of the output's @grid. */
 INLINE void
 mix_grid (Tile tile, int grid, ClvRun run, ClvInts ints[4])
 {
-  const GstClvScaleJob *job = tile.job;
-  const int *inside = job->picture[grid];
-  const ClvInts columns = run.x + CLV_LANE_NUMBERS;
   ClvFloats values[4] = { 0 };
   ClvInts copies[4] = { 0 };
 
   fetch_grid (tile, grid, run, values, copies);
   UNROLL
-  for (int c = 0; c < 4; c++) {
-    if (SAMPLE_SIZE (IN_SAMPLE) == 4 && OUT_SAMPLE != SAMPLE_F32 &&
-        !(WEIGHTS_BY_ALPHA && c == GST_CLV_ALPHA))
-      values[c] = GST_CLV_MAKE_FINITE (job, values[c]);
-  }
-  UNROLL
   for (int target = 0; target < 4; target++) {
-    ClvFloats sum = job->biases[target];
+    const ClvFloats sum =
+        add_border (tile.job, grid, run, target, mix_values (tile.job, target, values));
 
-    if (!(clv_grid_components (OUTPUT (tile), grid) >> target & 1))
-      continue;
-    UNROLL
-    for (int c = 0; c < 4; c++) {
-      if (GAINS >> (4 * target + c) & 1)
-        sum += job->gains[target][c] * values[c];
-    }
-    if (HAS_BORDERS)
-      sum =
-          columns >= inside[0] & columns < (run.y >= inside[1] && run.y < inside[3] ? inside[2] : 0)
-          ? sum
-          : job->border[target];
-    ints[target] = COPIES >> target & 1 ? copies[target]
-        : target >= OUT_COMPONENTS      ? (ClvInts) OUT_MAX
-                                        : clv_floats_to_ints (OUTPUT (tile), sum);
+    if (clv_grid_components (OUTPUT (tile), grid) >> target & 1)
+      ints[target] = COPIES >> target & 1 ? copies[target]
+          : target >= OUT_COMPONENTS      ? (ClvInts) OUT_MAX
+                                          : clv_floats_to_ints (OUTPUT (tile), sum);
   }
 }
 
@@ -162,6 +215,8 @@ finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
   clv_write_samples (OUTPUT (tile), x, rows.y, -1, is_whole, lower);
 #endif
 }
+
+#endif
 
 INLINE void
 finish (Tile tile)

@@ -10,7 +10,7 @@
 #ifndef CLV_SCALE_JOB_H
 #define CLV_SCALE_JOB_H
 
-#include "../clvision/shared.h"
+#include "light.h"
 
 #define GST_CLV_SCALE_LINKS 4
 #define GST_CLV_ALPHA 3
@@ -79,6 +79,7 @@ typedef struct {
   cl_float black;
   cl_float least;
   cl_float most;
+  GstClvLight light;
   cl_int tile[2];    /* The output pixels of a tile, across and down. */
   cl_int n_tiles[2]; /* Likewise. */
   cl_int tiles_per_claim;

@@ -21,7 +21,6 @@
 #define LOAD_RUN(address) LOAD (float, 16, address)
 #define STORE_RUN(address, value) STORE (float, 16, address, value)
 #define SKEWED(column) (column)
-#define RECIPROCAL(value) (1 / (value))
 #define LOAD_HALF(address) LOAD (float, 8, address)
 #define TAP_LOOP NO_UNROLL
 typedef float8 Half;
@@ -38,7 +37,6 @@ typedef float8 Half;
 #define SKEWED(column) ((column) + ((column) >> 3))
 #define LOAD_HALF(address) ((float2) ((address)[0], (address)[1]))
 #define TAP_LOOP _Pragma ("unroll 4")
-#define RECIPROCAL(value) native_recip (value)
 typedef float2 Half;
 #endif
 

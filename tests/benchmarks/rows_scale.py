@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clconvertscale beside FFmpeg and GStreamer's own converters, outside the matrix."""
 import os
-from typing import Iterator
+from typing import Callable, Iterator
 
-from bench import Pipeline, Row, faster, video
+from bench import Call, Limit, Pipeline, Row, at_most, faster, random_picture, video
 from peers import ffmpeg_filter
 
 SIZES = {"720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -24,7 +24,35 @@ def beside_stock(source: tuple[str, str], target: tuple[str, str]) -> Row:
                [convert(stock, source, target, "videoconvertscale, all cores")], device="cpu")
 
 
+def make_blob() -> Callable[[], object]:
+    import cv2
+    frame = random_picture(1920, 1080 * 3 // 2)
+    return lambda: cv2.dnn.blobFromImage(
+        cv2.cvtColor(frame, cv2.COLOR_YUV2RGB_NV12), 1 / 255, (640, 640), (124, 116, 104))
+
+
+def color_rows() -> Iterator[Row]:
+    def tone_map(source: str, target: str, size: str, resident: bool = False) -> Pipeline:
+        return Pipeline(f"clconvertscale ! video/x-raw,format={target}",
+                        f"{video(source, *SIZES[size])},colorimetry=bt2100-pq", resident)
+
+    graph = ("zscale=tin=smpte2084:pin=2020:min=2020_ncl:t=linear:npl=203,format=gbrpf32le,"
+             "zscale=p=709,tonemap=hable,zscale=t=709:m=709:r=limited")
+    yield Row("tone map 1080p PQ to I420", tone_map("I420_10LE", "I420", "1080p"),
+              [ffmpeg_filter("FFmpeg zscale and tonemap", graph, "yuv420p10le", "1920x1080",
+                             new_format="yuv420p")], faster(5), device="cpu", frames=10)
+    copied = 3840 * 2160 * 9 // 4
+    yield Row("tone map 4K P010 PQ to NV12, resident", tone_map("P010_10LE", "NV12", "4K", True),
+              [Limit("copy", copied, copied)], at_most(5), device="gpu")
+    yield Row("tensor of 640x640 from NV12 1080p",
+              Pipeline("clconvertscale mean=<0.485,0.456,0.406> std=<0.229,0.224,0.225> ! "
+                       "video/x-array,type=F32_PLANAR,width=640,height=640",
+                       video("NV12", *SIZES["1080p"])),
+              [Call("cvtColor and blobFromImage", make_blob)], faster(3), device="cpu")
+
+
 def rows() -> Iterator[Row]:
+    yield from color_rows()
     halving = ("I420", "4K"), ("I420", "1080p")
     ours = convert("clconvertscale", *halving)
     swscale = "scale=1920:1080:flags=bicubic"

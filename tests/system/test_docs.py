@@ -97,6 +97,12 @@ def test_embedding_in_python(run, need, tmp_path):
     assert run("cloud.py").stdout == "first point: [5.0, 0.0, 2.0]\n"
 
 
+def test_feeding_a_network(run, need, tmp_path):
+    need(modules="gi")
+    (tmp_path / "feed.py").write_text(blocks(ROOT / "docs/clconvertscale.md", "python")[0])
+    assert run("feed.py").stdout == "(1, 3, 224, 224)\n" * 3
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):

@@ -35,7 +35,7 @@ def test_floats_are_resampled_as_by_pillow(convert, resize):
     frame = np.random.default_rng(1).random((61, 83), "f4")
     cases = [(size, method) for size in [(32, 17), (200, 96), (100, 8)] for method in METHODS]
     results = convert(frame, "video/x-array,type=F32,channels=1,width=83,height=61", [
-        (f"method={method}", f"video/x-array,width={width},height={height}")
+        (f"method={method} add-borders=false", f"video/x-array,width={width},height={height}")
         for (width, height), method in cases])
     for (size, method), result in zip(cases, results):
         assert np.abs(result.view("f4") - resize(frame, size, method).ravel()).max() < 1e-5

@@ -156,7 +156,15 @@ parse_array (GstClvLayout *layout, const GstStructure *structure)
   layout->sample = field_is (structure, "type", "U32") ? GST_CLV_SAMPLE_U32 : GST_CLV_SAMPLE_F32;
   layout->n_components = channels;
   describe_packed (layout, channels * 4);
-  return field_is (structure, "type", "U32") || field_is (structure, "type", "F32");
+  if (!field_is (structure, "type", "F32_PLANAR"))
+    return field_is (structure, "type", "U32") || field_is (structure, "type", "F32");
+
+  for (gint c = 0; c < MIN (channels, GST_VIDEO_MAX_COMPONENTS); c++) {
+    layout->components[c].offset = layout->size / channels * c;
+    layout->components[c].stride /= channels;
+    layout->components[c].step /= channels;
+  }
+  return channels <= GST_VIDEO_MAX_COMPONENTS;
 }
 
 static gboolean
@@ -247,8 +255,11 @@ gst_clv_layout_get_plane (const GstClvLayout *layout, guint index)
   if (!gst_clv_layout_is_video (layout)) {
     const GstClvComponent *first = &layout->components[0];
 
+    /* The channels of a planar array lie one below the other. */
+    const gint n_planes = first->step == 4 ? (gint) layout->n_components : 1;
+
     return (GstClvPlane){ first->offset, first->stride, (gsize) first->step * first->width,
-      first->height };
+      first->height * n_planes };
   }
   for (guint c = 0; c < layout->n_components; c++) {
     const GstClvComponent *component = &layout->components[c];

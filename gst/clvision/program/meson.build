@@ -19,6 +19,7 @@ library_sources += embed_kernel.process(
   kernel_dir / 'clvision/lanes.cl',
   kernel_dir / 'clvision/picture.cl',
   kernel_dir / 'clvision/pixel.cl',
+  kernel_dir / 'clvision/powers.cl',
   kernel_dir / 'clvision/samples.cl',
   kernel_dir / 'clvision/segments.cl',
   kernel_dir / 'clvision/subsampling.cl',

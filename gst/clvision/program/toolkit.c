@@ -13,6 +13,7 @@
 #include "lanes.cl.h"
 #include "picture.cl.h"
 #include "pixel.cl.h"
+#include "powers.cl.h"
 #include "samples.cl.h"
 #include "segments.cl.h"
 #include "subsampling.cl.h"
@@ -32,6 +33,7 @@ static const struct {
   { "lanes.cl", lanes_cl },
   { "picture.cl", picture_cl },
   { "pixel.cl", pixel_cl },
+  { "powers.cl", powers_cl },
   { "samples.cl", samples_cl },
   { "segments.cl", segments_cl },
   { "subsampling.cl", subsampling_cl },

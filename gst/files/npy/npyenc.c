@@ -29,9 +29,11 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_npy_enc_debug);
 
 #define VIDEO_FORMATS \
   GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS \
-                      ", GBR, GBRA, GBR_10LE, GBR_12LE, GBRA_10LE, GBRA_12LE"
+                      ", GBR, GBRA, GBR_10LE, GBR_12LE, GBRA_10LE, GBRA_12LE, RGBP, BGRP"
 #define FRAME_CAPS \
-  GST_CLV_VIDEO_CAPS (VIDEO_FORMATS) "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]")
+  GST_CLV_VIDEO_CAPS (VIDEO_FORMATS) \
+  "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]") "; " GST_CLV_ARRAY_CAPS ( \
+      "F32_PLANAR", "[ 1, 4 ]")
 
 /* By default, filesink writes a larger buffer at once. */
 #define MAX_BUFFERED_SIZE 65536
@@ -210,6 +212,9 @@ set_caps (GstClvNpyEnc *self, GstEvent *event)
   if (!gst_clv_layout_from_caps (&layout, caps, NULL))
     return FALSE;
   gst_clv_npy_samples_describe (&layout, &header);
+  if (g_strcmp0 (
+          gst_structure_get_string (gst_caps_get_structure (caps, 0), "type"), "F32_PLANAR") == 0)
+    gst_clv_npy_samples_stack_planes (&layout, &header);
   header.shape[0] = self->header.shape[0];
   if (self->sink == SINK_SEEKS && header.shape[0] > 0 && !check_same_frames (self, &header))
     return FALSE;

@@ -18,6 +18,16 @@ gst_clv_npy_samples_describe (const GstClvLayout *layout, GstClvNpyHeader *heade
   };
 }
 
+void
+gst_clv_npy_samples_stack_planes (GstClvLayout *layout, GstClvNpyHeader *header)
+{
+  header->shape[1] = layout->n_components;
+  header->shape[2] = layout->height;
+  header->shape[3] = layout->width;
+  layout->height *= (gint) layout->n_components;
+  layout->n_components = 1;
+}
+
 /* Whether the components lie side by side, in order and little-endian, with nothing else. */
 static gboolean
 has_plain_pixels (const GstClvLayout *layout)

@@ -15,6 +15,10 @@ G_BEGIN_DECLS
 /* The header of an array that has none yet of the frames of @layout. */
 void gst_clv_npy_samples_describe (const GstClvLayout *layout, GstClvNpyHeader *header);
 
+/* For a planar array, after that: its channels come before its rows, and @layout becomes one tall
+ * picture of them. */
+void gst_clv_npy_samples_stack_planes (GstClvLayout *layout, GstClvNpyHeader *header);
+
 /* The numbers of @frame, whose caps gave @layout. */
 GstBuffer *gst_clv_npy_samples_gather (
     const GstClvLayout *layout, GstBuffer *frame, GError **error);

@@ -288,8 +288,8 @@ clv_scale_harness_new (const ClvScaling *scaling, const ClvPicture *out)
   g_autoptr (GString) description = g_string_new (NULL);
 
   g_string_printf (description,
-      "clconvertscale name=scale method=%s video-direction=%d add-borders=%d", scaling->method,
-      scaling->direction, scaling->has_borders);
+      "clconvertscale name=scale tone-mapping=none method=%s video-direction=%d add-borders=%d",
+      scaling->method, scaling->direction, scaling->has_borders);
   if (crop[2] > 0)
     g_string_append_printf (description, " crop=<%d,%d,%d,%d>", crop[0], crop[1], crop[2], crop[3]);
 

@@ -125,17 +125,6 @@ GST_START_TEST (frames_pass_through_only_if_nothing_changes)
 }
 GST_END_TEST;
 
-GST_START_TEST (a_transfer_that_downstream_forces_gives_a_warning)
-{
-  GstHarness *harness = harness_between ("", SMALL, "video/x-raw, colorimetry=bt2100-pq");
-
-  gst_buffer_unref (clv_harness_process (harness, frame_for (SMALL)));
-  g_autoptr (GstMessage) warning = clv_harness_pop_message (harness, GST_MESSAGE_WARNING);
-  fail_unless (warning != NULL);
-  gst_harness_teardown (harness);
-}
-GST_END_TEST;
-
 GST_START_TEST (wrong_settings_are_errors)
 {
   static const gchar *const cases[][3] = {
@@ -479,7 +468,6 @@ scale_stream_suite (void)
 
   tcase_add_test (stream, caps_lose_as_little_as_downstream_allows);
   tcase_add_test (stream, frames_pass_through_only_if_nothing_changes);
-  tcase_add_test (stream, a_transfer_that_downstream_forces_gives_a_warning);
   tcase_add_test (stream, wrong_settings_are_errors);
   tcase_add_loop_test (stream, detections_follow_the_picture, 0, 8);
   tcase_add_test (stream, boxes_round_outwards_and_other_positions_are_dropped);

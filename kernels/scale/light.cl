@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The colour stage that converts primaries and transfer, and maps tones. IN_CURVE and OUT_CURVE are
+ * each a GstClvCurve, and HAS_KNEE says whether bright light is compressed or clipped. */
+
+#include "light.h"
+#include <colors.cl>
+#include <powers.cl>
+
+/* ITU-R BT.2100. */
+#define HLG_A 0.17883277f
+#define HLG_B 0.28466892f
+#define HLG_C 0.55991073f
+#define HLG_GAMMA 1.2f
+
+#define DOT(weights, rgb) (weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2])
+
+INLINE ClvFloats
+decode_pq (ClvFloats signal)
+{
+  /* Both sides of the quotient would lose most of their digits to the root's leading 1, so the root
+   * is taken less 1, by the exponential's series. */
+  const ClvFloats t = clv_log2 (LARGER (signal, 1e-6f)) * (M_LN2_F / GST_CLV_PQ_M2);
+  const ClvFloats root =
+      t * (1 + t * (1 / 2.0f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));
+  const ClvFloats quotient = clv_divide (LARGER (root + (1 - GST_CLV_PQ_C1), 1e-4f),
+      (GST_CLV_PQ_C2 - GST_CLV_PQ_C3) - GST_CLV_PQ_C3 * root);
+
+  return clv_exp2 (clv_log2 (quotient) * (1 / GST_CLV_PQ_M1)) *
+      ((float) GST_CLV_PQ_PEAK / GST_CLV_WHITE);
+}
+
+/* HLG gives the scene's light, from 0 to 1. */
+INLINE ClvFloats
+decode_curve (ClvFloats signal)
+{
+  signal = CLAMPED (signal, 0.0f, 1.0f);
+  if (IN_CURVE == GST_CLV_CURVE_GAMMA)
+    return clv_pow (signal, 2.4f);
+  if (IN_CURVE == GST_CLV_CURVE_SRGB)
+    return signal <= 0.04045f ? signal * (1 / 12.92f)
+                              : clv_pow ((signal + 0.055f) * (1 / 1.055f), 2.4f);
+  if (IN_CURVE == GST_CLV_CURVE_PQ)
+    return decode_pq (signal);
+  if (IN_CURVE == GST_CLV_CURVE_HLG)
+    return signal <= 0.5f
+        ? signal * signal * (1 / 3.0f)
+        : (clv_exp2 ((signal - HLG_C) * (M_LOG2E_F / HLG_A)) + HLG_B) * (1 / 12.0f);
+  return signal;
+}
+
+INLINE ClvFloats
+encode_curve (ClvFloats light)
+{
+  if (OUT_CURVE == GST_CLV_CURVE_GAMMA)
+    return clv_pow (light, 1 / 2.4f);
+  if (OUT_CURVE == GST_CLV_CURVE_SRGB)
+    return light <= 0.0031308f ? light * 12.92f : 1.055f * clv_pow (light, 1 / 2.4f) - 0.055f;
+  if (OUT_CURVE == GST_CLV_CURVE_PQ) {
+    const ClvFloats power =
+        clv_pow (light * ((float) GST_CLV_WHITE / GST_CLV_PQ_PEAK), GST_CLV_PQ_M1);
+
+    return clv_exp2 (GST_CLV_PQ_M2 *
+        clv_log2 (clv_divide (GST_CLV_PQ_C1 + GST_CLV_PQ_C2 * power, 1 + GST_CLV_PQ_C3 * power)));
+  }
+  if (OUT_CURVE == GST_CLV_CURVE_HLG) {
+    const ClvInts is_dark = light <= 1 / 12.0f;
+    const ClvFloats logarithm =
+        clv_log2 (is_dark ? LARGER (3 * light, CLV_TINY) : 12 * SMALLER (light, 1.0f) - HLG_B);
+
+    return is_dark ? clv_exp2 (0.5f * logarithm) : HLG_A * M_LN2_F * logarithm + HLG_C;
+  }
+  return light;
+}
+
+/* What all three channels are multiplied by, so that hues stay. */
+INLINE ClvFloats
+find_tone_gain (const GstClvLight *light, ClvFloats largest)
+{
+  ClvFloats mapped = light->most;
+
+  largest = LARGER (largest, light->knee);
+  if (HAS_KNEE) {
+    const ClvFloats place = SMALLER (clv_log2 (largest) * light->log_gain + light->log_bias, 1.0f);
+
+    mapped = light->terms[0];
+    UNROLL
+    for (int i = 1; i < GST_CLV_KNEE_TERMS; i++)
+      mapped = mapped * place + light->terms[i];
+  }
+  return largest > light->knee ? clv_divide (mapped, largest) : 1.0f;
+}
+
+/* @rgb is the input's R′G′B′, and becomes the output's. */
+INLINE void
+convert_light (const GstClvLight *light, ClvFloats rgb[3])
+{
+  ClvFloats own[3];
+
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    own[c] = decode_curve (rgb[c]);
+
+  const ClvFloats display = IN_CURVE != GST_CLV_CURVE_HLG
+      ? 1.0f
+      : clv_pow (DOT (light->in_luminance, own), HLG_GAMMA - 1) *
+          ((float) GST_CLV_HLG_PEAK / GST_CLV_WHITE);
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    rgb[c] = DOT (light->primaries[c], own) * display;
+
+  /* A colour outside the gamut moves towards its grey, until no channel is negative. */
+  const ClvFloats grey = LARGER (DOT (light->out_luminance, rgb), CLV_TINY);
+  const ClvFloats least = SMALLER (SMALLER (rgb[0], rgb[1]), SMALLER (rgb[2], 0.0f));
+  const ClvFloats share = clv_divide (grey, grey - least);
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    rgb[c] = (rgb[c] - least) * share;
+
+  ClvFloats gain = find_tone_gain (light, LARGER (LARGER (rgb[0], rgb[1]), rgb[2]));
+  if (OUT_CURVE == GST_CLV_CURVE_HLG) {
+    gain *= (float) GST_CLV_WHITE / GST_CLV_HLG_PEAK;
+    gain *= clv_exp2 (clv_log2 (grey * gain) * (1 / HLG_GAMMA - 1));
+  }
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    rgb[c] = encode_curve (rgb[c] * gain);
+}

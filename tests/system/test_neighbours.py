@@ -170,7 +170,8 @@ def test_only_the_tagged_pictures_turn(source, clips, need, tmp_path, monkeypatc
                                           ("full-range.mp4", (16, 16, 16))])
 def test_recorded_clips_keep_their_colours(name, colour, data, need, tmp_path):
     need(elements="avdec_h264")
-    assert not transcode(data / "faults" / name, "clconvertscale", ENCODERS["png"], tmp_path / "out")
+    assert not transcode(data / "faults" / name, "clconvertscale", ENCODERS["png"],
+                         tmp_path / "out")
     pixels = np.asarray(Image.open(tmp_path / "out").convert("RGB"), "f8").reshape(-1, 3)
     assert (np.abs(pixels - colour).max(1) <= 2).mean() > 0.1
 

@@ -224,7 +224,8 @@ GST_START_TEST (faces_pass_our_elements)
     "clconvolve sigma=0.3 ! clconvolve sigma=0.3",
     "tee name=t ! queue ! clpair name=p t. ! queue ! p.companion p. ! clcovariance",
     "clconvertscale ! video/x-raw,format=GRAY16_LE ! clconvertscale",
-    "clconvertscale crop=<16,8,40,30> video-direction=90r ! video/x-raw,width=90,height=90" SQUARE,
+    ("clconvertscale crop=<16,8,40,30> video-direction=90r ! "
+     "video/x-raw,width=90,height=90" SQUARE),
     "clconvertscale crop=<32,0,32,48>",
   };
   /* Before 1.28 the objects of GstAnalytics cannot be moved. */

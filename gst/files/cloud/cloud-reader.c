@@ -217,14 +217,15 @@ read_binary (GstClvCloudReader *reader, const GstClvTable *table, GError **error
 static gboolean
 read_compressed (GstClvCloudReader *reader, const GstClvTable *table, GError **error)
 {
-  const guint8 *sizes = (const guint8 *) unread (reader);
-  const gsize sizes_size = 2 * sizeof (guint32);
+  const guint8 *bytes = (const guint8 *) unread (reader);
+  guint32 sizes[2];
   gdouble values[GST_CLV_ROLE_NONE + 1] = { 0 };
 
-  if (count_unread (reader) < sizes_size)
+  if (count_unread (reader) < sizeof sizes)
     return TRUE;
 
-  const gsize packed_size = GST_READ_UINT32_LE (sizes), size = GST_READ_UINT32_LE (sizes + 4);
+  memcpy (sizes, bytes, sizeof sizes);
+  const gsize packed_size = GUINT32_FROM_LE (sizes[0]), size = GUINT32_FROM_LE (sizes[1]);
   if (size % table->count != 0 || size / table->count != gst_clv_table_get_record_size (table)) {
     return refuse (error,
         "The compressed data stands for %" G_GSIZE_FORMAT " bytes, which are not the header's "
@@ -233,17 +234,17 @@ read_compressed (GstClvCloudReader *reader, const GstClvTable *table, GError **e
   }
   if (!gst_clv_cloud_reader_check_size (reader, packed_size, error))
     return FALSE;
-  if (count_unread (reader) - sizes_size < packed_size)
+  if (count_unread (reader) - sizeof sizes < packed_size)
     return TRUE;
 
   g_autofree guint8 *columns = g_try_malloc (size);
   if (!columns)
     return refuse (
         error, "There is no memory for %" G_GSIZE_FORMAT " bytes. Split the file.", size);
-  if (!gst_clv_lzf_unpack (sizes + sizes_size, packed_size, columns, size))
+  if (!gst_clv_lzf_unpack (bytes + sizeof sizes, packed_size, columns, size))
     return refuse (error, "The file's compressed data is damaged. " MEND_CUT);
 
-  advance (reader, sizes_size + packed_size);
+  advance (reader, sizeof sizes + packed_size);
   for (; reader->record < table->count; reader->record++) {
     gst_clv_record_read_columns (table, columns, reader->record, values);
     if (!gst_clv_point_list_add (&reader->points, values, error))

@@ -7,19 +7,19 @@
 
 #define SPACES " \t"
 
+/* GST_READ_UINT32_LE() and its kin cast pointers, but fields lie at any address. */
 static inline guint64
 load_bits (const guint8 *at, guint size, gboolean is_big_endian)
 {
-  switch (size) {
-    case 1:
-      return *at;
-    case 2:
-      return is_big_endian ? GST_READ_UINT16_BE (at) : GST_READ_UINT16_LE (at);
-    case 4:
-      return is_big_endian ? GST_READ_UINT32_BE (at) : GST_READ_UINT32_LE (at);
-    default:
-      return is_big_endian ? GST_READ_UINT64_BE (at) : GST_READ_UINT64_LE (at);
-  }
+  guint64 bits = 0;
+
+  if (size == sizeof (guint32))
+    memcpy (&bits, at, sizeof (guint32));
+  else if (size == sizeof (guint8))
+    memcpy (&bits, at, sizeof (guint8));
+  else
+    memcpy (&bits, at, size);
+  return is_big_endian ? GUINT64_FROM_BE (bits) >> (64 - 8 * size) : GUINT64_FROM_LE (bits);
 }
 
 static inline gdouble

@@ -9,6 +9,10 @@
 #include "outliers.cl.h"
 
 #define GPU_ITEMS 256
+/* Those of one cube of cells. */
+#define MIN_BUCKET_BITS 6
+/* A search may read this far past the last point. */
+#define MAX_LANES 8
 /* Keeps the square of the radius a normal float. */
 #define SMALLEST_RADIUS 1e-18
 
@@ -74,7 +78,7 @@ gst_clv_outlier_filter_free (GstClvOutlierFilter *filter)
 static guint
 count_buckets (guint n_points)
 {
-  return 1U << g_bit_storage (n_points / 2);
+  return 1U << MAX (g_bit_storage (n_points / 2), MIN_BUCKET_BITS);
 }
 
 static gboolean
@@ -85,7 +89,7 @@ make_room (GstClvOutlierFilter *filter, guint n_points, GError **error)
   const guint64 words[N_BLOCKS] = { [BUCKETS] = count_buckets (filter->room) + 1,
     [TOTALS] = GST_CLV_MAX_SEGMENTS,
     [RANKS] = filter->room,
-    [SORTED] = 3 * (guint64) filter->room };
+    [SORTED] = 3 * (guint64) filter->room + MAX_LANES };
   for (guint i = 0; i < N_BLOCKS; i++) {
     if (!gst_clv_block_reserve (
             &filter->blocks[i], filter->engine, words[i] * sizeof (cl_uint), error))

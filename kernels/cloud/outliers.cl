@@ -9,6 +9,7 @@
  * Kernels run on after one has failed, so indices that come from memory are clamped.
  * Options: ITEMS. */
 
+#include <lane-loads.cl>
 #include <segments.cl>
 
 #include "outliers.h"
@@ -35,22 +36,20 @@ cell_of (float3 p, const GstClvNeighborSearch *search)
   return (int3) (cell_along (p.x, search), cell_along (p.y, search), cell_along (p.z, search));
 }
 
-INLINE bool
-is_same_cell (int3 a, int3 b)
-{
-  return (a.x == b.x) & (a.y == b.y) & (a.z == b.z);
-}
-
-/* Cells along x get neighbouring buckets, which share cache lines. */
+/* The low bits are the cell's place in a cube of 4 a side. The cells around a point span no more,
+ * however coordinates round, so no two of them share a bucket. */
 INLINE uint
 bucket_of (int3 cell, const GstClvNeighborSearch *search)
 {
-  uint hash = (uint) (cell.x >> 3) * 0x9e3779b1u + (uint) cell.y * 0x85ebca77u +
-      (uint) cell.z * 0xc2b2ae3du;
+  const uint3 cube = as_uint3 (cell >> 2), place = as_uint3 (cell & 3);
+  uint hash = cube.x * 0x9e3779b1u + cube.y * 0x85ebca77u + cube.z * 0xc2b2ae3du;
 
   hash = (hash ^ hash >> 15) * 0x2c1b3c6du;
-  return ((hash ^ hash >> 13) + cell.x) & search->bucket_mask;
+  return ((hash ^ hash >> 13) << 6 | place.z << 4 | place.y << 2 | place.x) & search->bucket_mask;
 }
+
+/* The sorted points lie as all x, all y and all z. */
+#define AXIS(sorted, k, count) ((sorted) + (k) * (size_t) (count))
 
 kernel void
 clear_buckets (global uint *buckets, uint count, uint length)
@@ -114,38 +113,39 @@ place_buckets (
 kernel void
 sort_points (global const uchar *restrict cloud, GstClvPoints points, GstClvNeighborSearch search,
     global const uint *restrict buckets, global const uint *restrict ranks,
-    global uint *restrict sorted, uint length)
+    global float *restrict sorted, uint length)
 {
   FOR_EACH_IN_SEGMENT (i, points.count, length)
   {
     const float3 p = load_vector (point_at (cloud, points, i));
 
     if (is_finite_vector (p)) {
-      const uint place = buckets[bucket_of (cell_of (p, &search), &search)] + ranks[i];
+      const uint start = buckets[bucket_of (cell_of (p, &search), &search)];
+      const uint place = SMALLER (start + ranks[i], points.count - 1);
 
-      store_vector (sorted + 3 * (size_t) SMALLER (place, points.count - 1), p);
+      AXIS (sorted, 0, points.count)[place] = p.x;
+      AXIS (sorted, 1, points.count)[place] = p.y;
+      AXIS (sorted, 2, points.count)[place] = p.z;
     }
   }
 }
 
-/* Lowers @missing by the points of @cell that are near @p, and stops at 0. The search goes round
- * the bucket from @rank on, since points that came together tend to lie together. */
-INLINE uint
-search_cell (float3 p, int3 cell, uint rank, uint missing, const GstClvNeighborSearch *search,
-    global const uint *buckets, global const uint *sorted, uint count)
+/* Lowers @missing by the sorted points from @start to @end that are near @p, until none is missing.
+ */
+INLINE int
+search_range (float3 p, uint start, uint end, int missing, float squared_radius,
+    global const float *sorted, uint count)
 {
-  const uint bucket = bucket_of (cell, search);
-  const uint end = SMALLER (buckets[bucket + 1], count), start = SMALLER (buckets[bucket], end);
-  uint place = rank < end - start ? start + rank : start;
+  end = SMALLER (end, count);
+  for (uint i = start; i < end && missing > 0; i += LANES) {
+    const floatn x = LOAD_LANES (float, AXIS (sorted, 0, count) + i) - p.x;
+    const floatn y = LOAD_LANES (float, AXIS (sorted, 1, count) + i) - p.y;
+    const floatn z = LOAD_LANES (float, AXIS (sorted, 2, count) + i) - p.z;
+    const floatn squares = x * x + y * y + z * z;
+    const intn is_near = (squares <= squared_radius) & (LANE_NUMBERS < (int) (end - i));
+    const intn ones = is_near & 1;
 
-  for (uint left = end - start; left > 0 && missing > 0; left--) {
-    const float3 other = load_vector (sorted + 3 * (size_t) place), apart = other - p;
-    const float square = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
-
-    /* Two of the cells around a point may share a bucket. */
-    if (square <= search->squared_radius)
-      missing -= is_same_cell (cell_of (other, search), cell);
-    place = place + 1 < end ? place + 1 : start;
+    missing -= LANES_SUM (ones);
   }
   return missing;
 }
@@ -153,7 +153,7 @@ search_cell (float3 p, int3 cell, uint rank, uint missing, const GstClvNeighborS
 kernel void
 drop_outliers (global uchar *restrict cloud, GstClvPoints points, GstClvNeighborSearch search,
     global const uint *restrict buckets, global const uint *restrict ranks,
-    global const uint *restrict sorted, uint length)
+    global const float *restrict sorted, uint length)
 {
   FOR_EACH_IN_SEGMENT (i, points.count, length)
   {
@@ -162,22 +162,28 @@ drop_outliers (global uchar *restrict cloud, GstClvPoints points, GstClvNeighbor
     if (!is_finite_vector (p))
       continue;
 
-    /* The point finds itself too. */
-    const int3 own = cell_of (p, &search);
-    uint missing = search_cell (
-        p, own, ranks[i], search.min_neighbors + 1, &search, buckets, sorted, points.count);
-    if (missing == 0)
+    /* Points that came together tend to lie together, so the search starts near the point itself,
+     * which counts too. */
+    const uint own = bucket_of (cell_of (p, &search), &search), start = buckets[own];
+    const uint middle = start + LARGER (ranks[i], LANES / 2u) - LANES / 2;
+    int missing = search.min_neighbors + 1;
+
+#define SEARCH(start, end) \
+  search_range (p, start, end, missing, search.squared_radius, sorted, points.count)
+    missing = SEARCH (middle, buckets[own + 1]);
+    missing = SEARCH (start, middle);
+    if (missing <= 0)
       continue;
 
-    const int3 low = cell_of (p - search.reach, &search),
-               high = cell_of (p + search.reach, &search);
+    const int3 low = cell_of (p - search.reach, &search);
+    const int3 high = cell_of (p + search.reach, &search);
     for (int z = low.z; z <= high.z && missing > 0; z++) {
       for (int y = low.y; y <= high.y && missing > 0; y++) {
         for (int x = low.x; x <= high.x && missing > 0; x++) {
-          const int3 cell = (int3) (x, y, z);
+          const uint bucket = bucket_of ((int3) (x, y, z), &search);
 
-          if (!is_same_cell (cell, own))
-            missing = search_cell (p, cell, 0, missing, &search, buckets, sorted, points.count);
+          if (bucket != own)
+            missing = SEARCH (buckets[bucket], buckets[bucket + 1]);
         }
       }
     }

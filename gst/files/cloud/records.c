@@ -11,15 +11,23 @@
 static inline guint64
 load_bits (const guint8 *at, guint size, gboolean is_big_endian)
 {
-  guint64 bits = 0;
+  guint16 two;
+  guint32 four;
+  guint64 eight;
 
-  if (size == sizeof (guint32))
-    memcpy (&bits, at, sizeof (guint32));
-  else if (size == sizeof (guint8))
-    memcpy (&bits, at, sizeof (guint8));
-  else
-    memcpy (&bits, at, size);
-  return is_big_endian ? GUINT64_FROM_BE (bits) >> (64 - 8 * size) : GUINT64_FROM_LE (bits);
+  switch (size) {
+    case 1:
+      return *at;
+    case sizeof two:
+      memcpy (&two, at, sizeof two);
+      return is_big_endian ? GUINT16_FROM_BE (two) : GUINT16_FROM_LE (two);
+    case sizeof four:
+      memcpy (&four, at, sizeof four);
+      return is_big_endian ? GUINT32_FROM_BE (four) : GUINT32_FROM_LE (four);
+    default:
+      memcpy (&eight, at, sizeof eight);
+      return is_big_endian ? GUINT64_FROM_BE (eight) : GUINT64_FROM_LE (eight);
+  }
 }
 
 static inline gdouble

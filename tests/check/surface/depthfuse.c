@@ -272,6 +272,23 @@ GST_START_TEST (test_new_voxel_size_sends_the_old_surface)
 }
 GST_END_TEST;
 
+/* The second frame is so near that it sees only the ball. */
+GST_START_TEST (test_map_outlasts_new_caps)
+{
+  GstHarness *harness = scan_new (&small, "voxel-size=0.03 min-frames=1");
+
+  show_often (harness, &wall, &small, 1);
+  g_object_set (clv_harness_get (harness, "cldepthfuse"), "fx", 18.0, "fy", 18.0, "cx", 8.5, "cy",
+      6.5, NULL);
+  gst_harness_set_src_caps_str (
+      harness, "video/x-raw, format=GRAY16_LE, width=18, height=14, framerate=25/1");
+  show (harness, &ball_and_wall, &tiny, facing_z (-0.3));
+
+  g_auto (Mesh) mesh = mesh_at_end (harness);
+  fail_unless (count_on_ball (&mesh) > 4 && mesh.n_vertices - count_on_ball (&mesh) > 1700);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_full_map_loses_nothing)
 {
   GstHarness *whole = scan_new (&tiny, "voxel-size=0.05");
@@ -407,6 +424,7 @@ depthfuse_suite (void)
   tcase_add_test (test_case, test_same_frames_give_the_same_bytes);
   clv_test_add_large_loop (test_case, test_times_and_gaps, 0, 2);
   clv_test_add_large (test_case, test_new_voxel_size_sends_the_old_surface);
+  clv_test_add_large (test_case, test_map_outlasts_new_caps);
   clv_test_add_large (test_case, test_full_map_loses_nothing);
   clv_test_add_large_loop (test_case, test_cloud_is_the_vertices, 0, 1 + clv_test_is_thorough ());
   clv_test_add_large (test_case, test_transform_need_not_be_rigid);

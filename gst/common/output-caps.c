@@ -29,6 +29,7 @@ note_encoder (GstElement *element, GstPad *pad, gpointer data)
 
   readers->is_still |= g_str_has_prefix (type, "image/");
   readers->is_webp |= g_str_equal (type, "image/webp");
+  readers->is_vp9 |= g_str_equal (type, "video/x-vp9");
   readers->needs_whole_chroma |=
       g_str_has_prefix (type, "video/x-h26") || g_str_equal (type, "video/mpeg");
   return GST_CLV_WALK_PRUNE;
@@ -63,6 +64,21 @@ gst_clv_output_caps_narrow (const GstClvReaders *readers, GstCaps *choices)
   return square && !gst_caps_is_empty (square) ? g_steal_pointer (&square) : g_steal_pointer (&all);
 }
 
+/* vp9enc writes the matrix into its stream only as part of a standard that it knows by name. Other
+ * video is read back as BT.601. Players treat sRGB, and what is unknown, as they do BT.709. */
+static void
+complete_as_bt709 (GstVideoColorimetry *colorimetry)
+{
+  if (colorimetry->matrix == GST_VIDEO_COLOR_MATRIX_BT709 &&
+      colorimetry->primaries <= GST_VIDEO_COLOR_PRIMARIES_BT709 &&
+      (colorimetry->transfer == GST_VIDEO_TRANSFER_UNKNOWN ||
+          colorimetry->transfer == GST_VIDEO_TRANSFER_BT709 ||
+          colorimetry->transfer == GST_VIDEO_TRANSFER_SRGB)) {
+    colorimetry->primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+    colorimetry->transfer = GST_VIDEO_TRANSFER_BT709;
+  }
+}
+
 /* @implied is the output as caps without a colorimetry would describe it. */
 static GstVideoColorimetry
 find_best_colorimetry (const GstClvLayout *in, const GstClvLayout *implied,
@@ -92,6 +108,8 @@ find_best_colorimetry (const GstClvLayout *in, const GstClvLayout *implied,
   } else if (in->kind != GST_CLV_KIND_YUV && best.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020) {
     best.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
   }
+  if (readers->is_vp9)
+    complete_as_bt709 (&best);
   return best;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   /* The encoder of a still picture, whose file keeps no colorimetry or pixel aspect ratio. */
   gboolean is_still;
   gboolean is_webp;
+  gboolean is_vp9;
   /* An MPEG encoder, whose streams cannot have a size that ends within a chroma sample. */
   gboolean needs_whole_chroma;
   /* One of our depth elements, to which samples are distances and not brightness. */

@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+#define GST_CLV_BARRIER "GstClvBarrier"
+
 /* Returns once all that @srcpad has pushed is through every queue. An application stops the
  * pipeline at an error, so call this before posting one that must not lose earlier output.
  *
@@ -16,9 +18,17 @@ gst_clv_wait_for_queues (GstPad *srcpad)
 {
   g_autoptr (GstQuery) query =
       gst_query_new_custom ((GstQueryType) (GST_QUERY_CUSTOM | GST_QUERY_TYPE_SERIALIZED),
-          gst_structure_new_empty ("GstClvBarrier"));
+          gst_structure_new_empty (GST_CLV_BARRIER));
 
   gst_pad_peer_query (srcpad, query);
+}
+
+static inline gboolean
+gst_clv_query_is_barrier (GstQuery *query)
+{
+  const GstStructure *structure = gst_query_get_structure (query);
+
+  return structure && gst_structure_has_name (structure, GST_CLV_BARRIER);
 }
 
 G_END_DECLS

@@ -16,7 +16,7 @@ static const Camera tiny = { 18, 14 }, small = { 62, 45 };
 static gdouble
 length_of (const gfloat *vector)
 {
-  return sqrt (vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
+  return sqrtf (vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2]);
 }
 
 static gdouble
@@ -130,7 +130,7 @@ GST_START_TEST (test_room_has_its_walls_and_colors)
     for (guint c = 0; c < 3; c++) {
       distance = MIN (distance, scene.half_sides[c] - fabsf (vertex[c]));
       n_near += scene.half_sides[c] - fabsf (vertex[c]) < size;
-      worst_color = MAX (worst_color, fabs (color[2 - c] - PAINT (vertex[c])));
+      worst_color = MAX (worst_color, fabsf ((gfloat) color[2 - c] - PAINT (vertex[c])));
     }
     g_assert_true (color[3] == 255 && dot (vertex, normal_of (&mesh, i)) < 0);
     /* No cube can follow a corner that runs through it. */
@@ -278,8 +278,8 @@ GST_START_TEST (test_map_outlasts_new_caps)
   GstHarness *harness = scan_new (&small, "voxel-size=0.03 min-frames=1");
 
   show_often (harness, &wall, &small, 1);
-  g_object_set (clv_harness_get (harness, "cldepthfuse"), "fx", 18.0, "fy", 18.0, "cx", 8.5, "cy",
-      6.5, NULL);
+  g_object_set (
+      clv_harness_get (harness, "cldepthfuse"), "fx", 18.0, "fy", 18.0, "cx", 8.5, "cy", 6.5, NULL);
   gst_harness_set_src_caps_str (
       harness, "video/x-raw, format=GRAY16_LE, width=18, height=14, framerate=25/1");
   show (harness, &ball_and_wall, &tiny, facing_z (-0.3));

@@ -56,6 +56,15 @@ distort (const GstClvLens *lens, Point ray)
       : distort_plumb_bob (lens, ray);
 }
 
+void
+gst_clv_lens_distort (const GstClvLens *lens, gdouble point[2])
+{
+  const Point bent = distort (lens, (Point){ point[0], point[1] });
+
+  point[0] = bent.x;
+  point[1] = bent.y;
+}
+
 static gdouble
 radius_at_step (gint step)
 {

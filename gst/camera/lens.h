@@ -21,6 +21,8 @@ typedef struct {
 } GstClvLens;
 
 void gst_clv_lens_init (GstClvLens *lens, const GstClvCamera *camera);
+/* Replaces a @point on the plane z = 1 by the one that the lens bends it to. */
+void gst_clv_lens_distort (const GstClvLens *lens, gdouble point[2]);
 /* Fills @width x @height rays, row by row, with NaN where no ray before the fold gives a pixel. */
 void gst_clv_lens_fill_rays (
     const GstClvLens *lens, gint width, gint height, gfloat *rays_x, gfloat *rays_y);

@@ -52,14 +52,14 @@ gst_clv_rig_add_camera_settings (GstClvFilterClass *klass)
           GST_CLV_UNSET_CENTRE, GST_CLV_MAX_INTRINSIC, GST_CLV_UNSET_CENTRE, FLAGS));
   ADD (depth.path,
       g_param_spec_string ("calibration", "Calibration",
-          "The depth camera's calibration file (unset = the one attached to the stream, if any)",
-          NULL, FLAGS));
+          "The camera's calibration file (unset = the one attached to the stream, if any)", NULL,
+          FLAGS));
   ADD (depth.name,
       g_param_spec_string (
           "camera", "Camera", "The camera's name, where the calibration has several", NULL, FLAGS));
   ADD (depth.rectified,
       g_param_spec_boolean ("rectified", "Rectified",
-          "The depth frames are undistorted already: use the calibration's projection matrix, if "
+          "The frames are undistorted already: use the calibration's projection matrix, if "
           "any, and no lens model",
           FALSE, FLAGS));
   ADD (model,

@@ -25,7 +25,7 @@ gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint 
   if (!gst_clv_same_aspect_ratio (whole.width, whole.height, width, height)) {
     return gst_clv_refuse (error,
         "it is for %dx%d pictures, but the frames are %dx%d, which is another shape. Give the "
-        "calibration of this camera mode or, for depth frames that are cropped, set crop-origin",
+        "calibration of this camera mode or, for frames that are cropped, set crop-origin",
         whole.width, whole.height, width, height);
   }
   gst_clv_camera_scale (camera, (gdouble) width / whole.width, (gdouble) height / whole.height);

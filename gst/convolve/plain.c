@@ -7,57 +7,7 @@
 /* Frames are filtered in bands of rows, so that the planes of floats stay small. */
 #define BAND_ROWS 128
 /* Rows of floats are padded to what the kernel sums at once: four runs of eight. */
-#define SUMS 4
 #define ROW_FLOATS (SUMS * 8)
-/* What a float sum of alpha may be off by, as a share of its largest possible value. */
-#define ALPHA_ROUNDING 2e-7
-
-/* These three are as in kernels/convolve/plain.cl, which explains them. */
-typedef enum {
-  STEP_READ_WEIGHTS,
-  STEP_READ_SAMPLES,
-  STEP_FILTER_COLUMNS,
-  STEP_FILTER_ROWS,
-  STEP_WRITE,
-} Step;
-
-typedef enum {
-  DIVIDE_BY_NOTHING,
-  DIVIDE_BY_ALPHA,
-  DIVIDE_BY_COVERAGE,
-} Division;
-
-typedef struct {
-  GstClvComponent in;
-  GstClvComponent out;
-  GstClvComponent alpha;
-  cl_int sample;
-  cl_int unused_bits;
-  cl_float max_value;
-  cl_int shift_x;
-  cl_int shift_y;
-  cl_int n_fields;
-  cl_int field;
-  cl_int field_rows;
-  cl_int top;
-  cl_int pitch;
-  cl_int radius_x;
-  cl_int radius_y;
-  cl_int first_tap;
-  cl_int border;
-  cl_float fill;
-  cl_int by_mask;
-  cl_int by_alpha;
-  cl_int by_validity;
-  cl_int division;
-  cl_int has_negative_taps;
-  cl_float gain;
-  cl_float no_alpha;
-  cl_float bias;
-  cl_float amount;
-  cl_float threshold;
-  cl_float offset;
-} Band;
 
 typedef enum {
   PLANE_MASK,
@@ -77,6 +27,7 @@ struct _GstClvPlainRunner {
   /* Those of the current call. */
   const GstClvFrame *in;
   const GstClvFrame *out;
+  Channel channel;
 };
 
 GstClvPlainRunner *
@@ -136,59 +87,14 @@ write_taps (GstClvPlainRunner *runner, const GstClvPlan *plan, GError **error)
       gst_clv_block_write (runner->taps, taps, sizeof taps, error);
 }
 
-/* Completes @band, which has the pass's own fields, for one of its channels. */
-static void
-select_channel (const GstClvPlainRunner *runner, const GstClvPass *pass, gint channel, Band *band)
-{
-  band->in = gst_clv_pass_find_channel (pass, &runner->in->layout, channel);
-  band->out = gst_clv_pass_find_channel (pass, &runner->out->layout, channel);
-  band->by_alpha = pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE ||
-      (pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL && channel != pass->alpha_channel);
-  band->division = gst_clv_pass_is_weighted_apart (pass) || band->by_validity ? DIVIDE_BY_COVERAGE
-      : band->by_alpha                                                        ? DIVIDE_BY_ALPHA
-                                                                              : DIVIDE_BY_NOTHING;
-  band->fill = band->division == DIVIDE_BY_COVERAGE ? 0 : (cl_float) pass->fill[channel];
-  band->bias = (cl_float) pass->bias[channel];
-  band->amount = pass->is_copied[channel] ? 0 : (cl_float) pass->amount;
-  band->offset = (cl_float) pass->offset[channel];
-}
-
-static Band
-describe_pass (const GstClvPlan *plan, guint index, const GstClvLayout *layout)
-{
-  const GstClvPass *pass = &plan->passes[index];
-
-  return (Band){
-    .alpha = layout->components[GST_VIDEO_COMP_A],
-    .sample = layout->sample,
-    .unused_bits = (cl_int) layout->shift,
-    .max_value = (cl_float) layout->max_value,
-    .shift_x = pass->shift_x,
-    .shift_y = pass->shift_y,
-    .n_fields = layout->n_fields,
-    .pitch = pitch_for (layout->components[pass->component].width, pass->x.radius),
-    .radius_x = pass->x.radius,
-    .radius_y = pass->y.radius,
-    .first_tap = (cl_int) index * 2 * GST_CLV_MAX_TAPS,
-    .border = plan->border,
-    .by_mask = pass->isolates,
-    .by_validity = pass->weights == GST_CLV_WEIGHTS_VALIDITY,
-    .has_negative_taps =
-        gst_clv_taps_have_negative (&pass->x) || gst_clv_taps_have_negative (&pass->y),
-    .gain = (cl_float) (gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y)),
-    .no_alpha = (cl_float) (ALPHA_ROUNDING * gst_clv_taps_absolute_sum (&pass->x) *
-        gst_clv_taps_absolute_sum (&pass->y)),
-    .threshold = (cl_float) pass->threshold,
-  };
-}
-
 /* Runs @step over @width x @height places. */
 static gboolean
-run_step (GstClvPlainRunner *runner, const Band *band, cl_int step, Plane from, Plane to,
+run_step (GstClvPlainRunner *runner, const PlainBand *band, cl_int step, Plane from, Plane to,
     cl_int width, cl_int height, GError **error)
 {
-  const GstClvArg args[] = { GST_CLV_VALUE (*band), GST_CLV_VALUE (step), GST_CLV_VALUE (width),
-    GST_CLV_VALUE (height), GST_CLV_READ (runner->in->block), GST_CLV_READ (runner->taps),
+  const GstClvArg args[] = { GST_CLV_VALUE (runner->channel), GST_CLV_VALUE (*band),
+    GST_CLV_VALUE (step), GST_CLV_VALUE (width), GST_CLV_VALUE (height),
+    GST_CLV_READ (runner->in->block), GST_CLV_READ (runner->taps),
     GST_CLV_READ (runner->planes[from]), GST_CLV_UPDATE (runner->planes[to]),
     GST_CLV_WRITE (step == STEP_WRITE ? runner->out->block : NULL) };
 
@@ -197,18 +103,32 @@ run_step (GstClvPlainRunner *runner, const Band *band, cl_int step, Plane from, 
 
 /* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
 static gboolean
-sum_up (GstClvPlainRunner *runner, const Band *band, gint rows, Plane target, GError **error)
+sum_up (GstClvPlainRunner *runner, const PlainBand *band, gint rows, Plane target, GError **error)
 {
   return run_step (runner, band, target == PLANE_SUMS ? STEP_READ_SAMPLES : STEP_READ_WEIGHTS,
-             PLANE_MASK, PLANE_PADDED, band->pitch, rows + 2 * band->radius_y, error) &&
-      run_step (runner, band, STEP_FILTER_COLUMNS, PLANE_PADDED, PLANE_COLUMNS, band->pitch / SUMS,
-          rows, error) &&
+             PLANE_MASK, PLANE_PADDED, runner->channel.pitch, rows + 2 * band->radius_y, error) &&
+      run_step (runner, band, STEP_FILTER_COLUMNS, PLANE_PADDED, PLANE_COLUMNS,
+          runner->channel.pitch / SUMS, rows, error) &&
       run_step (runner, band, STEP_FILTER_ROWS, PLANE_COLUMNS, target,
-          pitch_for (band->in.width, 0) / SUMS, rows, error);
+          pitch_for (runner->channel.in.width, 0) / SUMS, rows, error);
+}
+
+static void
+select_channel (GstClvPlainRunner *runner, const GstClvPass *pass, gint channel, PlainBand *band)
+{
+  const GstClvLayout *layout = &runner->in->layout;
+
+  runner->channel = gst_clv_pass_describe_channel (pass, layout, &runner->out->layout, channel,
+      pitch_for (layout->components[pass->component].width, pass->x.radius));
+  band->division = gst_clv_pass_is_weighted_apart (pass) || runner->channel.by_validity
+      ? DIVIDE_BY_COVERAGE
+      : runner->channel.by_alpha ? DIVIDE_BY_ALPHA
+                                 : DIVIDE_BY_NOTHING;
+  band->fill = band->division == DIVIDE_BY_COVERAGE ? 0 : (cl_float) pass->fill[channel];
 }
 
 static gboolean
-filter_field (GstClvPlainRunner *runner, const GstClvPass *pass, Band band, GError **error)
+filter_field (GstClvPlainRunner *runner, const GstClvPass *pass, PlainBand band, GError **error)
 {
   for (band.top = 0; band.top < band.field_rows; band.top += BAND_ROWS) {
     const gint rows = MIN (BAND_ROWS, band.field_rows - band.top);
@@ -216,14 +136,14 @@ filter_field (GstClvPlainRunner *runner, const GstClvPass *pass, Band band, GErr
 
     for (gint channel = 0; channel < pass->channels; channel++) {
       select_channel (runner, pass, channel, &band);
-      if (band.division != DIVIDE_BY_NOTHING && totals_are_by_alpha != band.by_alpha) {
+      if (band.division != DIVIDE_BY_NOTHING && totals_are_by_alpha != runner->channel.by_alpha) {
         if (!sum_up (runner, &band, rows, PLANE_TOTALS, error))
           return FALSE;
-        totals_are_by_alpha = band.by_alpha;
+        totals_are_by_alpha = runner->channel.by_alpha;
       }
       if (!sum_up (runner, &band, rows, PLANE_SUMS, error) ||
-          !run_step (
-              runner, &band, STEP_WRITE, PLANE_SUMS, PLANE_TOTALS, band.in.width, rows, error))
+          !run_step (runner, &band, STEP_WRITE, PLANE_SUMS, PLANE_TOTALS, runner->channel.in.width,
+              rows, error))
         return FALSE;
     }
   }
@@ -239,7 +159,12 @@ run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GstClv
   const GstClvComponent *plane = &layout->components[pass->component];
   const gint mask_pitch = GST_ROUND_UP_8 (plane->width);
   GstClvBlock **floats = &runner->planes[PLANE_MASK];
-  Band band = describe_pass (plan, index, layout);
+  PlainBand band = { .radius_x = pass->x.radius,
+    .radius_y = pass->y.radius,
+    .taps_x = (cl_int) index * 2 * GST_CLV_MAX_TAPS,
+    .taps_y = ((cl_int) index * 2 + 1) * GST_CLV_MAX_TAPS,
+    .border = plan->border,
+    .no_alpha = (cl_float) gst_clv_pass_find_no_alpha (pass) };
 
   if (pass->isolates &&
       (!gst_clv_block_reserve (floats, runner->engine,
@@ -265,13 +190,10 @@ gboolean
 gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan, const GstClvFrame *in,
     const GstClvFrame *out, GstClvMask *mask, GError **error)
 {
-  static const gchar *const options =
-      "-DSUMS=" G_STRINGIFY (SUMS) " -DMAX_RADIUS=" G_STRINGIFY (GST_CLV_MAX_RADIUS);
-
   runner->in = in;
   runner->out = out;
   if (!gst_clv_kernel_ensure_plain (
-          &runner->kernel, runner->engine, plain_cl, options, "convolve_plainly", error) ||
+          &runner->kernel, runner->engine, plain_cl, NULL, "convolve_plainly", error) ||
       !reserve_planes (runner, &in->layout, error) || !write_taps (runner, plan, error))
     return FALSE;
 

@@ -10,6 +10,8 @@
 #define MAX_GAIN 1e12
 /* The standard deviation of a box of radius 1. */
 #define THREE_TAP_SIGMA sqrt (2.0 / 3)
+/* What a float sum of alpha may be off by, as a share of its largest possible value. */
+#define ALPHA_ROUNDING 2e-7
 #define ALPHA GST_VIDEO_COMP_A
 
 static gboolean
@@ -291,12 +293,48 @@ gst_clv_plan_make (GstClvPlan *plan, const GstClvConvolveSettings *settings,
   return TRUE;
 }
 
-GstClvComponent
-gst_clv_pass_find_channel (const GstClvPass *pass, const GstClvLayout *layout, gint channel)
+static GstClvComponent
+find_channel (const GstClvPass *pass, const GstClvLayout *layout, gint channel)
 {
   GstClvComponent samples = layout->components[pass->component];
 
   samples.offset += (gsize) channel * samples.step / pass->channels - pass->lead +
       (pass->word_half > 0 ? layout->sample_size : 0);
   return samples;
+}
+
+Channel
+gst_clv_pass_describe_channel (const GstClvPass *pass, const GstClvLayout *in,
+    const GstClvLayout *out, gint channel, gint pitch)
+{
+  return (Channel){
+    .in = find_channel (pass, in, channel),
+    .out = find_channel (pass, out, channel),
+    .alpha = in->components[GST_VIDEO_COMP_A],
+    .pitch = pitch,
+    .shift_x = pass->shift_x,
+    .shift_y = pass->shift_y,
+    .n_fields = in->n_fields,
+    .sample = in->sample,
+    .unused_bits = (cl_int) in->shift,
+    .max_value = (cl_float) in->max_value,
+    .by_mask = pass->isolates,
+    .by_alpha = pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE ||
+        (pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL && channel != pass->alpha_channel),
+    .by_validity = pass->weights == GST_CLV_WEIGHTS_VALIDITY,
+    .has_negative_taps =
+        gst_clv_taps_have_negative (&pass->x) || gst_clv_taps_have_negative (&pass->y),
+    .gain = (cl_float) (gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y)),
+    .bias = (cl_float) pass->bias[channel],
+    .amount = pass->is_copied[channel] ? 0 : (cl_float) pass->amount,
+    .threshold = (cl_float) pass->threshold,
+    .offset = (cl_float) pass->offset[channel],
+  };
+}
+
+gdouble
+gst_clv_pass_find_no_alpha (const GstClvPass *pass)
+{
+  return ALPHA_ROUNDING * gst_clv_taps_absolute_sum (&pass->x) *
+      gst_clv_taps_absolute_sum (&pass->y);
 }

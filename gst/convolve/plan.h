@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/mask/mask-settings.h"
+#include "kernels/convolve/channel-args.h"
 #include "taps.h"
 
 G_BEGIN_DECLS
@@ -94,9 +95,12 @@ gst_clv_pass_is_weighted_apart (const GstClvPass *pass)
   return pass->isolates || (pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE && pass->shift_x > 0);
 }
 
-/* Where the samples of one @channel of @pass lie in a frame of @layout. */
-GstClvComponent gst_clv_pass_find_channel (
-    const GstClvPass *pass, const GstClvLayout *layout, gint channel);
+/* One @channel of @pass, for a kernel whose planes of floats have @pitch. */
+Channel gst_clv_pass_describe_channel (const GstClvPass *pass, const GstClvLayout *in,
+    const GstClvLayout *out, gint channel, gint pitch);
+
+/* A filtered alpha up to this share of full alpha is rounding error. */
+gdouble gst_clv_pass_find_no_alpha (const GstClvPass *pass);
 
 /* GBRA with negative taps weighted by alpha: each colour twice, and alpha. */
 #define GST_CLV_MAX_PASSES 7

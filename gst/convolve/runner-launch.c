@@ -32,17 +32,17 @@ part_of (const GstClvRunner *runner, const GstClvLayout *layout, guint component
 }
 
 static gboolean
-launch_bands (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    GError **error)
+launch_bands (
+    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error)
 {
   const gint margin = 2 * args->decimated_radius + 2;
-  const gint batch_rows = GST_CLV_INTERPOLATED_LINES * args->decimation;
+  const gint batch_rows = INTERPOLATED_LINES * args->decimation;
 
-  for (GstClvBand band = { 0 }; band.first_row < args->in.height;
+  for (Band band = { 0 }; band.first_row < args->in.height;
        band.first_row += band.batches * batch_rows) {
-    band.batches = MIN ((runner->decimated_lines - margin) / GST_CLV_INTERPOLATED_LINES,
+    band.batches = MIN ((runner->decimated_lines - margin) / INTERPOLATED_LINES,
         (gint) gst_clv_divide_up (args->in.height - band.first_row, batch_rows));
-    band.lines = band.batches * GST_CLV_INTERPOLATED_LINES + margin;
+    band.lines = band.batches * INTERPOLATED_LINES + margin;
     if (!runner->shape->launch_decimated (runner, in, out, args, band, error))
       return FALSE;
   }
@@ -50,8 +50,7 @@ launch_bands (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Gst
 }
 
 static gboolean
-launch_field (
-    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GstClvPassArgs args, GError **error)
+launch_field (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass args, GError **error)
 {
   if (args.decimation) {
     args.mark = runner->scratch->mark = runner->scratch->mark % G_MAXUINT + 1;
@@ -68,11 +67,11 @@ launch_field (
  * that it reaches are filtered with it, and then all the others without it. */
 static gboolean
 launch_with_spare_row (
-    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GstClvPassArgs args, GError **error)
+    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass args, GError **error)
 {
   const gint unreached =
       args.border == GST_CLV_BORDER_WRAP ? 0 : MAX (args.in.height - 1 - args.radius_y, 0);
-  GstClvPassArgs tail = args;
+  Pass tail = args;
 
   drop_top_rows (&tail.in, unreached);
   drop_top_rows (&tail.out, unreached);
@@ -87,7 +86,7 @@ filter_window (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *o
 {
   /* Only a window at the bottom can end elsewhere than at a multiple of four. */
   const gboolean has_spare_row = runner->shift_y > 0 && (window->y + window->h) % 4 == 2;
-  GstClvPassArgs args = runner->args;
+  Pass args = runner->args;
 
   for (gint field = 0; field < in->layout.n_fields; field++) {
     args.in = part_of (runner, &in->layout, runner->component, window, field);

@@ -8,8 +8,6 @@
 
 /* Smaller boxes are faster as ordinary taps. */
 #define MIN_BOX_RADIUS 17
-/* What a float sum of alpha may be off by, as a share of its largest possible value. */
-#define ALPHA_ROUNDING 2e-7
 
 /* Decimation may move a result by so many levels. With rounding, that stays under one. */
 #define DECIMATION_ERROR 0.45
@@ -85,7 +83,7 @@ pitch_for (const GstClvRunner *runner, gint width, gint radius)
 }
 
 static void
-describe_channels (GstClvPassArgs *args, const GstClvPass *pass)
+describe_channels (Pass *args, const GstClvPass *pass)
 {
   for (gint lane = 0; lane < 4; lane++) {
     /* Three channels do not repeat in four lanes, but they are always treated alike. */
@@ -115,7 +113,7 @@ describe_pass (
   runner->lanes_are_bytes = layout->sample == GST_CLV_SAMPLE_U8 && pass->word_half < 0 &&
       pass->weights == GST_CLV_WEIGHTS_NONE;
   runner->is_box = pass->y.is_box;
-  runner->args = (GstClvPassArgs){
+  runner->args = (Pass){
     .in = *plane,
     .radius_x = pass->x.radius,
     .radius_y = pass->y.radius,
@@ -131,8 +129,7 @@ describe_pass (
     .threshold = (cl_float) pass->threshold,
     .gain_y = (cl_float) gst_clv_taps_sum (&pass->y),
     .gain = (cl_float) (gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y)),
-    .no_alpha = (cl_float) (ALPHA_ROUNDING * layout->max_value *
-        gst_clv_taps_absolute_sum (&pass->x) * gst_clv_taps_absolute_sum (&pass->y)),
+    .no_alpha = (cl_float) (layout->max_value * gst_clv_pass_find_no_alpha (pass)),
     .halo = halo_for (runner, pass->x.radius),
     .pitch = pitch_for (runner, plane->width, pass->x.radius),
   };
@@ -155,7 +152,7 @@ static void
 choose_decimation (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *layout)
 {
   const gdouble alpha = pass->weights == GST_CLV_WEIGHTS_NONE ? 1 : DECIMATED_ALPHA;
-  GstClvPassArgs *args = &runner->args;
+  Pass *args = &runner->args;
   GstClvDecimation decimation;
 
   if (!runner->can_decimate || !pass->y.is_gaussian || pass->y.radius < MIN_DECIMATED_RADIUS ||
@@ -193,7 +190,7 @@ write_taps (
 static gint
 count_decimated_lines (const GstClvRunner *runner, gsize pitch)
 {
-  const gsize all = runner->args.in.height / 2 + GST_CLV_INTERPOLATED_LINES + MAX_MARGIN_LINES;
+  const gsize all = runner->args.in.height / 2 + INTERPOLATED_LINES + MAX_MARGIN_LINES;
   const gsize fitting = MAX (DECIMATED_BYTES / sizeof (cl_float) / pitch, 2UL * MAX_MARGIN_LINES);
 
   return runner->can_decimate ? (gint) MIN (all, fitting) : 0;
@@ -209,7 +206,7 @@ reserve_scratch (GstClvRunner *runner, GError **error)
   const guint64 line_size = pitch * sizeof (cl_float);
   const gsize n_blocks =
       runner->is_box ? gst_clv_count_box_blocks (plane->height, GST_CLV_MAX_RADIUS) : 0;
-  const gsize n_marks = gst_clv_divide_up (plane->height, GST_CLV_MARKED_ROWS);
+  const gsize n_marks = gst_clv_divide_up (plane->height, MARKED_ROWS);
 
   runner->decimated_lines = count_decimated_lines (runner, pitch);
   return gst_clv_block_reserve (&scratch->lines, runner->engine,
@@ -236,12 +233,12 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
 
   const GstClvSizes sizes = runner->sizes;
   g_string_append_printf (options,
-      " -DWIDTH=%d -DROWS=%d -DRUN=%d -DBOX_ROWS=%d -DSAMPLE=%d -DSHIFT=%u "
+      " -DWIDTH=%d -DROWS=%d -DRUN=%d -DSAMPLE=%d -DSHIFT=%u "
       "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_HALF=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
-      "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d -DMARKED_ROWS=%d -DINTERPOLATED_LINES=%d",
-      sizes.width, sizes.rows, sizes.run, GST_CLV_BOX_ROWS, layout->sample, layout->shift,
-      layout->max_value, pass->channels, pass->word_half, pass->weights, pass->alpha_channel,
-      rows_are_aligned, GST_CLV_MAX_RADIUS, GST_CLV_MARKED_ROWS, GST_CLV_INTERPOLATED_LINES);
+      "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d",
+      sizes.width, sizes.rows, sizes.run, layout->sample, layout->shift, layout->max_value,
+      pass->channels, pass->word_half, pass->weights, pass->alpha_channel, rows_are_aligned,
+      GST_CLV_MAX_RADIUS);
   if (runner->can_decimate)
     g_string_append_printf (options, " -DMAX_DECIMATION=%d", GST_CLV_MAX_DECIMATION);
   return g_string_free (options, FALSE);

@@ -25,7 +25,7 @@ typedef struct {
   GstClvBlock *lines;
   GstClvBlock *sums;   /* A large box's sums of rows, or a wide Gaussian's decimated lines. */
   GstClvBlock *claims; /* Two counters by which a CPU's cores share out rows. */
-  /* For each GST_CLV_MARKED_ROWS rows, the last @mark under which they were too faint to be
+  /* For each MARKED_ROWS rows, the last @mark under which they were too faint to be
    * decimated. A new mark for each picture saves clearing them. */
   GstClvBlock *marks;
   guint mark;

@@ -7,19 +7,13 @@
 #include "convolve-cpu.cl.h"
 #include "shape.h"
 
-#define TASK_ROWS GST_CLV_MARKED_ROWS
-G_STATIC_ASSERT (TASK_ROWS % GST_CLV_BOX_ROWS == 0);
 /* Eight registers of sums keep two multiply-add units busy, and leave room for the operands. */
 #define REGISTERS 8
 #define MAX_WIDTH 16
-/* A tile is as wide as a cache line of bytes. */
-#define TILE_VECTORS 4
-#define TILE_LANES (TILE_VECTORS * MAX_WIDTH * (2 * GST_CLV_MAX_RADIUS + TASK_ROWS))
 
 #define FIXED_ONE 65536
 /* In levels. Up to FIXED_RADIUS, fixed point's errors cannot add up to this. */
 #define FIXED_ERROR 0.4
-#define FIXED_RADIUS 32
 /* Beyond this, weighting in fixed point would serve only pixels that are mostly opaque. */
 #define WEIGHTED_RADIUS 16
 
@@ -31,9 +25,7 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
                                                              : 4;
   const gint width = MIN (2 * register_width, MAX_WIDTH), reach = REGISTERS * register_width;
 
-  g_string_append_printf (options,
-      "-DREGISTER_WIDTH=%d -DTASK_ROWS=%d -DTILE_VECTORS=%d -DTILE_LANES=%d -DFIXED_RADIUS=%d",
-      register_width, TASK_ROWS, TILE_VECTORS, TILE_LANES, FIXED_RADIUS);
+  g_string_append_printf (options, "-DREGISTER_WIDTH=%d", register_width);
   return (GstClvSizes){
     .width = width, .rows = reach / width, .run = reach / width, .most_items = 1, .reach = reach
   };
@@ -114,17 +106,9 @@ count_lines (const GstClvRunner *runner, gsize pitch)
       (gst_clv_divide_up (TILE_LANES, pitch) + TASK_ROWS + 2);
 }
 
-/* The kernel's Job. */
-typedef enum {
-  JOB_FILTER,
-  JOB_SUM_BLOCKS,
-  JOB_DECIMATE,
-  JOB_INTERPOLATE,
-} Job;
-
 static gboolean
-launch_job (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    cl_int job, GstClvBand band, GError **error)
+launch_job (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, cl_int job,
+    Band band, GError **error)
 {
   GstClvScratch *scratch = runner->scratch;
   const gsize groups = job == JOB_SUM_BLOCKS
@@ -141,18 +125,17 @@ launch_job (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstCl
 }
 
 static gboolean
-launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    GError **error)
+launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error)
 {
-  const GstClvBand none = { 0 };
+  const Band none = { 0 };
 
   return (!args->is_box_y || launch_job (runner, in, out, args, JOB_SUM_BLOCKS, none, error)) &&
       launch_job (runner, in, out, args, JOB_FILTER, none, error);
 }
 
 static gboolean
-launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
-    const GstClvPassArgs *args, GstClvBand band, GError **error)
+launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
+    Band band, GError **error)
 {
   return launch_job (runner, in, out, args, JOB_DECIMATE, band, error) &&
       launch_job (runner, in, out, args, JOB_INTERPOLATE, band, error);
@@ -161,7 +144,7 @@ launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
 static gboolean
 warm_up (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error)
 {
-  const GstClvPassArgs no_pixels = { .radius_y = 1 };
+  const Pass no_pixels = { .radius_y = 1 };
 
   return launch (runner, in, out, &no_pixels, error);
 }

@@ -10,9 +10,6 @@
 #define WIDTH 4
 #define ROWS 8
 #define MAX_ITEMS 256
-#define MAX_TILE_RADIUS 32
-/* Integer taps take a register each, so more would leave room for fewer work-items. */
-#define MAX_INTEGER_RADIUS 16
 #define INTEGER_ONE 65536
 #define BOX_RUN 16
 /* About how many rows a work-item decimates. More would leave a GPU too few work-items, and fewer
@@ -24,12 +21,6 @@
 #define MIN_UNROLLED_PIXELS 65536
 /* In a smaller plane, the tile's one launch is quicker than decimation's three. */
 #define MIN_DECIMATED_LANES 4000000
-
-typedef struct {
-  cl_float x[2 * MAX_TILE_RADIUS + 1];
-  cl_float y[2 * MAX_TILE_RADIUS + 1];
-  cl_uint pairs[2 * MAX_INTEGER_RADIUS + 2];
-} GstClvTileTaps;
 
 static gsize
 local_bytes (gsize items)
@@ -50,9 +41,7 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
   while (items > ROWS && local_bytes (items) > info->local_memory)
     items /= 2;
 
-  g_string_append_printf (options,
-      "-DMAX_TILE_RADIUS=%d -DMAX_INTEGER_RADIUS=%d -DBOX_RUN=%d -DCOMB_PIXELS=%d", MAX_TILE_RADIUS,
-      MAX_INTEGER_RADIUS, BOX_RUN, comb_pixels);
+  g_string_append_printf (options, "-DBOX_RUN=%d -DCOMB_PIXELS=%d", BOX_RUN, comb_pixels);
   return (GstClvSizes){ .width = WIDTH,
     .rows = ROWS,
     .run = 1,
@@ -63,15 +52,15 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
 static gsize
 count_lines (const GstClvRunner *runner, gsize pitch)
 {
-  const gsize batches = MIN (gst_clv_divide_up (runner->args.in.height, GST_CLV_BOX_ROWS),
-      gst_clv_divide_up (BAND_BYTES, GST_CLV_BOX_ROWS * pitch * sizeof (cl_float)));
+  const gsize batches = MIN (gst_clv_divide_up (runner->args.in.height, BOX_ROWS),
+      gst_clv_divide_up (BAND_BYTES, BOX_ROWS * pitch * sizeof (cl_float)));
 
-  return MAX (batches * GST_CLV_BOX_ROWS, (gsize) runner->decimated_lines);
+  return MAX (batches * BOX_ROWS, (gsize) runner->decimated_lines);
 }
 
 /* A tile must make at least half as many lanes as it loads. */
 static gboolean
-fits_tile (const GstClvRunner *runner, const GstClvPassArgs *args)
+fits_tile (const GstClvRunner *runner, const Pass *args)
 {
   return MAX (args->radius_x, args->radius_y) <= MAX_TILE_RADIUS &&
       2 * args->halo <= (runner->items / 2 / ROWS) * ROWS * WIDTH;
@@ -105,7 +94,7 @@ reads_denormals (const GstClvRunner *runner)
 static gboolean
 has_integer_taps (const GstClvRunner *runner)
 {
-  const GstClvPassArgs *args = &runner->args;
+  const Pass *args = &runner->args;
 
   return reads_denormals (runner) && runner->engine->info->has_dp2a && runner->is_gaussian_blur &&
       args->radius_y <= MAX_INTEGER_RADIUS &&
@@ -131,7 +120,7 @@ round_column_taps (GstClvRunner *runner, const GstClvPass *pass)
 static gchar *
 unroll (const GstClvRunner *runner)
 {
-  const GstClvPassArgs *args = &runner->args;
+  const Pass *args = &runner->args;
 
   if (!fits_tile (runner, args) || args->in.width * args->in.height < MIN_UNROLLED_PIXELS)
     return NULL;
@@ -144,13 +133,13 @@ unroll (const GstClvRunner *runner)
 
 /* The factors undo the denormals' 2^-149 between them, and leave room for the largest taps. With
  * integer taps, the kernel's SUMS_SCALE is a third factor. */
-static GstClvTileTaps
-make_tile_taps (const GstClvRunner *runner, const GstClvPassArgs *args)
+static TileTaps
+make_tile_taps (const GstClvRunner *runner, const Pass *args)
 {
   const cl_float *table = &g_array_index (runner->table, cl_float, 0);
   const gboolean are_integers = has_integer_taps (runner);
   cl_float factor_x = 1, factor_y = 1;
-  GstClvTileTaps taps = { 0 };
+  TileTaps taps = { 0 };
 
   if (reads_denormals (runner)) {
     factor_x = are_integers ? 0x1p126F : 0x1p63F;
@@ -177,20 +166,20 @@ make_grid (const GstClvRunner *runner, gint lanes, gint group_lanes, gsize rows)
 }
 
 static GstClvGrid
-make_line_grid (const GstClvRunner *runner, const GstClvPassArgs *args, gsize rows)
+make_line_grid (const GstClvRunner *runner, const Pass *args, gsize rows)
 {
   return make_grid (runner, args->in.width * runner->pixel_lanes, runner->items * WIDTH, rows);
 }
 
 static gboolean
 launch_tiles (GstClvRunner *runner, GstClvKernel *kernel, GstClvBlock *in, GstClvBlock *out,
-    const GstClvPassArgs *args, GError **error)
+    const Pass *args, GError **error)
 {
   const gint run = ROWS * WIDTH;
   const GstClvGrid grid = make_grid (runner, args->in.width * runner->pixel_lanes,
       (runner->items * WIDTH - 2 * args->halo) / run * run,
       gst_clv_divide_up (args->in.height, ROWS));
-  const GstClvTileTaps taps = make_tile_taps (runner, args);
+  const TileTaps taps = make_tile_taps (runner, args);
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
     GST_CLV_VALUE (*args), GST_CLV_VALUE (taps), GST_CLV_READ (runner->scratch->marks) };
 
@@ -198,7 +187,7 @@ launch_tiles (GstClvRunner *runner, GstClvKernel *kernel, GstClvBlock *in, GstCl
 }
 
 static gboolean
-sum_blocks (GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, GError **error)
+sum_blocks (GstClvRunner *runner, GstClvBlock *in, const Pass *args, GError **error)
 {
   const GstClvGrid grid =
       make_line_grid (runner, args, gst_clv_count_box_blocks (args->in.height, args->radius_y));
@@ -210,7 +199,7 @@ sum_blocks (GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, G
 }
 
 static gboolean
-extend_lines (GstClvRunner *runner, const GstClvPassArgs *args, gint rows, GError **error)
+extend_lines (GstClvRunner *runner, const Pass *args, gint rows, GError **error)
 {
   const GstClvGrid grid = make_grid (runner, 2 * args->radius_x, runner->items, rows);
   const GstClvArg list[] = { GST_CLV_VALUE (*args), GST_CLV_UPDATE (runner->scratch->lines) };
@@ -220,13 +209,13 @@ extend_lines (GstClvRunner *runner, const GstClvPassArgs *args, gint rows, GErro
 }
 
 static gboolean
-make_lines (GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, cl_int first_row,
-    gint rows, GError **error)
+make_lines (GstClvRunner *runner, GstClvBlock *in, const Pass *args, cl_int first_row, gint rows,
+    GError **error)
 {
   const GstClvScratch *scratch = runner->scratch;
   const GstClvStep step = args->is_box_y ? GST_CLV_STEP_MAKE_BOX_LINES : GST_CLV_STEP_MAKE_LINES;
-  const GstClvGrid grid = make_line_grid (
-      runner, args, gst_clv_divide_up (rows, args->is_box_y ? GST_CLV_BOX_ROWS : ROWS));
+  const GstClvGrid grid =
+      make_line_grid (runner, args, gst_clv_divide_up (rows, args->is_box_y ? BOX_ROWS : ROWS));
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_READ (runner->taps), GST_CLV_VALUE (*args),
     GST_CLV_VALUE (first_row), GST_CLV_READ (args->is_box_y ? scratch->sums : scratch->marks),
     GST_CLV_WRITE (scratch->lines) };
@@ -236,7 +225,7 @@ make_lines (GstClvRunner *runner, GstClvBlock *in, const GstClvPassArgs *args, c
 
 /* With decimation, @out gets lines of floats. */
 static gboolean
-finish_lines (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
+finish_lines (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
     cl_int first_row, gint rows, GError **error)
 {
   const GstClvScratch *scratch = runner->scratch;
@@ -258,7 +247,7 @@ finish_lines (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Gst
 }
 
 static gboolean
-launch_band (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
+launch_band (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
     cl_int first_row, gint band_rows, GError **error)
 {
   const gint rows = MIN (band_rows, args->in.height - first_row);
@@ -269,8 +258,8 @@ launch_band (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstC
 }
 
 static gboolean
-launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
-    const GstClvPassArgs *args, GstClvBand band, GError **error)
+launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
+    Band band, GError **error)
 {
   const GstClvScratch *scratch = runner->scratch;
   const cl_int item_lines = CLAMP (DECIMATED_ITEM_ROWS / args->decimation, 2, ROWS);
@@ -292,15 +281,14 @@ launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
 }
 
 static gboolean
-launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPassArgs *args,
-    GError **error)
+launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error)
 {
   if (fits_tile (runner, args))
     return launch_tiles (runner, gst_clv_runner_get_fused (runner), in, out, args, error);
 
   const gsize lines =
       gst_clv_block_get_size (runner->scratch->lines) / sizeof (cl_float) / args->pitch;
-  const gint band_rows = (gint) (lines - lines % GST_CLV_BOX_ROWS);
+  const gint band_rows = (gint) (lines - lines % BOX_ROWS);
 
   if (args->is_box_y && !sum_blocks (runner, in, args, error))
     return FALSE;
@@ -314,16 +302,15 @@ launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const GstClvPas
 static gboolean
 warm_up (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error)
 {
-  const GstClvPassArgs no_pixels = { .in.height = 1 },
-                       no_box = { .in.height = 1, .is_box_x = TRUE, .is_box_y = TRUE },
-                       no_lines = { .in.height = 1, .decimation = 2 };
+  const Pass no_pixels = { .in.height = 1 },
+             no_box = { .in.height = 1, .is_box_x = TRUE, .is_box_y = TRUE },
+             no_lines = { .in.height = 1, .decimation = 2 };
 
   return launch_tiles (runner, runner->kernels[GST_CLV_STEP_FUSED], in, out, &no_pixels, error) &&
       launch_band (runner, in, out, &no_pixels, 0, 1, error) &&
       sum_blocks (runner, in, &no_box, error) &&
       launch_band (runner, in, out, &no_box, 0, 1, error) &&
-      (!runner->can_decimate ||
-          launch_decimated (runner, in, out, &no_lines, (GstClvBand){ 0 }, error));
+      (!runner->can_decimate || launch_decimated (runner, in, out, &no_lines, (Band){ 0 }, error));
 }
 
 const GstClvConvolveShape gst_clv_convolve_gpu_shape = {

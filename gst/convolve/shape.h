@@ -5,60 +5,16 @@
 #pragma once
 
 #include "decimation.h"
+#include "kernels/convolve/convolve-args.h"
 #include "runner.h"
 
 G_BEGIN_DECLS
 
-/* Rows that a large box sums at once. */
-#define GST_CLV_BOX_ROWS 16
-/* Decimated lines whose rows are interpolated at once. That takes one more line on each side. */
-#define GST_CLV_INTERPOLATED_LINES 6
-G_STATIC_ASSERT (2 * GST_CLV_MIN_DECIMATED_RADIUS + 1 >= GST_CLV_INTERPOLATED_LINES + 2);
-/* Rows that are left to the direct sums together, where their alpha is too faint. */
-#define GST_CLV_MARKED_ROWS 32
+/* The name under which convolve-args.h and the kernels know this limit. */
+#define MAX_RADIUS GST_CLV_MAX_RADIUS
 
-/* The Pass of kernels/convolve/convolve-lanes.cl. */
-typedef struct {
-  /* For each lane of four. */
-  cl_float4 fill;
-  cl_float4 bias;
-  cl_float4 offset;
-  cl_int4 is_copied;
-  GstClvComponent in;
-  GstClvComponent out;
-  GstClvComponent alpha;
-  cl_int radius_x;
-  cl_int radius_y;
-  cl_int taps_x; /* Where each axis starts in the table of taps. */
-  cl_int taps_y;
-  cl_int fixed_taps; /* And where the fixed-point ones do; 0 if there are none. */
-  cl_int is_box_x;
-  cl_int is_box_y;
-  cl_int border;
-  cl_int only_filters; /* No amount, bias, offset or copied channel follows the sums. */
-  cl_int has_negative_taps;
-  cl_int is_symmetric; /* On both axes. */
-  cl_float amount;
-  cl_float threshold;
-  cl_float gain_y;
-  cl_float gain;
-  cl_float no_alpha; /* A filtered alpha up to this is rounding error. */
-  cl_int halo;
-  cl_int pitch;
-  cl_int decimation; /* The factor; 0 for direct sums. */
-  cl_int decimated_radius;
-  cl_int decimated_taps;
-  cl_float least_alpha; /* Rows with a filtered alpha below this are marked for direct sums. */
-  cl_uint mark;         /* If not 0, direct sums take only the rows that have it. */
-} GstClvPassArgs;
-
-/* The Band of kernels/convolve/convolve-decimation.cl: rows whose decimated lines fit the scratch
- * space. */
-typedef struct {
-  cl_int first_row;
-  cl_int batches; /* Of GST_CLV_INTERPOLATED_LINES. */
-  cl_int lines;   /* Those, and all that their taps reach. */
-} GstClvBand;
+G_STATIC_ASSERT (2 * GST_CLV_MIN_DECIMATED_RADIUS + 1 >= INTERPOLATED_LINES + 2);
+G_STATIC_ASSERT (TASK_ROWS % BOX_ROWS == 0);
 
 typedef struct {
   gint width;      /* Lanes in a vector. */
@@ -97,11 +53,11 @@ typedef struct {
    * Optional. */
   gchar *(*unroll) (const GstClvRunner *runner);
   /* Enqueues the direct sums of one field. */
-  gboolean (*launch) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
-      const GstClvPassArgs *args, GError **error);
+  gboolean (*launch) (
+      GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error);
   /* Enqueues one band of a field, where args->decimation is set. */
   gboolean (*launch_decimated) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
-      const GstClvPassArgs *args, GstClvBand band, GError **error);
+      const Pass *args, Band band, GError **error);
   /* Launches every kernel once, on no pixels: some drivers compile at the first launch. */
   gboolean (*warm_up) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error);
 } GstClvConvolveShape;
@@ -132,7 +88,7 @@ struct _GstClvRunner {
   gint pixel_lanes;
   gboolean lanes_are_bytes;
   /* Of the whole plane, as the caps lay it out. */
-  GstClvPassArgs args;
+  Pass args;
 
   /* The fused kernel, unrolled for the radii that its options give. */
   GstClvKernelRequest *unrolled;
@@ -143,7 +99,7 @@ struct _GstClvRunner {
 
 /* Whether any row may be left to the direct sums. */
 static inline gboolean
-gst_clv_pass_sums_directly (const GstClvPassArgs *args)
+gst_clv_pass_sums_directly (const Pass *args)
 {
   return !args->decimation || args->least_alpha > 0;
 }
@@ -155,11 +111,11 @@ void gst_clv_runner_update_unrolled (GstClvRunner *runner);
 /* The fused kernel to use for this frame. */
 GstClvKernel *gst_clv_runner_get_fused (const GstClvRunner *runner);
 
-/* How many sums of GST_CLV_BOX_ROWS rows a large box needs. */
+/* How many sums of BOX_ROWS rows a large box needs. */
 static inline gsize
 gst_clv_count_box_blocks (gint height, gint radius)
 {
-  return gst_clv_divide_up (height + 2 * radius, GST_CLV_BOX_ROWS);
+  return gst_clv_divide_up (height + 2 * radius, BOX_ROWS);
 }
 
 G_END_DECLS

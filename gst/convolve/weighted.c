@@ -7,28 +7,6 @@
 /* Rows of floats are padded to a cache line, which holds any kernel's run. */
 #define ROW_FLOATS 16
 
-/* The Channel of kernels/convolve/convolve-weighted.cl. */
-typedef struct {
-  GstClvComponent in;
-  GstClvComponent out;
-  GstClvComponent alpha;
-  cl_int pitch;
-  cl_int shift_x;
-  cl_int shift_y;
-  cl_int n_fields;
-  cl_int unused_bits;
-  cl_float max_value;
-  cl_int by_mask;
-  cl_int by_alpha;
-  cl_int by_validity;
-  cl_int has_negative_taps;
-  cl_float gain;
-  cl_float bias;
-  cl_float amount;
-  cl_float threshold;
-  cl_float offset;
-} ChannelArgs;
-
 struct _GstClvWeightedRunner {
   GstClvEngine *engine;
   GstClvScratch *scratch;
@@ -108,37 +86,9 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
           &runner->request, runner->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
 
-static ChannelArgs
-describe_channel (
-    const GstClvPass *pass, const GstClvLayout *in, const GstClvLayout *out, gint channel)
-{
-  return (ChannelArgs){
-    .in = gst_clv_pass_find_channel (pass, in, channel),
-    .out = gst_clv_pass_find_channel (pass, out, channel),
-    .alpha = in->components[GST_VIDEO_COMP_A],
-    .pitch = pitch_of (&in->components[pass->component]),
-    .shift_x = pass->shift_x,
-    .shift_y = pass->shift_y,
-    .n_fields = in->n_fields,
-    .unused_bits = (cl_int) in->shift,
-    .max_value = (cl_float) in->max_value,
-    .by_mask = pass->isolates,
-    .by_alpha = pass->weights == GST_CLV_WEIGHTS_ALPHA_PLANE ||
-        (pass->weights == GST_CLV_WEIGHTS_ALPHA_CHANNEL && channel != pass->alpha_channel),
-    .by_validity = pass->weights == GST_CLV_WEIGHTS_VALIDITY,
-    .has_negative_taps =
-        gst_clv_taps_have_negative (&pass->x) || gst_clv_taps_have_negative (&pass->y),
-    .gain = (cl_float) (gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y)),
-    .bias = (cl_float) pass->bias[channel],
-    .amount = pass->is_copied[channel] ? 0 : (cl_float) pass->amount,
-    .threshold = (cl_float) pass->threshold,
-    .offset = (cl_float) pass->offset[channel],
-  };
-}
-
 /* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
 static gboolean
-sum_up (GstClvWeightedRunner *runner, const GstClvFrame *in, const ChannelArgs *args,
+sum_up (GstClvWeightedRunner *runner, const GstClvFrame *in, const Channel *args,
     GstClvFloatPlane target, GError **error)
 {
   GstClvBlock **planes = runner->scratch->planes;
@@ -170,7 +120,8 @@ gst_clv_weighted_runner_run (GstClvWeightedRunner *runner, const GstClvFrame *in
     return FALSE;
 
   for (gint channel = 0; channel < pass->channels; channel++) {
-    const ChannelArgs args = describe_channel (pass, &in->layout, &out->layout, channel);
+    const Channel args = gst_clv_pass_describe_channel (pass, &in->layout, &out->layout, channel,
+        pitch_of (&in->layout.components[pass->component]));
     const GstClvArg list[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (args),
       GST_CLV_READ (planes[GST_CLV_PLANE_SUMS]), GST_CLV_READ (planes[GST_CLV_PLANE_TOTALS]),
       GST_CLV_WRITE (out->block) };

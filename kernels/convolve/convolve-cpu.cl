@@ -106,15 +106,6 @@ filter_rows (const Pass *pass, global const uchar *in, global uchar *out, consta
   }
 }
 
-/* One kernel does every job: some drivers compile each at its first launch, which would hold up a
- * stream whose settings change. */
-typedef enum {
-  JOB_FILTER,
-  JOB_SUM_BLOCKS,
-  JOB_DECIMATE,
-  JOB_INTERPOLATE,
-} Job;
-
 /* The least that a work-item claims. Decimating starts two lines early, so it takes several. Where
  * strips choose their method, they lie on a fixed grid, or the race would show in the bits. */
 INLINE int

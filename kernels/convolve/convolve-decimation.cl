@@ -7,13 +7,6 @@
 
 #include "convolve-columns.cl"
 
-/* GstClvBand. */
-typedef struct {
-  int first_row;
-  int batches;
-  int lines;
-} Band;
-
 #define BATCH_LINES (INTERPOLATED_LINES + 2)
 
 /* The shares of the line above, its own line and the line below in a line's row number @phase. */

@@ -9,6 +9,8 @@
 #include <pixel.cl>
 #include <vector.cl>
 
+#include "convolve-args.h"
+
 /* GstClvWeights. */
 #define WEIGHTS_NONE 0
 #define WEIGHTS_ALPHA_CHANNEL 1
@@ -77,40 +79,6 @@ typedef VECTOR (uchar, SAMPLES) SampleBytes;
 #else
 #define WORD ushort
 #endif
-
-/* GstClvPassArgs. */
-typedef struct {
-  float4 fill;
-  float4 bias;
-  float4 offset;
-  int4 is_copied;
-  Component in;
-  Component out;
-  Component alpha;
-  int radius_x;
-  int radius_y;
-  int taps_x;
-  int taps_y;
-  int fixed_taps;
-  int is_box_x;
-  int is_box_y;
-  int border;
-  int only_filters;
-  int has_negative_taps;
-  int is_symmetric;
-  float amount;
-  float threshold;
-  float gain_y;
-  float gain;
-  float no_alpha;
-  int halo;
-  int pitch;
-  int decimation;
-  int decimated_radius;
-  int decimated_taps;
-  float least_alpha;
-  uint mark;
-} Pass;
 
 /* Whether interpolation has given row @y its result already. */
 INLINE bool

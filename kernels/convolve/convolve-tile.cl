@@ -17,13 +17,6 @@
 /* The odd vector puts the rows of a tile on different banks. */
 #define TILE_PITCH (ITEMS + 1)
 
-/* GstClvTileTaps. */
-typedef struct {
-  float x[2 * MAX_TILE_RADIUS + 1];
-  float y[2 * MAX_TILE_RADIUS + 1];
-  uint pairs[2 * MAX_INTEGER_RADIUS + 2];
-} TileTaps;
-
 INLINE void
 list_rows (const Pass *pass, int first, int count, local int *rows)
 {
@@ -110,7 +103,8 @@ sum_paired_rows (global const uchar *top, uint stride, const uint *pairs, local 
   }
 }
 
-/* What the lines' taps, which cannot be larger, leave to be made up for. */
+/* The lines' taps undo the denormals' 2^-149, but a float cannot hold that whole factor. The sums
+ * are multiplied by the rest. */
 #define SUMS_SCALE 0x1p7f
 #else
 #define SUMS_SCALE 1.0f

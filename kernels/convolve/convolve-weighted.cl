@@ -5,29 +5,10 @@
 #include <lane-loads.cl>
 #include <subsampling.cl>
 
+#include "channel-args.h"
+
 /* A transparent pixel keeps this weight, so that where all are, the result is unweighted. */
 #define HIDDEN_WEIGHT 0x1p-60f
-
-typedef struct {
-  Component in;
-  Component out;
-  Component alpha;
-  int pitch;
-  int shift_x;
-  int shift_y;
-  int n_fields;
-  int unused_bits;
-  float max_value;
-  int by_mask;
-  int by_alpha;
-  int by_validity;
-  int has_negative_taps;
-  float gain;
-  float bias;
-  float amount;
-  float threshold;
-  float offset;
-} Channel;
 
 #define RUN_OF(plane, channel, x, y) \
   (*(global floatn *) ((plane) + (size_t) (y) * (channel).pitch + (x)))

@@ -10,105 +10,64 @@
 #include <lanes.cl>
 #include <subsampling.cl>
 
-#define STEP_READ_WEIGHTS 0
-#define STEP_READ_SAMPLES 1
-#define STEP_FILTER_COLUMNS 2
-#define STEP_FILTER_ROWS 3
-#define STEP_WRITE 4
-
-/* What the filtered samples are divided by: the filtered alpha, or the filtered weights of a mask,
- * of holes or of subsampled alpha. The two differ at a border of zero and with negative taps. */
-#define DIVIDE_BY_NOTHING 0
-#define DIVIDE_BY_ALPHA 1
-#define DIVIDE_BY_COVERAGE 2
+#include "channel-args.h"
 
 /* A transparent pixel keeps this weight, so that where all are, the result is unweighted. */
 #define HIDDEN_WEIGHT 0x1p-70f
 /* Taps are summed in batches, since the rounding of one long sum would show in 16 bits. */
 #define BATCH 32
 
-typedef struct {
-  Component in;
-  Component out;
-  Component alpha;
-  int sample;
-  int unused_bits;
-  float max_value;
-  int shift_x;
-  int shift_y;
-  int n_fields;
-  int field;
-  int field_rows;
-  int top;   /* The band's first row, among those of the field. */
-  int pitch; /* Of every plane but the mask. */
-  int radius_x;
-  int radius_y;
-  int first_tap;
-  int border;
-  float fill;
-  int by_mask;
-  int by_alpha;
-  int by_validity;
-  int division;
-  int has_negative_taps;
-  float gain;
-  float no_alpha; /* A filtered alpha up to this is rounding error. */
-  float bias;
-  float amount;
-  float threshold;
-  float offset;
-} Band;
-
 INLINE float
-load_sample (const Band *band, global const uchar *in, Component component, int x, int y)
+load_sample (const Channel *channel, global const uchar *in, Component component, int x, int y)
 {
-  return load_float (in + sample_offset (component, x, y), band->sample, band->unused_bits);
+  return load_float (in + sample_offset (component, x, y), channel->sample, channel->unused_bits);
 }
 
 /* The mean of a sample's pixels, from 0 to 1. */
 INLINE float
-load_alpha (const Band *band, global const uchar *in, int x, int y)
+load_alpha (const Channel *channel, global const uchar *in, int x, int y)
 {
-  const int2 rows = find_pixel_rows (y, band->shift_y, band->n_fields, band->alpha.height);
-  const int count = band->shift_x ? 4 : 1;
+  const int2 rows = find_pixel_rows (y, channel->shift_y, channel->n_fields, channel->alpha.height);
+  const int count = channel->shift_x ? 4 : 1;
   float sum = 0.0f;
 
   NO_UNROLL
   for (int i = 0; i < count; i++) {
-    sum += load_sample (band, in, band->alpha,
-        SMALLER ((x << band->shift_x) + (i & 1), band->alpha.width - 1), i < 2 ? rows.x : rows.y);
+    sum += load_sample (channel, in, channel->alpha,
+        SMALLER ((x << channel->shift_x) + (i & 1), channel->alpha.width - 1),
+        i < 2 ? rows.x : rows.y);
   }
-  return sum * (band->shift_x ? 0.25f : 1.0f) * (1.0f / band->max_value);
+  return sum * (channel->shift_x ? 0.25f : 1.0f) * (1.0f / channel->max_value);
 }
 
 /* Holes are zero, infinite or NaN. */
 INLINE bool
-is_hole (const Band *band, float sample)
+is_hole (const Channel *channel, float sample)
 {
   const int magnitude = as_int (sample) & 0x7fffffff;
 
-  return band->by_validity && (magnitude == 0 || magnitude >= as_int (INFINITY));
+  return channel->by_validity && (magnitude == 0 || magnitude >= as_int (INFINITY));
 }
 
 /* The weight of the sample (x, y), or its product with that. Either may be -1 for the fill. */
 INLINE float
-read_weighted (const Band *band, bool takes_sample, global const uchar *in,
-    global const float *mask, int x, int y)
+read_weighted (const Channel *channel, const PlainBand *band, bool takes_sample,
+    global const uchar *in, global const float *mask, int x, int y)
 {
   if (x < 0 || y < 0)
-    return takes_sample ? band->fill * (band->by_alpha ? HIDDEN_WEIGHT : 1.0f) : 0.0f;
+    return takes_sample ? band->fill * (channel->by_alpha ? HIDDEN_WEIGHT : 1.0f) : 0.0f;
 
-  const float sample = load_sample (band, in, band->in, x, y);
+  const float sample = load_sample (channel, in, channel->in, x, y);
   if (band->division == DIVIDE_BY_NOTHING)
     return sample;
 
-  float weight = band->by_mask ? mask[(size_t) y * ((band->in.width + 7) & ~7) + x] : 1.0f;
-  if (band->by_alpha) {
-    weight *= load_alpha (band, in, x, y) +
+  float weight = channel->by_mask ? mask[(size_t) y * ((channel->in.width + 7) & ~7) + x] : 1.0f;
+  if (channel->by_alpha) {
+    weight *= load_alpha (channel, in, x, y) +
         (takes_sample || band->division == DIVIDE_BY_COVERAGE ? HIDDEN_WEIGHT : 0.0f);
   }
   /* A NaN without weight stays out of the sums. */
-  if (weight == 0.0f || is_hole (band, sample))
+  if (weight == 0.0f || is_hole (channel, sample))
     return 0.0f;
   return takes_sample ? weight * sample : weight;
 }
@@ -141,70 +100,72 @@ filter_runs (global const float *from, long stride, global const float *taps, in
 }
 
 INLINE void
-write_result (const Band *band, global const uchar *in, global uchar *out, int x, int y, float sum,
-    float total)
+write_result (const Channel *channel, const PlainBand *band, global const uchar *in,
+    global uchar *out, int x, int y, float sum, float total)
 {
-  const float input = load_sample (band, in, band->in, x, y);
+  const float input = load_sample (channel, in, channel->in, x, y);
   float result = sum;
 
   if (band->division == DIVIDE_BY_ALPHA) {
     /* Where negative taps cancel alpha, the result of the unweighted pass before this one stays. */
-    if (band->has_negative_taps && MAGNITUDE (total) <= band->no_alpha)
+    if (channel->has_negative_taps && MAGNITUDE (total) <= band->no_alpha)
       return;
     result = sum / (total + HIDDEN_WEIGHT);
-  } else if (band->division == DIVIDE_BY_COVERAGE && band->has_negative_taps) {
-    result = sum + (band->gain - total) * input;
+  } else if (band->division == DIVIDE_BY_COVERAGE && channel->has_negative_taps) {
+    result = sum + (channel->gain - total) * input;
   } else if (band->division == DIVIDE_BY_COVERAGE) {
-    result = total > 0.0f ? sum / total * (band->by_alpha ? 1.0f : band->gain) : input - band->bias;
+    result = total > 0.0f ? sum / total * (channel->by_alpha ? 1.0f : channel->gain)
+                          : input - channel->bias;
   }
-  result += band->bias;
+  result += channel->bias;
 
-  if (band->amount != -1.0f) {
+  if (channel->amount != -1.0f) {
     const float detail = input - result;
 
-    result = band->amount == 0.0f || MAGNITUDE (detail) <= band->threshold
+    result = channel->amount == 0.0f || MAGNITUDE (detail) <= channel->threshold
         ? input
-        : input + band->amount * detail;
+        : input + channel->amount * detail;
   }
-  result = is_hole (band, input) ? input : result + band->offset;
+  result = is_hole (channel, input) ? input : result + channel->offset;
 
   /* Adding 2^23 rounds ties to even, so that there is no bias. */
-  store_integer (out + sample_offset (band->out, x, y),
-      band->sample == SAMPLE_F32 ? SAMPLE_U32 : band->sample, band->unused_bits,
-      band->sample == SAMPLE_F32
+  store_integer (out + sample_offset (channel->out, x, y),
+      channel->sample == SAMPLE_F32 ? SAMPLE_U32 : channel->sample, channel->unused_bits,
+      channel->sample == SAMPLE_F32
           ? as_uint (result)
-          : as_uint (CLAMPED (result, 0.0f, band->max_value) + 0x1p23f) & 0xffff);
+          : as_uint (CLAMPED (result, 0.0f, channel->max_value) + 0x1p23f) & 0xffff);
 }
 
 /* Reading takes the mask as @from. Writing takes the sums as @from and the totals as @to. */
 kernel void
-convolve_plainly (Band band, int step, int width, int height, global const uchar *in,
-    global const float *taps, global const float *from, global float *to, global uchar *out)
+convolve_plainly (Channel channel, PlainBand band, int step, int width, int height,
+    global const uchar *in, global const float *taps, global const float *from, global float *to,
+    global uchar *out)
 {
   FOR_EACH_RUN (x, y, width, height)
   {
-    const int at = y * band.pitch + x, count = SMALLER (LANES, width - x);
+    const int at = y * channel.pitch + x, count = SMALLER (LANES, width - x);
 
     if (step == STEP_WRITE) {
-      const int row = (band.top + y) * band.n_fields + band.field;
+      const int row = (band.top + y) * channel.n_fields + band.field;
 
       NO_UNROLL
       for (int i = 0; i < count; i++)
-        write_result (&band, in, out, x + i, row, from[at + i], to[at + i]);
+        write_result (&channel, &band, in, out, x + i, row, from[at + i], to[at + i]);
     } else if (step >= STEP_FILTER_COLUMNS) {
       const bool is_vertical = step == STEP_FILTER_COLUMNS;
 
-      filter_runs (from + at, is_vertical ? band.pitch : 1,
-          taps + band.first_tap + (is_vertical ? 2 * MAX_RADIUS + 1 : 0),
+      filter_runs (from + at, is_vertical ? channel.pitch : 1,
+          taps + (is_vertical ? band.taps_y : band.taps_x),
           is_vertical ? band.radius_y : band.radius_x, width, to + at);
     } else {
       const int row = apply_border (band.top + y - band.radius_y, band.field_rows, band.border);
 
       NO_UNROLL
       for (int i = 0; i < count; i++) {
-        to[at + i] = read_weighted (&band, step == STEP_READ_SAMPLES, in, from,
-            apply_border (x + i - band.radius_x, band.in.width, band.border),
-            row < 0 ? -1 : row * band.n_fields + band.field);
+        to[at + i] = read_weighted (&channel, &band, step == STEP_READ_SAMPLES, in, from,
+            apply_border (x + i - band.radius_x, channel.in.width, band.border),
+            row < 0 ? -1 : row * channel.n_fields + band.field);
       }
     }
   }

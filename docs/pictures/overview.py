@@ -4,13 +4,14 @@
 
     meson devenv -C build "$PWD/docs/pictures/overview.py"
 """
+import subprocess
 import tempfile
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from recipe import PICTURES, shell
+PICTURES = Path(__file__).resolve().parent
 
 # Twice the size that is shown, which smooths the edges.
 WIDTH, HEIGHT, FOCAL_LENGTH = 800, 600, 760
@@ -21,6 +22,10 @@ BALLS = [((-0.12, 0.25, 2.2), 0.5, (50, 70, 235)), ((0.95, 0.47, 2.9), 0.28, (40
          ((-1.25, 0.4, 3.3), 0.35, (210, 140, 40))]
 SOURCE = "filesrc location={}.png ! pngdec"
 SINK = "pngenc ! filesink location=out.png"
+
+
+def shell(command: str, folder: Path) -> None:
+    subprocess.run(["sh", "-c", command], cwd=folder, check=True)
 
 
 def hit(origins: np.ndarray, rays: np.ndarray, centre: tuple[float, ...],

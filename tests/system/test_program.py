@@ -120,5 +120,5 @@ def test_crossfade_recipe(effects, tmp_path):
 @pytest.fixture
 def effects(need, root, monkeypatch):
     need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")
-    monkeypatch.syspath_prepend(root / "docs" / "pictures")
+    monkeypatch.syspath_prepend(root / "tests" / "system" / "recipes")
     return importlib.import_module("effects")

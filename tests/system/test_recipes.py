@@ -9,7 +9,7 @@ import pytest
 @pytest.fixture
 def script(need, root, monkeypatch):
     need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")
-    monkeypatch.syspath_prepend(root / "docs" / "pictures")
+    monkeypatch.syspath_prepend(root / "tests" / "system" / "recipes")
     return importlib.import_module
 
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the recipes of recipes-for-pictures.md on generated input, and draws their pictures.
 
-    meson devenv -C build "$PWD/docs/pictures/filters.py"
+    meson devenv -C build "$PWD/tests/system/recipes/filters.py"
 
 The tests judge the same runs.
 """
@@ -12,7 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from recipe import HEIGHT, PICTURES, Outcome, code_of, draw, read_film, shell, skyline, write_film
+from recipe import HEIGHT, ROOT, Outcome, code_of, draw, read_film, shell, skyline, write_film
 
 
 def gaussian(picture: np.ndarray, sigma: float) -> np.ndarray:
@@ -66,7 +66,7 @@ def upright_to_wide(folder: Path) -> Outcome:
     # The second form is for FFmpeg 5, which lacks the first one's option.
     shell("ffmpeg -v quiet -display_rotation 270 -i flat.mp4 -c copy in.mp4 || "
           "ffmpeg -v error -i flat.mp4 -c copy -metadata:s:v rotate=270 in.mp4", folder)
-    shutil.copy(PICTURES.parents[1] / "examples" / "effects" / "pillarbox.cl", folder)
+    shutil.copy(ROOT / "examples" / "effects" / "pillarbox.cl", folder)
     shell(code_of("Make an upright phone video wide", "sh"), folder)
     before, after = first_frame(folder, "in.mp4"), first_frame(folder, "wide.mp4")
     ideal = 0.6 * resize(gaussian(resize(before, 180), 4), 1920)[600:1320]

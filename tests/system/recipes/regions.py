@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the recipes of recipes-for-regions.md on generated input, and draws their pictures.
 
-    meson devenv -C build "$PWD/docs/pictures/regions.py"
+    meson devenv -C build "$PWD/tests/system/recipes/regions.py"
 
 The tests judge the same runs.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from recipe import (HEIGHT, PICTURES, WIDTH, Outcome, X, Y, code_of, draw, read_film, shell,
+from recipe import (HEIGHT, ROOT, WIDTH, Outcome, X, Y, code_of, draw, read_film, shell,
                     skyline, write_film)
 
 FRAMES = 12
@@ -60,7 +60,7 @@ def hide_faces_and_plates(folder: Path) -> Outcome:
 
 def pixelate_regions(folder: Path) -> Outcome:
     write_film(folder, [street(0)] * 2)
-    shutil.copy(PICTURES.parents[1] / "examples" / "effects" / "pixelate.cl", folder)
+    shutil.copy(ROOT / "examples" / "effects" / "pixelate.cl", folder)
     shell(code_of("Pixelate faces and plates", "sh"), folder)
     before, after = read_film(folder, "in.mp4")[-1], read_film(folder, "pixelated.mp4")[-1]
     return Outcome(before, after, before[Y // 16 * 16, X // 16 * 16], (before, after))

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the recipes of recipes-with-effects.md on generated input, and draws their pictures.
 
-    meson devenv -C build "$PWD/docs/pictures/effects.py"
+    meson devenv -C build "$PWD/tests/system/recipes/effects.py"
 
 Each outcome's ideal is the same effect in NumPy, and the tests compare with it.
 """
@@ -12,10 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from recipe import (HEIGHT, PICTURES, WIDTH, X, Y, Outcome, code_of, draw, read_film, shell,
+from recipe import (HEIGHT, ROOT, WIDTH, X, Y, Outcome, code_of, draw, read_film, shell,
                     skyline, write_film)
 
-EFFECTS = PICTURES.parents[1] / "examples" / "effects"
+EFFECTS = ROOT / "examples" / "effects"
 
 
 def to_bytes(picture: np.ndarray) -> np.ndarray:

@@ -10,7 +10,8 @@ from typing import Callable, Iterable
 import cv2
 import numpy as np
 
-PICTURES = Path(__file__).resolve().parent
+ROOT = Path(__file__).resolve().parents[3]
+PICTURES = ROOT / "docs" / "pictures"
 WIDTH, HEIGHT = 192, 128
 X, Y = np.meshgrid(np.arange(WIDTH), np.arange(HEIGHT))
 

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Runs the recipes of recipes-over-time.md on generated input, and draws their pictures.
 
-    meson devenv -C build "$PWD/docs/pictures/over_time.py"
+    meson devenv -C build "$PWD/tests/system/recipes/over_time.py"
 
 The tests judge the same runs.
 """

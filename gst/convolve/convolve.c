@@ -17,13 +17,11 @@
 #include "common/mask/detections.h"
 #include "plain.h"
 #include "weighted.h"
-#include "windows.h"
 
 GST_DEBUG_CATEGORY_STATIC (convolve_debug);
 #define GST_CAT_DEFAULT convolve_debug
 
 #define CAPS GST_CLV_VIDEO_CAPS (GST_CLV_ALL_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 1, 4 ]")
-#define MAX_SIGMA 85
 #define MAX_AMOUNT 100
 
 struct _GstClvConvolve {
@@ -106,7 +104,11 @@ prepare_pass (GstClvConvolve *self, guint index, const GstClvLayout *layout, GEr
   }
   if (!self->runners[index])
     self->runners[index] = gst_clv_runner_new (engine, &self->scratch);
-  return gst_clv_runner_prepare (self->runners[index], pass, self->plan->border, layout, error);
+  if (!gst_clv_runner_prepare (self->runners[index], pass, self->plan->border, layout, error))
+    return FALSE;
+  GST_DEBUG_OBJECT (self, "pass %u, of radii %d and %d, takes %s", index, pass->x.radius,
+      pass->y.radius, gst_clv_runner_name_method (self->runners[index]));
+  return TRUE;
 }
 
 static gboolean
@@ -120,8 +122,6 @@ gst_clv_convolve_configure (
   if (!gst_clv_plan_make (plan, settings, in, error) ||
       !gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error))
     return FALSE;
-  GST_DEBUG_OBJECT (self, "%u passes, the first of radii %d and %d", plan->n_passes,
-      plan->passes[0].x.radius, plan->passes[0].y.radius);
 
   /* Also while nothing is to be changed, so that an animation can start from there at once. */
   if (!gst_clv_mask_build (self->mask, error))
@@ -152,19 +152,16 @@ run_plain (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, 
 static gboolean
 run_tuned (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
-  const GstClvShape shape = gst_clv_filter_get_engine (GST_CLV_FILTER (self))->shape;
   const GArray *bounds = gst_clv_mask_get_bounds (self->mask);
-  g_autoptr (GArray) windows =
-      bounds ? gst_clv_windows_find (bounds, self->plan, &in->layout, shape) : NULL;
 
   g_clear_pointer (&self->plain, gst_clv_plain_runner_free);
   for (guint i = 0; i < self->plan->n_passes; i++) {
     if (gst_clv_pass_is_weighted_apart (&self->plan->passes[i])
             ? !gst_clv_weighted_runner_run (self->weighted[i], in, out, self->mask, error)
-            : !gst_clv_runner_run (self->runners[i], in, out, windows, error))
+            : !gst_clv_runner_run (self->runners[i], in, out, bounds, error))
       return FALSE;
   }
-  return TRUE;
+  return gst_clv_mask_blend (self->mask, in, out, error);
 }
 
 static GstFlowReturn
@@ -172,11 +169,11 @@ gst_clv_convolve_process (GstClvFilter *filter, const GstClvFrame *in, const Gst
     GstClvFrame *out, GError **error)
 {
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
-  const gboolean is_plain = gst_clv_engine_runs_plain (gst_clv_filter_get_engine (filter));
+  const gboolean is_plain =
+      !self->plan->is_wide && gst_clv_engine_runs_plain (gst_clv_filter_get_engine (filter));
 
   return gst_clv_flow (gst_clv_mask_begin_frame (self->mask, in, companion, error) &&
-      (is_plain ? run_plain : run_tuned) (self, in, out, error) &&
-      gst_clv_mask_blend (self->mask, in, out, error));
+      (is_plain ? run_plain : run_tuned) (self, in, out, error));
 }
 
 static void
@@ -214,12 +211,12 @@ add_settings (GstClvFilterClass *klass)
       g_param_spec_double ("sigma", "Sigma",
           "The standard deviation of a Gaussian, or of a box without a radius, in pixels. 0 leaves "
           "the picture as it is",
-          0, MAX_SIGMA, 1.2, GST_CLV_PARAM_SETTING));
+          0, GST_CLV_MAX_SIGMA, 1.2, GST_CLV_PARAM_SETTING));
   ADD (sigma_y,
       g_param_spec_double ("sigma-y", "Vertical sigma",
           "The standard deviation down the columns, where sigma is then only that along "
           "the rows. -1 means as sigma",
-          -1, MAX_SIGMA, -1, GST_CLV_PARAM_SETTING));
+          -1, GST_CLV_MAX_SIGMA, -1, GST_CLV_PARAM_SETTING));
   ADD (radius,
       g_param_spec_uint ("radius", "Radius",
           "Pixels that a Gaussian or a box reaches to each side. 0 means ceil(3 sigma) for "
@@ -282,7 +279,7 @@ gst_clv_convolve_class_init (GstClvConvolveClass *klass)
   GST_DEBUG_CATEGORY_INIT (convolve_debug, "clconvolve", 0, "Separable convolution");
   gst_element_class_set_static_metadata (element_class, "OpenCL convolution", "Filter/Effect/Video",
       "Blurs, sharpens or filters pictures with a separable convolution", GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   G_OBJECT_CLASS (klass)->finalize = gst_clv_convolve_finalize;

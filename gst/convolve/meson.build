@@ -8,6 +8,7 @@ sources += files(
   'runner.c',
   'shape-cpu.c',
   'shape-gpu.c',
+  'sliding.c',
   'taps.c',
   'weighted.c',
   'windows.c',

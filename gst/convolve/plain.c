@@ -8,6 +8,8 @@
 #define BAND_ROWS 128
 /* Rows of floats are padded to what the kernel sums at once: four runs of eight. */
 #define ROW_FLOATS (SUMS * 8)
+/* The arguments before those of the mask. */
+#define N_OWN_ARGS 10
 
 typedef enum {
   PLANE_MASK,
@@ -27,6 +29,7 @@ struct _GstClvPlainRunner {
   /* Those of the current call. */
   const GstClvFrame *in;
   const GstClvFrame *out;
+  GstClvMask *mask; /* NULL unless it is in use. */
   Channel channel;
 };
 
@@ -92,13 +95,16 @@ static gboolean
 run_step (GstClvPlainRunner *runner, const PlainBand *band, cl_int step, Plane from, Plane to,
     cl_int width, cl_int height, GError **error)
 {
-  const GstClvArg args[] = { GST_CLV_VALUE (runner->channel), GST_CLV_VALUE (*band),
-    GST_CLV_VALUE (step), GST_CLV_VALUE (width), GST_CLV_VALUE (height),
+  GstClvArg args[N_OWN_ARGS + GST_CLV_MASK_N_ARGS] = { GST_CLV_VALUE (runner->channel),
+    GST_CLV_VALUE (*band), GST_CLV_VALUE (step), GST_CLV_VALUE (width), GST_CLV_VALUE (height),
     GST_CLV_READ (runner->in->block), GST_CLV_READ (runner->taps),
     GST_CLV_READ (runner->planes[from]), GST_CLV_UPDATE (runner->planes[to]),
     GST_CLV_WRITE (step == STEP_WRITE ? runner->out->block : NULL) };
 
-  return gst_clv_kernel_run_over (runner->kernel, width, height, args, G_N_ELEMENTS (args), error);
+  if (runner->mask)
+    gst_clv_mask_list_args (runner->mask, args + N_OWN_ARGS);
+  return gst_clv_kernel_run_over (
+      runner->kernel, width, height, args, runner->mask ? G_N_ELEMENTS (args) : N_OWN_ARGS, error);
 }
 
 /* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
@@ -127,21 +133,40 @@ select_channel (GstClvPlainRunner *runner, const GstClvPass *pass, gint channel,
   band->fill = band->division == DIVIDE_BY_COVERAGE ? 0 : (cl_float) pass->fill[channel];
 }
 
+/* Whether any of the @count rows from the top of @band needs a result. */
+static gboolean
+is_needed (
+    const GstClvPlainRunner *runner, const GstClvPass *pass, const PlainBand *band, gint count)
+{
+  const GArray *bounds = gst_clv_mask_get_bounds (runner->mask);
+  const gint scale = runner->in->layout.n_fields << pass->shift_y;
+
+  for (guint i = 0; bounds && i < bounds->len; i++) {
+    const GstVideoRectangle *bound = &g_array_index (bounds, GstVideoRectangle, i);
+
+    if (bound->y < (band->top + count) * scale && bound->y + bound->h > band->top * scale)
+      return TRUE;
+  }
+  return !bounds;
+}
+
 static gboolean
 filter_field (GstClvPlainRunner *runner, const GstClvPass *pass, PlainBand band, GError **error)
 {
   for (band.top = 0; band.top < band.field_rows; band.top += BAND_ROWS) {
     const gint rows = MIN (BAND_ROWS, band.field_rows - band.top);
+    const gboolean filters = is_needed (runner, pass, &band, rows);
     gint totals_are_by_alpha = -1;
 
     for (gint channel = 0; channel < pass->channels; channel++) {
       select_channel (runner, pass, channel, &band);
-      if (band.division != DIVIDE_BY_NOTHING && totals_are_by_alpha != runner->channel.by_alpha) {
+      if (filters && band.division != DIVIDE_BY_NOTHING &&
+          totals_are_by_alpha != runner->channel.by_alpha) {
         if (!sum_up (runner, &band, rows, PLANE_TOTALS, error))
           return FALSE;
         totals_are_by_alpha = runner->channel.by_alpha;
       }
-      if (!sum_up (runner, &band, rows, PLANE_SUMS, error) ||
+      if ((filters && !sum_up (runner, &band, rows, PLANE_SUMS, error)) ||
           !run_step (runner, &band, STEP_WRITE, PLANE_SUMS, PLANE_TOTALS, runner->channel.in.width,
               rows, error))
         return FALSE;
@@ -151,8 +176,7 @@ filter_field (GstClvPlainRunner *runner, const GstClvPass *pass, PlainBand band,
 }
 
 static gboolean
-run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GstClvMask *mask,
-    GError **error)
+run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GError **error)
 {
   const GstClvPass *pass = &plan->passes[index];
   const GstClvLayout *layout = &runner->in->layout;
@@ -169,7 +193,7 @@ run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GstClv
   if (pass->isolates &&
       (!gst_clv_block_reserve (floats, runner->engine,
            (guint64) mask_pitch * plane->height * sizeof (cl_float), error) ||
-          !gst_clv_mask_draw (mask, layout, pass->component, *floats, mask_pitch, error)))
+          !gst_clv_mask_draw (runner->mask, layout, pass->component, *floats, mask_pitch, error)))
     return FALSE;
 
   for (band.field = 0; band.field < layout->n_fields; band.field++) {
@@ -192,13 +216,14 @@ gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan, con
 {
   runner->in = in;
   runner->out = out;
-  if (!gst_clv_kernel_ensure_plain (
-          &runner->kernel, runner->engine, plain_cl, NULL, "convolve_plainly", error) ||
+  runner->mask = gst_clv_mask_is_in_use (mask) ? mask : NULL;
+  if (!gst_clv_kernel_ensure_plain (&runner->kernel, runner->engine, plain_cl,
+          runner->mask ? "-DMASKED=1" : "-DMASKED=0", "convolve_plainly", error) ||
       !reserve_planes (runner, &in->layout, error) || !write_taps (runner, plan, error))
     return FALSE;
 
   for (guint i = 0; i < plan->n_passes; i++) {
-    if (!run_pass (runner, plan, i, mask, error))
+    if (!run_pass (runner, plan, i, error))
       return FALSE;
   }
   return TRUE;

@@ -15,7 +15,7 @@ typedef struct _GstClvPlainRunner GstClvPlainRunner;
 GstClvPlainRunner *gst_clv_plain_runner_new (GstClvEngine *engine);
 void gst_clv_plain_runner_free (GstClvPlainRunner *runner);
 
-/* Filters the whole picture. Only passes that isolate read @mask. */
+/* Filters the whole picture. The result is blended through @mask already. */
 gboolean gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan,
     const GstClvFrame *in, const GstClvFrame *out, GstClvMask *mask, GError **error);
 

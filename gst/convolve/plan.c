@@ -187,6 +187,17 @@ choose_weights (const Planner *planner, const GstClvPass *pass)
   return pass->channels == 4 ? GST_CLV_WEIGHTS_ALPHA_CHANNEL : GST_CLV_WEIGHTS_ALPHA_PLANE;
 }
 
+/* An amount magnifies errors. So does dividing by weights, where only the outer taps have any. */
+static gboolean
+is_delicate (const GstClvPass *pass, const GstClvLayout *layout)
+{
+  const gdouble levels = layout->sample == GST_CLV_SAMPLE_F32
+      ? G_MAXUINT16
+      : layout->max_value * fmax (fabs (pass->amount), 1);
+
+  return levels > (pass->isolates || pass->weights != GST_CLV_WEIGHTS_NONE ? 4095 : G_MAXUINT16);
+}
+
 /* @first is the lowest component of the pass: if it is copied, they all are. */
 static void
 plan_pass (const Planner *planner, guint first, GstClvPass *pass)
@@ -218,6 +229,7 @@ plan_pass (const Planner *planner, guint first, GstClvPass *pass)
   design_taps (&pass->x, &pass->y, settings, pass->shift_x, pass->shift_y);
   pass->isolates = settings->mask.matte == GST_CLV_MATTE_ISOLATE;
   pass->amount = settings->amount;
+  pass->is_delicate = is_delicate (pass, layout);
   pass->threshold = settings->amount > 0 ? settings->threshold * layout->max_value : 0;
 
   const gdouble lost_gain = 1 - gst_clv_taps_sum (&pass->x) * gst_clv_taps_sum (&pass->y);
@@ -281,12 +293,14 @@ gst_clv_plan_make (GstClvPlan *plan, const GstClvConvolveSettings *settings,
 
   plan->border = settings->border;
   plan->changes_nothing = settings->offset == 0 && is_identity (&x) && is_identity (&y);
+  plan->is_wide = gst_clv_taps_are_wide (&x) || gst_clv_taps_are_wide (&y);
   plan->n_passes = 0;
   for (guint component = 0; component < layout->n_components; component++) {
     GstClvPass pass;
 
     if (starts_pass (&planner, component)) {
       plan_pass (&planner, component, &pass);
+      pass.is_in_wide_plan = plan->is_wide;
       add_pass (plan, &pass);
     }
   }

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "clvision/program/request.h"
 #include "common/mask/mask-settings.h"
 #include "kernels/convolve/channel-args.h"
 #include "taps.h"
@@ -75,6 +76,9 @@ typedef struct {
   GstClvWeights weights;
   gint alpha_channel;
   gboolean isolates; /* The mask multiplies the weights. */
+  gboolean is_in_wide_plan;
+  /* Errors in the taps are magnified so much that only direct sums stay within a level. */
+  gboolean is_delicate;
 
   GstClvTaps x;
   GstClvTaps y;
@@ -87,6 +91,12 @@ typedef struct {
   gdouble offset[4];
   gboolean is_copied[4];
 } GstClvPass;
+
+static inline GstClvWait
+gst_clv_pass_get_wait (const GstClvPass *pass)
+{
+  return pass->is_in_wide_plan ? GST_CLV_WAIT_ALWAYS : GST_CLV_WAIT_UNLESS_LIVE;
+}
 
 /* Whether the pass is for a GstClvWeightedRunner. */
 static inline gboolean
@@ -108,6 +118,7 @@ gdouble gst_clv_pass_find_no_alpha (const GstClvPass *pass);
 typedef struct {
   GstClvBorder border;
   gboolean changes_nothing;
+  gboolean is_wide; /* Some taps are, so the plain kernel cannot run the plan. */
   guint n_passes;
   GstClvPass passes[GST_CLV_MAX_PASSES];
 } GstClvPlan;

@@ -1,61 +1,49 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Cuts a frame into what a shape launches on: windows, their fields, and bands of those. */
+/* Cuts a frame into what a shape launches on: fields, their parts, and bands of those. */
 
-#include "shape.h"
+#include "windows.h"
 
-static void
-drop_top_rows (GstClvComponent *plane, gint count)
-{
-  plane->offset += (gsize) count * plane->stride;
-  plane->height -= count;
-}
+/* So many samples take about as long to filter as one more part does: in a launch that it shares,
+ * and on a GPU in launches of its own. */
+#define PART_SAMPLES 4000
+#define GPU_LAUNCH_SAMPLES 2000000
 
-/* The samples of one field of @window. One that ends at the picture's edge has all up to there. */
 static GstClvComponent
-part_of (const GstClvRunner *runner, const GstClvLayout *layout, guint component,
-    const GstVideoRectangle *window, gint field)
+find_field (const GstClvRunner *runner, const GstClvLayout *layout, guint component, gint field)
 {
   GstClvComponent plane = layout->components[component];
-  const gint left = window->x >> runner->shift_x;
 
-  if (window->x + window->w < layout->width)
-    plane.width = (window->x + window->w) >> runner->shift_x;
-  if (window->y + window->h < layout->height)
-    plane.height = (window->y + window->h) >> runner->shift_y;
-  plane.offset += (gsize) left * plane.step - (component == runner->component ? runner->lead : 0);
-  plane.width -= left;
-  drop_top_rows (&plane, (window->y >> runner->shift_y) + field);
-  plane.height = (plane.height + layout->n_fields - 1) / layout->n_fields;
+  plane.offset +=
+      (gsize) field * plane.stride - (component == runner->component ? runner->lead : 0);
+  plane.height = (plane.height - field + layout->n_fields - 1) / layout->n_fields;
   plane.stride *= layout->n_fields;
   return plane;
 }
 
-static gboolean
-launch_bands (
-    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error)
+/* New marks for each picture save clearing them. */
+static cl_uint
+take_marks (GstClvScratch *scratch)
 {
-  const gint margin = 2 * args->decimated_radius + 2;
-  const gint batch_rows = INTERPOLATED_LINES * args->decimation;
-
-  for (Band band = { 0 }; band.first_row < args->in.height;
-       band.first_row += band.batches * batch_rows) {
-    band.batches = MIN ((runner->decimated_lines - margin) / INTERPOLATED_LINES,
-        (gint) gst_clv_divide_up (args->in.height - band.first_row, batch_rows));
-    band.lines = band.batches * INTERPOLATED_LINES + margin;
-    if (!runner->shape->launch_decimated (runner, in, out, args, band, error))
-      return FALSE;
-  }
-  return TRUE;
+  return scratch->mark = scratch->mark % (G_MAXUINT - 2 * MAX_PARTS) + MAX_PARTS;
 }
 
 static gboolean
-launch_field (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass args, GError **error)
+launch_part (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *field, Part part,
+    GError **error)
 {
+  Pass args = *field;
+
+  crop_pass (&args, part);
   if (args.decimation) {
-    args.mark = runner->scratch->mark = runner->scratch->mark % G_MAXUINT + 1;
-    if (!launch_bands (runner, in, out, &args, error))
-      return FALSE;
+    args.mark = take_marks (runner->scratch);
+    for (Band band = make_band (&args, args.core.top, runner->decimated_lines); band.batches > 0;
+         band =
+             make_band (&args, band.first_row + band.batches * INTERPOLATED_LINES * args.decimation,
+                 runner->decimated_lines)) {
+      if (!runner->shape->launch_decimated (runner, in, out, &args, band, error))
+        return FALSE;
+    }
     if (!gst_clv_pass_sums_directly (&args))
       return TRUE;
     args.decimation = 0;
@@ -66,53 +54,91 @@ launch_field (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass args
 /* The last row of this field may never have been written, so the others must not see it. The rows
  * that it reaches are filtered with it, and then all the others without it. */
 static gboolean
-launch_with_spare_row (
-    GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass args, GError **error)
+launch_with_spare_row (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *field,
+    Area area, GError **error)
 {
-  const gint unreached =
-      args.border == GST_CLV_BORDER_WRAP ? 0 : MAX (args.in.height - 1 - args.radius_y, 0);
-  Pass tail = args;
+  Area tail = area;
 
-  drop_top_rows (&tail.in, unreached);
-  drop_top_rows (&tail.out, unreached);
-  args.out.height = --args.in.height;
-  return launch_field (runner, in, out, tail, error) &&
-      (args.in.height == 0 || launch_field (runner, in, out, args, error));
+  area.bottom--;
+  if (field->border != GST_CLV_BORDER_WRAP)
+    tail.top = MAX (area.bottom - field->radius_y, area.top);
+  return launch_part (runner, in, out, field, (Part){ tail, tail }, error) &&
+      (area.top == area.bottom ||
+          launch_part (runner, in, out, field, (Part){ area, area }, error));
 }
 
 static gboolean
-filter_window (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
-    const GstVideoRectangle *window, GError **error)
+flush_batch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass field, Parts *batch,
+    GError **error)
 {
-  /* Only a window at the bottom can end elsewhere than at a multiple of four. */
-  const gboolean has_spare_row = runner->shift_y > 0 && (window->y + window->h) % 4 == 2;
-  Pass args = runner->args;
+  field.mark = field.decimation ? take_marks (runner->scratch) : 0;
 
-  for (gint field = 0; field < in->layout.n_fields; field++) {
-    args.in = part_of (runner, &in->layout, runner->component, window, field);
-    args.out = part_of (runner, &out->layout, runner->component, window, field);
-    args.alpha = part_of (runner, &in->layout, GST_VIDEO_COMP_A, window, field);
-    if (args.in.height == 0)
-      break;
-    if (field == 1 && has_spare_row
-            ? !launch_with_spare_row (runner, in->block, out->block, args, error)
-            : !launch_field (runner, in->block, out->block, args, error))
-      return FALSE;
+  const gboolean succeeded =
+      batch->count == 0 || runner->shape->launch_parts (runner, in, out, &field, batch, error);
+  batch->count = 0;
+  return succeeded;
+}
+
+/* What share of the picture @bounds cover, where overlaps count twice. */
+static gdouble
+find_coverage (const GArray *bounds, const GstClvLayout *layout)
+{
+  gdouble pixels = 0;
+
+  for (guint i = 0; i < bounds->len; i++) {
+    const GstVideoRectangle *bound = &g_array_index (bounds, GstVideoRectangle, i);
+    pixels += (gdouble) bound->w * bound->h;
   }
-  return TRUE;
+  return pixels / layout->width / layout->height;
 }
 
 gboolean
 gst_clv_runner_run (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
-    const GArray *windows, GError **error)
+    const GArray *bounds, GError **error)
 {
-  const GstVideoRectangle whole = { 0, 0, in->layout.width, in->layout.height };
+  const GstClvLayout *layout = &in->layout;
+  const gboolean has_spare_row = layout->n_fields > 1 && runner->shift_y && layout->height % 4 == 2;
+  const gboolean keeps_to_cores = bounds && !has_spare_row &&
+      runner->shape->keeps_to_cores (runner, find_coverage (bounds, layout));
+  const gboolean batches = keeps_to_cores || runner->engine->shape == GST_CLV_SHAPE_CPU;
+  const Area all = { 0, 0, runner->args.in.width, runner->args.in.height };
+  g_autoptr (GArray) parts = bounds
+      ? gst_clv_windows_find (runner, bounds, layout->n_fields, keeps_to_cores,
+            batches ? PART_SAMPLES : GPU_LAUNCH_SAMPLES)
+      : g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (Part)), &(Part){ all, all }, 1);
+  Pass args = runner->args;
+  Parts batch = { 0 };
+  gint64 total = 0;
 
   gst_clv_runner_update_unrolled (runner);
-  if (!windows)
-    return filter_window (runner, in, out, &whole, error);
-  for (guint i = 0; i < windows->len; i++) {
-    if (!filter_window (runner, in, out, &g_array_index (windows, GstVideoRectangle, i), error))
+  for (guint i = 0; i < parts->len; i++)
+    total += count_samples (g_array_index (parts, Part, i).whole);
+
+  for (gint field = 0; field < layout->n_fields; field++) {
+    args.in = find_field (runner, layout, runner->component, field);
+    args.out = find_field (runner, &out->layout, runner->component, field);
+    args.alpha = find_field (runner, layout, GST_VIDEO_COMP_A, field);
+
+    for (guint i = 0; i < parts->len; i++) {
+      Part part = g_array_index (parts, Part, i);
+      gboolean succeeded = TRUE;
+
+      part.whole.bottom = MIN (part.whole.bottom, args.in.height);
+      part.core.bottom = MIN (part.core.bottom, args.in.height);
+      if (part.core.top >= part.core.bottom)
+        continue;
+      if (field == 1 && has_spare_row && part.whole.bottom == args.in.height)
+        succeeded = launch_with_spare_row (runner, in->block, out->block, &args, part.whole, error);
+      else if (bounds && batches && runner->shape->shares_launch (runner, part, total))
+        batch.at[batch.count++] = part;
+      else
+        succeeded = launch_part (runner, in->block, out->block, &args, part, error);
+      if (!succeeded ||
+          (batch.count == MAX_PARTS &&
+              !flush_batch (runner, in->block, out->block, args, &batch, error)))
+        return FALSE;
+    }
+    if (!flush_batch (runner, in->block, out->block, args, &batch, error))
       return FALSE;
   }
   return TRUE;

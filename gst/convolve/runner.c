@@ -5,14 +5,13 @@
 #include <math.h>
 
 #include "shape.h"
+#include "sliding.h"
 
 /* Smaller boxes are faster as ordinary taps. */
 #define MIN_BOX_RADIUS 17
 
 /* Decimation may move a result by so many levels. With rounding, that stays under one. */
 #define DECIMATION_ERROR 0.45
-/* Deeper samples have levels too fine for it to pay. */
-#define MAX_DECIMATED_VALUE 1023
 /* Shorter filters are faster as direct sums. */
 #define MIN_DECIMATED_RADIUS 22
 /* Dividing by the filtered alpha magnifies the error. It must fit for this share of full alpha,
@@ -21,6 +20,13 @@
 #define DECIMATED_BYTES (32 << 20)
 /* The most lines that a band has beside those of its own rows. */
 #define MAX_MARGIN_LINES (2 * GST_CLV_MAX_DECIMATED_RADIUS + 2)
+
+/* From these sums of both radii on, sliding sums beat the CPU's direct ones in floats: with
+ * subtraction, and without it. */
+#define SUBTRACTING_RADII 16
+#define GROWING_RADII 40
+/* Space for sliding sums is reserved from the start if it is no larger. Bytes seldom need it. */
+#define READY_BYTES(layout) ((layout)->sample == GST_CLV_SAMPLE_U8 ? 40U << 20 : 600U << 20)
 
 void
 gst_clv_scratch_clear (GstClvScratch *scratch)
@@ -53,6 +59,7 @@ gst_clv_runner_free (GstClvRunner *runner)
   gst_clv_kernel_request_cancel (runner->general);
   gst_clv_kernel_request_cancel (runner->unrolled);
   gst_clv_block_free (runner->taps);
+  gst_clv_block_free (runner->sliding);
   g_array_unref (runner->table);
   g_free (runner->options);
   g_free (runner->unrolled_options);
@@ -69,7 +76,7 @@ round_up (gint count, gint multiple)
 static gint
 halo_for (const GstClvRunner *runner, gint radius)
 {
-  return round_up (radius * runner->pixel_lanes, runner->sizes.width);
+  return round_up (MIN (radius, MAX_RADIUS) * runner->pixel_lanes, runner->sizes.width);
 }
 
 /* Runs are summed whole, so a line has room for one to start at any of its lanes. */
@@ -120,6 +127,7 @@ describe_pass (
     .taps_y = gst_clv_taps_count (&pass->x),
     .is_box_x = pass->x.is_box && pass->x.radius >= MIN_BOX_RADIUS,
     .is_box_y = pass->y.is_box && pass->y.radius >= MIN_BOX_RADIUS,
+    .slides = gst_clv_taps_are_wide (&pass->x) || gst_clv_taps_are_wide (&pass->y),
     .border = border,
     .only_filters = pass->amount == -1 && pass->weights != GST_CLV_WEIGHTS_VALIDITY &&
         (pass->weights == GST_CLV_WEIGHTS_NONE || !negative),
@@ -156,7 +164,7 @@ choose_decimation (GstClvRunner *runner, const GstClvPass *pass, const GstClvLay
   GstClvDecimation decimation;
 
   if (!runner->can_decimate || !pass->y.is_gaussian || pass->y.radius < MIN_DECIMATED_RADIUS ||
-      pass->threshold > 0 ||
+      pass->threshold > 0 || args->slides ||
       (runner->shape->prefers_direct_sums && runner->shape->prefers_direct_sums (runner)))
     return;
 
@@ -187,6 +195,55 @@ write_taps (
       gst_clv_block_write (runner->taps, table->data, table->len * sizeof (cl_float), error);
 }
 
+/* With decimation, sliding sums take the rows that it leaves. */
+static gboolean
+prefers_sliding (const Pass *args, const GstClvPass *pass, const GstClvLayout *layout)
+{
+  const gboolean is_fixed =
+      layout->sample == GST_CLV_SAMPLE_U8 && args->fixed_taps && !args->decimation;
+
+  return !is_fixed && !pass->is_delicate && gst_clv_sliding_suits (pass) &&
+      (pass->x.is_gaussian || pass->y.is_gaussian) && gst_clv_pass_sums_directly (args) &&
+      args->radius_x + args->radius_y >=
+      (gst_clv_sliding_subtracts (pass, layout) ? SUBTRACTING_RADII : GROWING_RADII);
+}
+
+static gboolean
+prepare_sliding (
+    GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *layout, GError **error)
+{
+  Pass *args = &runner->args;
+  GstClvEngine *engine = runner->engine;
+  const guint64 bytes = sizeof (cl_float) *
+      runner->shape->count_sliding_space (
+          runner, args->in.width * runner->pixel_lanes, args->in.height);
+  const gboolean is_ready = runner->shape->slides_readily &&
+      bytes <= MIN (READY_BYTES (layout), engine->info->max_allocation);
+
+  args->slides |= is_ready && prefers_sliding (args, pass, layout);
+  if (!args->slides && !is_ready)
+    return TRUE;
+  if (!gst_clv_block_reserve (&runner->scratch->sums, engine, bytes, error) ||
+      !gst_clv_block_reserve (
+          &runner->sliding, engine, gst_clv_sliding_get_most_bytes (layout), error))
+    return FALSE;
+  if (!args->slides)
+    return gst_clv_block_commit (runner->sliding, error);
+
+  g_autoptr (GArray) table = gst_clv_sliding_make_table (pass, args->border, layout);
+  return gst_clv_block_write (runner->sliding, table->data, table->len * sizeof (cl_float), error);
+}
+
+const gchar *
+gst_clv_runner_name_method (const GstClvRunner *runner)
+{
+  const Pass *args = &runner->args;
+
+  return args->decimation ? "decimation"
+      : args->slides      ? "sliding sums"
+                          : runner->shape->name_direct_sums (runner);
+}
+
 static gint
 count_decimated_lines (const GstClvRunner *runner, gsize pitch)
 {
@@ -204,9 +261,8 @@ reserve_scratch (GstClvRunner *runner, GError **error)
   const GstClvComponent *plane = &runner->args.in;
   const gsize pitch = pitch_for (runner, plane->width, GST_CLV_MAX_RADIUS);
   const guint64 line_size = pitch * sizeof (cl_float);
-  const gsize n_blocks =
-      runner->is_box ? gst_clv_count_box_blocks (plane->height, GST_CLV_MAX_RADIUS) : 0;
-  const gsize n_marks = gst_clv_divide_up (plane->height, MARKED_ROWS);
+  const gsize n_blocks = runner->is_box ? BOX_BLOCKS (plane->height, MAX_RADIUS) : 0;
+  const gsize n_marks = (gsize) MAX_SIDE / MARKED_ROWS * runner->engine->info->compute_units;
 
   runner->decimated_lines = count_decimated_lines (runner, pitch);
   return gst_clv_block_reserve (&scratch->lines, runner->engine,
@@ -227,7 +283,8 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
       layout->kind == GST_CLV_KIND_ARRAY && layout->components[0].stride % 16 == 0;
 
   runner->can_decimate = layout->sample != GST_CLV_SAMPLE_F32 &&
-      layout->max_value <= MAX_DECIMATED_VALUE && pass->weights != GST_CLV_WEIGHTS_VALIDITY;
+      layout->max_value <= runner->shape->most_decimated_value &&
+      pass->weights != GST_CLV_WEIGHTS_VALIDITY;
   runner->pixel_lanes = paired ? 2 : pass->channels;
   runner->sizes = runner->shape->choose_sizes (runner->engine->info, runner->pixel_lanes, options);
 
@@ -235,10 +292,9 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
   g_string_append_printf (options,
       " -DWIDTH=%d -DROWS=%d -DRUN=%d -DSAMPLE=%d -DSHIFT=%u "
       "-DMAX_VALUE=%u -DCHANNELS=%d -DWORD_HALF=%d -DWEIGHTS=%d -DALPHA_CHANNEL=%d "
-      "-DROWS_ARE_ALIGNED=%d -DMAX_RADIUS=%d",
+      "-DROWS_ARE_ALIGNED=%d",
       sizes.width, sizes.rows, sizes.run, layout->sample, layout->shift, layout->max_value,
-      pass->channels, pass->word_half, pass->weights, pass->alpha_channel, rows_are_aligned,
-      GST_CLV_MAX_RADIUS);
+      pass->channels, pass->word_half, pass->weights, pass->alpha_channel, rows_are_aligned);
   if (runner->can_decimate)
     g_string_append_printf (options, " -DMAX_DECIMATION=%d", GST_CLV_MAX_DECIMATION);
   return g_string_free (options, FALSE);
@@ -246,7 +302,7 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
 
 /* Sets the runner's options once its kernels are there. */
 static gboolean
-want_kernels (GstClvRunner *runner, const gchar *options, GError **error)
+want_kernels (GstClvRunner *runner, const gchar *options, GstClvWait wait, GError **error)
 {
   const GstClvConvolveShape *shape = runner->shape;
   GstClvKernelSpec spec = { shape->source, options, .gpu_items = runner->sizes.most_items };
@@ -255,8 +311,7 @@ want_kernels (GstClvRunner *runner, const gchar *options, GError **error)
   if (!runner->can_decimate)
     spec.names[GST_CLV_STEP_DECIMATE] = spec.names[GST_CLV_STEP_INTERPOLATE] = NULL;
   g_clear_pointer (&runner->options, g_free);
-  if (!gst_clv_kernel_request_want (
-          &runner->general, runner->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error))
+  if (!gst_clv_kernel_request_want (&runner->general, runner->engine, &spec, wait, error))
     return FALSE;
   if (!gst_clv_kernel_request_poll (runner->general, NULL))
     return TRUE;
@@ -278,8 +333,10 @@ gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBord
   const gboolean is_first = runner->options == NULL;
 
   describe_pass (runner, pass, border, layout);
-  if (!write_taps (runner, pass, layout, error) || !reserve_scratch (runner, error) ||
-      (g_strcmp0 (options, runner->options) != 0 && !want_kernels (runner, options, error)))
+  if (!write_taps (runner, pass, layout, error) || !prepare_sliding (runner, pass, layout, error) ||
+      !reserve_scratch (runner, error) ||
+      (g_strcmp0 (options, runner->options) != 0 &&
+          !want_kernels (runner, options, gst_clv_pass_get_wait (pass), error)))
     return FALSE;
 
   if (runner->options)

@@ -23,10 +23,10 @@ typedef enum {
 /* A struct of zeros is an empty one. Passes run in turn, so they share it. */
 typedef struct {
   GstClvBlock *lines;
-  GstClvBlock *sums;   /* A large box's sums of rows, or a wide Gaussian's decimated lines. */
+  GstClvBlock *sums;   /* A large box's sums of rows, decimated lines, or planes for sliding. */
   GstClvBlock *claims; /* Two counters by which a CPU's cores share out rows. */
   /* For each MARKED_ROWS rows, the last @mark under which they were too faint to be
-   * decimated. A new mark for each picture saves clearing them. */
+   * decimated. Each core of a CPU has marks of its own. */
   GstClvBlock *marks;
   guint mark;
   GstClvBlock *planes[GST_CLV_N_FLOAT_PLANES];
@@ -45,9 +45,12 @@ void gst_clv_runner_free (GstClvRunner *runner);
 gboolean gst_clv_runner_prepare (GstClvRunner *runner, const GstClvPass *pass, GstClvBorder border,
     const GstClvLayout *layout, GError **error);
 
-/* Filters each field of each of @windows as a picture of its own. Those are GstVideoRectangles from
- * gst_clv_windows_find(), or NULL for the whole frame. */
+/* How the prepared pass filters a whole frame, for the log. */
+const gchar *gst_clv_runner_name_method (const GstClvRunner *runner);
+
+/* Filters each field as a picture of its own. Results are only needed inside the GstVideoRectangles
+ * @bounds, unless that is NULL. */
 gboolean gst_clv_runner_run (GstClvRunner *runner, const GstClvFrame *in, const GstClvFrame *out,
-    const GArray *windows, GError **error);
+    const GArray *bounds, GError **error);
 
 G_END_DECLS

@@ -17,6 +17,8 @@
 /* Beyond this, weighting in fixed point would serve only pixels that are mostly opaque. */
 #define WEIGHTED_RADIUS 16
 
+static const Parts no_parts;
+
 static GstClvSizes
 choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
 {
@@ -106,39 +108,116 @@ count_lines (const GstClvRunner *runner, gsize pitch)
       (gst_clv_divide_up (TILE_LANES, pitch) + TASK_ROWS + 2);
 }
 
+static gsize
+count_space_for (gint lanes, gint height, gsize workers)
+{
+  return (gsize) SLIDING_LANES (lanes) * SLIDING_ROWS (height) +
+      workers * SLIDING_CORE_SPACE (lanes, height);
+}
+
+static gsize
+count_sliding_space (const GstClvRunner *runner, gint lanes, gint height)
+{
+  return count_space_for (lanes, height, count_workers (runner, height));
+}
+
+static const gchar *
+name_direct_sums (const GstClvRunner *runner)
+{
+  const Pass *args = &runner->args;
+
+  return args->is_box_x || args->is_box_y           ? "sums of sums"
+      : args->fixed_taps && runner->lanes_are_bytes ? "fixed point"
+                                                    : "floats";
+}
+
+/* The floats of the scratch's sums that a core has to itself, in whole cache lines. */
+static cl_uint
+find_sums_share (const GstClvRunner *runner)
+{
+  const gsize floats = gst_clv_block_get_size (runner->scratch->sums) / sizeof (cl_float);
+
+  return (cl_uint) MIN (floats / count_workers (runner, runner->args.in.height), G_MAXUINT) / 16 *
+      16;
+}
+
 static gboolean
-launch_job (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, cl_int job,
-    Band band, GError **error)
+launch_jobs (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, cl_int jobs,
+    Band band, const Parts *parts, GError **error)
 {
   GstClvScratch *scratch = runner->scratch;
-  const gsize groups = job == JOB_SUM_BLOCKS
-      ? gst_clv_count_box_blocks (args->in.height, args->radius_y)
-      : count_workers (runner, args->in.height);
-  const GstClvGrid grid = { { groups, 1 }, { 1, 1 } };
+  const cl_uint sums_share = find_sums_share (runner);
+  const GstClvGrid grid = { { count_workers (runner, args->in.height), 1 }, { 1, 1 } };
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
-    GST_CLV_VALUE (*args), GST_CLV_WRITE (scratch->lines), GST_CLV_UPDATE (scratch->sums),
-    GST_CLV_UPDATE (scratch->claims), GST_CLV_UPDATE (scratch->marks), GST_CLV_VALUE (job),
-    GST_CLV_VALUE (band) };
+    GST_CLV_READ (runner->sliding), GST_CLV_VALUE (*args), GST_CLV_WRITE (scratch->lines),
+    GST_CLV_UPDATE (scratch->sums), GST_CLV_UPDATE (scratch->claims),
+    GST_CLV_UPDATE (scratch->marks), GST_CLV_VALUE (jobs), GST_CLV_VALUE (band),
+    GST_CLV_VALUE (*parts), GST_CLV_VALUE (sums_share) };
 
   return gst_clv_kernel_run (
       gst_clv_runner_get_fused (runner), &grid, list, G_N_ELEMENTS (list), error);
 }
 
+/* A bit for each Job of @args. */
+static cl_int
+find_jobs (const Pass *args)
+{
+  const cl_int decimating = args->decimation ? 1 << JOB_DECIMATE | 1 << JOB_INTERPOLATE : 0;
+  const cl_int summing = args->slides ? 1 << JOB_SLIDE_COLUMNS | 1 << JOB_SLIDE_ROWS
+                                      : args->is_box_y << JOB_SUM_BLOCKS | 1 << JOB_FILTER;
+
+  return decimating | (gst_clv_pass_sums_directly (args) ? summing : 0);
+}
+
 static gboolean
 launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error)
 {
-  const Band none = { 0 };
-
-  return (!args->is_box_y || launch_job (runner, in, out, args, JOB_SUM_BLOCKS, none, error)) &&
-      launch_job (runner, in, out, args, JOB_FILTER, none, error);
+  for (gint job = 0; job < N_JOBS; job++) {
+    if (find_jobs (args) >> job & 1 &&
+        !launch_jobs (runner, in, out, args, 1 << job, (Band){ 0 }, &no_parts, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 static gboolean
 launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
     Band band, GError **error)
 {
-  return launch_job (runner, in, out, args, JOB_DECIMATE, band, error) &&
-      launch_job (runner, in, out, args, JOB_INTERPOLATE, band, error);
+  return launch_jobs (runner, in, out, args, 1 << JOB_DECIMATE, band, &no_parts, error) &&
+      launch_jobs (runner, in, out, args, 1 << JOB_INTERPOLATE, band, &no_parts, error);
+}
+
+static gboolean
+keeps_to_cores (const GstClvRunner *runner, gdouble coverage)
+{
+  return !(find_jobs (&runner->args) & 1 << JOB_FILTER);
+}
+
+/* One core does a part alone if that is about its share of all, and fits its share of the space. */
+static gboolean
+shares_launch (const GstClvRunner *runner, Part part, gint64 total)
+{
+  const gint64 workers = (gint64) count_workers (runner, runner->args.in.height);
+  const gsize share = find_sums_share (runner);
+  Pass args = runner->args;
+
+  crop_pass (&args, part);
+  const gint decimated = args.decimation ? make_band (&args, args.core.top, G_MAXINT).lines : 0;
+  const gint blocks =
+      args.is_box_y && !args.slides ? BOX_BLOCKS (args.in.height, args.radius_y) : 0;
+
+  return 4 * count_samples (part.whole) * workers <= 5 * total &&
+      (gsize) MAX (decimated, blocks) * args.pitch <= share &&
+      (!args.slides ||
+          count_space_for (args.in.width * runner->pixel_lanes, args.in.height, 1) <= share);
+}
+
+static gboolean
+launch_parts (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
+    const Parts *parts, GError **error)
+{
+  return launch_jobs (runner, in, out, args, find_jobs (args), (Band){ 0 }, parts, error);
 }
 
 static gboolean
@@ -152,9 +231,16 @@ warm_up (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error
 const GstClvConvolveShape gst_clv_convolve_cpu_shape = {
   .kernel_names = { [GST_CLV_STEP_FUSED] = "convolve_rows" },
   .source = convolve_cpu_cl,
+  .most_decimated_value = 255,
+  .slides_readily = TRUE,
   .choose_sizes = choose_sizes,
   .adapt_taps = add_fixed_taps,
   .count_lines = count_lines,
+  .count_sliding_space = count_sliding_space,
+  .name_direct_sums = name_direct_sums,
+  .keeps_to_cores = keeps_to_cores,
+  .shares_launch = shares_launch,
+  .launch_parts = launch_parts,
   .launch = launch,
   .launch_decimated = launch_decimated,
   .warm_up = warm_up,

@@ -21,11 +21,16 @@
 #define MIN_UNROLLED_PIXELS 65536
 /* In a smaller plane, the tile's one launch is quicker than decimation's three. */
 #define MIN_DECIMATED_LANES 4000000
+/* Regions go through the tile while their share of the picture times the radius is at most this.
+ * Beyond it, the tile's direct sums take longer than the whole picture does. */
+#define MAX_PARTS_WORK 12
+
+static const Parts no_parts;
 
 static gsize
 local_bytes (gsize items)
 {
-  const gsize tile = ROWS * (items + 1) * WIDTH + 2 * MAX_TILE_RADIUS + ROWS;
+  const gsize tile = ROWS * (items + 1) * WIDTH + 2 * MAX_PART_RADIUS + ROWS;
   const gsize box_stretch = (items + 2 * GST_CLV_MAX_RADIUS / BOX_RUN * WIDTH) * (BOX_RUN + 1);
 
   return MAX (tile, box_stretch) * sizeof (cl_float);
@@ -58,12 +63,51 @@ count_lines (const GstClvRunner *runner, gsize pitch)
   return MAX (batches * BOX_ROWS, (gsize) runner->decimated_lines);
 }
 
+static gsize
+count_sliding_space (const GstClvRunner *runner, gint lanes, gint height)
+{
+  return 2 * (gsize) (height + 1) * (SLIDING_LANES (lanes) + WIDTH) + lanes + height +
+      4 * SOURCE_MARGIN;
+}
+
 /* A tile must make at least half as many lanes as it loads. */
+static gboolean
+fits_tile_up_to (const GstClvRunner *runner, const Pass *args, gint most_radius)
+{
+  return MAX (args->radius_x, args->radius_y) <= most_radius &&
+      2 * args->halo <= (runner->items / 2 / ROWS) * ROWS * WIDTH;
+}
+
 static gboolean
 fits_tile (const GstClvRunner *runner, const Pass *args)
 {
-  return MAX (args->radius_x, args->radius_y) <= MAX_TILE_RADIUS &&
-      2 * args->halo <= (runner->items / 2 / ROWS) * ROWS * WIDTH;
+  return fits_tile_up_to (runner, args, MAX_TILE_RADIUS);
+}
+
+static const gchar *
+name_direct_sums (const GstClvRunner *runner)
+{
+  const Pass *args = &runner->args;
+
+  return fits_tile (runner, args)        ? "tiles"
+      : args->is_box_x || args->is_box_y ? "sums of sums"
+                                         : "lines";
+}
+
+static gboolean
+keeps_to_cores (const GstClvRunner *runner, gdouble coverage)
+{
+  const Pass *args = &runner->args;
+
+  /* The unrolled tile is so quick that a short filter counts as the longest that it takes. */
+  return fits_tile_up_to (runner, args, MAX_PART_RADIUS) &&
+      coverage * MAX (MAX (args->radius_x, args->radius_y), MAX_TILE_RADIUS) <= MAX_PARTS_WORK;
+}
+
+static gboolean
+shares_launch (const GstClvRunner *runner, Part part, gint64 total)
+{
+  return TRUE;
 }
 
 static gboolean
@@ -171,26 +215,63 @@ make_line_grid (const GstClvRunner *runner, const Pass *args, gsize rows)
   return make_grid (runner, args->in.width * runner->pixel_lanes, runner->items * WIDTH, rows);
 }
 
+/* Without any @parts, the tiles cover the picture. */
 static gboolean
 launch_tiles (GstClvRunner *runner, GstClvKernel *kernel, GstClvBlock *in, GstClvBlock *out,
-    const Pass *args, GError **error)
+    const Pass *args, const Parts *parts, GError **error)
 {
-  const gint run = ROWS * WIDTH;
-  const GstClvGrid grid = make_grid (runner, args->in.width * runner->pixel_lanes,
-      (runner->items * WIDTH - 2 * args->halo) / run * run,
-      gst_clv_divide_up (args->in.height, ROWS));
-  const TileTaps taps = make_tile_taps (runner, args);
+  const gboolean is_general = kernel == runner->kernels[GST_CLV_STEP_FUSED];
+  const TileTaps taps = is_general ? (TileTaps){ 0 } : make_tile_taps (runner, args);
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->taps),
-    GST_CLV_VALUE (*args), GST_CLV_VALUE (taps), GST_CLV_READ (runner->scratch->marks) };
+    GST_CLV_VALUE (*args), GST_CLV_READ (runner->scratch->marks),
+    is_general ? GST_CLV_VALUE (*parts) : GST_CLV_VALUE (taps) };
+  const gint run = ROWS * WIDTH;
+  gint width = parts->count ? 0 : args->in.width;
+  gsize rows = parts->count ? 0 : gst_clv_divide_up (args->in.height, ROWS);
 
+  for (gint i = 0; i < parts->count; i++) {
+    const Area core = parts->at[i].core;
+
+    width = MAX (width, core.right - core.left);
+    rows += gst_clv_divide_up (core.bottom - core.top, ROWS);
+  }
+  const GstClvGrid grid = make_grid (runner, width * runner->pixel_lanes,
+      (runner->items * WIDTH - 2 * args->halo) / run * run, rows);
   return gst_clv_kernel_run (kernel, &grid, list, G_N_ELEMENTS (list), error);
+}
+
+static gboolean
+launch_parts (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args,
+    const Parts *parts, GError **error)
+{
+  Pass unmarked = *args;
+
+  unmarked.mark = 0;
+  return launch_tiles (
+      runner, runner->kernels[GST_CLV_STEP_FUSED], in, out, &unmarked, parts, error);
+}
+
+static gboolean
+slide (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, cl_int stage,
+    GError **error)
+{
+  const gint lanes = args->in.width * runner->pixel_lanes + WIDTH;
+  const gint lines = stage == STAGE_COLUMNS ? lanes : args->in.height * runner->pixel_lanes;
+  const GstClvGrid grid = stage == STAGE_COLUMNS || stage == STAGE_ROWS
+      ? make_grid (runner, lines, MIN (runner->items, SLIDING_ITEMS), 1)
+      : make_grid (runner, lanes, runner->items * WIDTH, args->in.height + 1);
+  const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_WRITE (out), GST_CLV_READ (runner->sliding),
+    GST_CLV_VALUE (*args), GST_CLV_VALUE (stage), GST_CLV_UPDATE (runner->scratch->sums) };
+
+  return gst_clv_kernel_run (
+      runner->kernels[GST_CLV_STEP_SLIDE], &grid, list, G_N_ELEMENTS (list), error);
 }
 
 static gboolean
 sum_blocks (GstClvRunner *runner, GstClvBlock *in, const Pass *args, GError **error)
 {
   const GstClvGrid grid =
-      make_line_grid (runner, args, gst_clv_count_box_blocks (args->in.height, args->radius_y));
+      make_line_grid (runner, args, BOX_BLOCKS (args->in.height, args->radius_y));
   const GstClvArg list[] = { GST_CLV_READ (in), GST_CLV_VALUE (*args),
     GST_CLV_WRITE (runner->scratch->sums) };
 
@@ -283,8 +364,15 @@ launch_decimated (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const
 static gboolean
 launch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error)
 {
+  if (args->slides) {
+    return slide (runner, in, out, args, STAGE_LOAD, error) &&
+        slide (runner, in, out, args, STAGE_COLUMNS, error) &&
+        slide (runner, in, out, args, STAGE_ROWS, error) &&
+        slide (runner, in, out, args, STAGE_STORE, error);
+  }
   if (fits_tile (runner, args))
-    return launch_tiles (runner, gst_clv_runner_get_fused (runner), in, out, args, error);
+    return launch_tiles (
+        runner, gst_clv_runner_get_fused (runner), in, out, args, &no_parts, error);
 
   const gsize lines =
       gst_clv_block_get_size (runner->scratch->lines) / sizeof (cl_float) / args->pitch;
@@ -306,7 +394,9 @@ warm_up (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, GError **error
              no_box = { .in.height = 1, .is_box_x = TRUE, .is_box_y = TRUE },
              no_lines = { .in.height = 1, .decimation = 2 };
 
-  return launch_tiles (runner, runner->kernels[GST_CLV_STEP_FUSED], in, out, &no_pixels, error) &&
+  return launch_tiles (
+             runner, runner->kernels[GST_CLV_STEP_FUSED], in, out, &no_pixels, &no_parts, error) &&
+      slide (runner, in, out, &no_pixels, STAGE_STORE, error) &&
       launch_band (runner, in, out, &no_pixels, 0, 1, error) &&
       sum_blocks (runner, in, &no_box, error) &&
       launch_band (runner, in, out, &no_box, 0, 1, error) &&
@@ -324,13 +414,20 @@ const GstClvConvolveShape gst_clv_convolve_gpu_shape = {
     [GST_CLV_STEP_FINISH_LINES] = "finish_lines",
     [GST_CLV_STEP_DECIMATE] = "decimate",
     [GST_CLV_STEP_INTERPOLATE] = "interpolate",
+    [GST_CLV_STEP_SLIDE] = "slide",
   },
   .source = convolve_gpu_cl,
+  .most_decimated_value = 1023,
   .choose_sizes = choose_sizes,
   .prefers_direct_sums = prefers_direct_sums,
   .adapt_taps = round_column_taps,
   .count_lines = count_lines,
   .unroll = unroll,
+  .count_sliding_space = count_sliding_space,
+  .name_direct_sums = name_direct_sums,
+  .keeps_to_cores = keeps_to_cores,
+  .shares_launch = shares_launch,
+  .launch_parts = launch_parts,
   .launch = launch,
   .launch_decimated = launch_decimated,
   .warm_up = warm_up,

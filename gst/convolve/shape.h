@@ -10,9 +10,8 @@
 
 G_BEGIN_DECLS
 
-/* The name under which convolve-args.h and the kernels know this limit. */
-#define MAX_RADIUS GST_CLV_MAX_RADIUS
-
+G_STATIC_ASSERT (MAX_RADIUS == GST_CLV_MAX_RADIUS && MAX_SIDE == GST_CLV_MAX_SIDE);
+G_STATIC_ASSERT (SOURCE_MARGIN > 3 * GST_CLV_MAX_SIGMA + 1);
 G_STATIC_ASSERT (2 * GST_CLV_MIN_DECIMATED_RADIUS + 1 >= INTERPOLATED_LINES + 2);
 G_STATIC_ASSERT (TASK_ROWS % BOX_ROWS == 0);
 
@@ -34,6 +33,7 @@ typedef enum {
   GST_CLV_STEP_FINISH_LINES,
   GST_CLV_STEP_DECIMATE,
   GST_CLV_STEP_INTERPOLATE,
+  GST_CLV_STEP_SLIDE,
   GST_CLV_N_STEPS,
 } GstClvStep;
 
@@ -41,6 +41,8 @@ typedef struct {
   /* The kernel of each step; NULL where the shape has none. */
   const gchar *kernel_names[GST_CLV_N_STEPS];
   const gchar *source;
+  guint most_decimated_value; /* Deeper samples have levels too fine for decimation to pay. */
+  gboolean slides_readily;    /* Sliding sums beat direct ones well below MAX_RADIUS. */
   /* Also appends the shape's own build options. */
   GstClvSizes (*choose_sizes) (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options);
   /* Whether direct sums of runner->args beat decimation even for a wide filter. Optional. */
@@ -49,10 +51,20 @@ typedef struct {
   void (*adapt_taps) (GstClvRunner *runner, const GstClvPass *pass);
   /* How many lines of scratch space the runner needs, each @pitch lanes at most. */
   gsize (*count_lines) (const GstClvRunner *runner, gsize pitch);
+  /* How many floats sliding sums need for a picture of @lanes times @height. */
+  gsize (*count_sliding_space) (const GstClvRunner *runner, gint lanes, gint height);
+  /* The name of the way in which runner->args are summed directly. */
+  const gchar *(*name_direct_sums) (const GstClvRunner *runner);
+  /* Whether only the cores of parts are to be written, where regions have this @coverage. */
+  gboolean (*keeps_to_cores) (const GstClvRunner *runner, gdouble coverage);
+  /* Whether @part is for launch_parts(), where all parts together have @total samples. */
+  gboolean (*shares_launch) (const GstClvRunner *runner, Part part, gint64 total);
+  gboolean (*launch_parts) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
+      const Pass *args, const Parts *parts, GError **error);
   /* The options that unroll the fused kernel for the present taps; NULL if that would not pay.
    * Optional. */
   gchar *(*unroll) (const GstClvRunner *runner);
-  /* Enqueues the direct sums of one field. */
+  /* Enqueues the direct or sliding sums of one field. */
   gboolean (*launch) (
       GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *args, GError **error);
   /* Enqueues one band of a field, where args->decimation is set. */
@@ -75,7 +87,8 @@ struct _GstClvRunner {
   GstClvKernelRequest *general;
   GstClvKernel **kernels; /* Those of @general, one for each step. */
   GstClvBlock *taps;
-  GArray *table; /* What @taps holds, as 32-bit words. */
+  GArray *table;        /* What @taps holds, as 32-bit words. */
+  GstClvBlock *sliding; /* A SlidingTable. */
   gboolean is_box;
   gboolean is_gaussian_blur;
   gboolean can_decimate; /* Whether the program has the kernels for that. */
@@ -111,11 +124,10 @@ void gst_clv_runner_update_unrolled (GstClvRunner *runner);
 /* The fused kernel to use for this frame. */
 GstClvKernel *gst_clv_runner_get_fused (const GstClvRunner *runner);
 
-/* How many sums of BOX_ROWS rows a large box needs. */
-static inline gsize
-gst_clv_count_box_blocks (gint height, gint radius)
+static inline gint64
+count_samples (Area area)
 {
-  return gst_clv_divide_up (height + 2 * radius, BOX_ROWS);
+  return (gint64) (area.right - area.left) * (area.bottom - area.top);
 }
 
 G_END_DECLS

@@ -49,7 +49,7 @@ gst_clv_taps_have_negative (const GstClvTaps *taps)
 gboolean
 gst_clv_taps_are_symmetric (const GstClvTaps *taps)
 {
-  for (gint k = 1; k <= taps->radius; k++) {
+  for (gint k = 1; k <= gst_clv_taps_count (taps) / 2; k++) {
     if (taps->weights[taps->radius - k] != taps->weights[taps->radius + k])
       return FALSE;
   }
@@ -68,6 +68,22 @@ gst_clv_taps_normalize (GstClvTaps *taps)
     taps->weights[i] /= sum;
 }
 
+gdouble
+gst_clv_taps_find_weight (const GstClvTaps *taps, gint distance)
+{
+  const gdouble deviations = distance ? distance / taps->size : 0;
+
+  return taps->is_box ? MIN (taps->size + 0.5 - distance, 1) : exp (-0.5 * deviations * deviations);
+}
+
+static void
+list_weights (GstClvTaps *taps)
+{
+  for (gint i = -taps->radius; i <= taps->radius && !gst_clv_taps_are_wide (taps); i++)
+    taps->weights[taps->radius + i] = gst_clv_taps_find_weight (taps, ABS (i));
+  gst_clv_taps_normalize (taps);
+}
+
 void
 gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling)
 {
@@ -78,11 +94,8 @@ gst_clv_taps_gaussian (GstClvTaps *taps, gdouble sigma, gint radius, gint subsam
   taps->is_gaussian = TRUE;
   radius = radius ? radius : (gint) ceil (3 * sigma);
   taps->radius = (radius + subsampling - 1) / subsampling;
-  for (gint i = -taps->radius; i <= taps->radius; i++) {
-    const gdouble deviations = i * subsampling / sigma;
-    taps->weights[taps->radius + i] = exp (-0.5 * deviations * deviations);
-  }
-  gst_clv_taps_normalize (taps);
+  taps->size = sigma / subsampling;
+  list_weights (taps);
 }
 
 /* The radius of the box whose standard deviation is @sigma. Its fraction is the outermost taps'
@@ -99,15 +112,12 @@ find_box_radius (gdouble sigma)
 void
 gst_clv_taps_box (GstClvTaps *taps, gdouble sigma, gint radius, gint subsampling)
 {
-  /* In samples, from the middle of the box to its edge, which may cut through a sample. */
-  const gdouble half_width = ((radius ? radius : find_box_radius (sigma)) + 0.5) / subsampling;
-
   gst_clv_taps_identity (taps);
-  taps->radius = (gint) ceil (half_width - 0.5 - NEGLIGIBLE_TAP);
+  /* The edge of the box may cut through a sample. */
+  taps->size = ((radius ? radius : find_box_radius (sigma)) + 0.5) / subsampling;
+  taps->radius = (gint) ceil (taps->size - 0.5 - NEGLIGIBLE_TAP);
   taps->is_box = TRUE;
-  for (gint i = -taps->radius; i <= taps->radius; i++)
-    taps->weights[taps->radius + i] = MIN (half_width + 0.5 - ABS (i), 1);
-  gst_clv_taps_normalize (taps);
+  list_weights (taps);
 }
 
 void

@@ -8,23 +8,37 @@
 
 G_BEGIN_DECLS
 
+#define GST_CLV_MAX_SIGMA 1000
+/* Taps are listed up to this radius. Wider ones are only for sliding sums. */
 #define GST_CLV_MAX_RADIUS 256
 #define GST_CLV_MAX_TAPS (2 * GST_CLV_MAX_RADIUS + 1)
 
 typedef struct {
   gint radius;
-  /* In the order of the pixels that they multiply: a convolution's taps, reversed. */
+  /* In the order of the pixels that they multiply: a convolution's taps, reversed. Wide taps
+   * have only their sum here. */
   gdouble weights[GST_CLV_MAX_TAPS];
   /* All taps are equal, except that the outermost two may be smaller. */
   gboolean is_box;
   gboolean is_gaussian;
+  gdouble size; /* In samples: a Gaussian's standard deviation, or half the width of a box. */
 } GstClvTaps;
 
+static inline gboolean
+gst_clv_taps_are_wide (const GstClvTaps *taps)
+{
+  return taps->radius > GST_CLV_MAX_RADIUS;
+}
+
+/* How many weights are listed. */
 static inline gint
 gst_clv_taps_count (const GstClvTaps *taps)
 {
-  return 2 * taps->radius + 1;
+  return gst_clv_taps_are_wide (taps) ? 1 : 2 * taps->radius + 1;
 }
+
+/* The tap of a Gaussian or a box at @distance from the middle, before it is normalized. */
+gdouble gst_clv_taps_find_weight (const GstClvTaps *taps, gint distance);
 
 void gst_clv_taps_identity (GstClvTaps *taps);
 

@@ -70,6 +70,8 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
     .shift_x = pass->shift_x,
     .shift_y = pass->shift_y,
     .word_half = -1,
+    .is_in_wide_plan = pass->is_in_wide_plan,
+    .is_delicate = pass->is_delicate,
     .x = pass->x,
     .y = pass->y,
     .amount = -1 };
@@ -83,7 +85,7 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
   }
   return gst_clv_runner_prepare (runner->unweighted, &sums, border, &floats, error) &&
       gst_clv_kernel_request_want (
-          &runner->request, runner->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
+          &runner->request, runner->engine, &spec, gst_clv_pass_get_wait (pass), error);
 }
 
 /* Filters the weights into the plane of totals, or the weighted samples into that of sums. */

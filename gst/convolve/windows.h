@@ -4,14 +4,14 @@
 
 #pragma once
 
-#include "clvision/context/engine.h"
-#include "plan.h"
+#include "shape.h"
 
 G_BEGIN_DECLS
 
-/* Rectangles of pixels. Filtering each as a picture of its own, in any order, gives the right
- * result inside all of the GstVideoRectangles @bounds. Returns an array of those too. */
-GArray *gst_clv_windows_find (
-    const GArray *bounds, const GstClvPlan *plan, const GstClvLayout *layout, GstClvShape shape);
+/* Returns an array of Parts of one field of the runner's pass, in samples. Their cores cover the
+ * GstVideoRectangles @bounds, and do not overlap. Unless the kernels @keep_to_cores, a part's core
+ * is all of it. Parts are joined where that adds no more than @launch_samples. */
+GArray *gst_clv_windows_find (const GstClvRunner *runner, const GArray *bounds, gint n_fields,
+    gboolean keep_to_cores, gint64 launch_samples);
 
 G_END_DECLS

@@ -134,6 +134,8 @@ decimate (Pass pass, global const uchar *in, constant float *taps, Band band, in
     global float *scratch, global float *lines)
 {
   const int run = DECIMATED_VECTORS * WIDTH, lanes = row_lanes (&pass);
+  const bool reaches_edge =
+      pass.core.left < pass.radius_x || pass.core.right + pass.radius_x > pass.in.width;
   global float *done = scratch + pass.halo, *begun = scratch + pass.pitch;
 
   /* A line is done once the next one's rows are in, so the first two turns only begin lines. */
@@ -156,9 +158,10 @@ decimate (Pass pass, global const uchar *in, constant float *taps, Band band, in
       continue;
     }
     NO_UNROLL
-    for (int i = 0; i < 2 * pass.radius_x; i++)
+    for (int i = 0; reaches_edge && i < 2 * pass.radius_x; i++)
       copy_halo_pixel (&pass, done, i);
-    for (lane = 0; lane < lanes; lane += RUN * WIDTH) {
+    for (lane = pass.core.left * PIXEL_LANES; lane < pass.core.right * PIXEL_LANES;
+         lane += RUN * WIDTH) {
       Register sums[REGISTERS];
 
       filter_along (done + lane, taps + pass.taps_x + pass.radius_x, pass.radius_x, sums);
@@ -250,11 +253,13 @@ interpolate (Pass pass, global const uchar *in, global uchar *out, constant floa
     int number, global const float *lines, global float *batch, global uint *marks)
 {
   const int2 rows = find_batch_rows (&pass, band, number);
+  const int end = pass.core.right * PIXEL_LANES;
   const float inverse = 1.0f / pass.decimation;
 
   lines += (size_t) number * INTERPOLATED_LINES * pass.pitch;
-  for (Strip strip = { 0 }; strip.first < row_lanes (&pass); strip.first = strip.end) {
-    strip.end = smaller (strip.first + INTERPOLATED_LANES, row_lanes (&pass));
+  for (Strip strip = { .first = pass.core.left * PIXEL_LANES }; strip.first < end;
+       strip.first = strip.end) {
+    strip.end = smaller (strip.first + INTERPOLATED_LANES, end);
     filter_across (
         &pass, taps + pass.decimated_taps, lines + strip.first, strip.end - strip.first, batch);
     if (BY_ALPHA && is_faint (&pass, batch, strip.end - strip.first)) {

@@ -51,8 +51,8 @@ put_in_tile (global Register *tile, Index count, int vector, Lanes lanes)
 }
 
 INLINE void
-load_whole_tile (
-    const Pass *pass, global const uchar *in, const int *rows, int count, global Register *tile)
+load_whole_tile (const Pass *pass, global const uchar *in, const int *rows, int count, Index ahead,
+    global Register *tile)
 {
   for (Index j = 0; j < count; j++) {
     const int y = rows[j];
@@ -63,7 +63,7 @@ load_whole_tile (
       continue;
     }
     for (int i = 0; i < TILE_VECTORS * SAMPLES * SAMPLE_STEP; i += CACHE_LINE)
-      FETCH_FOR_LATER (in + row_offset (pass->in, y) + i + READ_AHEAD);
+      FETCH_FOR_LATER (in + row_offset (pass->in, y) + i + ahead);
     UNROLL
     for (int v = 0; v < TILE_VECTORS; v++) {
       const Columns columns = inside_columns (v * WIDTH);
@@ -84,6 +84,18 @@ load_last_tile (const Pass *pass, global const uchar *in, const int *rows, int c
   }
 }
 
+/* Converts the columns from @lane of @count @rows, and fetches the bytes @ahead of them. */
+OUT_OF_LINE void
+load_tile (Pass pass, global const uchar *in, const int *rows, int count, int lane, Index ahead,
+    global Register *tile)
+{
+  if (is_inside (&pass, lane + (TILE_VECTORS - 1) * WIDTH))
+    load_whole_tile (
+        &pass, in + (size_t) first_sample (lane) * SAMPLE_STEP, rows, count, ahead, tile);
+  else
+    load_last_tile (&pass, in, rows, count, lane, tile);
+}
+
 /* Sums the columns that @strip reaches. For a short filter it has at most ROWS rows. */
 OUT_OF_LINE void
 make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip,
@@ -100,11 +112,7 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip
     make_short_lines (pass, in, taps, rows, reach.first, lane, lines);
   }
   for (; lane < reach.end; lane += TILE_VECTORS * WIDTH) {
-    if (is_inside (&pass, lane + (TILE_VECTORS - 1) * WIDTH))
-      load_whole_tile (&pass, in + (size_t) first_sample (lane) * SAMPLE_STEP, rows, count, tile);
-    else
-      load_last_tile (&pass, in, rows, count, lane, tile);
-
+    load_tile (pass, in, rows, count, lane, READ_AHEAD, tile);
     for (int c = 0; c < TILE_COLUMNS && lane + c * REGISTER_WIDTH < reach.end; c++) {
       global float *line = lines + lane + c * REGISTER_WIDTH;
 

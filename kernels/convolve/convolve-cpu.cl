@@ -4,6 +4,7 @@
  * program takes every radius. */
 
 #include "convolve-cpu-floats.cl"
+#include "convolve-cpu-sliding.cl"
 #include "convolve-decimation.cl"
 
 #define HAS_FIXED_POINT (SAMPLE == SAMPLE_U8 && WORD_HALF < 0 && !PAIRED)
@@ -106,6 +107,74 @@ filter_rows (const Pass *pass, global const uchar *in, global uchar *out, consta
   }
 }
 
+/* What the kernel's arguments point at, as one core sees it. */
+typedef struct {
+  global const uchar *in;
+  global uchar *out;
+  constant float *taps;
+  global const SlidingTable *sliding;
+  global float *scratch; /* The core's own. */
+  global float *sums;
+  global uint *marks;
+  int number; /* Among the cores that share @sums. */
+} Worker;
+
+INLINE bool
+has_marked_rows (const Pass *pass, global const uint *marks)
+{
+  for (int y = 0; y < pass->in.height; y += MARKED_ROWS) {
+    if (!is_interpolated (pass, marks, y))
+      return true;
+  }
+  return false;
+}
+
+/* How many rows, lines, batches or tiles a job has. */
+INLINE int
+count_units (const Pass *pass, Job job, Band band, global const uint *marks)
+{
+  const int tiles = (row_lanes (pass) + TILE_VECTORS * WIDTH - 1) / (TILE_VECTORS * WIDTH);
+
+  if (job == JOB_DECIMATE || job == JOB_INTERPOLATE)
+    return job == JOB_DECIMATE ? band.lines : band.batches;
+  if (!has_marked_rows (pass, marks))
+    return 0;
+  return job == JOB_SLIDE_COLUMNS ? tiles
+      : job == JOB_SLIDE_ROWS     ? (pass->core.bottom + REGISTER_WIDTH - 1) / REGISTER_WIDTH
+      : job == JOB_SUM_BLOCKS     ? BOX_BLOCKS (pass->in.height, pass->radius_y)
+                                  : pass->in.height;
+}
+
+/* Does the units of @job from number @first up to @end. */
+OUT_OF_LINE void
+do_job (Pass pass, const Worker *worker, Job job, Band band, int first, int end)
+{
+  global const uchar *in = worker->in;
+  global float *scratch = worker->scratch, *sums = worker->sums;
+  global Register *plane = (global Register *) sums;
+  global Register *own = (global Register *) (sums +
+      (size_t) SLIDING_LANES (row_lanes (&pass)) * SLIDING_ROWS (pass.in.height) +
+      (size_t) worker->number * SLIDING_CORE_SPACE (row_lanes (&pass), pass.in.height));
+
+  for (int y = first; job == JOB_FILTER && y < end; y += TASK_ROWS) {
+    if (!is_interpolated (&pass, worker->marks, y))
+      filter_rows (
+          &pass, in, worker->out, worker->taps, y, smaller (y + TASK_ROWS, end), sums, scratch);
+  }
+  for (int block = first; job == JOB_SUM_BLOCKS && block < end; block++)
+    make_block (pass, in, block, sums);
+  if (job == JOB_SLIDE_COLUMNS && first < end)
+    slide_down (pass, in, worker->sliding, first, end, plane, own);
+  if (job == JOB_SLIDE_ROWS && first < end)
+    slide_along (pass, in, worker->out, worker->sliding, first, end, plane, own, worker->marks);
+#ifdef MAX_DECIMATION
+  if (job == JOB_DECIMATE)
+    decimate (pass, in, worker->taps, band, first, end, scratch, sums);
+  for (int batch = first; job == JOB_INTERPOLATE && batch < end; batch++)
+    interpolate (pass, in, worker->out, worker->taps, band, batch, sums, scratch, worker->marks);
+#endif
+}
+
 /* The least that a work-item claims. Decimating starts two lines early, so it takes several. Where
  * strips choose their method, they lie on a fixed grid, or the race would show in the bits. */
 INLINE int
@@ -113,47 +182,53 @@ choose_portion (const Pass *pass, Job job)
 {
   if (job == JOB_FILTER)
     return BY_ALPHA || pass->border == BORDER_ZERO ? TASK_ROWS : BOX_ROWS;
-  return job == JOB_DECIMATE ? 6 : 1;
+  return job == JOB_DECIMATE ? 6 : job == JOB_SLIDE_ROWS ? 2 : 1;
 }
 
-/* Work-items claim rows, lines or batches by raising @claimed, so that a core that is busy with
- * other things takes fewer. Claims start long, as neighbours share their input, and end short, so
- * that all finish together. @claimed[1] counts those that have finished; the last one clears both.
+/* Work-items claim units of a job by raising @claimed, so that a core that is busy with other
+ * things takes fewer. Claims start long, as neighbours share their input, and end short, so that
+ * all finish together. @claimed[1] counts those that have finished; the last one clears both.
  *
- * JOB_SUM_BLOCKS instead has a group for each block of a large box. */
+ * @jobs has a bit for one Job. With @parts it may have several. A work-item then claims whole
+ * parts, and does them alone, in its own @sums_share floats of @sums. */
 kernel void
-convolve_rows (global const uchar *in, global uchar *out, constant float *taps, Pass pass,
-    global float *scratch, global float *sums, volatile global int *claimed, global uint *marks,
-    int job, Band band)
+convolve_rows (global const uchar *in, global uchar *out, constant float *taps,
+    global const SlidingTable *sliding, Pass pass, global float *scratch, global float *sums,
+    volatile global int *claimed, global uint *marks, int jobs, Band band, Parts parts,
+    uint sums_share)
 {
-  if (job == JOB_SUM_BLOCKS) {
-    make_block (pass, in, get_group_id (0), sums);
-    return;
-  }
+  const size_t core = get_group_id (0), apart = parts.count ? core : 0;
+  const Worker worker = { in, out, taps, sliding,
+    scratch + core * (TILE_LANES + (TASK_ROWS + 2) * pass.pitch), sums + apart * sums_share,
+    marks + apart * (MAX_SIDE / MARKED_ROWS), core - apart };
+  const Job last_job = 31 - clz (jobs);
+  const int workers = get_num_groups (0);
+  const int portion = parts.count ? 1 : choose_portion (&pass, last_job);
+  const int total = parts.count ? parts.count : count_units (&pass, last_job, band, marks);
 
-  const int workers = get_num_groups (0), portion = choose_portion (&pass, job);
-  const int total = job == JOB_FILTER ? pass.in.height
-      : job == JOB_DECIMATE           ? band.lines
-                                      : band.batches;
-
-  scratch += get_group_id (0) * (TILE_LANES + (TASK_ROWS + 2) * pass.pitch);
   for (;;) {
-    const int share = (total - atomic_add (claimed, 0)) / (2 * workers);
+    const int share = parts.count ? 1 : (total - atomic_add (claimed, 0)) / (2 * workers);
     const int count = share < portion ? portion : share / portion * portion;
-    const int first = atomic_add (claimed, count), end = smaller (first + count, total);
+    const int first = atomic_add (claimed, count);
 
     if (first >= total)
       break;
-    for (int y = first; job == JOB_FILTER && y < end; y += TASK_ROWS) {
-      if (!is_interpolated (&pass, marks, y))
-        filter_rows (&pass, in, out, taps, y, smaller (y + TASK_ROWS, end), sums, scratch);
+    if (!parts.count) {
+      do_job (pass, &worker, last_job, band, first, smaller (first + count, total));
+      continue;
     }
-#ifdef MAX_DECIMATION
-    if (job == JOB_DECIMATE)
-      decimate (pass, in, taps, band, first, end, scratch, sums);
-    for (int batch = first; job == JOB_INTERPOLATE && batch < end; batch++)
-      interpolate (pass, in, out, taps, band, batch, sums, scratch, marks);
-#endif
+
+    Pass own = pass;
+    crop_pass (&own, parts.at[first]);
+    if (own.decimation) {
+      own.mark += first;
+      band = make_band (&own, own.core.top, INT_MAX);
+    }
+    NO_UNROLL
+    for (int job = 0; job < N_JOBS; job++) {
+      if (jobs >> job & 1)
+        do_job (own, &worker, job, band, 0, count_units (&own, job, band, worker.marks));
+    }
   }
   if (atomic_inc (claimed + 1) == workers - 1) {
     atomic_xchg (claimed, 0);

@@ -38,7 +38,7 @@ find_batch_rows (const Pass *pass, Band band, int batch)
 {
   const int count = INTERPOLATED_LINES * pass->decimation, first = band.first_row + batch * count;
 
-  return (int2) (first, smaller (first + count, pass->in.height));
+  return (int2) (first, smaller (first + count, pass->core.bottom));
 }
 
 /* Leaves @rows to the direct sums. */

@@ -8,6 +8,7 @@
 #ifndef RADIUS_X
 
 #include "convolve-gpu-box.cl"
+#include "convolve-gpu-sliding.cl"
 
 #ifdef MAX_DECIMATION
 #include "convolve-gpu-decimation.cl"

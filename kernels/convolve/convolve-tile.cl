@@ -44,16 +44,15 @@ find_columns (const Pass *pass, int lane, Columns *columns)
   return CHANNELS == WIDTH && columns->at[0] >= 0;
 }
 
+/* If @lane @is_constant, neighbouring lanes share one load. */
 INLINE float
-tile_lane (local const Lanes *vectors, int lane)
+tile_lane (local const Lanes *vectors, int lane, bool is_constant)
 {
-#ifdef RADIUS_X
-  /* Once unrolled, neighbouring lanes share one load. */
+  if (!is_constant)
+    return ((local const float *) vectors)[lane];
+
   const Lanes vector = vectors[lane / 4];
   return lane % 4 == 0 ? vector.x : lane % 4 == 1 ? vector.y : lane % 4 == 2 ? vector.z : vector.w;
-#else
-  return ((local const float *) vectors)[lane];
-#endif
 }
 
 #ifdef INTEGER_TAPS
@@ -154,6 +153,19 @@ sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *tap
     column[i * TILE_PITCH] = sums[i];
 }
 
+INLINE void
+add_tile_tap (local const Lanes *vectors, int first, bool is_constant, float tap, Lanes sums[ROWS])
+{
+  UNROLL
+  for (int i = 0; i < ROWS; i++) {
+#define LANE(n) tile_lane (vectors, first + i * WIDTH + (n), is_constant)
+    sums[i] += tap *
+        (PIXEL_LANES == WIDTH ? vectors[first / WIDTH + i]
+                              : (Lanes) (LANE (0), LANE (1), LANE (2), LANE (3)));
+#undef LANE
+  }
+}
+
 /* Adds to TILE_RUN lanes of a row, for which @vectors starts @skipped lanes before the first tap.
  */
 INLINE void
@@ -162,18 +174,23 @@ sum_tile_run (
 {
 #ifdef RADIUS_X
   UNROLL
-#endif
-  for (int k = 0; k <= 2 * radius; k++) {
-    UNROLL
-    for (int i = 0; i < ROWS; i++) {
-      const int lane = skipped + k * PIXEL_LANES + i * WIDTH;
-      sums[i] += taps[k] *
-          (PIXEL_LANES == WIDTH
-                  ? vectors[lane / WIDTH]
-                  : (Lanes) (tile_lane (vectors, lane), tile_lane (vectors, lane + 1),
-                        tile_lane (vectors, lane + 2), tile_lane (vectors, lane + 3)));
+  for (int k = 0; k <= 2 * radius; k++)
+    add_tile_tap (vectors, skipped + k * PIXEL_LANES, true, taps[k], sums);
+#else
+  NO_UNROLL
+  for (int k = 0; k <= 2 * radius;) {
+    const int lane = skipped + k * PIXEL_LANES;
+
+    /* From the start of a vector, four taps share their loads. */
+    if (lane % WIDTH == 0 && k + 3 <= 2 * radius) {
+      UNROLL
+      for (int j = 0; j < 4; j++)
+        add_tile_tap (vectors + lane / WIDTH, j * PIXEL_LANES, true, taps[k++], sums);
+    } else {
+      add_tile_tap (vectors, lane, false, taps[k++], sums);
     }
   }
+#endif
 }
 
 /* A run of bytes is short enough for its own work-item to store, 16 at a time. That way returns
@@ -222,30 +239,58 @@ find_tile_row (int radius)
   return (number < 0 ? number + count : number) * ROWS;
 }
 
+/* The samples of the group's row of tiles. The parts' cores have such rows one after the other. */
+INLINE Area
+find_part_tiles (const Parts *parts)
+{
+  int top = get_group_id (1) * ROWS;
+  Area core = parts->at[0].core;
+
+  for (int i = 1; i < parts->count && core.top + top >= core.bottom; i++) {
+    top -= (core.bottom - core.top + ROWS - 1) / ROWS * ROWS;
+    core = parts->at[i].core;
+  }
+  core.top += top;
+  return core;
+}
+
+/* The general kernel makes only the cores of its parts, if it has any. */
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 convolve_tiles (global const uchar *restrict in, global uchar *restrict out, constant float *taps,
-    Pass pass, TileTaps tile_taps, global const uint *marks)
-{
+    Pass pass, global const uint *marks,
 #ifdef RADIUS_X
+    TileTaps tile_taps)
+{
   const int radius_x = RADIUS_X, radius_y = RADIUS_Y;
   TAP_TABLE float *taps_x = tile_taps.x, *taps_y = tile_taps.y;
+  const uint *pairs = tile_taps.pairs;
+  const int y = find_tile_row (radius_y), bottom = pass.in.height, left = 0, right = pass.in.width;
+  local int rows[2 * RADIUS_Y + ROWS];
 #else
+    Parts parts)
+{
   const int radius_x = pass.radius_x, radius_y = pass.radius_y;
   TAP_TABLE float *taps_x = taps + pass.taps_x, *taps_y = taps + pass.taps_y;
+  const uint *pairs = 0;
+  const Area area = parts.count
+      ? find_part_tiles (&parts)
+      : (Area){ 0, find_tile_row (radius_y), pass.in.width, pass.in.height };
+  const int y = area.top, bottom = area.bottom, left = area.left, right = area.right;
+  local int rows[2 * MAX_PART_RADIUS + ROWS];
 #endif
   local Lanes tile[ROWS * TILE_PITCH];
-  local int rows[2 * MAX_TILE_RADIUS + ROWS];
   const int reach = radius_x * PIXEL_LANES, halo = (reach + WIDTH - 1) / WIDTH * WIDTH;
   const int tile_lanes = (ITEMS * WIDTH - 2 * halo) / TILE_RUN * TILE_RUN;
-  const int item = get_local_id (0), y = find_tile_row (radius_y);
-  const int first_lane = get_group_id (0) * tile_lanes, lane = first_lane + item * WIDTH;
+  const int item = get_local_id (0),
+            first_lane = left * PIXEL_LANES + get_group_id (0) * tile_lanes;
+  const int lane = first_lane + item * WIDTH;
   /* Returning here would be quicker, but PoCL compiles that wrongly ahead of barriers. */
   const int lanes =
-      is_interpolated (&pass, marks, y) ? 0 : min (tile_lanes, row_lanes (&pass) - first_lane);
+      is_interpolated (&pass, marks, y) ? 0 : min (tile_lanes, right * PIXEL_LANES - first_lane);
   Lanes sums[ROWS];
 
   /* Down the columns: each work-item has one vector of every row. */
-  sum_tile_columns (&pass, in, taps_y, tile_taps.pairs, radius_y, lane - halo,
+  sum_tile_columns (&pass, in, taps_y, pairs, radius_y, lane - halo,
       lanes > 0 && item * WIDTH < lanes + 2 * halo, y, rows, tile + item);
   barrier (CLK_LOCAL_MEM_FENCE);
 
@@ -257,8 +302,8 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   if (run < lanes)
     sum_tile_run (vectors, halo - reach, taps_x, radius_x, sums);
   if (RUNS_ARE_BYTES && pass.only_filters && lanes % TILE_RUN == 0 &&
-      ((pass.out.offset | pass.out.stride) & 15) == 0) {
-    if (run < lanes && run_y < pass.in.height)
+      ((pass.out.offset | pass.out.stride | first_lane) & 15) == 0) {
+    if (run < lanes && run_y < bottom)
       store_byte_run (&pass, out + row_offset (pass.out, run_y) + first_lane + run, sums);
     return;
   }
@@ -271,12 +316,12 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
   barrier (CLK_LOCAL_MEM_FENCE);
   if (item * WIDTH >= lanes)
     return;
-  if (pass.only_filters && is_inside (&pass, lane) && y + ROWS <= pass.in.height) {
+  if (pass.only_filters && is_inside (&pass, lane) && y + ROWS <= bottom) {
     UNROLL
     for (int i = 0; i < ROWS; i++)
       store_result (&pass, in, out, y + i, lane, tile[i * TILE_PITCH + item], true, true);
   } else {
-    for (int i = 0; i < min (ROWS, pass.in.height - y); i++)
+    for (int i = 0; i < min (ROWS, bottom - y); i++)
       store_any_result (&pass, in, out, y + i, lane, tile[i * TILE_PITCH + item]);
   }
 }

@@ -12,6 +12,11 @@
 
 #include "channel-args.h"
 
+/* A mask is blended in as the results are written, which saves compiling its own program. */
+#if MASKED
+#include "../common/mask/mask.cl"
+#endif
+
 /* A transparent pixel keeps this weight, so that where all are, the result is unweighted. */
 #define HIDDEN_WEIGHT 0x1p-70f
 /* Taps are summed in batches, since the rounding of one long sum would show in 16 bits. */
@@ -101,7 +106,7 @@ filter_runs (global const float *from, long stride, global const float *taps, in
 
 INLINE void
 write_result (const Channel *channel, const PlainBand *band, global const uchar *in,
-    global uchar *out, int x, int y, float sum, float total)
+    global uchar *out, int x, int y, float sum, float total, float m)
 {
   const float input = load_sample (channel, in, channel->in, x, y);
   float result = sum;
@@ -129,29 +134,63 @@ write_result (const Channel *channel, const PlainBand *band, global const uchar 
   result = is_hole (channel, input) ? input : result + channel->offset;
 
   /* Adding 2^23 rounds ties to even, so that there is no bias. */
-  store_integer (out + sample_offset (channel->out, x, y),
-      channel->sample == SAMPLE_F32 ? SAMPLE_U32 : channel->sample, channel->unused_bits,
-      channel->sample == SAMPLE_F32
-          ? as_uint (result)
-          : as_uint (CLAMPED (result, 0.0f, channel->max_value) + 0x1p23f) & 0xffff);
+  const bool is_float = channel->sample == SAMPLE_F32;
+  const int stored = is_float ? SAMPLE_U32 : channel->sample;
+
+  result = is_float
+      ? result
+      : (float) (as_uint (CLAMPED (result, 0.0f, channel->max_value) + 0x1p23f) & 0xffff);
+  if (m < 1.0f && result != input)
+    result = input + m * (result - input);
+
+  const uint bits =
+      is_float ? as_uint (result) : (as_uint (result + 0x1p23f) & 0xffff) << channel->unused_bits;
+  store_integer (out + sample_offset (channel->out, x, y), stored, 0,
+      m > 0.0f ? bits : load_integer (in + sample_offset (channel->in, x, y), stored, 0));
 }
 
-/* Reading takes the mask as @from. Writing takes the sums as @from and the totals as @to. */
-kernel void
-convolve_plainly (Channel channel, PlainBand band, int step, int width, int height,
+#if MASKED
+#define MASK_PARAMETERS \
+  , MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail
+#define MASK_ARGUMENTS , mask, table, matte, trail
+#else
+#define MASK_PARAMETERS
+#define MASK_ARGUMENTS
+#endif
+
+/* Does @step for the places from @x up to @end in row @y. Reading takes the mask as @from. Writing
+ * takes the sums as @from and the totals as @to.
+ *
+ * PoCL compiles a kernel's own body three times, but a function that it calls only once. */
+#if SHAPE_CPU
+OUT_OF_LINE
+#else
+INLINE
+#endif
+void
+do_step (Channel channel, PlainBand band, int step, int width, int x, int end, int y,
     global const uchar *in, global const float *taps, global const float *from, global float *to,
-    global uchar *out)
+    global uchar *out MASK_PARAMETERS)
 {
-  FOR_EACH_RUN (x, y, width, height)
-  {
+  for (; x < end; x += LANES) {
     const int at = y * channel.pitch + x, count = SMALLER (LANES, width - x);
 
     if (step == STEP_WRITE) {
       const int row = (band.top + y) * channel.n_fields + band.field;
+      union {
+        float8 all;
+        float at[8];
+      } m = { (float8) 1.0f };
 
+#if MASKED
+      const MaskRow mask_row =
+          make_mask_row (mask, table, matte, trail, channel.shift_x, channel.shift_y, row);
+      m.all = mask_of_samples (&mask_row, x & -MASK_RUN);
+#endif
       NO_UNROLL
       for (int i = 0; i < count; i++)
-        write_result (&channel, &band, in, out, x + i, row, from[at + i], to[at + i]);
+        write_result (
+            &channel, &band, in, out, x + i, row, from[at + i], to[at + i], m.at[(x + i) % 8]);
     } else if (step >= STEP_FILTER_COLUMNS) {
       const bool is_vertical = step == STEP_FILTER_COLUMNS;
 
@@ -168,5 +207,17 @@ convolve_plainly (Channel channel, PlainBand band, int step, int width, int heig
             row < 0 ? -1 : row * channel.n_fields + band.field);
       }
     }
+  }
+}
+
+kernel void
+convolve_plainly (Channel channel, PlainBand band, int step, int width, int height,
+    global const uchar *in, global const float *taps, global const float *from, global float *to,
+    global uchar *out MASK_PARAMETERS)
+{
+  FOR_EACH_RUN (x, y, SHAPE_CPU ? 1 : width, height)
+  {
+    do_step (channel, band, step, width, x, SHAPE_CPU ? width : x + 1, y, in, taps, from, to,
+        out MASK_ARGUMENTS);
   }
 }

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clconvolve beside NPP, OpenCV and FFmpeg, and beside itself as the work grows."""
 import itertools
+import time
 from typing import Callable, Iterator
 
 import numpy as np
 
 from bench import Call, Pipeline, Row, SelfTimed, array, at_most, faster, random_picture, video
 from peers import Cuda, ffmpeg_filter
+from rows_start import ColdStart, live
 
 SIZES = {"1080p": (1920, 1080), "4K": (3840, 2160), "8K": (7680, 4320), "3072²": (3072, 3072),
          "4096x2160": (4096, 2160)}
@@ -54,7 +56,8 @@ def box_with_opencv() -> Callable[[], object]:
 
 def gblur(format_name: str, sigma: float) -> SelfTimed:
     """gblur takes neither NV12 nor RGBA, so FFmpeg converts around it, as it does for its users."""
-    pixels = {"I420": "yuv420p", "NV12": "nv12", "RGBA": "rgba"}[format_name]
+    pixels = {"I420": "yuv420p", "NV12": "nv12", "RGBA": "rgba", "I420_10LE": "yuv420p10le",
+              "P010_10LE": "p010le", "GRAY16_LE": "gray16le"}[format_name]
     return ffmpeg_filter("FFmpeg gblur", f"gblur=sigma={sigma}", pixels, "1920x1080")
 
 
@@ -96,18 +99,25 @@ def cpu_rows() -> Iterator[Row]:
 
 
 def wide_rows() -> Iterator[Row]:
-    def beside_gblur(format_name: str, sigma: float) -> Row:
+    def beside_gblur(format_name: str, sigma: float, times: float) -> Row:
         return Row(f"blur {format_name} 1080p, sigma {sigma}",
                    Pipeline(f"clconvolve sigma={sigma}", caps(format_name, "1080p")),
-                   [gblur(format_name, sigma)], faster(3 if sigma >= 20 else 2), device="cpu",
-                   frames=20)
+                   [gblur(format_name, sigma)], faster(times), device="cpu", frames=20)
 
     for format_name in "I420", "NV12":
         # Luma's direct sums are at their longest at 7, and chroma's at 14.
-        for sigma in 1, 4, 7, 7.1, 10, 14, 14.1, 20, 40, 85:
-            yield beside_gblur(format_name, sigma)
+        for sigma in 1, 4, 7, 7.1, 10, 14, 14.1, 20, 40, 85, 200:
+            yield beside_gblur(format_name, sigma, 3 if 20 <= sigma <= 85 else 2)
     for sigma in 20, 40, 85:
-        yield beside_gblur("RGBA", sigma)
+        yield beside_gblur("RGBA", sigma, 3)
+    for format_name in "I420_10LE", "P010_10LE", "GRAY16_LE":
+        for sigma in 1, 2.3, 4, 20, 200:
+            yield beside_gblur(format_name, sigma, 2)
+    for format_name in "NV12", "RGBA", "I420_10LE", "F32":
+        frames = caps(format_name, "1080p")
+        yield Row(f"growth from sigma 100 to 1000, {format_name} 1080p, resident",
+                  Pipeline("clconvolve sigma=1000", frames, True),
+                  [Pipeline("clconvolve sigma=100", frames, True, name="sigma 100")], at_most(1.5))
 
     yield Row("blur, scale and sharpen I420 4K",
               Pipeline(f"clconvolve sigma=20 ! clconvertscale ! {caps('I420', '1080p')} ! "
@@ -148,7 +158,51 @@ def own_rows() -> Iterator[Row]:
               device="gpu")
 
 
+def tenth_of_4k(side: int) -> str:
+    """`side` times `side` squares, spread over the frame, that cover a tenth of it."""
+    size = round((3840 * 2160 / 10) ** 0.5 / side)
+    corners = itertools.product(range(101, 3840, 3840 // side), range(75, 2160, 2160 // side))
+    return 'region="<' + ",".join(f"{x},{y},{size},{size}" for x, y in corners) + '>"'
+
+
+def holding(name: str, earlier_frames: int) -> SelfTimed:
+    """500 moving detections a frame, which are all held."""
+    def measure(frames: int) -> float:
+        import gi
+        gi.require_versions({"Gst": "1.0", "GstVideo": "1.0"})
+        from gi.repository import Gst, GstVideo
+        Gst.init(None)
+        pipeline = Gst.parse_launch(
+            f"appsrc name=in caps={caps('I420', '1080p')} ! "
+            "clconvolve sigma=20 roi-type=face roi-hold=10000 ! appsink name=out sync=false")
+        pipeline.set_state(Gst.State.PLAYING)
+        seconds = []
+        for number in range(earlier_frames + frames):
+            frame = Gst.Buffer.new_wrapped(bytes(1920 * 1080 * 3 // 2))
+            for n in range(500):
+                GstVideo.buffer_add_video_region_of_interest_meta(
+                    frame, "face", (n * 137 + number) % 1900, (n * 71 + number) % 1060, 20, 20)
+            began = time.perf_counter()
+            pipeline.get_by_name("in").emit("push-buffer", frame)
+            pipeline.get_by_name("out").emit("pull-sample").get_buffer().extract_dup(0, 1)
+            seconds.append(time.perf_counter() - began)
+        pipeline.set_state(Gst.State.NULL)
+        return 1e3 * sum(seconds[earlier_frames:]) / frames
+    return SelfTimed(name, measure)
+
+
 def region_rows() -> Iterator[Row]:
+    for format_name, side in itertools.product(("NV12", "I420", "RGBA"), (1, 2, 4)):
+        whole, frames = "clconvolve sigma=20", caps(format_name, "4K")
+        yield Row(f"a tenth in {side * side} regions, {format_name} 4K, sigma 20, resident",
+                  Pipeline(f"{whole} {tenth_of_4k(side)}", frames, True),
+                  [Pipeline(whole, frames, True, name="the whole frame")], at_most(0.6))
+    yield Row("roi-hold=10000, I420 1080p, from frame 100", holding("ours", 100),
+              [holding("from frame 3", 3)], at_most(1.5), frames=10, warms_up=False)
+    yield Row("cold first frame, live regions NV12 1080p",
+              ColdStart(live('clconvolve sigma=20 region="<200,150,300,300>"', "NV12")),
+              [ColdStart()], at_most(2), frames=1, warms_up=False)
+
     four = 'region="<200,150,200,200,1300,200,200,200,700,500,200,200,1500,750,200,200>"'
     for format_name, sigma in ("I420", 20), ("I420", 2.6), ("RGBA", 20), ("RGBA", 2.6):
         whole, frames = f"clconvolve sigma={sigma}", caps(format_name, "1080p")

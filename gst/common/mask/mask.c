@@ -289,6 +289,12 @@ write_table (GstClvMask *mask, GArray *boxes, GError **error)
       GST_CLV_READ ((mask)->args.matte_height ? (mask)->matte.rows : NULL), \
       GST_CLV_READ ((mask)->args.has_trail ? (mask)->trail.block : NULL)
 
+void
+gst_clv_mask_list_args (const GstClvMask *mask, GstClvArg args[GST_CLV_MASK_N_ARGS])
+{
+  memcpy (args, (GstClvArg[]){ MASK_ARGS (mask) }, sizeof (GstClvArg[GST_CLV_MASK_N_ARGS]));
+}
+
 /* Ages the trail by a frame, and draws the frame's crowd into it. */
 static gboolean
 update_trail (GstClvMask *mask, GError **error)
@@ -390,9 +396,8 @@ gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component
           args, G_N_ELEMENTS (args), error);
 }
 
-static gboolean
-blend_plane (
-    GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *out, guint index, GError **error)
+static PlaneArgs
+describe_plane (const GstClvFrame *in, const GstClvFrame *out, guint index)
 {
   const GstClvLayout *layout = &in->layout;
   const GstClvPlane from = gst_clv_layout_get_plane (layout, index);
@@ -415,13 +420,7 @@ blend_plane (
   plane.in.offset = from.offset;
   plane.out.offset = gst_clv_layout_get_plane (&out->layout, index).offset;
   find_subsampling (layout, first, &plane.shift_x, &plane.shift_y);
-
-  const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (plane), GST_CLV_READ (in->block),
-    GST_CLV_WRITE (out->block) };
-  GstClvKernel *blend = get_kernel (mask, KERNEL_BLEND, error);
-  return blend &&
-      gst_clv_kernel_run_over (blend, (gint) gst_clv_divide_up (plane.samples, MASK_RUN),
-          plane.in.height, args, G_N_ELEMENTS (args), error);
+  return plane;
 }
 
 gboolean
@@ -430,9 +429,18 @@ gst_clv_mask_blend (GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *
   if (!gst_clv_mask_is_in_use (mask))
     return TRUE;
 
-  for (guint index = 0; index < gst_clv_layout_count_planes (&in->layout); index++) {
-    if (!blend_plane (mask, in, out, index, error))
-      return FALSE;
+  Planes planes = { .count = (cl_int) gst_clv_layout_count_planes (&in->layout) };
+  gsize runs = 0, rows = 0;
+
+  for (gint i = 0; i < planes.count; i++) {
+    planes.at[i] = describe_plane (in, out, i);
+    runs = MAX (runs, gst_clv_divide_up (planes.at[i].samples, MASK_RUN));
+    rows += gst_clv_divide_up (planes.at[i].in.height, BLENDED_ROWS);
   }
-  return TRUE;
+
+  const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (planes), GST_CLV_READ (in->block),
+    GST_CLV_WRITE (out->block) };
+  GstClvKernel *blend = get_kernel (mask, KERNEL_BLEND, error);
+  return blend &&
+      gst_clv_kernel_run_over (blend, (gint) runs, (gint) rows, args, G_N_ELEMENTS (args), error);
 }

@@ -53,6 +53,11 @@ const GArray *gst_clv_mask_get_bounds (const GstClvMask *mask);
 gboolean gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component,
     GstClvBlock *floats, cl_int pitch, GError **error);
 
+/* For a kernel that includes kernels/common/mask/mask.cl and blends by itself: the first arguments
+ * of make_mask_row(). The mask must be in use. */
+#define GST_CLV_MASK_N_ARGS 4
+void gst_clv_mask_list_args (const GstClvMask *mask, GstClvArg args[GST_CLV_MASK_N_ARGS]);
+
 /* Blends @in into the result that @out holds. Where m is 0, @out need not have been written. */
 gboolean gst_clv_mask_blend (
     GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *out, GError **error);

@@ -167,44 +167,88 @@ blend_tile (const MaskRow *mask_row, const PlaneArgs *plane, global const uchar 
 /* What lies between regions is copied, or left, in one go. */
 kernel void
 blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
-    PlaneArgs plane, global const uchar *in, global uchar *out)
+    Planes planes, global const uchar *in, global uchar *out)
 {
-  const int tile = MASK_TILE >> plane.shift_x, width = plane.in.width;
+  NO_UNROLL
+  for (int index = 0; index < planes.count; index++) {
+    const PlaneArgs plane = planes.at[index];
+    const int tile = MASK_TILE >> plane.shift_x, width = plane.in.width;
 
-  FOR_EACH_ROW (y, plane.in.height)
-  {
-    const MaskRow mask_row =
-        make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, y);
-    global const uchar *in_row = in + sample_offset (plane.in, 0, y);
-    global uchar *out_row = out + sample_offset (plane.out, 0, y);
+    FOR_EACH_ROW (y, plane.in.height)
+    {
+      const MaskRow mask_row =
+          make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, y);
+      global const uchar *in_row = in + sample_offset (plane.in, 0, y);
+      global uchar *out_row = out + sample_offset (plane.out, 0, y);
 
-    for (int x = 0; x < width;) {
-      const int first = find_reached_run (&mask_row, x, width);
+      for (int x = 0; x < width;) {
+        const int first = find_reached_run (&mask_row, x, width);
 
-      if (!mask.inverts && first > x)
-        copy_pixels (&plane, in_row, out_row, x, first);
-      x = SMALLER ((first | (tile - 1)) + 1, width);
-      if (first < width)
-        blend_tile (&mask_row, &plane, in_row, out_row, first, x);
+        if (!mask.inverts && first > x)
+          copy_pixels (&plane, in_row, out_row, x, first);
+        x = SMALLER ((first | (tile - 1)) + 1, width);
+        if (first < width)
+          blend_tile (&mask_row, &plane, in_row, out_row, first, x);
+      }
     }
   }
 }
 
 #else
 
-/* A work-item has one run of samples, so that neighbours read neighbouring bytes. */
+/* A work-item has one run of samples in a few rows, so that neighbours read neighbouring bytes. The
+ * planes follow each other down the grid. */
 kernel void
 blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
-    PlaneArgs plane, global const uchar *in, global uchar *out)
+    Planes planes, global const uchar *in, global uchar *out)
 {
-  const int run = get_global_id (0), y = get_global_id (1), part = run % plane.channels;
+  int top = get_global_id (1) * BLENDED_ROWS;
+  PlaneArgs plane = planes.at[0];
 
-  if (run * MASK_RUN < plane.samples && y < plane.in.height) {
+  UNROLL
+  for (int i = 1; i < 4; i++) {
+    if (i < planes.count && top >= plane.in.height) {
+      top -= (plane.in.height + BLENDED_ROWS - 1) / BLENDED_ROWS * BLENDED_ROWS;
+      plane = planes.at[i];
+    }
+  }
+
+  const int run = get_global_id (0), x = run / plane.channels * MASK_RUN;
+  const int rows = SMALLER (plane.in.height - top, BLENDED_ROWS), part = run % plane.channels;
+  if (run * MASK_RUN >= plane.samples)
+    return;
+  in += sample_offset (plane.in, 0, top);
+  out += sample_offset (plane.out, 0, top);
+
+  /* Where no region is near, all the rows are under way at once. */
+  const MaskRow first =
+      make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, top);
+  bool is_copied = !mask.matte_height && !mask.has_trail && !mask.inverts && rows == BLENDED_ROWS &&
+      (run + 1) * MASK_RUN <= plane.samples;
+  int4 region;
+
+  FOR_EACH_NEAR_REGION (region, &first, x << plane.shift_x)
+  {
+    is_copied = false;
+  }
+  if (is_copied) {
+    const int offset = run * MASK_RUN * sizeof (RAW);
+    VECTOR (uint, RUN_WORDS) runs[BLENDED_ROWS];
+
+    UNROLL
+    for (int i = 0; i < BLENDED_ROWS; i++)
+      runs[i] = LOAD (uint, RUN_WORDS, in + (long) i * plane.in.stride + offset);
+    UNROLL
+    for (int i = 0; i < BLENDED_ROWS; i++)
+      STORE (uint, RUN_WORDS, out + (long) i * plane.out.stride + offset, runs[i]);
+    return;
+  }
+  NO_UNROLL
+  for (int i = 0; i < rows; i++, in += plane.in.stride, out += plane.out.stride) {
     const MaskRow mask_row =
-        make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, y);
+        make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, top + i);
 
-    blend_pixels (&mask_row, &plane, in + sample_offset (plane.in, 0, y),
-        out + sample_offset (plane.out, 0, y), run / plane.channels * MASK_RUN, part, part + 1);
+    blend_pixels (&mask_row, &plane, in, out, x, part, part + 1);
   }
 }
 

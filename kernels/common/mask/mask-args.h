@@ -48,6 +48,14 @@ typedef struct {
   cl_int unused_bits;
 } PlaneArgs;
 
+typedef struct {
+  PlaneArgs at[4];
+  cl_int count;
+} Planes;
+
+/* The rows that a GPU's work-item blends. They lie in one row of tiles. */
+#define BLENDED_ROWS 4
+
 /* A pixel's level is @offset plus its first samples times their weights. */
 typedef struct {
   GstClvComponent components[3];

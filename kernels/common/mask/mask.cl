@@ -173,16 +173,18 @@ mask_of_samples (const MaskRow *mask_row, int x)
   const int shift = mask_row->shift_x;
   float8 sums = 0.0f;
 
-  if (shift == 0)
-    return mask_of_pixels (mask_row, x, mask_row->upper);
-
+  /* One call serves all, as each would cost a live stream's first frame its time to compile. */
   NO_UNROLL
   for (int part = 0; part < 1 << shift; part++) {
-    const int first = (x << shift) + part * MASK_RUN;
-    float8 columns = mask_of_pixels (mask_row, first, mask_row->upper);
+    float8 columns = 0.0f;
 
-    if (mask_row->shift_y)
-      columns += mask_of_pixels (mask_row, first, mask_row->lower);
+    NO_UNROLL
+    for (int row = 0; row <= mask_row->shift_y; row++)
+      columns += mask_of_pixels (
+          mask_row, (x << shift) + part * MASK_RUN, row ? mask_row->lower : mask_row->upper);
+    if (shift == 0)
+      return columns;
+
     const float4 pairs = columns.even + columns.odd;
     sums = shift == 1 ? (float8) (sums.hi, pairs)
                       : (float8) (sums.s23, sums.hi, pairs.even + pairs.odd);

@@ -433,10 +433,9 @@ convolve_cases_suite (void)
   TCase *plain = clv_test_case_new_plain (suite);
   clv_test_add_large (plain, test_rounding_is_unbiased);
   tcase_add_loop_test (plain, test_last_chroma_row_of_two_fields, 0, 2);
-  if (clv_test_is_thorough () && !clv_test_is_simulated ()) {
-    tcase_add_test (plain, test_flat_stays_flat_at_any_radius);
-    tcase_add_loop_test (plain, test_row, 0, G_N_ELEMENTS (rows));
-  }
+  const gboolean sweeps = clv_test_is_thorough () && !clv_test_is_simulated ();
+  clv_test_add_if (sweeps, "only with --all", plain, test_flat_stays_flat_at_any_radius, 0, 1);
+  clv_test_add_if (sweeps, "only with --all", plain, test_row, 0, G_N_ELEMENTS (rows));
   return suite;
 }
 

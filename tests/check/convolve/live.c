@@ -161,9 +161,8 @@ convolve_live_suite (void)
   TCase *test_case = clv_test_case_new (suite, "live");
 
   clv_test_add_large (test_case, test_sigma_sweep_builds_and_allocates_nothing);
-  if (!clv_test_is_simulated ())
-    tcase_add_loop_test (
-        test_case, test_unrolling_changes_no_bit, 0, G_N_ELEMENTS (unrolled_cases));
+  clv_test_add_large_loop (
+      test_case, test_unrolling_changes_no_bit, 0, G_N_ELEMENTS (unrolled_cases));
   tcase_add_test (test_case, test_controller_sets_each_frame);
   tcase_add_test (test_case, test_settings_from_another_thread_apply_whole);
   return suite;

@@ -209,6 +209,36 @@ GST_START_TEST (test_separate_windows)
 }
 GST_END_TEST;
 
+/* So many that they share launches, and so close that each needs pixels which another changes. */
+GST_START_TEST (test_many_wide_windows)
+{
+  static const gchar *const formats[] = { "NV12", "RGBA", "I420_10LE",
+    "I420, interlace-mode=interleaved" };
+  static const gchar *const borders[] = { "replicate", "mirror", "zero", "wrap" };
+  const gboolean small = clv_test_is_simulated ();
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (7150);
+  g_autoptr (ClvPicture) picture =
+      clv_picture_new (formats[__i__], small ? 400 : 1100, small ? 4 : 360);
+  g_autoptr (ClvPicture) unused = clv_picture_new ("GRAY8", 1, 1);
+  Mask mask = { small ? 2 : 6, .shape = "rectangle", .matte = "none", .matte_channel = "luma",
+    .companion = unused };
+  Filter filter = filter_default ();
+
+  clv_picture_randomize (picture, random);
+  for (gint i = 0;
+       picture->n_planes == 4 && i < picture->planes[3].width * picture->planes[3].height / 4; i++)
+    picture->planes[3].values[i] = 0;
+  for (gint n = 0; n < mask.n_regions; n++)
+    memcpy (mask.regions[n], (gdouble[]){ 208 * n + 2, small ? 0 : n % 2 * 327, 58 + n, 33 },
+        sizeof (gdouble[4]));
+  filter.sigma = 11;
+  filter.border = borders[__i__];
+  check_mask (harness, filter, &mask, picture, 0);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 /* Noise in every bit: the x of BGRx, the low bits of P010 and the payloads of NaN. */
 GST_START_TEST (test_bytes_outside_are_the_inputs)
 {
@@ -264,8 +294,8 @@ convolve_masks_suite (void)
 
   tcase_add_loop_test (
       test_case, test_random_masks, 0, thorough ? G_N_ELEMENTS (format_families) : 1);
-  if (!clv_test_is_simulated ())
-    tcase_add_loop_test (test_case, test_separate_windows, 0, 2);
+  clv_test_add_large_loop (test_case, test_separate_windows, 0, 2);
+  tcase_add_loop_test (test_case, test_many_wide_windows, 0, thorough ? 4 : 2);
   tcase_add_loop_test (test_case, test_bytes_outside_are_the_inputs, 0, thorough ? 3 : 2);
   tcase_add_loop_test (test_case, test_isolating_leaves_no_halo, 0, 2);
 

@@ -270,10 +270,11 @@ convolve_random_suite (void)
   TCase *plain = clv_test_case_new_plain (suite);
   tcase_add_loop_test (plain, test_random_options, 0, 1);
   clv_test_add_large (plain, test_short_gaussians);
-  if (clv_test_is_thorough () && !clv_test_is_simulated ()) {
-    tcase_add_loop_test (plain, test_random_options, 1, G_N_ELEMENTS (option_families));
-    tcase_add_loop_test (plain, test_random_filters, 0, G_N_ELEMENTS (format_families));
-  }
+  const gboolean sweeps = clv_test_is_thorough () && !clv_test_is_simulated ();
+  clv_test_add_if (
+      sweeps, "only with --all", plain, test_random_options, 1, G_N_ELEMENTS (option_families));
+  clv_test_add_if (
+      sweeps, "only with --all", plain, test_random_filters, 0, G_N_ELEMENTS (format_families));
   return suite;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct {
   gint radius;
-  gdouble at[513];
+  gdouble at[6001];
   gdouble sum, magnitude;
 } Taps;
 
@@ -161,6 +161,17 @@ source_index (gint index, gint size, const gchar *border)
   return index;
 }
 
+/* The source of each index from -@radius on. */
+static gint *
+list_sources (gint size, gint radius, const gchar *border)
+{
+  gint *sources = g_new (gint, size + 2 * radius);
+
+  for (gint i = 0; i < size + 2 * radius; i++)
+    sources[i] = source_index (i - radius, size, border);
+  return sources;
+}
+
 /* Convolves @values, which have the size of @plane, into a new array. */
 static gdouble *
 convolve (const Convolution *how, const ClvPlane *plane, const gdouble *values, gdouble fill)
@@ -168,19 +179,23 @@ convolve (const Convolution *how, const ClvPlane *plane, const gdouble *values, 
   const gint width = plane->width, height = plane->height;
   g_autofree gdouble *rows = g_new0 (gdouble, (gsize) width * height);
   gdouble *result = g_new0 (gdouble, (gsize) width * height);
+  g_autofree gint *columns = list_sources (width, how->x.radius, how->border);
+  g_autofree gint *first_rows =
+      list_sources ((height + how->fields - 1) / how->fields, how->y.radius, how->border);
+  g_autofree gint *second_rows = list_sources (MAX (height / 2, 1), how->y.radius, how->border);
 
   for (gint i = 0; i < width * height; i++) {
     for (gint k = -how->x.radius; k <= how->x.radius; k++) {
-      const gint x = source_index (i % width - k, width, how->border);
+      const gint x = columns[how->x.radius + i % width - k];
       rows[i] += how->x.at[how->x.radius + k] * (x < 0 ? fill : values[i - i % width + x]);
     }
   }
   for (gint i = 0; i < width * height; i++) {
     const gint field = i / width % how->fields;
-    const gint field_height = (height - field + how->fields - 1) / how->fields;
 
     for (gint k = -how->y.radius; k <= how->y.radius; k++) {
-      const gint y = source_index (i / width / how->fields - k, field_height, how->border);
+      const gint y =
+          (field ? second_rows : first_rows)[how->y.radius + i / width / how->fields - k];
       result[i] += how->y.at[how->y.radius + k] *
           (y < 0 ? fill * how->x.sum : rows[(y * how->fields + field) * width + i % width]);
     }

@@ -175,11 +175,9 @@ convolve_strips_suite (void)
 
   tcase_add_test (test_case, test_one_faint_spot);
   tcase_add_loop_test (test_case, test_strides_of_whole_pages, 0, clv_test_is_simulated () ? 1 : 3);
-  if (!clv_test_is_simulated ()) {
-    tcase_add_loop_test (test_case, test_wide_frames, 0, 4);
-    tcase_add_loop_test (test_case, test_alpha_across_a_seam, 0, G_N_ELEMENTS (alpha_formats));
-    tcase_add_loop_test (test_case, test_fading_alpha, 0, G_N_ELEMENTS (alpha_formats));
-  }
+  clv_test_add_large_loop (test_case, test_wide_frames, 0, 4);
+  clv_test_add_large_loop (test_case, test_alpha_across_a_seam, 0, G_N_ELEMENTS (alpha_formats));
+  clv_test_add_large_loop (test_case, test_fading_alpha, 0, G_N_ELEMENTS (alpha_formats));
   clv_test_add_large (test_case, test_same_frame_gives_the_same_bits);
   clv_test_add_large (test_case, test_weighting_is_unbiased);
   return suite;

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Wide Gaussians, which are computed on a fraction of the rows. */
+/* Wide blurs, which are computed on a fraction of the rows or with sliding sums. */
 
 #include <math.h>
 
+#include "clvision/filter/filter.h"
 #include "convolve/decimation.h"
 #include "reference.h"
 
@@ -271,6 +272,119 @@ GST_START_TEST (test_several_bands)
 }
 GST_END_TEST;
 
+/* Radii that end inside the picture, and far beyond it. One axis is often short, or left alone. */
+GST_START_TEST (test_any_sigma)
+{
+  static const gchar *const formats[] = { "GRAY8", "RGBA", "I420_10LE", "GRAY16_LE", "F32x1",
+    "NV12, interlace-mode=interleaved", "RGB", "YUY2", "P010_10LE", "A420", "GBRA", "ARGB64",
+    "F32x3" };
+  static const gdouble others[] = { 0, 1.5, 4, 30 };
+  const gboolean small = clv_test_is_simulated ();
+  const guint n_formats = small ? 2 : clv_test_is_thorough () ? G_N_ELEMENTS (formats) : 6;
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1604);
+
+  for (guint n = 0; n < n_formats * (small ? 1 : 12); n++) {
+    const guint turn = n / n_formats;
+    const gdouble sigma =
+        turn == 1 ? 1000 : 86 * exp (g_rand_double_range (random, 0, turn % 2 ? 2.4 : 0.6));
+    const gdouble other = PICK (random, others);
+    const gint longer = g_rand_int_range (random, 1, small ? 20 : 1200),
+               shorter = g_rand_int_range (random, 1, 6);
+    Filter filter = gaussian (
+        turn % 3 == 0 ? other : sigma, turn % 3 == 2 ? other : sigma, PICK (random, borders));
+    g_autoptr (ClvPicture) picture = clv_picture_new (formats[n % n_formats],
+        turn % 3 == 0       ? shorter
+            : turn % 3 == 1 ? longer / 16 + 1
+                            : longer,
+        turn % 3 == 0       ? longer / 4 * 4 + 4
+            : turn % 3 == 1 ? 4 * shorter
+                            : 4);
+
+    filter.kernel = turn % 4 == 3 ? "box" : "gaussian";
+    filter.amount = turn == 4 ? 0.8 : -1;
+    draw_blocks (picture, random);
+    filter_check (harness, &filter, picture, 0);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* Rounding errors must not add up along a line, nor a NaN reach further than the taps do. */
+GST_START_TEST (test_long_lines)
+{
+  static const gdouble sigmas[] = { 3, 14, 90, 1000 };
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1605);
+  g_autoptr (ClvPicture) picture = clv_picture_new (__i__ ? "F32x1" : "GRAY16_LE", 16384, 1);
+
+  for (gint x = 0; x < 16384; x++)
+    picture->planes[0].values[x] =
+        picture->full_scale * (x > 9000 || g_rand_int_range (random, 0, 9));
+  if (__i__)
+    picture->planes[0].values[4000] = NAN;
+  for (guint n = 0; n < G_N_ELEMENTS (sigmas); n++) {
+    const Filter filter = gaussian (sigmas[n], 0, borders[n]);
+
+    filter_check (harness, &filter, picture, 0);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+#ifndef GST_DISABLE_GST_DEBUG
+static void
+note_method (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
+    const gchar *function, gint line, GObject *object, GstDebugMessage *message, gpointer log)
+{
+  if (g_str_has_prefix (gst_debug_message_get (message), "pass 0"))
+    g_string_assign (log, gst_debug_message_get (message));
+}
+
+/* Each way of summing is checked under its name, so that no change of a threshold leaves one out.
+ */
+GST_START_TEST (test_each_method)
+{
+  static const struct {
+    const gchar *format, *kernel;
+    gdouble sigma;
+    const gchar *cpu, *gpu;
+  } cases[] = {
+    { "GRAY8", "gaussian", 2, "fixed point", "tiles" },
+    { "GRAY8", "gaussian", 20, "decimation", "decimation" },
+    { "GRAY8", "gaussian", 90, "sliding sums", "sliding sums" },
+    { "GRAY8", "box", 30, "sums of sums", "sums of sums" },
+    { "GRAY16_LE", "gaussian", 1, "floats", "tiles" },
+    { "GRAY16_LE", "gaussian", 20, "sliding sums", "lines" },
+    { "F32x1", "gaussian", 20, "sliding sums", "lines" },
+  };
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1606);
+  g_autoptr (GString) log = g_string_new (NULL);
+
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (note_method, log, NULL);
+  gst_debug_set_threshold_for_name ("clconvolve", GST_LEVEL_DEBUG);
+  for (guint n = 0; n < G_N_ELEMENTS (cases); n++) {
+    g_autoptr (ClvPicture) picture = clv_picture_new (cases[n].format, 150, 40);
+    Filter filter = gaussian (cases[n].sigma, -1, "mirror");
+
+    filter.kernel = cases[n].kernel;
+    draw_blocks (picture, random);
+    filter_check (harness, &filter, picture, 0);
+
+    const GstClvEngine *engine =
+        gst_clv_filter_get_engine (GST_CLV_FILTER (clv_harness_get (harness, "clconvolve")));
+    fail_unless (g_str_has_suffix (
+                     log->str, engine->shape == GST_CLV_SHAPE_CPU ? cases[n].cpu : cases[n].gpu),
+        "%s, %s of sigma %g: %s", cases[n].format, cases[n].kernel, cases[n].sigma, log->str);
+  }
+  gst_debug_remove_log_function (note_method);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+#endif
+
 static Suite *
 convolve_wide_suite (void)
 {
@@ -279,12 +393,16 @@ convolve_wide_suite (void)
 
   tcase_add_test (test_case, test_random_wide_filters);
   tcase_add_loop_test (test_case, test_transparent_patch, 0, clv_test_is_simulated () ? 1 : 2);
-  if (!clv_test_is_simulated ())
-    tcase_add_loop_test (test_case, test_worst_pictures, 0, 2);
+  clv_test_add_large_loop (test_case, test_worst_pictures, 0, 2);
   clv_test_add_large (test_case, test_worst_pictures_with_alpha);
   clv_test_add_large (test_case, test_transparent_rows_of_a_large_picture);
   clv_test_add_large (test_case, test_sweep_has_no_jump);
   clv_test_add_large (test_case, test_several_bands);
+  tcase_add_test (test_case, test_any_sigma);
+  clv_test_add_large_loop (test_case, test_long_lines, 0, 2);
+#ifndef GST_DISABLE_GST_DEBUG
+  clv_test_add_large (test_case, test_each_method);
+#endif
   return suite;
 }
 

@@ -18,52 +18,69 @@ gst_clv_scale_table_grow (GArray *table, gsize count)
   return (cl_int) start;
 }
 
+/* The window of the group from the output @first on. Groups past the end repeat the last. */
+static GstClvScaleWindow
+find_window (const GstClvScaleTaps *taps, GstClvGrouping grouping, gint first)
+{
+  const GstClvRange inputs = taps->resampling.in.samples;
+  const GstClvTapWindow *own = &taps->windows[MIN (first, taps->length - 1)];
+  gint start = own->first, end = own->first + MAX (own->count, 1);
+
+  for (gint i = first + 1; i < MIN (first + grouping.together, taps->length); i++) {
+    start = MIN (start, taps->windows[i].first);
+    end = MAX (end, taps->windows[i].first + taps->windows[i].count);
+  }
+
+  const gint count = (gint) gst_clv_divide_up (end - start, grouping.batch) * grouping.batch;
+  return (
+      GstClvScaleWindow){ MIN (start, inputs.start + inputs.length - count), count, own->anchor };
+}
+
+gint
+gst_clv_scale_axis_count_taps (const GstClvScaleTaps *taps, gint together)
+{
+  gint most = 0;
+
+  for (gint first = 0; first < taps->length; first += together)
+    most = MAX (most, find_window (taps, (GstClvGrouping){ together, 1 }, first).count);
+  return most;
+}
+
 GstClvRange
-gst_clv_scale_axis_find_span (const GstClvScaleTaps *taps, gint first, gint count)
+gst_clv_scale_axis_find_span (
+    const GstClvScaleTaps *taps, GstClvGrouping grouping, gint first, gint count)
 {
   gint start = G_MAXINT, end = 0;
 
-  for (gint i = MIN (first, taps->length - 1); i < MIN (first + count, taps->length); i++) {
-    start = MIN (start, taps->windows[i].first);
-    end = MAX (end, taps->windows[i].first + MAX (taps->windows[i].count, 1));
+  for (gint i = first; i < MIN (first + count, taps->length + grouping.together);
+       i += grouping.together) {
+    const GstClvScaleWindow window = find_window (taps, grouping, i);
+
+    start = MIN (start, window.first);
+    end = MAX (end, window.first + window.count);
   }
   return (GstClvRange){ start, end - start };
 }
 
-static GstClvScaleWindow
-join_windows (const GstClvScaleTaps *taps, gint first, gint together)
-{
-  const GstClvRange span = gst_clv_scale_axis_find_span (taps, first, together);
-  const GstClvTapWindow *own = &taps->windows[MIN (first, taps->length - 1)];
-  /* A lone output with one tap is its anchor. */
-  const gboolean needs_taps = first < taps->length && (together > 1 || own->count > 1);
-
-  return (GstClvScaleWindow){ span.start, needs_taps ? span.length : 0, own->anchor };
-}
-
 GstClvScaleAxis
-gst_clv_scale_axis_add (GArray *table, const GstClvScaleTaps *taps, gint together, gint batch)
+gst_clv_scale_axis_add (GArray *table, const GstClvScaleTaps *taps, GstClvGrouping grouping)
 {
-  /* With an odd count of cache lines, a group's taps do not fall into one set of the cache. */
-  const gint length = GST_ROUND_UP_N (taps->length, CLV_CPU_RUN), n_groups = length / together;
-  GstClvScaleAxis axis = { gst_clv_scale_table_grow (table, n_groups * WINDOW_WORDS),
-    .pitch = length | CLV_CPU_RUN };
+  const gint together = grouping.together, length = GST_ROUND_UP_N (taps->length, CLV_CPU_RUN);
+  const gint n_taps = gst_clv_scale_axis_count_taps (taps, together) + grouping.batch - 1;
+  GstClvScaleAxis axis = { .pitch = together == 1 ? n_taps : length };
+
+  axis.windows = gst_clv_scale_table_grow (table, length / together * WINDOW_WORDS);
+  axis.weights = gst_clv_scale_table_grow (table, (gsize) n_taps * length);
+
   GstClvScaleWindow *windows = (GstClvScaleWindow *) &g_array_index (table, cl_int, axis.windows);
-  gint longest = 0;
+  cl_float *weights = &g_array_index (table, cl_float, axis.weights);
+  for (gint i = 0; i < length; i++) {
+    GstClvScaleWindow *window = &windows[i / together];
 
-  for (gint group = 0; group < n_groups; group++) {
-    windows[group] = join_windows (taps, group * together, together);
-    longest = MAX (longest, windows[group].count);
-  }
-
-  axis.weights =
-      gst_clv_scale_table_grow (table, gst_clv_divide_up (longest, batch) * batch * axis.pitch);
-  windows = (GstClvScaleWindow *) &g_array_index (table, cl_int, axis.windows);
-  for (gint i = 0; i < taps->length; i++) {
-    const GstClvScaleWindow *window = &windows[i / together];
-
+    if (i % together == 0)
+      *window = find_window (taps, grouping, i);
     for (gint k = 0; k < window->count; k++) {
-      g_array_index (table, cl_float, axis.weights + k * axis.pitch + i) =
+      weights[together == 1 ? i * axis.pitch + k : k * axis.pitch + i] =
           gst_clv_scale_taps_get_weight (taps, i, window->first + k);
     }
   }
@@ -104,16 +121,14 @@ gst_clv_regular_axis_init (GstClvRegularAxis *axis, const GstClvScaleTaps *taps)
   return TRUE;
 }
 
-void
+GstClvScaleAxis
 gst_clv_regular_axis_add (GArray *table, const GstClvScaleTaps *taps, const GstClvRegularAxis *axis,
-    gint run, gint lanes, GstClvScaleLink *link)
+    gint run, gint lanes, cl_int interior[2])
 {
   const gint n_runs = (gint) gst_clv_divide_up (taps->length, lanes), pitch = axis->n_taps * run;
+  const cl_int start = gst_clv_scale_table_grow (table, (gsize) n_runs * pitch);
+  cl_float *weights = &g_array_index (table, cl_float, start);
 
-  link->across.pitch = pitch;
-  link->across.weights = gst_clv_scale_table_grow (table, (gsize) n_runs * pitch);
-
-  cl_float *weights = &g_array_index (table, cl_float, link->across.weights);
   for (gint i = 0; i < taps->length; i++) {
     const gint lane = i % lanes;
     /* Each phase has a half of the vector. */
@@ -125,13 +140,13 @@ gst_clv_regular_axis_add (GArray *table, const GstClvScaleTaps *taps, const GstC
     }
   }
 
-#define IS_LIKE_NEXT(i) \
-  (memcmp (weights + (i) *pitch, weights + ((i) + 1) * pitch, pitch * sizeof (cl_float)) == 0)
-  link->interior[0] = n_runs / 2;
-  link->interior[1] = n_runs / 2 + 1;
-  while (link->interior[0] > 0 && IS_LIKE_NEXT (link->interior[0] - 1))
-    link->interior[0]--;
-  while (link->interior[1] < n_runs && IS_LIKE_NEXT (link->interior[1] - 1))
-    link->interior[1]++;
-#undef IS_LIKE_NEXT
+  for (gint i = 0; i < n_runs; i++) {
+    if (memcmp (weights + i * pitch, weights + n_runs / 2 * pitch, pitch * sizeof (cl_float)) == 0)
+      continue;
+    if (i < n_runs / 2)
+      interior[0] = MAX (interior[0], i + 1);
+    else
+      interior[1] = MIN (interior[1], i);
+  }
+  return (GstClvScaleAxis){ .weights = start, .pitch = pitch };
 }

@@ -22,19 +22,30 @@ typedef struct {
 /* Returns the index of @count new words, which are 0 and aligned for any vector. */
 cl_int gst_clv_scale_table_grow (GArray *table, gsize count);
 
-/* The inputs of at most @count outputs from @first on. */
-GstClvRange gst_clv_scale_axis_find_span (const GstClvScaleTaps *taps, gint first, gint count);
+/* How a kernel takes an axis: in groups of @together outputs, whose taps are a multiple of @batch.
+ * The taps that this adds have a weight of 0. */
+typedef struct {
+  gint together;
+  gint batch;
+} GstClvGrouping;
 
-/* Appends @taps in groups of @together outputs, each with room for a multiple of @batch taps. */
+/* The most taps that a group of @together outputs has. */
+gint gst_clv_scale_axis_count_taps (const GstClvScaleTaps *taps, gint together);
+
+/* The inputs of the groups that hold @count outputs from @first on. */
+GstClvRange gst_clv_scale_axis_find_span (
+    const GstClvScaleTaps *taps, GstClvGrouping grouping, gint first, gint count);
+
+/* Appends @taps. The axis has no spans yet. */
 GstClvScaleAxis gst_clv_scale_axis_add (
-    GArray *table, const GstClvScaleTaps *taps, gint together, gint batch);
+    GArray *table, const GstClvScaleTaps *taps, GstClvGrouping grouping);
 
 /* Fails unless the whole axis keeps its count of samples, doubles it or halves it. */
 gboolean gst_clv_regular_axis_init (GstClvRegularAxis *axis, const GstClvScaleTaps *taps);
 
-/* Appends @taps for runs of @lanes outputs, in vectors of @run floats, and describes them in @link.
- */
-void gst_clv_regular_axis_add (GArray *table, const GstClvScaleTaps *taps,
-    const GstClvRegularAxis *axis, gint run, gint lanes, GstClvScaleLink *link);
+/* Appends @taps for runs of @lanes outputs, in vectors of @run floats. Narrows the range of runs in
+ * @interior to those that have the middle one's weights. */
+GstClvScaleAxis gst_clv_regular_axis_add (GArray *table, const GstClvScaleTaps *taps,
+    const GstClvRegularAxis *axis, gint run, gint lanes, cl_int interior[2]);
 
 G_END_DECLS

@@ -31,6 +31,14 @@ gst_clv_conversion_weights_by_alpha (const GstClvConversion *conversion)
 }
 
 gboolean
+gst_clv_conversion_has_exact_sums (const GstClvConversion *conversion)
+{
+  return conversion->in.sample == GST_CLV_SAMPLE_U8 &&
+      conversion->out.sample == GST_CLV_SAMPLE_U8 &&
+      !gst_clv_conversion_weights_by_alpha (conversion) && !conversion->light.is_needed;
+}
+
+gboolean
 gst_clv_conversion_maps_whole_frames (const GstClvConversion *conversion)
 {
   const GstClvLayout *in = &conversion->in, *out = &conversion->out;

@@ -26,6 +26,8 @@ gint gst_clv_get_subsampling (const GstClvLayout *layout, guint component, guint
 gboolean gst_clv_is_cosited (const GstClvLayout *layout, guint component, guint axis);
 
 gboolean gst_clv_conversion_weights_by_alpha (const GstClvConversion *conversion);
+/* Whether bytes are filtered into bytes, for which weights can be so coarse that sums are exact. */
+gboolean gst_clv_conversion_has_exact_sums (const GstClvConversion *conversion);
 /* Whether there is no crop, turn or border. */
 gboolean gst_clv_conversion_maps_whole_frames (const GstClvConversion *conversion);
 gboolean gst_clv_conversion_moves_pixels (const GstClvConversion *conversion);

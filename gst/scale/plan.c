@@ -54,6 +54,7 @@ make_taps (const GstClvConversion *conversion, guint in_grid, guint out_grid, gu
     .reverses = geometry->orientation.reverses[axis],
     .n_fields = axis ? conversion->in.n_fields : 1,
     .method = conversion->method,
+    .is_quantized = gst_clv_conversion_has_exact_sums (conversion),
   };
   const GstClvComponent *grid = &conversion->out.components[out_grid];
 
@@ -200,8 +201,10 @@ gst_clv_scale_plan_for_plain_kernel (GstClvScalePlan *plan)
 
     plain.channels[i] = (cl_int) path->channels;
     if (path->channels) {
-      plain.job.links[i].across = gst_clv_scale_axis_add (plan->table, path->across, 1, 1);
-      plain.job.links[i].down = gst_clv_scale_axis_add (plan->table, path->down, 1, 1);
+      plain.job.links[i].across =
+          gst_clv_scale_axis_add (plan->table, path->across, (GstClvGrouping){ 1, 1 });
+      plain.job.links[i].down =
+          gst_clv_scale_axis_add (plan->table, path->down, (GstClvGrouping){ 1, 1 });
     }
   }
   return plain;

@@ -10,6 +10,8 @@
 
 /* Weights below this are the zeros of a filter, but for rounding. */
 #define NEGLIGIBLE 1e-9
+/* A float has room for a byte times so many, and for a filter's overshoot. */
+#define QUANTA (1 << 15)
 
 static const gint radii[] = {
   [GST_CLV_SCALE_BILINEAR] = 1,
@@ -107,15 +109,21 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
   return window;
 }
 
+/* Makes a window's weights sum to 1. The anchor takes what quantizing leaves. */
 static void
-normalize (gdouble *weights, gint count)
+normalize (const GstClvTapWindow *window, gboolean is_quantized, GArray *all)
 {
-  gdouble sum = 0;
+  gdouble *weights = &g_array_index (all, gdouble, window->stored_at), sum = 0, rest = 1;
 
-  for (gint k = 0; k < count; k++)
+  for (gint k = 0; k < window->count; k++)
     sum += weights[k];
-  for (gint k = 0; k < count; k++)
+  for (gint k = 0; k < window->count; k++) {
     weights[k] /= sum;
+    if (is_quantized && window->count <= GST_CLV_MAX_PLAIN_TAPS)
+      weights[k] = round (weights[k] * QUANTA) / QUANTA;
+    rest -= weights[k];
+  }
+  weights[window->anchor - window->first] += rest;
 }
 
 GstClvScaleTaps *
@@ -129,7 +137,7 @@ gst_clv_scale_taps_new (const GstClvResampling *resampling, gint length)
     g_array_new (FALSE, TRUE, sizeof (gdouble)) };
   for (gint i = start; i < end; i++) {
     windows[i] = add_window (resampling, i, taps->weights);
-    normalize (&g_array_index (taps->weights, gdouble, windows[i].stored_at), windows[i].count);
+    normalize (&windows[i], resampling->is_quantized, taps->weights);
     taps->longest = MAX (taps->longest, windows[i].count);
   }
   for (gint i = 0; i < length; i++) {

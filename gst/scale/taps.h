@@ -8,6 +8,9 @@
 
 G_BEGIN_DECLS
 
+/* Beyond so many taps, sums need anchors: floats, or quantized weights, would lose too much. */
+#define GST_CLV_MAX_PLAIN_TAPS 64
+
 typedef enum {
   GST_CLV_SCALE_NEAREST,
   GST_CLV_SCALE_BILINEAR,
@@ -30,6 +33,8 @@ typedef struct {
   gboolean reverses;
   gint n_fields;
   GstClvScaleMethod method;
+  /* Whether to round few weights so that floats hold their sums over bytes exactly. */
+  gboolean is_quantized;
 } GstClvResampling;
 
 /* The inputs of one output, from the first to the last that counts. */

@@ -15,16 +15,17 @@ knob (const gchar *name, gint usual)
   return g_getenv (name) ? atoi (g_getenv (name)) : usual;
 }
 
-/* Beyond so many taps, plain sums of floats lose more than rounding can hide. */
-#define MAX_PLAIN_TAPS 64
-#define MAX_TOGETHER 4
+#define MAX_BATCH 8
+/* The runs that the CPU shape sums at once. */
+#define BUNDLE 4
 
+/* Pairs are across and down. */
 typedef struct {
   GstClvScaleWay way;
   gboolean is_mirrored;
-  gint rows_together;
-  gint columns_together;
-  gint batch;
+  GstClvGrouping groupings[2];
+  gboolean is_copy[2];
+  gboolean is_one_batch[2];
   GstClvRegularAxis regular;
 } LinkShape;
 
@@ -44,6 +45,7 @@ typedef struct {
   gboolean has_borders;
   gboolean has_anchors;
   LinkShape shapes[GST_CLV_SCALE_LINKS];
+  gint staged_rows; /* The most input rows that a run of output rows needs. */
 } Tuner;
 
 static gint
@@ -60,13 +62,34 @@ get_subsampling (const Tuner *tuner, guint link, guint axis)
       &tuner->conversion->out, link % 2, axis ^ tuner->conversion->geometry.orientation.transposes);
 }
 
-static gint
-choose_together (const Tuner *tuner, const GstClvScaleTaps *taps, gint most)
+static void
+choose_grouping (
+    const Tuner *tuner, const GstClvScaleTaps *taps, gint n_channels, guint axis, LinkShape *shape)
 {
-  if (taps->longest == 1 &&
-      (!tuner->crop_moves || taps->resampling.method == GST_CLV_SCALE_NEAREST))
-    return 0;
-  return tuner->has_anchors ? 1 : most;
+  GstClvGrouping *grouping = &shape->groupings[axis];
+
+  *grouping = (GstClvGrouping){ 1, 1 };
+  shape->is_copy[axis] = taps->longest == 1 &&
+      (!tuner->crop_moves || taps->resampling.method == GST_CLV_SCALE_NEAREST);
+  /* A tap without weight would still spread an array's NaN. */
+  if (shape->is_copy[axis] || tuner->has_anchors)
+    return;
+
+  grouping->together = tuner->is_cpu ? 1
+      : axis && n_channels > 2       ? knob ("R3", CLV_GPU_RUN)
+                                     : CLV_GPU_RUN;
+  /* A GPU's batch of wide pixels takes many registers. */
+  const gint most = tuner->is_cpu ? MAX_BATCH
+      : axis && n_channels > 2    ? knob ("B3", 4)
+                                  : knob ("B1", MAX_BATCH);
+  const gint n_taps = gst_clv_scale_axis_count_taps (taps, grouping->together);
+  const gint n_batches = (gint) gst_clv_divide_up (n_taps, most);
+  const gint batch = tuner->crop_moves ? 2 : (gint) gst_clv_divide_up (n_taps, n_batches);
+
+  if (n_taps + batch <= taps->resampling.in.samples.length) {
+    grouping->batch = batch;
+    shape->is_one_batch[axis] = tuner->is_cpu && n_batches == 1 && !tuner->crop_moves;
+  }
 }
 
 static LinkShape
@@ -77,18 +100,7 @@ choose_shape (const Tuner *tuner, guint link)
   const gint n_channels = count_bits (path->channels);
   const gboolean is_upright =
       !conversion->geometry.orientation.transposes && !tuner->has_borders && !tuner->crop_moves;
-  /* The sums of a group's rows must fit the registers. */
-  const gint most_rows = tuner->is_cpu ? knob (n_channels > 2      ? "R3"
-                                                 : n_channels == 2 ? "R2"
-                                                                   : "R1",
-                                             MAX_TOGETHER / n_channels)
-                                       : knob (n_channels > 2 ? "R3" : "R1", MAX_TOGETHER);
-  LinkShape shape = {
-    .way = GST_CLV_WAY_GENERAL,
-    .rows_together = choose_together (tuner, path->down, most_rows),
-    .columns_together = choose_together (tuner, path->across, MAX_TOGETHER),
-    .batch = tuner->is_cpu ? 1 : knob (n_channels > 2 ? "B3" : "B1", 4),
-  };
+  LinkShape shape = { GST_CLV_WAY_GENERAL };
 
   if (is_upright && !gst_clv_conversion_weights_by_alpha (conversion) &&
       gst_clv_scale_taps_find_direction (path->across) &&
@@ -101,6 +113,9 @@ choose_shape (const Tuner *tuner, guint link)
     shape.way = GST_CLV_WAY_REGULAR;
   else
     shape.regular = (GstClvRegularAxis){ 1, 1 };
+  choose_grouping (tuner, path->down, n_channels, 1, &shape);
+  if (shape.way == GST_CLV_WAY_GENERAL)
+    choose_grouping (tuner, path->across, n_channels, 0, &shape);
   return shape;
 }
 
@@ -110,14 +125,10 @@ find_span (const Tuner *tuner, guint link, gint first, gint count)
 {
   const GstClvScaleTaps *taps = tuner->plan->paths[link].across;
   const GstClvRegularAxis *axis = &tuner->shapes[link].regular;
-  GstClvRange span = gst_clv_scale_axis_find_span (taps, first, count);
-
-  if (tuner->shapes[link].way == GST_CLV_WAY_REGULAR) {
-    span.start = first * axis->stride / axis->phases + axis->offset;
-    span.length =
-        (MIN (count, taps->length - first) - 1) * axis->stride / axis->phases + axis->n_taps;
-  }
-
+  const GstClvRange span = tuner->shapes[link].way == GST_CLV_WAY_GENERAL
+      ? gst_clv_scale_axis_find_span (taps, tuner->shapes[link].groupings[0], first, count)
+      : (GstClvRange){ first * axis->stride / axis->phases + axis->offset,
+          (MIN (count, taps->length - first) - 1) * axis->stride / axis->phases + axis->n_taps };
   const gint skip = span.start & (tuner->run - 1);
   return (GstClvRange){ span.start - skip, span.length + skip };
 }
@@ -130,19 +141,21 @@ lay_out_scratch (Tuner *tuner)
   const guint turns = tuner->conversion->geometry.orientation.transposes;
   const gint run = tuner->run;
 
-  job->scratch_size = 0;
+  job->scratch_size = tuner->is_cpu ? job->staged + tuner->staged_rows * BUNDLE * run : 0;
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
     const GstClvScalePath *path = &tuner->plan->paths[i];
     const gint size[] = { job->tile[0] / get_subsampling (tuner, i, 0),
       job->tile[1] / get_subsampling (tuner, i, 1) };
     const gint n_channels = count_bits (path->channels);
     GstClvScaleLink *link = &job->links[i];
+    /* The CPU shape filters strips of a whole bundle. */
+    const gint strip = tuner->is_cpu ? BUNDLE / MAX (n_channels, 1) * run : run;
     gint longest = 0;
 
     if (tuner->shapes[i].way == GST_CLV_WAY_DIRECT)
       continue;
     for (gint first = 0; first < path->across->length; first += size[0])
-      longest = MAX (longest, GST_ROUND_UP_N (find_span (tuner, i, first, size[0]).length, run));
+      longest = MAX (longest, GST_ROUND_UP_N (find_span (tuner, i, first, size[0]).length, strip));
 
     /* The odd pitches spread rows over a GPU's banks and a CPU's cache. */
     if (tuner->shapes[i].way == GST_CLV_WAY_GENERAL) {
@@ -173,10 +186,10 @@ static Limits
 choose_limits (const Tuner *tuner, const GstClvEngine *engine)
 {
   static const Limits cpu[] = {
-    [GST_CLV_WAY_DIRECT] = { { GST_CLV_MAX_SIDE, 16 }, 0 },
-    [GST_CLV_WAY_REGULAR] = { { 2048, 4 }, 128 << 10 },
+    [GST_CLV_WAY_DIRECT] = { { GST_CLV_MAX_SIDE, 16 }, 128 << 10 },
+    [GST_CLV_WAY_REGULAR] = { { 2048, 16 }, 192 << 10 },
     [GST_CLV_WAY_GENERAL] = { { 1024, 16 }, 256 << 10 },
-    { { 256, 64 }, 256 << 10 },
+    { { 128, 128 }, 384 << 10 },
   };
   static const Limits gpu[] = {
     [GST_CLV_WAY_DIRECT] = { { 256, 8 }, 16, 128 },
@@ -208,12 +221,14 @@ choose_tile (Tuner *tuner, const Limits *limits)
   const guint turns = tuner->conversion->geometry.orientation.transposes;
   const gint sides[] = { turns ? out->height : out->width, turns ? out->width : out->height };
   /* A tile has whole cells of each link, and starts at a whole run of a line. */
-  gint units[] = { tuner->run * get_subsampling (tuner, 1, 0),
-    MAX_TOGETHER * get_subsampling (tuner, 1, 1) };
+  gint units[] = { tuner->run * get_subsampling (tuner, 1, 0), get_subsampling (tuner, 1, 1) * 2 };
 
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
-    if (tuner->shapes[i].way == GST_CLV_WAY_GENERAL)
-      units[1] = MAX (units[1], tuner->run * get_subsampling (tuner, i, 1));
+    const gboolean is_lone = tuner->is_cpu && tuner->shapes[i].way == GST_CLV_WAY_GENERAL &&
+        count_bits (tuner->plan->paths[i].channels) == 1;
+
+    if (tuner->shapes[i].way != GST_CLV_WAY_DIRECT)
+      units[1] = MAX (units[1], tuner->run * get_subsampling (tuner, i, 1) * (is_lone ? 2 : 1));
     if (tuner->shapes[i].way == GST_CLV_WAY_REGULAR)
       units[0] = MAX (
           units[0], tuner->run * get_subsampling (tuner, i, 0) * tuner->shapes[i].regular.phases);
@@ -258,21 +273,36 @@ add_link (Tuner *tuner, guint i)
     return;
   }
 
-  link->down =
-      gst_clv_scale_axis_add (plan->table, path->down, MAX (shape->rows_together, 1), shape->batch);
-  if (shape->way == GST_CLV_WAY_REGULAR)
-    gst_clv_regular_axis_add (
-        plan->table, path->across, &shape->regular, tuner->run, tuner->run / subsampling, link);
-  else
-    link->across =
-        gst_clv_scale_axis_add (plan->table, path->across, MAX (shape->columns_together, 1), 1);
-
-  link->spans = gst_clv_scale_table_grow (plan->table, 2 * (gsize) plan->job.n_tiles[0]);
+  link->across = shape->way == GST_CLV_WAY_REGULAR
+      ? gst_clv_regular_axis_add (plan->table, path->across, &shape->regular, tuner->run,
+            tuner->run / subsampling, plan->job.interior)
+      : gst_clv_scale_axis_add (plan->table, path->across, shape->groupings[0]);
+  link->across.spans = gst_clv_scale_table_grow (plan->table, 2 * (gsize) plan->job.n_tiles[0]);
   for (gint tile = 0; tile < plan->job.n_tiles[0]; tile++) {
-    const GstClvRange span = find_span (tuner, i, tile * width, width);
+    (&g_array_index (plan->table, GstClvRange, link->across.spans / 2))[tile] =
+        find_span (tuner, i, tile * width, width);
+  }
+}
 
-    g_array_index (plan->table, cl_int, link->spans + 2 * tile) = span.start;
-    g_array_index (plan->table, cl_int, link->spans + 2 * tile + 1) = span.length;
+/* This comes before the tiles are chosen, since the CPU shape's scratch space depends on it. */
+static void
+add_rows (Tuner *tuner, guint i)
+{
+  const GstClvScaleTaps *taps = tuner->plan->paths[i].down;
+  const GstClvGrouping grouping = tuner->shapes[i].groupings[1];
+  const gint n_runs = (gint) gst_clv_divide_up (taps->length, tuner->run);
+  GstClvScaleAxis *axis = &tuner->plan->job.links[i].down;
+  GArray *table = tuner->plan->table;
+
+  *axis = gst_clv_scale_axis_add (table, taps, grouping);
+  axis->spans = gst_clv_scale_table_grow (table, 2 * (gsize) n_runs);
+  for (gint run = 0; run < n_runs; run++) {
+    const GstClvRange span =
+        gst_clv_scale_axis_find_span (taps, grouping, run * tuner->run, tuner->run);
+
+    (&g_array_index (table, GstClvRange, axis->spans / 2))[run] = span;
+    tuner->staged_rows =
+        MAX (tuner->staged_rows, tuner->shapes[i].is_copy[1] ? tuner->run : span.length);
   }
 }
 
@@ -297,7 +327,8 @@ define_mixing (const Tuner *tuner, GString *options)
       copies |= 1U << t;
   }
   g_string_append_printf (options, " -DGAINS=%#x -DCOPIES=%#x -DSNAPS=%d", gains, copies,
-      is_video && !gst_clv_color_map_is_identity (&tuner->conversion->colors, out->n_components));
+      is_video && !gst_clv_conversion_has_exact_sums (tuner->conversion) &&
+          !gst_clv_color_map_is_identity (&tuner->conversion->colors, out->n_components));
   if (light->is_needed) {
     g_string_append_printf (options, " -DIN_CURVE=%d -DOUT_CURVE=%d -DHAS_KNEE=%d",
         light->curves[0], light->curves[1], light->has_knee);
@@ -322,9 +353,12 @@ make_options (const Tuner *tuner, gint local_bytes)
       { "CHANNELS", tuner->plan->paths[i].channels },
       { "WAY", shape->way },
       { "MIRRORED", shape->is_mirrored },
-      { "ROWS", shape->rows_together },
-      { "COLUMNS", shape->columns_together },
-      { "BATCH", shape->batch },
+      { "TOGETHER_ACROSS", shape->is_copy[0] ? 0 : shape->groupings[0].together },
+      { "TOGETHER_DOWN", shape->is_copy[1] ? 0 : shape->groupings[1].together },
+      { "BATCH_ACROSS", shape->groupings[0].batch },
+      { "BATCH_DOWN", shape->groupings[1].batch },
+      { "ONE_BATCH_ACROSS", shape->is_one_batch[0] },
+      { "ONE_BATCH_DOWN", shape->is_one_batch[1] },
       { "STRIDE", MAX (axis->stride, 1) },
       { "PHASES", MAX (axis->phases, 1) },
       { "SKIP", axis->offset & (tuner->run - 1) },
@@ -337,7 +371,7 @@ make_options (const Tuner *tuner, gint local_bytes)
       g_string_append (options, " -DCLV_MIRRORS");
     ways |= (tuner->plan->paths[i].channels ? 1U : 0) << shape->way;
     regular_taps = MAX (regular_taps, axis->n_taps);
-    max_batch = MAX (max_batch, shape->batch);
+    max_batch = MAX (max_batch, MAX (shape->groupings[0].batch, shape->groupings[1].batch));
   }
   g_string_append_printf (options,
       " -DWAYS=%u -DREGULAR_TAPS=%d -DMAX_BATCH=%d -DTURNS=%d -DHAS_BORDERS=%d -DHAS_ANCHORS=%d "
@@ -346,6 +380,8 @@ make_options (const Tuner *tuner, gint local_bytes)
       ways, regular_taps, max_batch, conversion->geometry.orientation.transposes,
       tuner->has_borders, tuner->has_anchors, gst_clv_conversion_weights_by_alpha (conversion),
       local_bytes > 0, local_bytes / (gint) sizeof (cl_float));
+  if (conversion->geometry.orientation.transposes)
+    g_string_append (options, " -DCLV_WRITES_DOWNWARDS");
   define_mixing (tuner, options);
   gst_clv_picture_define (&conversion->in, "IN", options);
   gst_clv_picture_define (&conversion->out, "OUT", options);
@@ -370,12 +406,17 @@ gst_clv_scale_plan_tune (GstClvScalePlan *plan, const GstClvEngine *engine, gboo
     const GstClvScalePath *path = &plan->paths[i];
 
     tuner.has_anchors |=
-        path->channels && MAX (path->across->longest, path->down->longest) > MAX_PLAIN_TAPS;
+        path->channels && MAX (path->across->longest, path->down->longest) > GST_CLV_MAX_PLAIN_TAPS;
   }
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
     if (plan->paths[i].channels)
       tuner.shapes[i] = choose_shape (&tuner, i);
+    if (tuner.shapes[i].way != GST_CLV_WAY_DIRECT)
+      add_rows (&tuner, i);
   }
+
+  plan->job.staged = BUNDLE * tuner.run * tuner.run;
+  plan->job.interior[1] = conversion->out.width / tuner.run;
 
   const Limits limits = choose_limits (&tuner, engine);
   const gboolean is_local = choose_tile (&tuner, &limits) && !is_cpu;

@@ -28,6 +28,7 @@ typedef struct {
   bool has_known;
   int2 known_at;
   float4 known;
+  int clipped; /* The components, as bits, whose integers are known to need no clipping. */
 } Picture;
 
 #define PICTURE(prefix, bytes, layout) \

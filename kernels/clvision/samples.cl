@@ -10,6 +10,16 @@
 #include <subsampling.cl>
 
 #define CLV_CHROMA 6
+/* A CPU fetches so many bytes ahead, or so many rows for a kernel with CLV_WRITES_DOWNWARDS. */
+#define CLV_BYTES_AHEAD 512
+#define CLV_ROWS_AHEAD 16
+
+/* Oclgrind gets vectors wrong where the compiler sees that bytes are swapped. */
+#if NATIVE_VECTORS
+#define CLV_SWAP_BYTES(words) SWAP_BYTES (words)
+#else
+#define CLV_SWAP_BYTES(words) ((words) *0x10001 >> 8 & 0xffff)
+#endif
 
 /* Neighbours in one row of a grid. */
 typedef struct {
@@ -85,6 +95,7 @@ clv_load_units (Picture picture, int c, ClvRun run)
   const int step = sample_step (picture, c);
   global const uchar *address = clv_unit_address (picture, c, run.x, run.y);
 
+  FETCH_FOR_LATER (address + (run.is_mirrored ? -CLV_BYTES_AHEAD : CLV_BYTES_AHEAD));
 #ifdef CLV_MIRRORS
   if (run.is_mirrored)
     return run.is_whole ? clv_load_mirrored_run (address, step, run.lanes)
@@ -119,7 +130,7 @@ clv_words_to_ints (Picture picture, int c, ClvWords words)
     return CLV_AS (int, words);
 
   words = words >> (uint) (find_place (picture, c) % 4 * 8 + picture.shift) & (uint) picture.max;
-  return CLV_AS (int, picture.sample == SAMPLE_U16_BE ? SWAP_BYTES (words) : words);
+  return CLV_AS (int, picture.sample == SAMPLE_U16_BE ? CLV_SWAP_BYTES (words) : words);
 }
 
 INLINE ClvFloats
@@ -157,14 +168,15 @@ clv_floats_to_ints (Picture picture, ClvFloats samples)
 }
 
 INLINE ClvWords
-clv_place_ints (Picture picture, int place, ClvInts ints)
+clv_place_ints (Picture picture, int c, ClvInts ints)
 {
   if (picture.sample == SAMPLE_F32)
     return CLV_AS (uint, ints);
 
-  const ClvWords words = CLV_AS (uint, CLAMPED (ints, 0, picture.max));
-  return (picture.sample == SAMPLE_U16_BE ? SWAP_BYTES (words) : words)
-      << (uint) (place % 4 * 8 + picture.shift);
+  const ClvWords words =
+      CLV_AS (uint, picture.clipped >> c & 1 ? ints : CLAMPED (ints, 0, picture.max));
+  return (picture.sample == SAMPLE_U16_BE ? CLV_SWAP_BYTES (words) : words)
+      << (uint) (find_place (picture, c) % 4 * 8 + picture.shift);
 }
 
 INLINE void
@@ -172,6 +184,11 @@ clv_store_units (Picture picture, int c, ClvRun run, int width, ClvUnits units)
 {
   global uchar *address = clv_unit_address (picture, c, run.x, run.y);
 
+#ifdef CLV_WRITES_DOWNWARDS
+  FETCH_FOR_WRITING (address + CLV_ROWS_AHEAD * picture.layout.at[c].stride);
+#else
+  FETCH_FOR_WRITING (address + CLV_BYTES_AHEAD);
+#endif
   if (run.is_whole)
     clv_store_whole_run (address, sample_step (picture, c), run.lanes, units);
   else
@@ -203,10 +220,10 @@ clv_write_components (Picture picture, int components, ClvRun run, const ClvInts
 
     if (!(components >> c & 1))
       continue;
-    units.words[place / 4 % CLV_UNIT_WORDS] |= clv_place_ints (picture, place, ints[c]);
+    units.words[place / 4 % CLV_UNIT_WORDS] |= clv_place_ints (picture, c, ints[c]);
     if (sharers >> c > 1)
       continue;
-    if (c >= 2 && picture.sample == SAMPLE_U8 && picture.step >= 3) {
+    if (c >= 2 && picture.sample == SAMPLE_U8 && picture.step >= 3 && picture.clipped != 15) {
 #define AT(place) clv_find_at_place (picture, components, place, ints)
       units.words[0] = clv_pack_bytes (AT (0), AT (1), AT (2), AT (3));
 #undef AT
@@ -238,8 +255,8 @@ clv_write_samples (
 
   if (clv_has_pairs (picture)) {
     const ClvInts turns = CLV_SHUFFLE (int, ints[1], ints[2], CLV_ZIP_LOW);
-    const ClvUnits units = { { clv_place_ints (picture, find_place (picture, 0), ints[0]) |
-        clv_place_ints (picture, find_place (picture, 1), turns) } };
+    const ClvUnits units = { { clv_place_ints (picture, 0, ints[0]) |
+        clv_place_ints (picture, 1, turns) } };
 
     clv_store_units (picture, 0, pixels, 2 * picture.layout.at[1].width, units);
     return;

@@ -2,9 +2,6 @@
 
 /* Whole runs of units in the CPU shape, as vectors. */
 
-#define CLV_READ_AHEAD 512
-#define CLV_WRITE_AHEAD 512
-
 /* The first byte of four pixels of three bytes is byte 0, or byte 4, of the sixteen. */
 #define CLV_SPREAD_THREE(i) ((i) / 4 * 3 + ((i) % 4 < 3 ? (i) % 4 : 2))
 #define CLV_SPREAD_LAST_THREE(i) (CLV_SPREAD_THREE (i) + 4)
@@ -30,7 +27,6 @@ clv_load_whole_run (global const uchar *address, int step, int lanes)
 #define WORDS(n) LOAD (uint, 16, address + 64 * (n))
   ClvUnits units = { { 0 } };
 
-  FETCH_FOR_LATER (address + CLV_READ_AHEAD);
   if (step == 1) {
     units.words[0] = CONVERT (uint, 16, CLV_LOAD_LANES (uchar, address, lanes));
   } else if (step == 2) {
@@ -74,7 +70,6 @@ clv_store_whole_run (global uchar *address, int step, int lanes, ClvUnits units)
 {
   uint16 *words = units.words;
 
-  FETCH_FOR_WRITING (address + CLV_WRITE_AHEAD);
   if (step == 1) {
     CLV_STORE_LANES (uchar, address, lanes, words[0]);
   } else if (step == 2) {

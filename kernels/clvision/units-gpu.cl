@@ -25,8 +25,7 @@ clv_load_whole_run (global const uchar *address, int step, int lanes)
   } else if (step == 2) {
     units.words[0] = raw.xxyy >> (uint4) (0, 16, 0, 16);
   } else if (step == 3) {
-    units.words[0] =
-        (uint4) (raw.x, raw.x >> 24 | raw.y << 8, raw.y >> 16 | raw.z << 16, raw.z >> 8);
+    units.words[0] = (uint4) (raw.x, as_ulong (raw.xy) >> 24, as_ulong (raw.yz) >> 16, raw.z >> 8);
   } else if (step == 4) {
     units.words[0] = raw;
 #ifdef CLV_HAS_WIDE_UNITS
@@ -105,6 +104,6 @@ clv_bits_to_floats (ClvWords words, uint bit, uint width)
 INLINE ClvWords
 clv_pack_bytes (ClvInts a, ClvInts b, ClvInts c, ClvInts d)
 {
-  return as_uint4 (clamp (a, 0, 255) | clamp (b, 0, 255) << 8 | clamp (c, 0, 255) << 16 |
-      clamp (d, 0, 255) << 24);
+  return as_uint4 (CLAMPED (a, 0, 255) | CLAMPED (b, 0, 255) << 8 | CLAMPED (c, 0, 255) << 16 |
+      CLAMPED (d, 0, 255) << 24);
 }

@@ -16,10 +16,9 @@
 INLINE void
 filter_run (Tile tile, Link link, SCRATCH const float *line, ClvRun run, int x, ClvFloats values[4])
 {
-  const int number = (uint) run.x / run.lanes;
-  const bool is_interior = number >= link.at.interior[0] && number < link.at.interior[1];
-  global const Half *weights = (global const Half *) (tile.table + link.at.across.weights +
-      (is_interior ? link.at.interior[0] : number) * link.at.across.pitch);
+  const int number = tile.is_interior ? tile.job->interior[0] : (uint) run.x / run.lanes;
+  global const Half *weights =
+      (global const Half *) (tile.table + link.at.across.weights + number * link.at.across.pitch);
 
   FOR_EACH_CHANNEL (c, link) {
     SCRATCH const float *inputs =
@@ -49,8 +48,9 @@ filter_run (Tile tile, Link link, SCRATCH const float *line, ClvRun run, int x, 
 INLINE void
 fetch (Tile tile, Link link, ClvRun run, ClvFloats values[4], ClvInts ints[4])
 {
-  const int2 at = (int2) (run.x, run.y) - to_grid (tile, link.to, tile.origin);
-  SCRATCH const float *line = tile.scratch + link.at.lines + at.y * link.at.line_pitch;
+  const int2 origin = to_grid (tile, link.to, tile.origin);
+  const uint x = run.x - origin.x;
+  SCRATCH const float *line = find_line (tile, link, 0, run.y - origin.y);
   ClvFloats own[4];
 
   if (TAKES (link, DIRECT)) {
@@ -64,11 +64,11 @@ fetch (Tile tile, Link link, ClvRun run, ClvFloats values[4], ClvInts ints[4])
       ints[c] = clv_words_to_ints (INPUT (tile), c, words[c]);
     }
   } else if (TAKES (link, REGULAR)) {
-    filter_run (tile, link, line, run, at.x, own);
+    filter_run (tile, link, line, run, x, own);
   } else if (TAKES (link, GENERAL)) {
     FOR_EACH_CHANNEL (c, link) {
       SCRATCH const float *start =
-          line + count_channels_before (link, c) * link.at.channel_pitch + at.x;
+          line + count_channels_before (link, c) * link.at.channel_pitch + x;
 
       own[c] = run.lanes == CLV_RUN ? LOAD_RUN (start) : (ClvFloats) (LOAD_HALF (start), (Half) 0);
     }
@@ -199,8 +199,10 @@ INLINE void
 finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
 {
   const int2 rows = clv_find_pixel_rows (OUTPUT (tile), chroma_row);
+  Picture output = OUTPUT (tile);
   ClvInts upper[4], lower[4];
 
+  output.clipped = COPIES | (OUT_COMPONENTS < 4) << GST_CLV_ALPHA;
   /* All is read before anything is stored, so that a GPU waits for memory once. */
   mix_grid (tile, 0, (ClvRun){ x, rows.x, CLV_RUN, is_whole }, upper);
 #if OUT_Y_SHIFT
@@ -210,9 +212,9 @@ finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
   mix_grid (
       tile, 1, (ClvRun){ x >> OUT_X_SHIFT, chroma_row, CLV_RUN >> OUT_X_SHIFT, is_whole }, upper);
 #endif
-  clv_write_samples (OUTPUT (tile), x, rows.x, chroma_row, is_whole, upper);
+  clv_write_samples (output, x, rows.x, chroma_row, is_whole, upper);
 #if OUT_Y_SHIFT
-  clv_write_samples (OUTPUT (tile), x, rows.y, -1, is_whole, lower);
+  clv_write_samples (output, x, rows.y, -1, is_whole, lower);
 #endif
 }
 
@@ -221,13 +223,21 @@ finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
 INLINE void
 finish (Tile tile)
 {
-  const int width = measure_tile (tile, 0).x, rows = measure_tile (tile, OUT_Y_SHIFT).y;
+  const int2 size =
+      (int2) (COUNT_RUNS (measure_tile (tile, 0).x), measure_tile (tile, OUT_Y_SHIFT).y);
+  const int left = tile.origin.x / CLV_RUN, top = tile.origin.y >> OUT_Y_SHIFT;
   const bool is_aligned =
       SHAPE_CPU || (tile.job->reads_whole_runs && tile.from.is_aligned && tile.to.is_aligned);
-  const int whole = is_aligned ? width / CLV_RUN : 0, top = tile.origin.y >> OUT_Y_SHIFT;
+  const int start = CLAMPED (tile.job->interior[0] - left, 0, size.x);
+  const int inside = is_aligned ? CLAMPED (tile.job->interior[1] - left, start, size.x) - start : 0;
 
-  FOR_EACH_CELL (i, j, whole, rows)
-    finish_cell (tile, tile.origin.x + i * CLV_RUN, top + j, true);
-  FOR_EACH_CELL (i, j, COUNT_RUNS (width) - whole, rows)
-    finish_cell (tile, tile.origin.x + (whole + i) * CLV_RUN, top + j, false);
+  tile.is_interior = true;
+  FOR_EACH_CELL (i, j, inside, size.y)
+    finish_cell (tile, (left + start + i) * CLV_RUN, top + j, true);
+  tile.is_interior = false;
+  FOR_EACH_CELL (i, j, size.x - inside, size.y) {
+    const int x = (left + (i < start ? i : i + inside)) * CLV_RUN;
+
+    finish_cell (tile, x, top + j, SHAPE_CPU && REGULAR_TAPS && x + CLV_RUN <= tile.to.at[0].width);
+  }
 }

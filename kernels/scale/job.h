@@ -43,10 +43,13 @@ typedef struct {
 /* Indices into a table of 32-bit words. */
 typedef struct {
   cl_int windows; /* One for each group. */
-  /* For each tap, a row of @pitch floats, with one for each output. On a regular axis: for each run
-   * of outputs and each tap, a run of floats. */
+  /* For each tap, a row of @pitch floats with one for each output. For groups of one output it is
+   * the other way round. On a regular axis: for each run of outputs and each tap, a run of floats.
+   */
   cl_int weights;
   cl_int pitch;
+  cl_int
+      spans; /* For each tile across, or each run of rows down: the first input and their count. */
 } GstClvScaleAxis;
 
 typedef struct {
@@ -56,9 +59,6 @@ typedef struct {
   cl_int x;
   cl_int y;
   cl_int row_step;
-  /* On a regular axis, all runs from the first of these up to the second have the same weights. */
-  cl_int interior[2];
-  cl_int spans; /* In the table: for each tile across, its first input column and their count. */
   /* In a tile's scratch space, counted in floats. */
   cl_int columns;
   cl_int column_pitch;
@@ -83,7 +83,13 @@ typedef struct {
   cl_int tile[2];    /* The output pixels of a tile, across and down. */
   cl_int n_tiles[2]; /* Likewise. */
   cl_int tiles_per_claim;
+  /* The runs of output pixels from the first of these up to the second are whole, and on regular
+   * axes they all have the same weights. */
+  cl_int interior[2];
+  /* In floats. On a CPU it starts with squares and then staged rows, which the links take turns at.
+   */
   cl_int scratch_size;
+  cl_int staged;
   cl_int reads_whole_runs; /* Direct links start at a whole run. */
 } GstClvScaleJob;
 

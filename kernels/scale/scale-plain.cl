@@ -74,13 +74,13 @@ resample (Scaler scaler, int number, int c, int2 at)
       if (i < 0)
         anchor = value;
       else
-        sum += weights[link->across.weights + i * link->across.pitch + at.x] * (value - anchor);
+        sum += weights[link->across.weights + at.x * link->across.pitch + i] * (value - anchor);
     }
     sum = add_anchor (sum, anchor);
     if (j < 0)
       anchor_row = sum;
     else
-      rows += weights[link->down.weights + j * link->down.pitch + at.y] * (sum - anchor_row);
+      rows += weights[link->down.weights + at.y * link->down.pitch + j] * (sum - anchor_row);
   }
   return add_anchor (rows, anchor_row);
 }

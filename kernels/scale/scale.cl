@@ -5,6 +5,12 @@
 
 #include "finish.cl"
 
+#if SHAPE_CPU
+#include "resample-cpu.cl"
+#else
+#include "resample-gpu.cl"
+#endif
+
 #if HAS_LOCAL_SCRATCH
 #define WAIT_FOR_SCRATCH() barrier (CLK_LOCAL_MEM_FENCE)
 #elif !SHAPE_CPU

@@ -20,9 +20,7 @@
   for (int i = 0; i < n_columns; i++)
 #define LOAD_RUN(address) LOAD (float, 16, address)
 #define STORE_RUN(address, value) STORE (float, 16, address, value)
-#define SKEWED(column) (column)
 #define LOAD_HALF(address) LOAD (float, 8, address)
-#define TAP_LOOP NO_UNROLL
 typedef float8 Half;
 #else
 #define FOR_EACH_CELL(i, j, columns, rows) \
@@ -33,10 +31,7 @@ typedef float8 Half;
        cell += ITEMS)
 #define LOAD_RUN(address) (*(SCRATCH const float4 *) (address))
 #define STORE_RUN(address, value) (*(SCRATCH float4 *) (address) = (value))
-/* A gap after every eight columns keeps neighbouring work-items in different banks. */
-#define SKEWED(column) ((column) + ((column) >> 3))
 #define LOAD_HALF(address) ((float2) ((address)[0], (address)[1]))
-#define TAP_LOOP _Pragma ("unroll 4")
 typedef float2 Half;
 #endif
 
@@ -50,8 +45,9 @@ typedef struct {
   const GstClvScaleJob *job;
   global const int *table;
   SCRATCH float *scratch;
-  int number;  /* Among the tiles across. */
-  int2 origin; /* Its first output pixel, by the output's axes. */
+  int number;       /* Among the tiles across. */
+  int2 origin;      /* Its first output pixel, by the output's axes. */
+  bool is_interior; /* Whether the runs that are being finished lie in the job's interior. */
 } Tile;
 
 /* The compiler optimizes each function by itself first, which is quicker with the formats known. */
@@ -66,18 +62,25 @@ typedef struct {
                  */
   int way;
   bool is_mirrored;
-  int rows_together;    /* The outputs of a group down; 0 if each is a copy of one input. */
-  int columns_together; /* The same across. */
-  int batch;            /* How many rows a GPU loads at once. */
+  /* Across and down: how many outputs are a group, or 0 if each is a copy of one input; how many
+   * taps are taken at once; and whether those are all. */
+  int together[2];
+  int batch[2];
+  bool is_one_batch[2];
   /* On a regular axis, @phases outputs lie beside @stride inputs. The first output's taps start
    * @skip inputs into its line, and each phase has a mask of those that count. */
   int stride, phases, skip, taps[2];
 } Link;
 
+#define ON_BOTH_AXES(name) \
+  { \
+    name##_ACROSS, name##_DOWN \
+  }
 #define LINK(job, n) \
   ((Link){ (job)->links[n], n / 2, n % 2, LINK##n##_CHANNELS, LINK##n##_WAY, LINK##n##_MIRRORED, \
-      LINK##n##_ROWS, LINK##n##_COLUMNS, LINK##n##_BATCH, LINK##n##_STRIDE, LINK##n##_PHASES, \
-      LINK##n##_SKIP, { LINK##n##_TAPS & 0xffff, LINK##n##_TAPS >> 16 } })
+      ON_BOTH_AXES (LINK##n##_TOGETHER), ON_BOTH_AXES (LINK##n##_BATCH), \
+      ON_BOTH_AXES (LINK##n##_ONE_BATCH), LINK##n##_STRIDE, LINK##n##_PHASES, LINK##n##_SKIP, \
+      { LINK##n##_TAPS & 0xffff, LINK##n##_TAPS >> 16 } })
 
 #define TAKES(link, name) (WAYS >> GST_CLV_WAY_##name & 1 && (link).way == GST_CLV_WAY_##name)
 

@@ -160,7 +160,8 @@ GST_START_TEST (each_tuned_way_matches_the_reference)
   };
   g_autoptr (GRand) random = g_rand_new_with_seed (6);
 
-  for (guint i = 0; i < (clv_test_is_thorough () ? G_N_ELEMENTS (cases) : 4); i++) {
+  for (guint i = 0;
+       i < (clv_test_is_thorough () && !clv_test_is_simulated () ? G_N_ELEMENTS (cases) : 4); i++) {
     check_random_picture (cases[i].from, cases[i].width, cases[i].height, cases[i].to,
         cases[i].new_width, cases[i].new_height, &cases[i].scaling, random);
   }

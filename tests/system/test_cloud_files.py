@@ -120,6 +120,9 @@ def test_a_count_that_the_file_cannot_hold(kind, cloud, write, launch, tmp_path)
     result = launch(f"filesrc location=cut num-buffers=1 ! {kind}dec ! fakesink", fails=True)
     assert re.search(r"cut off.* 18000 points need at least (\d+) bytes", result.stderr)
 
+    (tmp_path / "empty").touch()
+    assert "is empty" in launch(f"filesrc location=empty ! {kind}dec ! fakesink", fails=True).stderr
+
 
 def test_long_rows_pass_our_elements(cloud, write, launch, tmp_path):
     write(cloud, "a.ply")

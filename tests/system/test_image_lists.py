@@ -107,6 +107,7 @@ def test_forms_of_lists(tmp_path, text, times, rate):
     ("1 a.png\n2\n", "line 2: it has a time, but no path"),
     ("2 a.png\n1 a.png\n", "line 2: its time goes back"),
     ("1 a.png\n2x a.png\n", "line 2: '2x' is not a finite number"),
+    ("n/a,a.png\n2,a.png\n", "line 1: it names a file, but does not start with a time"),
     ("1 a.png 1.01 a.png\n", "line 1: it names two files"),
     ("1.40364E+18,a.png\n" * 4, "spreadsheet"),
     ("1 a.png\n2 empty.png\n", "line 2: its file is empty"),

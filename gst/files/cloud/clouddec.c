@@ -29,10 +29,10 @@ typedef struct {
   GstBuffer *start; /* Has the times and metas of the buffer in which the file began. */
   GstCaps *caps;    /* For the current file. */
   gint frames, seconds;
-  gboolean counts_bytes; /* Upstream's segment is not in time. */
-  GQueue events;         /* They wait for the caps. */
-  gchar *left_out;       /* As in the last warning. */
-  GstFlowReturn flow;    /* The latest. */
+  gboolean is_timed;  /* Upstream has sent a segment in time. */
+  GQueue events;      /* They wait for the caps. */
+  gchar *left_out;    /* As in the last warning. */
+  GstFlowReturn flow; /* The latest. */
   gboolean has_failed;
 } GstClvCloudDecPrivate;
 
@@ -160,7 +160,7 @@ check_count (const Decoder *self, GError **error)
   const GstClvCloudReader *reader = &self->reader;
   gint64 size = -1;
 
-  if (self->counts_bytes && gst_clv_pads_peer_seeks_bytes (self->sinkpad) &&
+  if (!self->is_timed && gst_clv_pads_peer_seeks_bytes (self->sinkpad) &&
       gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) &&
       size >= (gint64) reader->position &&
       !gst_clv_cloud_reader_check_size (reader, size - reader->position, error))
@@ -227,7 +227,7 @@ stamp (const Decoder *self, GstBuffer *cloud)
     GST_BUFFER_PTS (cloud) =
         gst_util_uint64_scale (number, self->seconds * GST_SECOND, self->frames);
     GST_BUFFER_DURATION (cloud) = gst_util_uint64_scale (GST_SECOND, self->seconds, self->frames);
-  } else if (number == 0 && self->counts_bytes) {
+  } else if (number == 0 && !self->is_timed) {
     GST_BUFFER_PTS (cloud) = 0;
   }
 }
@@ -335,7 +335,7 @@ end_file (Decoder *self)
   const GstFlowReturn flow = read_clouds (self, TRUE, &error);
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self->element, flow);
-  if (!error && self->reader.n_files == 0 && self->counts_bytes)
+  if (!error && self->reader.n_files == 0 && !self->is_timed)
     gst_clv_cloud_file_refuse (&error, "The file is empty. Export the cloud again.");
   if (error)
     fail (self, error);
@@ -371,8 +371,8 @@ convert_segment (Decoder *self, GstEvent *event)
   GstSegment segment;
 
   gst_event_copy_segment (event, &segment);
-  self->counts_bytes = segment.format != GST_FORMAT_TIME;
-  if (self->counts_bytes) {
+  self->is_timed = segment.format == GST_FORMAT_TIME;
+  if (!self->is_timed) {
     gst_segment_init (&segment, GST_FORMAT_TIME);
     gst_event_take (&event, gst_event_new_segment (&segment));
     gst_event_set_seqnum (event, seqnum);
@@ -429,6 +429,7 @@ change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
     forget_input (self);
     g_clear_pointer (&self->left_out, g_free);
+    self->is_timed = FALSE;
     self->frames = 0;
     self->seconds = 1;
   }

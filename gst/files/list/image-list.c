@@ -129,6 +129,23 @@ read_line (Reader *reader, GArray *images, GError **error)
   return image.path != NULL;
 }
 
+/* A first line whose time is damaged or missing passes for a header, but names a file. */
+static gboolean
+check_header (Reader *reader, const gchar *header, GError **error)
+{
+  for (const gchar *field = header; field && *field && !strchr ("#%", *header);
+       field = skip_field (field)) {
+    g_autofree gchar *path = find_file (reader, field, strcspn (field, SEPARATORS));
+
+    if (path) {
+      reader->lines.line--;
+      return gst_clv_number_lines_fail (&reader->lines, error,
+          "it names a file, but does not start with a time. Correct it, or start the line with #");
+    }
+  }
+  return TRUE;
+}
+
 /* A double holds a time since 1970 to only 0.2 µs, so plain decimals are read digit by digit. */
 static GstClockTime
 to_nanoseconds (const gchar *digits, guint64 tick, gdouble seconds)
@@ -187,6 +204,8 @@ gst_clv_image_list_load (const gchar *path, GError **error)
     return NULL;
 
   const gchar *header = lines->headers[(lines->line - 1) % G_N_ELEMENTS (lines->headers)];
+  if (!check_header (&reader, header, error))
+    return NULL;
   while (lines->count > 0) {
     if (!read_line (&reader, images, error) || !gst_clv_number_lines_next (lines, error))
       return NULL;

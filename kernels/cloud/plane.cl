@@ -238,11 +238,11 @@ draw_slab (global const float *samples, uint count, const GstClvPlaneTrials *tri
 #define LOAD_SAMPLES(axis, i) LOAD_LANES (float, samples + (axis) *PLANE_SAMPLES + (i))
 
 INLINE uint
-screen (global const float *samples, uint first, const GstClvSlab *slab)
+screen (global const float *samples, uint first, uint end, const GstClvSlab *slab)
 {
   floatn count = 0;
 
-  for (uint i = first; i < first + SCREENING_SAMPLES; i += LANES) {
+  for (uint i = first; i < end; i += LANES) {
     const floatn heights =
         heights_over (slab, LOAD_SAMPLES (0, i), LOAD_SAMPLES (1, i), LOAD_SAMPLES (2, i));
 
@@ -307,7 +307,7 @@ try_planes (global const float *restrict samples, global const uint *restrict n_
   const uint count = SMALLER (*n_samples, (uint) PLANE_SAMPLES);
   const uint group = trials.first_group + get_group_id (0);
   const uint first_trial = group * PLANE_TRIALS_PER_GROUP;
-  const uint part = group % LARGER (count / SCREENING_SAMPLES, 1u);
+  const uint first = group % LARGER (count / SCREENING_SAMPLES, 1u) * SCREENING_SAMPLES;
   GstClvSlab slab = { { 0 }, { 0 }, 0 };
   uint best = 0;
 
@@ -315,7 +315,8 @@ try_planes (global const float *restrict samples, global const uint *restrict n_
   for (uint trial = get_local_id (0); trial < PLANE_TRIALS_PER_GROUP && count >= 3;
        trial += ITEMS) {
     if (draw_slab (samples, count, &trials, first_trial + trial, &slab)) {
-      const uint score = 1 + screen (samples, part * SCREENING_SAMPLES, &slab);
+      const uint score =
+          1 + screen (samples, first, SMALLER (first + SCREENING_SAMPLES, count), &slab);
 
       best = LARGER (best, score * PLANE_TRIALS_PER_GROUP + trial);
     }

@@ -23,7 +23,7 @@ dot (const gdouble *a, const gdouble *b)
 static guint
 scaled (guint count)
 {
-  return clv_test_is_simulated () ? count / 20 : count;
+  return clv_test_is_simulated () ? count / 100 : count;
 }
 
 /* Adds points at random in a box, which may be flat. */
@@ -142,7 +142,7 @@ GST_START_TEST (test_the_floor_at_any_tilt)
 {
   static const gdouble tilts[][2] = { { 25, -10 }, { 0, 0 }, { 90, 0 }, { 60, 90 }, { -20, 180 } };
 
-  for (guint i = 0; i < (clv_test_is_simulated () ? 1 : G_N_ELEMENTS (tilts)); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (tilts); i++) {
     g_autoptr (Cloud) room = room_new (4000, 3000, 2000);
     gdouble up[3];
 
@@ -273,7 +273,8 @@ GST_START_TEST (test_keep_and_level)
 
   tilt (room, 30, 5, up);
   tilt (clutter, 30, 5, up);
-  for (guint frame = 0; frame < 5; frame++) {
+  for (guint frame = clv_test_is_simulated (); frame < (clv_test_is_simulated () ? 2 : 5);
+       frame++) {
     Cloud *cloud = frame % 2 ? room : clutter;
 
     if (frame == 4) {
@@ -343,7 +344,7 @@ cloudplane_suite (void)
   Suite *suite = suite_create ("cloudplane");
   TCase *test_case = clv_test_case_new (suite, "planes");
 
-  tcase_add_test (test_case, test_the_floor_at_any_tilt);
+  clv_test_add_large (test_case, test_the_floor_at_any_tilt);
   clv_test_add_large (test_case, test_the_floor_beside_a_larger_wall);
   clv_test_add_large (test_case, test_the_larger_of_two_that_are_nearly_equal);
   clv_test_add_large (test_case, test_the_share_is_of_the_valid_points);

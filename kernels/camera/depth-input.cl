@@ -7,17 +7,10 @@
 #include <cloud.cl>
 #include <lane-loads.cl>
 
+#include "coordinates.cl"
 #include "depth-input.h"
 
 typedef GstClvDepthArgument Depth;
-
-typedef struct {
-  floatn x, y;
-} Pairs;
-
-typedef struct {
-  floatn x, y, z;
-} Points;
 
 /* Every @step-th pixel from (u, v), one a lane. Columns outside the picture repeat the edge. */
 typedef struct {

@@ -29,48 +29,9 @@
 typedef LANES_OF (SUBTOTAL) Subtotals;
 typedef LANES_OF (TOTAL) Totals;
 
-#define HALF_GROUP (ITEMS / 2)
-#define SCRATCH_SIZE (SUMS * (ITEMS + 1) / 2)
-/* How many numbers a work-item adds between two barriers. */
-#define FOLD 16
+#include "group-sum.cl"
 
-/* Gives every work-item the group's sum of the first @count @sums. */
-INLINE void
-sum_over_group (TOTAL sums[], int count, local TOTAL *scratch)
-{
-#if ITEMS > 1
-  const int item = get_local_id (0);
-
-  UNROLL
-  for (int t = 0; t < count && item >= HALF_GROUP; t++)
-    scratch[t * HALF_GROUP + item - HALF_GROUP] = sums[t];
-  barrier (CLK_LOCAL_MEM_FENCE);
-  UNROLL
-  for (int t = 0; t < count && item < HALF_GROUP; t++)
-    scratch[t * HALF_GROUP + item] += sums[t];
-  barrier (CLK_LOCAL_MEM_FENCE);
-
-  UNROLL
-  for (int left = HALF_GROUP; left > 1; left /= FOLD) {
-    const int kept = left > FOLD ? left / FOLD : 1;
-
-    for (int job = item; job < count * kept; job += ITEMS) {
-      local TOTAL *first = scratch + job / kept * HALF_GROUP + job % kept;
-      TOTAL sum = 0;
-
-      UNROLL
-      for (int i = 0; i < left; i += kept)
-        sum += first[i];
-      *first = sum;
-    }
-    barrier (CLK_LOCAL_MEM_FENCE);
-  }
-  UNROLL
-  for (int t = 0; t < count; t++)
-    sums[t] = scratch[t * HALF_GROUP];
-  barrier (CLK_LOCAL_MEM_FENCE);
-#endif
-}
+#define SCRATCH_SIZE GROUP_SUM_SCRATCH (SUMS)
 
 INLINE void
 add_samples (Subtotals sums[SUMS], Values weight, const Values sample[VARIABLES],

@@ -414,7 +414,9 @@ gst_clv_pose_lookup_find (GstClvPoseLookup *lookup, GstBuffer *frame, GstClvTran
     lookup->has_warned = TRUE;
   }
 
-  *is_lost = cause != NULL;
+  gboolean is_tracked;
+  gst_clv_transform_meta_get_tracked (frame, &is_tracked);
+  *is_lost = cause || !is_tracked;
   *placement = *is_lost
       ? transform
       : gst_clv_rigid_then (gst_clv_rigid_then (lookup->camera_pose, pose), transform);

@@ -45,6 +45,39 @@ gst_clv_rigid_from_quaternion (const gdouble *quaternion, const gdouble *transla
   return gst_clv_rigid_from_vector (vector, translation, 1);
 }
 
+/* Each row of @products is the quaternion times four times one of its own components. The row of
+ * the largest component keeps most digits. */
+void
+gst_clv_rigid_get_quaternion (const GstClvTransform *motion, gdouble *quaternion)
+{
+  const gdouble (*r)[4] = motion->rows;
+  const gdouble trace = r[0][0] + r[1][1] + r[2][2];
+  gdouble products[4][4] = { [3][3] = 1 + trace };
+  guint largest = 3;
+
+  for (guint i = 0; i < 3; i++) {
+    for (guint j = 0; j < 3; j++)
+      products[i][j] = r[i][j] + r[j][i] + (i == j ? 1 - trace : 0);
+    products[i][3] = products[3][i] = r[(i + 2) % 3][(i + 1) % 3] - r[(i + 1) % 3][(i + 2) % 3];
+    largest = products[i][i] > products[largest][largest] ? i : largest;
+  }
+
+  const gdouble *row = products[largest];
+  const gdouble length = copysign (hypot (hypot (row[0], row[1]), hypot (row[2], row[3])), row[3]);
+  for (guint i = 0; i < 4; i++)
+    quaternion[i] = row[i] / length;
+}
+
+GstClvTransform
+gst_clv_rigid_orthonormalize (GstClvTransform motion)
+{
+  const gdouble translation[] = { motion.rows[0][3], motion.rows[1][3], motion.rows[2][3] };
+  gdouble quaternion[4];
+
+  gst_clv_rigid_get_quaternion (&motion, quaternion);
+  return gst_clv_rigid_from_quaternion (quaternion, translation);
+}
+
 GstClvTransform
 gst_clv_rigid_then (GstClvTransform first, GstClvTransform second)
 {

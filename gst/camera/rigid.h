@@ -18,6 +18,11 @@ GstClvTransform gst_clv_rigid_from_vector (
 GstClvTransform gst_clv_rigid_from_quaternion (
     const gdouble *quaternion, const gdouble *translation);
 
+/* The rotation of @motion, as a unit @quaternion x, y, z, w with w >= 0. */
+void gst_clv_rigid_get_quaternion (const GstClvTransform *motion, gdouble *quaternion);
+/* Takes out the rounding that many products of motions gather. */
+GstClvTransform gst_clv_rigid_orthonormalize (GstClvTransform motion);
+
 /* @first, and then @second. They need not be rigid. */
 GstClvTransform gst_clv_rigid_then (GstClvTransform first, GstClvTransform second);
 GstClvTransform gst_clv_rigid_invert (GstClvTransform motion);

@@ -115,6 +115,8 @@ struct _GstClvFilter {
  *   and removes, or %NULL if it reads none
  * @format_advice: a static sentence for the error about caps that the sink pad's template lacks, or
  *   %NULL to advise `videoconvert`
+ * @keeps_companion: whether a companion that the element has read stays on the frame, for a later
+ *   element. Since: 0.3
  *
  * Only #GstClvFilterClass.process is required. An error that a method sets is posted on the bus,
  * so it should name the cause and the remedy. Arguments are valid only during the call.
@@ -311,8 +313,10 @@ struct _GstClvFilterClass {
    */
   gboolean (*begin_frame) (GstClvFilter *self, GstBuffer *buffer, GError **error);
 
+  gboolean keeps_companion;
+
   /*< private >*/
-  gpointer _gst_reserved[GST_PADDING_LARGE - 1];
+  gpointer _gst_reserved[GST_PADDING_LARGE - 2];
 };
 
 GType gst_clv_filter_get_type (void);

@@ -193,7 +193,7 @@ query_caps (GstClvFilter *self, GstPadDirection direction, GstQuery *query)
   return answered;
 }
 
-/* An element that takes the companion uses it up, so none comes to those after it. */
+/* No companion comes to the elements after one that uses it up. */
 static gboolean
 answer_companion (GstClvFilter *self, GstPadDirection direction, GstQuery *query)
 {
@@ -204,7 +204,8 @@ answer_companion (GstClvFilter *self, GstPadDirection direction, GstQuery *query
   if (!takes_it)
     return FALSE;
   if (direction == GST_PAD_SRC)
-    return gst_clv_companion_answer_coming (query, FALSE);
+    return !GST_CLV_FILTER_GET_CLASS (self)->keeps_companion &&
+        gst_clv_companion_answer_coming (query, FALSE);
   if (gst_clv_companion_answer_reader (query, GST_ELEMENT (self)))
     return TRUE;
 

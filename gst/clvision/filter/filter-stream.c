@@ -349,7 +349,7 @@ generate_output (GstBaseTransform *transform, GstBuffer **output)
 {
   const GstFlowReturn flow = parent_class->generate_output (transform, output);
 
-  if (*output &&
+  if (*output && !GST_CLV_FILTER_GET_CLASS (transform)->keeps_companion &&
       gst_clv_filter_takes_companion (GST_CLV_FILTER (transform), private_of (transform)->settings))
     *output = gst_clv_companion_remove (*output);
   return flow;

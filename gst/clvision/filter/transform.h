@@ -37,6 +37,12 @@ void gst_clv_transform_meta_register (void);
 void gst_clv_transform_meta_mark_applied (GstBuffer *buffer);
 /* Whether @buffer has a meta that is still to be applied. */
 gboolean gst_clv_transform_meta_is_pending (GstBuffer *buffer);
+/* Gives the writable @buffer a tracker's meta, in place of one that is pending. Returns the meta's
+ * array of numbers. */
+const GValue *gst_clv_transform_meta_set (
+    GstBuffer *buffer, const GstClvTransform *pose, gboolean is_tracked);
+/* Whether the pending meta is a tracker's. Unless it is, @is_tracked is TRUE. */
+gboolean gst_clv_transform_meta_get_tracked (GstBuffer *buffer, gboolean *is_tracked);
 /* Leaves @transform as it is if @buffer has no such meta. */
 gboolean gst_clv_transform_from_meta (
     GstClvTransform *transform, GstBuffer *buffer, GError **error);

@@ -75,6 +75,17 @@ gst_clv_camera_file_choose (
 }
 
 void
+gst_clv_camera_file_copy (GstClvCameraFile *file, const GstClvCameraFile *model)
+{
+  gst_clv_camera_file_clear (file);
+  gst_clv_camera_file_borrow (file, model->documents, model->title);
+  file->calibration = model->calibration;
+  file->choice = model->choice;
+  file->choice.name = file->name = g_strdup (model->name);
+  file->has_chosen = model->has_chosen;
+}
+
+void
 gst_clv_camera_file_clear (GstClvCameraFile *file)
 {
   g_clear_pointer (&file->documents, gst_clv_documents_unref);

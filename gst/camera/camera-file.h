@@ -13,11 +13,11 @@ typedef struct {
   GstClvDocuments *documents; /* NULL without a file. */
   gchar *title;               /* What messages call it. */
   GstClvCalibration calibration;
+  GstClvCameraChoice choice; /* That gave @calibration. */
 
   /*< private >*/
   gchar *path;
   gchar *name;
-  GstClvCameraChoice choice;
   gboolean has_chosen;
 } GstClvCameraFile;
 
@@ -35,6 +35,8 @@ void gst_clv_camera_file_borrow (
 /* Sets @file->calibration, to zeros if there is no file. */
 gboolean gst_clv_camera_file_choose (
     GstClvCameraFile *file, const GstClvCameraChoice *choice, GError **error);
+/* Makes @file the same camera of the same calibration as @model. */
+void gst_clv_camera_file_copy (GstClvCameraFile *file, const GstClvCameraFile *model);
 void gst_clv_camera_file_clear (GstClvCameraFile *file);
 
 /* The first attachment in @tags that is a calibration, or NULL. */

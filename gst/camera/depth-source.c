@@ -16,6 +16,7 @@ setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
   GstClvDepthSettings *settings = stored;
 
   settings->scale_is_set |= g_str_equal (pspec->name, "depth-scale");
+  settings->offset_is_set |= g_str_equal (pspec->name, "depth-offset");
   settings->disparity.offset_is_set |= g_str_equal (pspec->name, "disparity-offset");
   gst_clv_rig_setting_stored (filter, stored, pspec);
 }
@@ -28,7 +29,7 @@ gst_clv_depth_source_add_settings (GstClvFilterClass *klass)
   ADD (rules.scale,
       g_param_spec_double ("depth-scale", "Depth scale",
           "Metres for each raw unit; until it is set, 1 for F32 frames, and for others the "
-          "calibration's if it has one",
+          "calibration's if it has one; without a camera, that of the depth element upstream",
           MIN_DEPTH_SCALE, MAX_LENGTH, 0.001, FLAGS));
   ADD (rules.offset,
       g_param_spec_double ("depth-offset", "Depth offset", "Added to each depth, in metres",
@@ -120,6 +121,25 @@ take_file_scale (const GstClvCameraFile *file, gdouble *scale, GError **error)
   return gst_clv_name_file_in_error (error, file->title);
 }
 
+static gboolean
+inherit_unit (const GstClvDepthLabel *label, const GstClvDepthSettings *settings,
+    const GstClvLayout *layout, GstClvDepthRules *rules, GError **error)
+{
+  if (!settings->scale_is_set && label->is_float != (layout->sample == GST_CLV_SAMPLE_F32)) {
+    return gst_clv_refuse (error,
+        "The frames were converted between integers and floats after the depth element upstream, "
+        "so its unit may not hold. Set depth-scale to the metres of one raw unit.");
+  }
+  if (!settings->scale_is_set)
+    rules->scale = label->rules.scale;
+  if (!settings->offset_is_set)
+    rules->offset = label->rules.offset;
+  rules->disparity_factor = label->rules.disparity_factor;
+  rules->disparity_offset = label->rules.disparity_offset;
+  rules->max_disparity = label->rules.max_disparity;
+  return TRUE;
+}
+
 gboolean
 gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSettings *settings,
     const GstClvLayout *layout, GError **error)
@@ -137,6 +157,15 @@ gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSetting
   if (!gst_clv_rig_update (&source->rig, &settings->rig, layout, error))
     return FALSE;
 
+  if (source->rig.inherited) {
+    /* Of disparities too the label tells all, unless the properties say otherwise. */
+    const gboolean has_own_disparity = settings->disparity.input == GST_CLV_INPUT_DISPARITY &&
+        (source->rig.inherited->rules.disparity_factor == 0 || settings->disparity.baseline > 0 ||
+            settings->disparity.offset_is_set);
+
+    if (!has_own_disparity)
+      return inherit_unit (source->rig.inherited, settings, layout, rules, error);
+  }
   if (!settings->scale_is_set && layout->sample == GST_CLV_SAMPLE_F32)
     rules->scale = 1;
   if (settings->disparity.input == GST_CLV_INPUT_DEPTH)
@@ -149,12 +178,28 @@ gboolean
 gst_clv_depth_source_admit (GstClvDepthSource *source, const GstClvDepthSettings *settings,
     const GstClvFrame *frame, GError **error)
 {
-  const gboolean is_assumed =
-      !settings->scale_is_set && settings->disparity.input == GST_CLV_INPUT_DEPTH;
+  if (source->rig.is_stale &&
+      !gst_clv_depth_source_update (source, settings, &frame->layout, error))
+    return FALSE;
 
-  return (!source->rig.is_stale ||
-             gst_clv_depth_source_update (source, settings, &frame->layout, error)) &&
+  /* An element upstream has already looked at the frames whose unit it gives. */
+  const gboolean is_assumed = !settings->scale_is_set && !source->rig.inherited &&
+      settings->disparity.input == GST_CLV_INPUT_DEPTH;
+  return (!source->rig.inherited ||
+             gst_clv_depth_label_check_way (
+                 GST_BASE_TRANSFORM_SINK_PAD (source->rig.element), &frame->layout, error)) &&
       gst_clv_depth_check_run (&source->check, frame, is_assumed ? source->rules.scale : 0, error);
+}
+
+void
+gst_clv_depth_source_send_label (const GstClvDepthSource *source, const GstClvLayout *layout)
+{
+  g_autoptr (GstClvDepthLabel) label = gst_clv_depth_label_new (&source->rig.camera, layout);
+
+  label->uncropped_width = source->rig.uncropped_width;
+  label->rules = source->rules;
+  gst_clv_camera_file_copy (&label->file, &source->rig.depth_file);
+  gst_clv_depth_label_send (label, GST_BASE_TRANSFORM_SRC_PAD (source->rig.element));
 }
 
 void

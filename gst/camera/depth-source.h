@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 typedef struct {
   GstClvRigSettings rig;
   GstClvDepthRules rules;
-  gboolean scale_is_set;
+  gboolean scale_is_set, offset_is_set;
   GstClvDisparitySettings disparity;
 } GstClvDepthSettings;
 
@@ -40,6 +40,10 @@ gboolean gst_clv_depth_source_update (GstClvDepthSource *source,
 /* Call it for every frame, before reading the rig or the rules. Refuses what is not depth. */
 gboolean gst_clv_depth_source_admit (GstClvDepthSource *source, const GstClvDepthSettings *settings,
     const GstClvFrame *frame, GError **error);
+/* Tells the elements downstream the camera and the unit, for frames of @layout that pass as they
+ * are.
+ */
+void gst_clv_depth_source_send_label (const GstClvDepthSource *source, const GstClvLayout *layout);
 /* Forgets the stream. */
 void gst_clv_depth_source_clear (GstClvDepthSource *source);
 

@@ -28,7 +28,8 @@ check_rectified (const GstClvRig *rig, const GstClvRigSettings *settings, GError
 {
   const GstClvCalibration *file = &rig->depth_file.calibration;
 
-  if (settings->depth.rectified || settings->distortion->len > 0 ||
+  if (settings->depth.rectified || rig->depth_file.choice.rectified ||
+      settings->distortion->len > 0 ||
       (gst_clv_camera_is_pinhole (&rig->camera) &&
           (!file->projection.is_known ||
               gst_clv_camera_equal (&file->projection.camera, &file->camera))))

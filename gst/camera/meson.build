@@ -6,6 +6,7 @@ sources += files(
   'color-input.c',
   'depth-check.c',
   'depth-input.c',
+  'depth-label.c',
   'depth-source.c',
   'disparity.c',
   'lens.c',

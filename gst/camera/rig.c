@@ -35,8 +35,17 @@ gst_clv_rig_warn (GstClvRig *rig, const gchar *format, ...)
 gboolean
 gst_clv_rig_take_event (GstClvRig *rig, GstEvent *event)
 {
+  GstClvDepthLabel *label = gst_clv_depth_label_parse (event);
   GstTagList *tags = NULL;
 
+  if (label || GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
+    g_clear_pointer (&rig->label, gst_clv_depth_label_unref);
+    rig->label = label;
+    rig->inherited = NULL;
+    rig->is_stale = TRUE;
+  }
+  if (label)
+    return TRUE;
   if (GST_EVENT_TYPE (event) == GST_EVENT_TAG)
     gst_event_parse_tag (event, &tags);
   if (GST_EVENT_TYPE (event) != GST_EVENT_STREAM_START &&
@@ -64,6 +73,30 @@ static gboolean
 has_own_intrinsics (const GstClvRigSettings *settings)
 {
   return has_own_centre (settings) && has_own_focal_lengths (settings);
+}
+
+static gboolean
+has_own_camera (const GstClvRigSettings *settings)
+{
+  return gst_clv_or_null (settings->depth.path) || gst_clv_or_null (settings->depth.name) ||
+      settings->depth.rectified || settings->fx != 0 || settings->fy != 0 ||
+      settings->cx > GST_CLV_UNSET_CENTRE || settings->cy > GST_CLV_UNSET_CENTRE ||
+      settings->model_is_set || settings->distortion->len > 0 || settings->crop_origin->len > 0;
+}
+
+static void
+inherit_camera (GstClvRig *rig, const GstClvLayout *depth)
+{
+  const GstClvDepthLabel *label = rig->inherited;
+  const gdouble scale = (gdouble) depth->width / label->width;
+
+  gst_clv_camera_file_copy (&rig->depth_file, &label->file);
+  rig->camera = label->camera;
+  if (depth->width != label->width || depth->height != label->height)
+    gst_clv_camera_scale (&rig->camera, scale, (gdouble) depth->height / label->height);
+  rig->uncropped_width = label->uncropped_width * scale;
+  if (label->file.documents)
+    rig->file_scale = rig->camera.fx / label->file.calibration.camera.fx;
 }
 
 static gboolean
@@ -260,6 +293,11 @@ update_depth_camera (
 {
   GstClvRegion frame = { .width = depth->width, .height = depth->height };
 
+  rig->inherited = has_own_camera (settings) ? NULL : rig->label;
+  if (rig->inherited) {
+    inherit_camera (rig, depth);
+    return TRUE;
+  }
   if (!read_crop (settings->crop_origin, &frame, error) ||
       !fit_depth_camera (rig, settings, &frame, error) ||
       !override_intrinsics (
@@ -276,10 +314,10 @@ update_depth_camera (
 
 /* From the frame that a camera was calibrated in to that of its pictures. */
 static GstClvTransform
-get_rectification (const GstClvCameraFile *file, const GstClvCameraSource *source)
+get_rectification (const GstClvCameraFile *file)
 {
-  return file->documents && source->rectified ? file->calibration.projection.rotation
-                                              : GST_CLV_TRANSFORM_IDENTITY;
+  return file->documents && file->choice.rectified ? file->calibration.projection.rotation
+                                                   : GST_CLV_TRANSFORM_IDENTITY;
 }
 
 /* Between the cameras as they were calibrated. Sets @found unless no file has it. */
@@ -292,8 +330,8 @@ read_pose (GstClvRig *rig, const GstClvRigSettings *settings, gboolean *found, G
   if (rig->pose_file.documents) {
     *found = TRUE;
     return gst_clv_read_color_pose (&rig->color_pose, rig->pose_file.documents,
-               gst_clv_or_null (settings->depth.name), gst_clv_or_null (settings->color.name),
-               error) ||
+               rig->inherited ? depth->choice.name : gst_clv_or_null (settings->depth.name),
+               gst_clv_or_null (settings->color.name), error) ||
         gst_clv_name_file_in_error (error, rig->pose_file.title);
   }
 
@@ -314,11 +352,10 @@ update_pose (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
 
   rig->has_pose = found || settings->color_transform->len > 0;
   if (found) {
-    const GstClvTransform unrectify =
-        gst_clv_rigid_invert (get_rectification (&rig->depth_file, &settings->depth));
+    const GstClvTransform unrectify = gst_clv_rigid_invert (get_rectification (&rig->depth_file));
 
-    rig->color_pose = gst_clv_rigid_then (gst_clv_rigid_then (unrectify, rig->color_pose),
-        get_rectification (&rig->color_file, &settings->color));
+    rig->color_pose = gst_clv_rigid_then (
+        gst_clv_rigid_then (unrectify, rig->color_pose), get_rectification (&rig->color_file));
   }
   return TRUE;
 }
@@ -457,6 +494,7 @@ gst_clv_rig_clear (GstClvRig *rig)
   gst_clv_camera_file_clear (&rig->depth_file);
   gst_clv_camera_file_clear (&rig->color_file);
   gst_clv_camera_file_clear (&rig->pose_file);
+  g_clear_pointer (&rig->label, gst_clv_depth_label_unref);
   gst_clear_tag_list (&rig->tags);
   g_clear_pointer (&rig->attachment, gst_clv_documents_unref);
   g_clear_pointer (&rig->warnings, g_hash_table_unref);

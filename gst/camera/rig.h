@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The depth camera, the colour camera and their pose, from properties, the files that they name and
- * the stream's tags. */
+ * the stream's tags, or from the label of an element upstream. */
 
 #pragma once
 
-#include "camera-file.h"
+#include "depth-label.h"
 #include "rig-settings.h"
 
 G_BEGIN_DECLS
@@ -15,6 +15,8 @@ typedef struct {
   GstElement *element; /* Posts the warnings. */
   gboolean is_stale;   /* An event has made _update() due before the next frame. */
 
+  /* The label that the camera is taken from, or NULL. _update() sets it. */
+  const GstClvDepthLabel *inherited;
   GstClvCamera camera;
   gdouble uncropped_width; /* Of the pictures that the frames may be a crop of. */
   GstClvCameraFile depth_file;
@@ -33,13 +35,14 @@ typedef struct {
   gint depth_width, color_width, color_height;
   gboolean is_color_placed;
   gboolean has_pose;
+  GstClvDepthLabel *label;
   GstTagList *tags;
   GstClvDocuments *attachment;
   gboolean has_new_tags;
   GHashTable *warnings;
 } GstClvRig;
 
-/* Notes the attachments in tag events. Returns whether @event changes them. */
+/* Notes labels, and the attachments in tag events. Returns whether @event changes them. */
 gboolean gst_clv_rig_take_event (GstClvRig *rig, GstEvent *event);
 
 gboolean gst_clv_rig_update (

@@ -20,6 +20,7 @@
 #include "aligner.h"
 #include "camera/depth-formats.h"
 #include "camera/depth-source.h"
+#include "camera/rigid.h"
 #include "common/caps.h"
 #include "elements.h"
 
@@ -83,14 +84,14 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
   return gst_caps_fixate (other);
 }
 
-/* A recording's calibration comes after its caps, and may ask for another size. */
+/* A recording's calibration and a label come after the caps, and may ask for another size. */
 static gboolean
 sink_event (GstBaseTransform *transform, GstEvent *event)
 {
   GstClvDepthAlign *self = GST_CLV_DEPTH_ALIGN (transform);
 
   if (gst_clv_depth_source_take_event (&self->source, event) &&
-      GST_EVENT_TYPE (event) == GST_EVENT_TAG)
+      GST_EVENT_TYPE (event) != GST_EVENT_STREAM_START)
     gst_base_transform_reconfigure_src (transform);
   return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_align_parent_class)->sink_event (transform, event);
 }
@@ -113,6 +114,10 @@ update_rig (GstClvDepthAlign *self, const GstClvLayout *in, const GstClvLayout *
 
   GST_DEBUG_OBJECT (self, "to %dx%d with fx %g, cx %g", out->width, out->height,
       rig->color_camera.fx, rig->color_camera.cx);
+
+  g_autoptr (GstClvDepthLabel) label = gst_clv_depth_label_new (&rig->color_camera, out);
+  label->rules.scale = self->source.rules.scale;
+  gst_clv_depth_label_send (label, GST_BASE_TRANSFORM_SRC_PAD (self));
   return TRUE;
 }
 
@@ -132,6 +137,22 @@ moves_pixels (GstClvFilter *filter)
   return TRUE;
 }
 
+/* The pose from cldepthtrack is the depth camera's, but @frame is now the colour camera's. */
+static gboolean
+move_tracked_pose (const GstClvRig *rig, GstBuffer *frame, GError **error)
+{
+  GstClvTransform pose;
+  gboolean is_tracked;
+
+  if (!gst_clv_transform_meta_get_tracked (frame, &is_tracked))
+    return TRUE;
+  if (!gst_clv_transform_from_meta (&pose, frame, error))
+    return FALSE;
+  pose = gst_clv_rigid_then (gst_clv_rigid_invert (rig->color_pose), pose);
+  gst_clv_transform_meta_set (frame, &pose, is_tracked);
+  return TRUE;
+}
+
 static GstFlowReturn
 process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *companion,
     GstClvFrame *out, GError **error)
@@ -143,7 +164,8 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
       (!self->source.rig.is_stale || update_rig (self, &in->layout, &out->layout, error)) &&
       gst_clv_depth_source_admit (&self->source, settings, in, error) &&
       gst_clv_aligner_run (&self->aligner, gst_clv_filter_get_engine (filter), &self->source.rig,
-          &self->source.rules, in, out, error));
+          &self->source.rules, in, out, error) &&
+      move_tracked_pose (&self->source.rig, out->buffer, error));
 }
 
 static void

@@ -63,7 +63,7 @@ static GstClvDocuments *
 documents_new (gchar *text, GError **error)
 {
   g_autofree gchar *owned = text;
-  g_autoptr (GstClvDocuments) documents = g_rc_box_new0 (GstClvDocuments);
+  g_autoptr (GstClvDocuments) documents = g_atomic_rc_box_new0 (GstClvDocuments);
 
   documents->root = gst_clv_node_new (NULL, NULL, 1);
   return owned && parse_text (documents, owned, error) ? g_steal_pointer (&documents) : NULL;
@@ -85,7 +85,7 @@ gst_clv_documents_load (const gchar *path, GError **error)
 GstClvDocuments *
 gst_clv_documents_ref (GstClvDocuments *documents)
 {
-  return g_rc_box_acquire (documents);
+  return g_atomic_rc_box_acquire (documents);
 }
 
 static void
@@ -100,5 +100,5 @@ clear_documents (gpointer data)
 void
 gst_clv_documents_unref (GstClvDocuments *documents)
 {
-  g_rc_box_release_full (documents, clear_documents);
+  g_atomic_rc_box_release_full (documents, clear_documents);
 }

@@ -110,6 +110,7 @@ class Pipeline:
     companion_caps: str | None = None  # A second stream, through a clpair before `elements`.
     companion_content: bytes | None = None
     transform_meta: bool = False  # A new GstClvTransformMeta on every frame.
+    in_order: bool = False  # Play the content as a film. The time includes copying each frame.
     live_rate: float = 0
     pipelines: int = 1  # Copies at once. "ms" is then for a frame of any of them.
     name: str = "ours"
@@ -131,6 +132,7 @@ class Pipeline:
                         "p.companion clpair name=p")
             yield ["time-pipeline", f"--live={self.live_rate}", f"--pipelines={self.pipelines}",
                    *["--resident"] * self.resident, *["--transform-meta"] * self.transform_meta,
+                   *["--in-order"] * self.in_order,
                    f"{head} ! {self.elements} ! timedsink"]
 
     @contextlib.contextmanager

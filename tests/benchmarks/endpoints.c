@@ -120,7 +120,8 @@ timed_src_decide_allocation (GstBaseSrc *base, GstQuery *query)
   return GST_BASE_SRC_CLASS (timed_src_parent_class)->decide_allocation (base, query);
 }
 
-/* A pool's buffer, just written on the host. Only its first use copies a whole frame. */
+/* A pool's buffer, just written on the host. Unless frames go in order, only its first use
+ * copies a whole frame. */
 static GstBuffer *
 write_frame (TimedSrc *self)
 {
@@ -134,7 +135,7 @@ write_frame (TimedSrc *self)
   if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE) || map.size < self->layout.size)
     give_up ("timedsrc", "cannot write a frame into the pool's buffer");
 
-  if (!gst_mini_object_get_qdata (GST_MINI_OBJECT (map.memory), filled)) {
+  if (options.in_order || !gst_mini_object_get_qdata (GST_MINI_OBJECT (map.memory), filled)) {
     gsize size;
     const guint8 *content = g_bytes_get_data (self->content, &size);
     memcpy (map.data, content + self->filled++ * self->layout.size % size, self->layout.size);

@@ -12,6 +12,7 @@ typedef struct {
   /* Frames are on the device already, and only a round's last result is mapped. Otherwise every
    * frame is written and every result read on the host. */
   gboolean resident;
+  gboolean in_order; /* Every buffer gets the next frame of the content, not only a new one. */
   gboolean transform_meta; /* Each frame carries a new GstClvTransformMeta. */
   gdouble live_rate;       /* Frames a second; 0 is as fast as they are taken. */
 } EndpointOptions;

@@ -140,6 +140,8 @@ main (int argc, char **argv)
     { "resident", 0, 0, G_OPTION_ARG_NONE, &options.resident, "Keep frames on the device" },
     { "transform-meta", 0, 0, G_OPTION_ARG_NONE, &options.transform_meta,
         "Attach a new GstClvTransformMeta to every frame" },
+    { "in-order", 0, 0, G_OPTION_ARG_NONE, &options.in_order,
+        "Copy the next frame of the content into every buffer" },
     { "live", 0, 0, G_OPTION_ARG_DOUBLE, &options.live_rate, "Send RATE frames a second", "RATE" },
     { "pipelines", 0, 0, G_OPTION_ARG_INT, &n_pipelines, "Run N copies at once", "N" },
     { NULL },

@@ -18,6 +18,7 @@
 #include "program/program.h"
 #include "scale/convertscale.h"
 #include "surface/depthfuse.h"
+#include "track/depthtrack.h"
 
 static gboolean
 plugin_init (GstPlugin *plugin)
@@ -32,6 +33,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (cldepthalign, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthfilter, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthtocloud, plugin);
+  registered &= GST_ELEMENT_REGISTER (cldepthtrack, plugin);
   registered &= GST_ELEMENT_REGISTER (clcloudfilter, plugin);
   registered &= GST_ELEMENT_REGISTER (clcloudview, plugin);
   registered &= GST_ELEMENT_REGISTER (plyenc, plugin);

@@ -31,6 +31,8 @@ def inputs(tmp_path_factory, need):
     need(programs="ffmpeg", elements="avdec_h264 x264enc capssetter")
     folder = tmp_path_factory.mktemp("inputs")
     depth = np.add.outer(np.arange(480), np.arange(640)) + 1000
+    bumps_to_track = np.outer(np.sin(np.arange(480) / 12), 18 * np.sin(np.arange(640) / 12))
+    depth += bumps_to_track.astype(int)
     np.tile(depth, (2, 1)).astype("<u2").tofile(folder / "depth.raw")
     (depth / 1000).astype("<f4").tofile(folder / "depth.f32")
     for name in "camera", "color-camera", "azure":

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""cldepthtrack on real recordings, against their reference poses."""
+import numpy as np
+import pytest
+
+SCALES = {"tum": 0.0002, "kitchen": 0.001}
+# The mean over both of cv::rgbd::RgbdICPOdometry's errors in OpenCV 4.6, from frame to frame.
+OPENCV_ERROR = (0.063 + 0.045) / 2
+
+
+@pytest.fixture
+def track(data, launch, need, tmp_path):
+    """track(NAME, COLORED, FRAMES) gives the RMS distance from the reference, with only the first
+    poses made equal, and the share of tracked frames."""
+    need(elements="pngdec jpegdec")
+    if not (data / "recordings").is_dir():
+        pytest.skip("no recordings")
+
+    def track_frames(name, colored, frames=np.s_[:]):
+        folder = data / "recordings" / name
+        for kind in "depth", "color":
+            paths = sorted(folder.glob(f"{kind}-*"))[frames]
+            (tmp_path / f"{kind}.txt").write_text(
+                "".join(f"{100 + number / 30:.6f} {path}\n" for number, path in enumerate(paths)))
+        color = "imagelistsrc location=color.txt ! jpegdec ! videoconvert ! p.companion"
+        launch(f"{color * colored} imagelistsrc location=depth.txt ! pngdec ! "
+               f"{'clpair name=p !' * colored} cldepthtrack calibration={folder}/camera.yaml "
+               f"depth-scale={SCALES[name]} trajectory-location=poses.txt ! fakesink")
+
+        found = np.loadtxt(tmp_path / "poses.txt")
+        true = np.loadtxt(folder / "poses.txt").reshape(-1, 3, 4)[frames]
+        assert np.allclose(found[:, 0], 100 + np.arange(len(true)) / 30, rtol=0, atol=1e-6)
+        places = found[:, 1:4] @ true[0, :, :3].T + true[0, :, 3]
+        distances = np.linalg.norm(places - true[:, :, 3], axis=1)
+        return np.sqrt(np.nanmean(distances ** 2)), np.isfinite(distances).mean()
+    return track_frames
+
+
+@pytest.mark.parametrize("colored", [pytest.param(False, marks=pytest.mark.thorough), True])
+def test_recordings(track, colored):
+    errors, shares = zip(*(track(name, colored) for name in SCALES))
+    assert np.mean(errors) < OPENCV_ERROR and max(errors) < 0.1 and min(shares) >= 0.95
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", SCALES)
+@pytest.mark.parametrize("frames, colored", [
+    (np.s_[::-1], False), (np.s_[45:], True), (np.s_[1::2], False), (np.s_[100::-3], True),
+], ids=["backwards", "later", "every second", "every third, backwards"])
+def test_other_stretches(track, name, frames, colored):
+    error, share = track(name, colored, frames)
+    assert error < 0.1 and share >= 0.95

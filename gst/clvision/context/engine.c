@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 
 #include "call.h"
-#include "clvision/memory/block-private.h"
 #include "watch.h"
 
 static const gchar *const count_names[GST_CLV_N_COUNTS] = { "frames", "uploads", "downloads",

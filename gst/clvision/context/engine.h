@@ -67,6 +67,10 @@ GstStructure *gst_clv_engine_get_stats (GstClvEngine *engine);
  * the device works on the others. */
 guint gst_clv_engine_get_min_buffers (const GstClvEngine *engine);
 
+/* Takes the event of a @command that was just put in the kernel queue as part of the current frame.
+ * Needs the context's block_lock. */
+void gst_clv_engine_add_command (GstClvEngine *engine, cl_event command);
+
 /* Submits the frame's kernels, and waits if too many earlier frames are still unfinished. */
 gboolean gst_clv_engine_end_frame (GstClvEngine *engine, GError **error);
 /* Waits for every frame. */

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "block-interop.h"
+
 #include "block-state.h"
 #include "clvision/context/call.h"
 #include "clvision/context/watch.h"
@@ -134,68 +136,6 @@ gst_clv_block_suits_kernels (const GstClvBlock *block)
   return block->suits_kernels;
 }
 
-/* Makes the block's last use a command that ends after @waits and all kernels so far. */
-static gboolean
-enqueue_barrier (GstClvBlock *block, const GstClvWaitList *waits, GError **error)
-{
-  GstClvContext *context = block->engine->context;
-  cl_event barrier;
-
-  if (!GST_CLV_CALL (error, clEnqueueBarrierWithWaitList, context->kernels.handle,
-          GST_CLV_WAITING_FOR (*waits), &barrier))
-    return FALSE;
-  gst_clv_watch_add (context, &context->kernels, barrier);
-  gst_clv_event_set (&block->last_use, NULL);
-  block->last_use = barrier;
-  return TRUE;
-}
-
-static gboolean
-order_after_write (GstClvBlock *block, GError **error)
-{
-  GstClvContext *context = block->engine->context;
-  GstClvWaitList waits = { 0 };
-
-  /* Some drivers run the commands after a failed one, so its own outcome is checked too. */
-  if (block->application_write)
-    gst_clv_watch_add (context, &context->kernels, block->application_write);
-  gst_clv_wait_list_add (&waits, block->application_write);
-  if (!enqueue_barrier (block, &waits, error))
-    return FALSE;
-  gst_clv_event_set (&block->last_write, block->last_use);
-  gst_clv_event_set (&block->application_write, NULL);
-  return TRUE;
-}
-
-static void
-forget_reads (GstClvBlock *block)
-{
-  while (block->n_application_reads > 0)
-    gst_clv_event_set (&block->application_reads[--block->n_application_reads], NULL);
-}
-
-/* @also may be NULL. */
-static gboolean
-order_after_reads (GstClvBlock *block, cl_event also, GError **error)
-{
-  GstClvWaitList waits = { 0 };
-
-  gst_clv_wait_list_add (&waits, also);
-  for (guint i = 0; i < block->n_application_reads; i++)
-    gst_clv_wait_list_add (&waits, block->application_reads[i]);
-  if (waits.count > 0 && !enqueue_barrier (block, &waits, error))
-    return FALSE;
-  forget_reads (block);
-  return TRUE;
-}
-
-gboolean
-gst_clv_block_order_after_application (GstClvBlock *block, gboolean writes, GError **error)
-{
-  return (!block->application_write || order_after_write (block, error)) &&
-      (!writes || block->n_application_reads == 0 || order_after_reads (block, NULL, error));
-}
-
 cl_mem
 gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error)
 {
@@ -205,24 +145,13 @@ gst_clv_block_begin_read (GstClvBlock *block, cl_event *ready, GError **error)
 
   if (!gst_clv_watch_check (context, error) ||
       !gst_clv_block_before_launch (block, GST_CLV_ARG_READ, block->engine, &unused, error) ||
-      (!block->last_write && !order_after_write (block, error)) ||
+      (!block->last_write && !gst_clv_block_order_after_write (block, error)) ||
       !gst_clv_watch_flush (context, &context->kernels, error))
     return NULL;
 
   /* An upload or unmap has itself waited for the last write. */
   gst_clv_event_set (ready, block->to_device ? block->to_device : block->last_write);
   return block->buffer;
-}
-
-static gboolean
-note_read (GstClvBlock *block, cl_event done, GError **error)
-{
-  GST_CLV_LOCK_BLOCKS (block->engine->context);
-
-  if (block->n_application_reads == MAX_APPLICATION_EVENTS)
-    return order_after_reads (block, done, error);
-  gst_clv_event_set (&block->application_reads[block->n_application_reads++], done);
-  return TRUE;
 }
 
 gboolean
@@ -232,41 +161,9 @@ gst_clv_block_end_read (GstClvBlock *block, cl_event done, GError **error)
 
   if (!done ||
       (check_and_flush_event (block->engine->context, done, &status, error) &&
-          (status == CL_COMPLETE || note_read (block, done, error))))
+          (status == CL_COMPLETE || gst_clv_block_note_read (block, done, error))))
     return TRUE;
   /* The read is not on record, so it must be over before the block can be written again. */
   clWaitForEvents (1, &done);
   return FALSE;
-}
-
-static gboolean
-submit_last_use (GstClvBlock *block)
-{
-  GstClvContext *context = block->engine->context;
-  GST_CLV_LOCK_BLOCKS (context);
-
-  return gst_clv_watch_check_not_lost (context, NULL) &&
-      order_after_reads (block, block->to_device, NULL) &&
-      gst_clv_watch_flush (context, &context->kernels, NULL);
-}
-
-/* The event after which nothing reads the block. After a failure, waits and returns NULL. */
-static cl_event
-get_final_event (GstClvBlock *block)
-{
-  if (submit_last_use (block))
-    return block->last_use;
-  gst_clv_context_finish (block->engine->context);
-  for (guint i = 0; i < block->n_application_reads; i++)
-    clWaitForEvents (1, &block->application_reads[i]);
-  return NULL;
-}
-
-void
-gst_clv_block_end_interop (GstClvBlock *block)
-{
-  if (block->release)
-    block->release (get_final_event (block), block->release_data);
-  gst_clv_event_set (&block->application_write, NULL);
-  forget_reads (block);
 }

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Blocks that the application's own OpenCL commands write or read. All of it is thread-safe.
- *
- * The application's events enter our kernel queue as late as possible, as a barrier before the
- * first command that conflicts with them. From there on they are ordered like our own commands. */
+/* Blocks that the application's own OpenCL commands write or read. All of it is thread-safe. */
 
 #pragma once
 

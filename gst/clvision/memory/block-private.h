@@ -4,8 +4,10 @@
 
 #pragma once
 
+#include <gst/clvision/gstclvkernel.h>
+
+#include "block.h"
 #include "clvision/context/context-private.h"
-#include "clvision/program/kernel.h"
 
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
@@ -73,10 +75,6 @@ typedef struct {
 /* Do the same for both blocks of @copy, around the call that enqueues it. */
 gboolean gst_clv_block_before_copy (GstClvCopy *copy, GstClvEngine *user, GError **error);
 void gst_clv_block_after_copy (const GstClvCopy *copy, GstClvEngine *user, cl_event command);
-
-/* Takes the event of a @command that was just put in the kernel queue as part of the current frame.
- * Needs the context's block_lock. */
-void gst_clv_engine_add_command (GstClvEngine *engine, cl_event command);
 
 #pragma GCC visibility pop
 G_END_DECLS

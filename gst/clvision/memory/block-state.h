@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The inside of a block, for block.c, block-interop.c and host-wrapper.c. */
+/* The inside of a block, for block.c, the files named block-*.c, and host-wrapper.c. */
 
 #pragma once
 
-#include "block-interop.h"
+#include <gst/clvision/gstclvmemory.h>
+
+#include "block-private.h"
 
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
@@ -63,6 +65,12 @@ struct _GstClvBlock {
  * after its reads. Needs the context's block_lock. */
 gboolean gst_clv_block_order_after_application (
     GstClvBlock *block, gboolean writes, GError **error);
+
+/* The same for the write alone. The block has a last_write afterwards, even if there was none. */
+gboolean gst_clv_block_order_after_write (GstClvBlock *block, GError **error);
+
+/* Records that the application reads the block until @done. */
+gboolean gst_clv_block_note_read (GstClvBlock *block, cl_event done, GError **error);
 
 /* For a block that is being freed: forgets the application's events, and calls it back. */
 void gst_clv_block_end_interop (GstClvBlock *block);

@@ -6,7 +6,9 @@
 
 #pragma once
 
-#include "clvision/program/kernel.h"
+#include <gst/clvision/gstclvkernel.h>
+
+#include "block.h"
 #include "layout.h"
 
 G_BEGIN_DECLS

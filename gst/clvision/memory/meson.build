@@ -1,4 +1,5 @@
 library_sources += files(
+  'block-events.c',
   'block-interop.c',
   'block.c',
   'file-header.c',

@@ -6,7 +6,7 @@
  * @short_description: Building and running OpenCL kernels
  *
  * Programs are OpenCL C 1.2. They are shared between the elements of a context, and cached on disk.
- * A program may include two files of the library:
+ * A program may include three files of the library:
  *
  * * `<pixel.cl>` has `Component`, which is a #GstClvComponent; `Components`, whose member `at` is
  *   the four of a #GstClvLayout; `sample_offset (component, x, y)`; and `load_integer`,
@@ -14,6 +14,7 @@
  * * `<lanes.cl>` has `FOR_EACH_RUN (x, y, width, height)`, a loop over runs of `LANES` pixels that
  *   suits both GPUs and CPUs, and the vector types `floatn`, `intn` and `uintn` of that length. A
  *   row's last run may reach past its end.
+ * * `<colors.cl>` reads and writes runs of any picture as R, G, B and A. See #GstClvPictureLayout.
  *
  * The macro `SHAPE_CPU` is 1 where a work-item should loop over wide vectors, as on most CPUs, and
  * otherwise 0. Whatever else a program can include or name is private, and may change.

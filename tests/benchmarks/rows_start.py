@@ -10,6 +10,7 @@ from typing import Iterator, Literal
 from bench import Figures, Pipeline, Round, Row, at_most, converse, device, find_program, video
 
 CAMERA_FORMATS = "NV12", "I420", "YUY2", "RGBA"
+INVERT = "float4 effect (Frame f, int2 at) { return 1 - pixel_at (f.input, at); }"
 CACHE_VARIABLES = "XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"
 
 
@@ -71,6 +72,8 @@ def live(elements: str, format_name: str) -> Pipeline:
 
 def rows() -> Iterator[Row]:
     work = {"blur": "clconvolve sigma=2.6",
+            "region": "clconvolve sigma=20 region=<600,300,300,300>",
+            "effect": f'clprogram source="{INVERT}"',
             "scale": "clconvertscale ! video/x-raw,format=BGRx,width=1280,height=720"}
 
     for name, elements in work.items():

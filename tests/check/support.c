@@ -2,6 +2,8 @@
 
 #include "support.h"
 
+#include <dlfcn.h>
+
 #define TIMEOUT_SECONDS 600
 
 #ifdef __SANITIZE_ADDRESS__
@@ -24,12 +26,31 @@ count_leaks (void)
 #define count_leaks()
 #endif
 
+static gboolean has_given_up;
+
+static void
+begin_test (void)
+{
+  has_given_up = FALSE;
+}
+
+/* Each test runs in a fork, and would spend longer on loading PoCL's LLVM than on its own work.
+ * Loading the library starts no driver, so it is safe before the fork. */
+static void
+preload_pocl (void)
+{
+  if (!clv_test_is_simulated () && !g_getenv ("OCL_ICD_VENDORS"))
+    dlopen ("libpocl.so.2", RTLD_NOW);
+}
+
 TCase *
 clv_test_case_new (Suite *suite, const gchar *name)
 {
   TCase *test_case = tcase_create (name);
 
+  preload_pocl ();
   count_leaks ();
+  tcase_add_checked_fixture (test_case, begin_test, NULL);
   tcase_set_timeout (test_case, TIMEOUT_SECONDS);
   suite_add_tcase (suite, test_case);
   return test_case;
@@ -75,6 +96,14 @@ clv_test_report_skip (const gchar *name, const gchar *reason)
 
   if (!chosen || !*chosen || g_pattern_match_simple (chosen, name))
     g_print ("Skipped %s: %s\n", name, reason);
+}
+
+void
+clv_test_report_giving_up (const gchar *function, const gchar *reason)
+{
+  if (!has_given_up)
+    g_print ("Skipped while running %s: %s\n", function, reason);
+  has_given_up = TRUE;
 }
 
 static void

@@ -26,14 +26,15 @@ gboolean clv_test_is_thorough (void);
 /* Says that the test @name is not added to its suite. */
 void clv_test_report_skip (const gchar *name, const gchar *reason);
 
-/* Ends the running test, which then counts as skipped and not as passed. */
+/* Leaves the running function. Its test then counts as skipped, once, and not as passed. */
 #define clv_test_skip(reason) \
   G_STMT_START \
   { \
-    g_print ("Skipped while running %s: %s\n", G_STRFUNC, reason); \
+    clv_test_report_giving_up (G_STRFUNC, reason); \
     return; \
   } \
   G_STMT_END
+void clv_test_report_giving_up (const gchar *function, const gchar *reason);
 
 /* Adds a test for each index from @start to before @end if @can_run, and otherwise lists it. */
 #define clv_test_add_if(can_run, reason, test_case, function, start, end) \

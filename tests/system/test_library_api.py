@@ -19,6 +19,8 @@ RELEASED = {
         kernel_cover kernel_ensure kernel_free kernel_run kernel_run_over
         layout_define
         memory_begin_read memory_end_read memory_new_wrapped""",
+    "GST_CLVISION_0.3": """
+        kernel_run_over_picture picture_define picture_for_reading picture_for_writing""",
 }
 PUBLIC = {(f"gst_clv_{name}", node) for node, names in RELEASED.items() for name in names.split()}
 # With 64-bit pointers, and without the structures of GStreamer's that they embed.
@@ -30,6 +32,7 @@ SIZES = {
     "sizeof (GstClvFrame) - sizeof (GstClvLayout)": 48,
     "sizeof (GstClvGrid)": 64,
     "sizeof (GstClvLayout) - sizeof (GstVideoInfo)": 248,
+    "sizeof (GstClvPictureLayout)": 152,
 }
 LANGUAGES = {"c": ["cc", "-xc", "-std=c99"], "c++": ["c++", "-xc++", "-std=c++11"]}
 

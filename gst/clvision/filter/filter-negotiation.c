@@ -127,10 +127,20 @@ check_format (GstBaseTransform *transform, GstCaps *caps, GError **error)
       (!klass->check_format || klass->check_format (GST_CLV_FILTER (transform), caps, error));
 }
 
-/* Accepts a wrong format that upstream has settled on, so that its first frame gets the error. An
- * error during negotiation would stop the pipeline while upstream allocates, which can crash
- * gst-libav 1.22. Too large a size is refused here, before upstream makes such a frame, unless
- * a decoder has made it already. */
+/* An error during negotiation lets the application stop the pipeline while a decoder allocates,
+ * which has crashed gst-libav 1.22. The versions before 1.28 are untested, and so are spared too.
+ */
+static gboolean
+must_defer_errors (GstBaseTransform *transform)
+{
+  guint major, minor, micro, nano;
+
+  gst_version (&major, &minor, &micro, &nano);
+  return minor < 28 && gst_clv_neighbours_include_decoder (transform->sinkpad);
+}
+
+/* Accepts a wrong format that upstream has settled on, so that its first frame gets an error that
+ * names the cause. Too large a size is refused here, before upstream makes such a frame. */
 static gboolean
 accept_wrong_format (GstBaseTransform *transform, GstQuery *query)
 {
@@ -147,8 +157,7 @@ accept_wrong_format (GstBaseTransform *transform, GstQuery *query)
     gst_query_set_accept_caps_result (query, FALSE);
     return gst_clv_caps_have_dmabuf (caps);
   }
-  if (!gst_clv_neighbours_include_decoder (transform->sinkpad) &&
-      !gst_clv_pads_check_size (caps, &error))
+  if (!must_defer_errors (transform) && !gst_clv_pads_check_size (caps, &error))
     gst_clv_filter_refuse_caps (transform, error);
   gst_query_set_accept_caps_result (query, !error);
   return TRUE;
@@ -288,7 +297,7 @@ handle_caps_event (GstBaseTransform *transform, GstEvent *event)
     return TRUE;
   }
 
-  priv->defers_caps_errors = gst_clv_neighbours_include_decoder (transform->sinkpad);
+  priv->defers_caps_errors = must_defer_errors (transform);
   const gboolean is_taken = parent_class->sink_event (transform, event);
   priv->defers_caps_errors = FALSE;
   if (!is_taken) {

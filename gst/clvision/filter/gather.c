@@ -2,27 +2,9 @@
 
 #include "gather.h"
 
-#include "clvision/context/call.h"
 #include "clvision/memory/block-private.h"
 #include "clvision/memory/memory.h"
 #include "repack.cl.h"
-
-static gboolean
-copy_memory (GstMemory *memory, GstClvBlock *target, gsize offset, GError **error)
-{
-  GstClvEngine *engine = gst_clv_block_get_engine (target);
-  GST_CLV_LOCK_BLOCKS (engine->context);
-  GstClvCopy copy = { gst_clv_memory_get_block (memory), target };
-  cl_event done;
-
-  if (!gst_clv_block_before_copy (&copy, engine, error) ||
-      !GST_CLV_CALL (error, clEnqueueCopyBuffer, engine->context->kernels.handle, copy.source,
-          copy.target, gst_clv_memory_get_start (memory), offset, memory->size,
-          GST_CLV_WAITING_FOR (copy.waits), &done))
-    return FALSE;
-  gst_clv_block_after_copy (&copy, engine, done);
-  return TRUE;
-}
 
 gboolean
 gst_clv_gather_memories (GstBuffer *buffer, GstClvBlock *target, GError **error)
@@ -32,7 +14,9 @@ gst_clv_gather_memories (GstBuffer *buffer, GstClvBlock *target, GError **error)
   for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
     GstMemory *memory = gst_buffer_peek_memory (buffer, i);
 
-    if (memory->size > 0 && !copy_memory (memory, target, offset, error))
+    if (memory->size > 0 &&
+        !gst_clv_block_copy (gst_clv_memory_get_block (memory), gst_clv_memory_get_start (memory),
+            target, offset, memory->size, error))
       return FALSE;
     offset += memory->size;
   }

@@ -382,8 +382,9 @@ gst_clv_block_unmap (GstClvBlock *block)
     return;
   block->being_written = FALSE;
   /* A kernel may read a buffer that is mapped for reading, but not one that is mapped for writing.
-   * So that view ends before a reader can share it. After a failure the launch tries again. */
-  if (block->host_is_writable)
+   * So that view ends before a reader can share it. After a failure the launch tries again. In
+   * a lost context, the map may never have been submitted. */
+  if (block->host_is_writable && gst_clv_watch_check_not_lost (block->engine->context, NULL))
     enqueue_unmap (block, NULL);
 }
 
@@ -493,4 +494,21 @@ gst_clv_block_after_copy (const GstClvCopy *copy, GstClvEngine *user, cl_event c
   if (copy->to)
     gst_clv_block_after_launch (copy->to, GST_CLV_ARG_WRITE, command);
   gst_clv_engine_add_command (user, command);
+}
+
+gboolean
+gst_clv_block_copy (GstClvBlock *from, gsize from_offset, GstClvBlock *to, gsize to_offset,
+    gsize size, GError **error)
+{
+  GstClvEngine *engine = gst_clv_block_get_engine (to);
+  GST_CLV_LOCK_BLOCKS (engine->context);
+  GstClvCopy copy = { from, to };
+  cl_event done;
+
+  if (!gst_clv_block_before_copy (&copy, engine, error) ||
+      !GST_CLV_CALL (error, clEnqueueCopyBuffer, engine->context->kernels.handle, copy.source,
+          copy.target, from_offset, to_offset, size, GST_CLV_WAITING_FOR (copy.waits), &done))
+    return FALSE;
+  gst_clv_block_after_copy (&copy, engine, done);
+  return TRUE;
 }

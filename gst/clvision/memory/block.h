@@ -22,4 +22,8 @@ gboolean gst_clv_block_commit (GstClvBlock *block, GError **error);
 /* Copies @size bytes to the start of the block. */
 gboolean gst_clv_block_write (GstClvBlock *block, gconstpointer data, gsize size, GError **error);
 
+/* Enqueues a copy of @size bytes on the device, in turn with the kernels. */
+gboolean gst_clv_block_copy (GstClvBlock *from, gsize from_offset, GstClvBlock *to, gsize to_offset,
+    gsize size, GError **error);
+
 G_END_DECLS

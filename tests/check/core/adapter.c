@@ -126,6 +126,42 @@ GST_START_TEST (test_every_kind_of_element_takes_the_crop)
 }
 GST_END_TEST;
 
+/* Every frame of the ramp gets the one matte, which is white only inside its crop. */
+GST_START_TEST (test_a_still_companion_is_cropped_and_uploaded_once)
+{
+  const GstVideoRectangle part = { 3, 2, 12, 3 };
+  g_autoptr (ClvPicture) matte = clv_picture_new ("GRAY8", 16, 10);
+
+  g_setenv ("GST_CLVISION_TRANSFER", "staged", TRUE);
+  GstHarness *frames = gst_harness_new_with_padnames ("clpair", "sink", "src");
+  GstHarness *companions = gst_harness_new_with_element (frames->element, "companion", NULL);
+  GstHarness *reader = clv_harness_new (SHIFT " matte=blend", RAMP_CAPS);
+
+  for (gint i = 0; i < part.w * part.h; i++)
+    *clv_plane_at (&matte->planes[0], part.x + i % part.w, part.y + i / part.w) = 255;
+  GstBuffer *still = __i__ ? with_crop (clv_picture_to_buffer (matte, 4), part)
+                           : gst_buffer_new_and_alloc (RAMP_SIZE);
+  if (!__i__)
+    gst_buffer_memset (still, 0, 255, RAMP_SIZE);
+  GST_BUFFER_PTS (still) = 0;
+  gst_util_set_object_arg (G_OBJECT (frames->element), "match", "latest");
+  gst_harness_set_src_caps_str (frames, RAMP_CAPS);
+  gst_harness_set_src_caps_str (companions, RAMP_CAPS);
+  gst_harness_push (companions, still);
+  gst_harness_push_event (companions, gst_event_new_eos ());
+  for (guint frame = 0; frame < 30; frame++) {
+    GstBuffer *input = ramp_new (frame);
+
+    GST_BUFFER_PTS (input) = frame * GST_SECOND / 30;
+    ramp_process (reader, gst_harness_push_and_pull (frames, input), frame, 1);
+  }
+  fail_unless_equals_uint64 (clv_stat (clv_harness_get (reader, "clconvolve"), "uploads"), 31);
+  gst_harness_teardown (reader);
+  gst_harness_teardown (companions);
+  gst_harness_teardown (frames);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_regions_move_with_the_crop)
 {
   g_autoptr (ClvPicture) whole = noise ("GRAY8", 24, 10);
@@ -343,6 +379,7 @@ core_adapter_suite (void)
 
   tcase_add_loop_test (test_case, test_crop_is_the_picture, 0, 2);
   tcase_add_loop_test (test_case, test_every_kind_of_element_takes_the_crop, 0, 4);
+  tcase_add_loop_test (test_case, test_a_still_companion_is_cropped_and_uploaded_once, 0, 2);
   tcase_add_test (test_case, test_regions_move_with_the_crop);
 #if defined(HAVE_GST_ANALYTICS) && GST_CHECK_VERSION(1, 28, 0)
   tcase_add_loop_test (test_case, test_objects_come_through_two_elements, 0, 2);

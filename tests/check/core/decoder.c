@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* When too large a frame is refused: before it is made, unless a decoder has it already. An
- * application stops its pipeline at an error, which a decoder that is allocating may not outlive.
+/* When too large a frame is refused: before it is made, unless an older GStreamer's decoder has it.
+ * An application stops its pipeline at an error, which a decoder that allocates may not outlive.
  */
 
 #include "support.h"
@@ -116,7 +116,7 @@ core_decoder_suite (void)
   Suite *suite = suite_create ("core-decoder");
   TCase *test_case = clv_test_case_new (suite, "decoder");
 
-  tcase_add_loop_test (
+  clv_test_add_if (GST_VERSION_MINOR < 28, "GStreamer 1.28 treats decoders as other sources",
       test_case, test_decoder_is_refused_at_its_first_frame, 0, G_N_ELEMENTS (cases));
   tcase_add_loop_test (
       test_case, test_other_source_is_refused_before_its_frame, 0, G_N_ELEMENTS (cases));

@@ -62,9 +62,8 @@ devices_drivers_suite (void)
   TCase *test_case = clv_test_case_new (suite, "drivers");
 
   tcase_add_test (test_case, test_kernels_get_no_null_pointer);
-  /* Oclgrind would report the misuse. */
-  if (!clv_test_is_simulated ())
-    tcase_add_test (test_case, test_refused_argument_names_the_drivers_version);
+  clv_test_add_if (!clv_test_is_simulated (), "Oclgrind would report the misuse", test_case,
+      test_refused_argument_names_the_drivers_version, 0, 1);
   tcase_add_test (test_case, test_cpu_without_vectors_gets_the_gpus_shape);
   return suite;
 }

@@ -335,8 +335,7 @@ faults_cache_suite (void)
   tcase_add_loop_test (test_case, test_longest_unused_entries_are_removed, 0, 2);
   tcase_add_test (test_case, test_loading_an_entry_counts_as_use);
   tcase_add_test (test_case, test_a_context_keeps_few_unused_programs);
-  if (clv_test_is_thorough ())
-    tcase_add_test (test_case, test_clpair_does_not_warn_of_a_long_build);
+  clv_test_add_thorough (test_case, test_clpair_does_not_warn_of_a_long_build, 0, 1);
   return suite;
 }
 

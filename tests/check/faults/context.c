@@ -306,12 +306,11 @@ faults_context_suite (void)
   tcase_add_test (test_case, test_the_bus_and_neighbours_are_asked);
   tcase_add_test (test_case, test_a_lost_context_is_not_replaced_and_harms_no_other);
   tcase_add_test (test_case, test_each_call_of_wrapping_a_context_fails);
-  if (!clv_test_is_thorough ())
-    return suite;
-  clv_add_subject_test (test_case, test_every_element_reads_the_applications_memory);
-  tcase_add_loop_test (
+  clv_test_add_thorough (
+      test_case, test_every_element_reads_the_applications_memory, 0, clv_n_subjects);
+  clv_test_add_thorough (
       test_case, test_each_fault_of_an_exchange, CLV_FAULT_CALL, CLV_FAULT_COMMAND + 1);
-  tcase_add_loop_test (
+  clv_test_add_thorough (
       test_case, test_each_fault_of_an_exchange_on_a_gpu, CLV_FAULT_CALL, CLV_FAULT_COMMAND + 1);
   return suite;
 }

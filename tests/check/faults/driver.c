@@ -185,7 +185,7 @@ GST_END_TEST;
 CLV_SUBJECT_TEST (test_failed_command_is_reported_though_nobody_reads)
 {
   if (!clv_subject_calls_opencl_in_push (subject))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
 
   for (guint skipped = 0; skipped < 4; skipped++) {
     GstHarness *harness = clv_stream_new (subject, 0);
@@ -284,7 +284,7 @@ count_commands_less_flushes (void)
 CLV_SUBJECT_TEST (test_no_flush_without_a_command)
 {
   if (!clv_subject_calls_opencl_in_push (subject))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
 
   GstHarness *harness = clv_stream_new (subject, 0);
   for (guint i = 0; i < N_FRAMES; i++) {

@@ -212,7 +212,7 @@ flush_at_launch (const gchar *function)
 CLV_SUBJECT_TEST (test_flush_in_mid_frame)
 {
   if (!clv_subject_calls_opencl_in_push (subject))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
 
   g_auto (GStrv) expected = clv_undisturbed (subject, 0, 3, 4);
   GstHarness *harness = clv_stream_new (subject, 0);
@@ -241,7 +241,7 @@ flush_at_caps_query (GstPad *pad, GstPadProbeInfo *info, gpointer harness)
 CLV_SUBJECT_TEST (test_flush_during_a_change_of_caps)
 {
   if (clv_subject_has_threads (subject))
-    return;
+    clv_test_skip ("needs a subject without threads");
 
   g_auto (GStrv) expected = clv_undisturbed (subject, 0, 1, 3);
   g_autoptr (GstCaps) other = gst_caps_from_string (subject->caps[1]);
@@ -316,6 +316,9 @@ CLV_SUBJECT_TEST (test_caps_sent_again)
 /* Each last frame is read only after the caps have changed. */
 CLV_SUBJECT_TEST (test_caps_change)
 {
+  if (subject->outlasts_caps)
+    clv_test_skip ("needs an element that starts anew with new caps");
+
   GstHarness *harness = clv_stream_new (subject, 0);
   g_autofree gchar *last_digest = NULL;
   GstBuffer *last = NULL;

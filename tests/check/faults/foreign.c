@@ -313,9 +313,8 @@ faults_foreign_suite (void)
   tcase_add_loop_test (test_case, test_a_mapped_file_is_neither_written_nor_read_late, 0, 2);
   tcase_add_loop_test (
       test_case, test_each_fault_leaves_the_frame_unread, CLV_FAULT_CALL, CLV_FAULT_COMMAND + 1);
-  if (clv_test_is_thorough ())
-    tcase_add_loop_test (
-        test_case, test_no_element_reads_outside_the_frame, 0, G_N_ELEMENTS (readers));
+  clv_test_add_thorough (
+      test_case, test_no_element_reads_outside_the_frame, 0, G_N_ELEMENTS (readers));
   return suite;
 }
 

@@ -65,7 +65,7 @@ CLV_SUBJECT_TEST (test_sides_past_the_limit)
   g_autofree gchar *huge = with_size (subject->caps[0], G_MAXINT, G_MAXINT);
 
   if (!clv_subject_calls_opencl_in_push (subject))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
   expect_refusal (
       clv_stream_new (subject, 0), wide, "16385x1. Scale or crop them to at most 16384");
   expect_refusal (clv_harness_new (subject->description, NULL), huge, "at most 16384");
@@ -74,7 +74,7 @@ CLV_SUBJECT_TEST (test_sides_past_the_limit)
 CLV_SUBJECT_TEST (test_format_that_is_not_listed)
 {
   if (!clv_subject_calls_opencl_in_push (subject))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
   expect_refusal (clv_harness_new (subject->description, NULL),
       "video/x-raw, format=RGB8P, width=8, height=8, framerate=0/1", "RGB8P");
 }
@@ -96,7 +96,7 @@ CLV_SUBJECT_TEST (test_frames_past_the_devices_limit)
   g_autofree gchar *caps = with_size (subject->caps[0], 16384, 8192);
 
   if (!clv_subject_calls_opencl_in_push (subject))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
   clv_shim_limit_buffers (128 << 20);
   expect_refusal (clv_harness_new (subject->description, NULL), caps, "allows 134217728");
 }
@@ -106,8 +106,9 @@ CLV_SUBJECT_TEST (test_caps_alone_take_no_memory)
 {
   g_autofree gchar *caps = with_size (subject->caps[0], 16384, 4096);
 
-  if (!clv_subject_has_threads (subject))
-    expect_refusal (clv_harness_new (subject->description, NULL), caps, "A buffer has 1 bytes");
+  if (clv_subject_has_threads (subject))
+    clv_test_skip ("needs a subject without threads");
+  expect_refusal (clv_harness_new (subject->description, NULL), caps, "A buffer has 1 bytes");
 }
 
 GST_START_TEST (test_frames_of_4_gib)

@@ -403,7 +403,7 @@ GST_END_TEST;
 GST_START_TEST (test_every_element_reports_its_builds)
 {
   if (!clv_subject_calls_opencl_in_push (&clv_subjects[__i__]))
-    return;
+    clv_test_skip ("needs an element that calls OpenCL within a push");
 
   GstHarness *harness = clv_stream_new (&clv_subjects[__i__], 0);
   guint counts[GST_PROGRESS_TYPE_ERROR + 1] = { 0 };
@@ -442,10 +442,8 @@ faults_quick_start_suite (void)
   tcase_add_loop_test (test_case, test_nothing_waits_for_the_build, 0, count);
   tcase_add_loop_test (test_case, test_tuned_kernels_take_over_with_the_latest_settings, 0, count);
   tcase_add_loop_test (test_case, test_failed_build_is_reported_once, 0, count);
-  if (clv_test_is_thorough ()) {
-    tcase_add_test (test_case, test_regions_hold_throughout);
-    clv_add_subject_test (test_case, test_every_element_reports_its_builds);
-  }
+  clv_test_add_thorough (test_case, test_regions_hold_throughout, 0, 1);
+  clv_test_add_thorough (test_case, test_every_element_reports_its_builds, 0, clv_n_subjects);
   return suite;
 }
 

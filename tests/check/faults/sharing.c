@@ -309,10 +309,8 @@ faults_sharing_suite (void)
   clv_add_subject_test (test_case, test_buffers_outlive_their_element);
   clv_add_subject_test (test_case, test_branches_that_read_and_write);
   clv_add_subject_test (test_case, test_two_streams_on_one_device);
-  if (finds_two_devices ())
-    clv_add_subject_test (test_case, test_two_streams_on_two_devices);
-  else
-    g_print ("Skipped test_two_streams_on_two_devices: needs PoCL or a second device\n");
+  clv_test_add_if (finds_two_devices (), "needs PoCL or a second device", test_case,
+      test_two_streams_on_two_devices, 0, clv_n_subjects);
   clv_add_subject_test (test_case, test_properties_from_another_thread);
   clv_add_subject_test (test_case, test_nothing_is_created_after_the_tenth_frame);
   clv_add_subject_test (test_case, test_events_do_not_pile_up);

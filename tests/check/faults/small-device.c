@@ -48,7 +48,7 @@ compare_with_large_device (const ClvSubject *subject, const gchar *shape)
   } limits[] = { { 192, 0 }, { 0, 16384 }, { 64, 16384 } };
 
   if (subject->needs_no_device)
-    return;
+    clv_test_skip ("needs an element with a device");
 
   g_setenv ("GST_CLVISION_KERNELS", shape, TRUE);
   /* Spares PoCL a second compilation for each size. */
@@ -90,8 +90,7 @@ faults_small_device_suite (void)
   const gint count = clv_n_subjects + (gint) G_N_ELEMENTS (others);
 
   tcase_add_loop_test (test_case, test_cpu_shape, 0, count);
-  if (clv_test_is_thorough ())
-    tcase_add_loop_test (test_case, test_gpu_shape, 0, count);
+  clv_test_add_thorough (test_case, test_gpu_shape, 0, count);
   return suite;
 }
 

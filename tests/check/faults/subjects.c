@@ -60,6 +60,12 @@ const ClvSubject clv_subjects[] = {
   { "cldepthfilter name=subject threshold=0.2 temporal=0.5 fill=1", { DEPTH_CAPS } },
   { "clcloudfilter name=subject voxel-size=0.2 accumulate=true interval=1 max-points=999",
       { CLOUD ("XYZRGBN", WIDE), CLOUD ("XYZ", TALL) } },
+  { "clcloudfilter name=subject radius=0.1", { CLOUD_CAPS }, "min-neighbors", { "1", "3" } },
+  { "clcloudplane name=subject distance=0.05 level=true keep=rest", { CLOUD_CAPS }, "distance",
+      { "0.06", "0.08" } },
+  { "cldepthfuse name=subject fx=30 fy=30 cx=20 cy=12 depth-scale=0.00001 voxel-size=0.05 "
+    "min-frames=1 interval=1",
+      { DEPTH_CAPS }, .outlasts_caps = TRUE },
   { "clcloudview name=subject ! capsfilter caps=video/x-raw,width=32", { CLOUD_CAPS }, "yaw",
       { "0", "40" } },
   { "clcovariance name=subject", { COLOR_CAPS }, "region", { "<0,0,8,8>", "<8,2,4,6>" } },

@@ -375,8 +375,9 @@ watch_pad (GstElement *element, GstPad *pad, gpointer unused)
 static GstClvWalkStep
 watch_element (GstElement *element, GstPad *srcpad, gpointer unused)
 {
+  /* No affine map describes cldewarp, which writes the notes of its detections itself. */
   if ((GST_IS_BASE_TRANSFORM (element) || GST_IS_VIDEO_AGGREGATOR (element)) &&
-      !gst_clv_element_is_plumbing (element))
+      !gst_clv_element_is_plumbing (element) && !gst_clv_element_is (element, "cldewarp"))
     gst_element_foreach_pad (element, watch_pad, NULL);
   return GST_CLV_WALK_ON;
 }

@@ -1,0 +1,1 @@
+device_tests += {'dewarp': files('dewarp.c', 'reference.c')}

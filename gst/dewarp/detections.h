@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Moving a frame's detections into a view. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+#include "view.h"
+
+G_BEGIN_DECLS
+
+/* Gives the writable @output of @element those detections of @input that the view shows, and the
+ * notes of common/detection-notes.h about them. *@limits starts as NULL, and is a cache for the
+ * caller to clear when the view changes. */
+void gst_clv_dewarp_move_detections (GstElement *element, const GstClvView *view, GArray **limits,
+    GstBuffer *input, GstBuffer *output);
+
+G_END_DECLS

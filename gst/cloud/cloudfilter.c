@@ -33,6 +33,7 @@ GST_DEBUG_CATEGORY_STATIC (cloud_filter_debug);
 #define MAX_VOXEL_SIZE 1e9
 #define MAX_POINTS (GST_CLV_MAX_SIDE * GST_CLV_MAX_SIDE)
 #define DEFAULT_MAX_POINTS 4000000
+#define SLICE_POINTS (1U << 21)
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_ANY_CLOUD_CAPS));
@@ -310,25 +311,38 @@ select_points (GstClvCloudFilter *self, const GstClvFrame *in, const GstClvFrame
               cloud, to, error));
 }
 
+/* The grid needs scratch memory for each point that it is given at once, so a large cloud goes in
+ * slices. A map must take all of a frame or none. */
+static gboolean
+add_points (GstClvCloudFilter *self, GstClvBlock *cloud, GstClvPoints points, GError **error)
+{
+  const Settings *settings = gst_clv_filter_get_settings (&self->parent);
+  GstClvPoints slice = points;
+
+  if (settings->accumulate)
+    return gst_clv_voxels_add (self->map.voxels, cloud, points, settings->max_points, error);
+  for (guint first = 0; first < points.count; first += SLICE_POINTS) {
+    slice.offset = points.offset + size_of_points (self, first);
+    slice.count = MIN (points.count - first, SLICE_POINTS);
+    if (!gst_clv_voxels_add (self->map.voxels, cloud, slice, G_MAXINT, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 add_to_cells (GstClvCloudFilter *self, const GstClvFrame *in, const GstClvFrame *companion,
     guint count, GError **error)
 {
-  const Settings *settings = gst_clv_filter_get_settings (&self->parent);
-  const guint max_cells = settings->accumulate ? settings->max_points : G_MAXINT;
-
-  if (!needs_selection (settings, in->buffer)) {
-    return gst_clv_voxels_add (
-        self->map.voxels, in->block, gst_clv_points_of (&in->layout), max_cells, error);
-  }
+  if (!needs_selection (gst_clv_filter_get_settings (&self->parent), in->buffer))
+    return add_points (self, in->block, gst_clv_points_of (&in->layout), error);
 
   self->selected_room = gst_clv_points_grow_room (self->selected_room, count);
   return gst_clv_block_reserve (&self->selected, gst_clv_filter_get_engine (&self->parent),
              size_of_points (self, self->selected_room), error) &&
       select_points (self, in, companion, self->selected, error) &&
       drop_outliers (self, self->selected, count, error) &&
-      gst_clv_voxels_add (self->map.voxels, self->selected,
-          gst_clv_points_new (&self->out.point, count), max_cells, error);
+      add_points (self, self->selected, gst_clv_points_new (&self->out.point, count), error);
 }
 
 static GstFlowReturn

@@ -30,7 +30,7 @@ gst_clv_points_of (const GstClvLayout *cloud)
 static inline guint
 gst_clv_points_grow_room (guint room, guint count)
 {
-  return count <= room ? room : count + count / 2;
+  return count <= room ? room : count + MIN (count / 2, 1U << 22);
 }
 
 G_END_DECLS

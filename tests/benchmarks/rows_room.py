@@ -97,7 +97,8 @@ def rows() -> Iterator[Row]:
     open3d = [Call("Open3D segment_plane", segment_with_open3d)]
     yield Row(name, of_room("clcloudplane"), open3d, faster(10), device="cpu")
     yield Row(name, of_room("clcloudplane"), device="gpu")
-    yield Row(f"{name}, levelled floor", of_room("clcloudplane normal=<0,-1,0> level=true keep=rest"))
+    yield Row(f"{name}, levelled floor",
+              of_room("clcloudplane normal=<0,-1,0> level=true keep=rest"))
     yield Row(f"outliers {WIDTH}x{HEIGHT}",
               of_room(f"clcloudfilter radius={RADIUS} min-neighbors={NEIGHBORS}"),
               [Call("SciPy cKDTree", search_with_scipy)], faster(10))

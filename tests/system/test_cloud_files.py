@@ -134,3 +134,16 @@ def test_long_rows_pass_our_elements(cloud, write, launch, tmp_path):
     assert f"count=(guint64){len(cloud)}" in output
     assert_same(np.fromfile(tmp_path / "half.raw", POINT), cloud[cloud["xyz"][:, 0] >= 0])
     assert (np.fromfile(tmp_path / "view.rgba", "<u4") != 0xff000000).sum() > 5000
+
+
+def test_millions_of_points_reach_their_voxels(launch, tmp_path):
+    """The grid takes them in several slices, and each cell has points from all of those."""
+    count, cells = 2_200_000, 1000
+    points = np.zeros((count, 3), "<f4")
+    points[:, 0] = np.arange(count) % cells + 0.5
+    points[:, 1] = np.arange(count) / count
+    (tmp_path / "a.pcd").write_bytes(
+        f"FIELDS x y z\nPOINTS {count}\nDATA binary\n".encode() + points.tobytes())
+    launch("filesrc location=a.pcd ! pcddec ! clcloudfilter voxel-size=1 ! filesink location=a.raw")
+    np.testing.assert_allclose(np.fromfile(tmp_path / "a.raw", "<f4").reshape(-1, 3),
+                               points.reshape(-1, cells, 3).mean(axis=0, dtype=float), atol=1e-6)

@@ -100,7 +100,7 @@ prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
 
   const gsize n_tiles = (gsize) job->n_tiles[0] * job->n_tiles[1];
   const gsize workers = engine->shape == GST_CLV_SHAPE_CPU
-      ? MIN (engine->info->compute_units, gst_clv_divide_up (n_tiles, job->tiles_per_claim))
+      ? MIN (engine->info->compute_units, gst_clv_divide_up (job->n_tiles[1], job->rows_per_claim))
       : MIN (MAX_SCRATCH_FLOATS / (gsize) job->scratch_size + 1, n_tiles);
   scaler->grid.groups[0] = workers;
   scaler->grid.groups[1] = 1;

@@ -16,6 +16,7 @@ knob (const gchar *name, gint usual)
 }
 
 #define MAX_BATCH 8
+#define CLAIMED_ROWS 32
 /* The runs that the CPU shape sums at once. */
 #define BUNDLE 4
 
@@ -251,7 +252,7 @@ choose_tile (Tuner *tuner, const Limits *limits)
   for (guint axis = 0; axis < 2; axis++)
     job->n_tiles[axis] = (cl_int) gst_clv_divide_up (sides[axis], job->tile[axis]);
   /* Neighbouring rows of tiles share input rows, which should stay with one core. */
-  job->tiles_per_claim = job->n_tiles[0] * MAX (knob ("CLAIM", 32) / job->tile[1], 1);
+  job->rows_per_claim = MAX (CLAIMED_ROWS / job->tile[1], 1);
   return job->scratch_size * sizeof (cl_float) <= (gsize) limits->scratch_bytes;
 }
 

@@ -39,13 +39,36 @@ make_tile (Tile tile, int across, int down)
   finish (tile);
 }
 
+#if SHAPE_CPU
+/* A core that is busy elsewhere claims fewer tiles. Each claims once too often, and the last clears
+ * the count. That is unsigned, so whatever a failed command leaves there names no tile. PoCL
+ * compiles a kernel's own body three times, and a function like this one once. */
+OUT_OF_LINE void
+claim_tiles (Tile tile, volatile global uint *claimed, uint n_workers)
+{
+  const GstClvScaleJob job = *tile.job;
+  const int n_claims = (job.n_tiles[1] + job.rows_per_claim - 1) / job.rows_per_claim;
+  uint claim;
+
+  tile.job = &job;
+  while ((claim = atomic_inc (claimed)) < n_claims) {
+    const int first = claim * job.rows_per_claim;
+
+    FOR_EACH_CELL (across, down, job.n_tiles[0], SMALLER (job.rows_per_claim, job.n_tiles[1] - first))
+      make_tile (tile, across, first + down);
+  }
+  if (claim == n_claims + n_workers - 1)
+    atomic_xchg (claimed, 0);
+}
+#endif
+
 kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 scale (global const uchar *restrict in, PictureLayout from, global uchar *restrict out,
-    PictureLayout to, global const int *restrict table, GstClvScaleJob job,
+    PictureLayout to, global const int *restrict table, GstClvScaleJob given,
     global float *restrict scratch, volatile global uint *claimed)
 {
-  const GstClvScaleJob own_job = job;
-  Tile tile = { in, out, from, to, &own_job, table };
+  const GstClvScaleJob job = given;
+  Tile tile = { in, out, from, to, &job, table };
 
 #if HAS_LOCAL_SCRATCH
   local float4 space[LOCAL_FLOATS / 4];
@@ -53,25 +76,12 @@ scale (global const uchar *restrict in, PictureLayout from, global uchar *restri
   tile.scratch = (local float *) space;
   make_tile (tile, get_group_id (0), get_group_id (1));
 #else
-  const uint n_tiles = job.n_tiles[0] * job.n_tiles[1];
-  uint first;
-
   tile.scratch = scratch + get_group_id (0) * job.scratch_size;
 #if SHAPE_CPU
-  /* A core that is busy elsewhere claims fewer tiles. Each claims once too often, and the last
-   * clears the count. That is unsigned, so whatever a failed command leaves there names no tile. */
-  const uint n_claims = (n_tiles + job.tiles_per_claim - 1) / job.tiles_per_claim;
-
-  while ((first = atomic_inc (claimed)) < n_claims) {
-    for (uint i = first * job.tiles_per_claim;
-         i < SMALLER ((first + 1) * job.tiles_per_claim, n_tiles); i++)
-      make_tile (tile, i % job.n_tiles[0], i / job.n_tiles[0]);
-  }
-  if (first == n_claims + (uint) get_num_groups (0) - 1)
-    atomic_xchg (claimed, 0);
+  claim_tiles (tile, claimed, get_num_groups (0));
 #else
-  for (first = get_group_id (0); first < n_tiles; first += get_num_groups (0)) {
-    make_tile (tile, first % job.n_tiles[0], first / job.n_tiles[0]);
+  for (int i = get_group_id (0); i < job.n_tiles[0] * job.n_tiles[1]; i += get_num_groups (0)) {
+    make_tile (tile, i % job.n_tiles[0], i / job.n_tiles[0]);
     WAIT_FOR_SCRATCH ();
   }
 #endif

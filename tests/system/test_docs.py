@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if path.exists()]
+PAGES = [path for path in [ROOT / "README.md", ROOT / "NEWS.md", *sorted(ROOT.glob("docs/*.md"))]
+         if path.exists()]
 
 
 def blocks(page, language):
@@ -68,6 +69,15 @@ def inputs(tmp_path_factory, need):
             "-attach azure.yaml -metadata:s:t mimetype=text/plain azure.mkv"]:
         subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *arguments.split()], cwd=folder,
                        check=True)
+
+    (folder / "wide.yaml").write_text("K: [260, 0, 159.5, 0, 260, 119.5, 0, 0, 1]\n"
+                                      "D: [-0.3, 0.1, 0, 0, 0]\nimage_size: [320, 240]\n")
+    for side, shift in ("left", 0), ("right", -50):
+        shutil.copy(folder / "color.png", folder / f"{side}.png")
+        (folder / f"{side}.yaml").write_text(
+            "K: [525, 0, 319.5, 0, 525, 239.5, 0, 0, 1]\nD: [-0.1, 0, 0, 0]\n"
+            "R: [1, 0, 0, 0, 1, 0, 0, 0, 1]\n"
+            f"P: [500, 0, 320, {shift}, 0, 500, 240, 0, 0, 0, 1, 0]\n")
     return folder
 
 

@@ -3,6 +3,7 @@
 import copy
 import importlib
 import json
+import re
 
 import pytest
 
@@ -18,10 +19,15 @@ def today(interface):
     return interface.describe()
 
 
-def test_nothing_released_has_gone_or_narrowed(interface, today):
+def test_nothing_released_has_gone_or_narrowed(interface, today, root):
+    """A default may change if the next release's news name it as `element property`."""
+    news = (root / "NEWS.md").read_text("utf-8").split("\n## ")[1]
+    announced = tuple(f"{element}/properties/{name}/default "
+                      for element, name in re.findall(r"`(\w+) ([\w-]+)` defaults to", news))
     released = json.loads(interface.RELEASED.read_text())
     assert "clconvolve" in released
-    assert list(interface.find_breaks(released, today)) == []
+    assert [line for line in interface.find_breaks(released, today)
+            if not line.startswith(announced)] == []
 
 
 def test_today_can_be_recorded(interface, today):
@@ -34,7 +40,7 @@ def test_today_can_be_recorded(interface, today):
     ("clconvolve/properties/erstwhile", {}),
     ("clconvolve/properties/sigma/default", 2.0),
     ("clconvolve/properties/sigma/minimum", -1.0),
-    ("clconvolve/properties/sigma/maximum", 1000.0),
+    ("clconvolve/properties/sigma/maximum", 1e6),
     ("clconvolve/properties/sigma/type", "gint"),
     ("clconvolve/properties/border/values", ["zero=0"]),
     ("clconvolve/properties/device/flags", ["mutable-playing"]),

@@ -51,6 +51,16 @@ clv_pow (ClvFloats x, float exponent)
 }
 
 INLINE ClvFloats
+clv_sqrt (ClvFloats x)
+{
+#if NATIVE_VECTORS && defined(__AVX__)
+  return (float16) (__builtin_ia32_sqrtps256 (x.lo), __builtin_ia32_sqrtps256 (x.hi));
+#else
+  return sqrt (x);
+#endif
+}
+
+INLINE ClvFloats
 clv_divide (ClvFloats a, ClvFloats b)
 {
 #if SHAPE_CPU

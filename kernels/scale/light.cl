@@ -15,6 +15,46 @@
 
 #define DOT(weights, rgb) (weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2])
 
+/* For bytes, a CPU takes polynomials in square roots, which need a third of the operations. They
+ * are minimax fits. */
+#define TAKES_POLYNOMIALS (SHAPE_CPU && OUT_SAMPLE == SAMPLE_U8)
+
+/* The highest power comes first. */
+#define EVALUATE(result, terms, x) \
+  UNROLL \
+  for (int i = 0; i < sizeof terms / sizeof (float); i++) \
+  result = i ? result * (x) + terms[i] : (ClvFloats) terms[0]
+
+/* @light is at most 1. The polynomial is within a ninth of a level. */
+INLINE ClvFloats
+encode_gamma (ClvFloats light)
+{
+  const float terms[] = { -0.4365466f, 1.297933f, -1.580601f, 1.656355f, 0.06242746f };
+  ClvFloats signal;
+
+  if (!TAKES_POLYNOMIALS)
+    return clv_pow (light, 1 / 2.4f);
+
+  const ClvFloats root = clv_sqrt (clv_sqrt (light));
+  EVALUATE (signal, terms, root);
+  return signal * root;
+}
+
+/* The polynomial gives the light's fourth root. The light is within 6e-6 of its own size. */
+INLINE ClvFloats
+approximate_pq (ClvFloats signal)
+{
+  const float terms[] = { 0.0616732599f, -0.0277015453f, -0.0434572502f, 0.089070978f,
+    0.0757362427f, 0.0650150208f, 0.151984835f, 0.245033517f, 0.380907274f, 0.549567467f,
+    0.702257185f, 0.399177818f };
+  const ClvFloats place = 2 * clv_sqrt (signal) - 1;
+  ClvFloats root;
+
+  EVALUATE (root, terms, place);
+  root *= root;
+  return root * root;
+}
+
 INLINE ClvFloats
 decode_pq (ClvFloats signal)
 {
@@ -41,7 +81,7 @@ decode_curve (ClvFloats signal)
     return signal <= 0.04045f ? signal * (1 / 12.92f)
                               : clv_pow ((signal + 0.055f) * (1 / 1.055f), 2.4f);
   if (IN_CURVE == GST_CLV_CURVE_PQ)
-    return decode_pq (signal);
+    return TAKES_POLYNOMIALS ? approximate_pq (signal) : decode_pq (signal);
   if (IN_CURVE == GST_CLV_CURVE_HLG)
     return signal <= 0.5f
         ? signal * signal * (1 / 3.0f)
@@ -53,9 +93,9 @@ INLINE ClvFloats
 encode_curve (ClvFloats light)
 {
   if (OUT_CURVE == GST_CLV_CURVE_GAMMA)
-    return clv_pow (light, 1 / 2.4f);
+    return encode_gamma (light);
   if (OUT_CURVE == GST_CLV_CURVE_SRGB)
-    return light <= 0.0031308f ? light * 12.92f : 1.055f * clv_pow (light, 1 / 2.4f) - 0.055f;
+    return light <= 0.0031308f ? light * 12.92f : 1.055f * encode_gamma (light) - 0.055f;
   if (OUT_CURVE == GST_CLV_CURVE_PQ) {
     const ClvFloats power =
         clv_pow (light * ((float) GST_CLV_WHITE / GST_CLV_PQ_PEAK), GST_CLV_PQ_M1);
@@ -83,10 +123,7 @@ find_tone_gain (const GstClvLight *light, ClvFloats largest)
   if (HAS_KNEE) {
     const ClvFloats place = SMALLER (clv_log2 (largest) * light->log_gain + light->log_bias, 1.0f);
 
-    mapped = light->terms[0];
-    UNROLL
-    for (int i = 1; i < GST_CLV_KNEE_TERMS; i++)
-      mapped = mapped * place + light->terms[i];
+    EVALUATE (mapped, light->terms, place);
   }
   return largest > light->knee ? clv_divide (mapped, largest) : 1.0f;
 }

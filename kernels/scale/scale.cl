@@ -54,7 +54,8 @@ claim_tiles (Tile tile, volatile global uint *claimed, uint n_workers)
   while ((claim = atomic_inc (claimed)) < n_claims) {
     const int first = claim * job.rows_per_claim;
 
-    FOR_EACH_CELL (across, down, job.n_tiles[0], SMALLER (job.rows_per_claim, job.n_tiles[1] - first))
+    FOR_EACH_CELL (
+        across, down, job.n_tiles[0], SMALLER (job.rows_per_claim, job.n_tiles[1] - first))
       make_tile (tile, across, first + down);
   }
   if (claim == n_claims + n_workers - 1)

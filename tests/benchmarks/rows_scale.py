@@ -36,7 +36,8 @@ def color_rows() -> Iterator[Row]:
         return Pipeline(f"clconvertscale ! video/x-raw,format={target}",
                         f"{video(source, *SIZES[size])},colorimetry=bt2100-pq", resident)
 
-    graph = ("zscale=tin=smpte2084:pin=2020:min=2020_ncl:t=linear:npl=203,format=gbrpf32le,"
+    graph = ("setparams=range=tv:color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc,"
+             "zscale=t=linear:npl=203,format=gbrpf32le,"
              "zscale=p=709,tonemap=hable,zscale=t=709:m=709:r=limited")
     yield Row("tone map 1080p PQ to I420", tone_map("I420_10LE", "I420", "1080p"),
               [ffmpeg_filter("FFmpeg zscale and tonemap", graph, "yuv420p10le", "1920x1080",

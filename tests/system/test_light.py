@@ -31,17 +31,19 @@ def directions(pairs):
 
 @pytest.fixture
 def convert(run, tmp_path):
-    """convert(SIGNAL, SOURCE, TARGET) takes rows of R'G'B' through 16 bits on both sides."""
-    def through_element(signal, source, target, *properties, fields=""):
+    """convert(SIGNAL, SOURCE, TARGET) takes rows of R'G'B' through 16 bits, to `bits`."""
+    def through_element(signal, source, target, *properties, fields="", bits=16):
         pixels = np.concatenate([signal, np.ones_like(signal[..., :1])], -1)
         np.round(pixels * 65535).astype("<u2").tofile(tmp_path / "in")
         height, width = signal.shape[:2]
-        caps = f"video/x-raw,format=RGBA64_LE,width={width},height={height},framerate=0/1"
+        caps = f"video/x-raw,width={width},height={height},framerate=0/1"
         run("gst-launch-1.0", "filesrc", "location=in", f"blocksize={width * height * 8}", "!",
-            f"{caps},colorimetry=(string)1:1:{KINDS[source][2]}{fields}", "!", "clconvertscale",
-            *properties, "!", f"{caps},colorimetry=(string)1:1:{KINDS[target][2]}", "!",
-            "filesink", "location=out")
-        return np.fromfile(tmp_path / "out", "<u2").reshape(pixels.shape)[..., :3] / 65535
+            f"{caps},format=RGBA64_LE,colorimetry=(string)1:1:{KINDS[source][2]}{fields}", "!",
+            "clconvertscale", *properties, "!",
+            f"{caps},format={'RGBA' if bits == 8 else 'RGBA64_LE'},"
+            f"colorimetry=(string)1:1:{KINDS[target][2]}", "!", "filesink", "location=out")
+        result = np.fromfile(tmp_path / "out", f"<u{bits // 8}").reshape(pixels.shape)
+        return result[..., :3] / (2 ** bits - 1)
     return through_element
 
 
@@ -83,6 +85,20 @@ def test_the_peak_is_the_first_plausible_figure(fields, properties, peak, conver
     signal = seeded_colors()
     expect_near(convert(signal, "pq", "ordinary", *properties, fields=fields),
                 light_reference.convert(signal, KINDS["pq"][:2], KINDS["ordinary"][:2], peak))
+
+
+@pytest.mark.parametrize("source, target", directions([
+    ("pq", "ordinary"), ("hlg", "srgb"), ("wide", "ordinary")]))
+def test_bytes_are_within_two_levels(source, target, convert):
+    signal = np.round(np.random.default_rng(8).random((300, 400, 3)) ** 2 * 65535) / 65535
+    signal[:HEIGHT, :WIDTH] = seeded_colors()
+    result = 255 * convert(signal, source, target, bits=8)
+    errors = np.abs(
+        result - 255 * light_reference.convert(signal, KINDS[source][:2], KINDS[target][:2]))
+    assert errors.max() <= 2 and errors.mean() < 0.3
+
+    greys = np.round(result[:4, :WIDTH].reshape(-1, 3))
+    assert np.ptp(greys, axis=1).max() == 0 and np.diff(greys, axis=0).min() >= 0
 
 
 def test_none_leaves_the_samples(convert):

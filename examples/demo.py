@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Blurs a video, whole and in a moving region, makes a cloud from a depth frame and a map from a
-moving camera, and finds the weights behind a grey copy.
+moving camera, scans a room to a mesh without its poses, and finds the weights behind a grey copy.
 
 Without files it does all that on generated input. With files it does the jobs that they are for.
 """
@@ -87,7 +87,7 @@ def generate_input(options: argparse.Namespace) -> None:
     folder.mkdir(exist_ok=True)
     options.video, options.depth = folder / "video.mp4", folder / "depth.png"
     options.color, options.gray = folder / "color.png", folder / "gray.png"
-    options.region = options.map = True
+    options.region = options.map = options.scan = True
     options.intrinsics = [FOCAL_LENGTH, FOCAL_LENGTH, WIDTH / 2, HEIGHT / 2]
 
     launch(*words("videotestsrc num-buffers=60 horizontal-speed=2 ! "
@@ -179,6 +179,24 @@ def make_map(options: argparse.Namespace) -> None:
     print(f"  Wrote {cloud}, and a picture of it, {picture}.")
 
 
+def scan_room(options: argparse.Namespace) -> None:
+    mesh, picture = output_path(options, "scan.ply"), output_path(options, "scan.png")
+    folder = options.output / "input" / "scan"
+    moving_camera.record_scan(folder)
+
+    launch("imagelistsrc", f"location={quote(folder / 'rgb.txt')}",
+           *words("! pngdec ! p.companion imagelistsrc"), f"location={quote(folder / 'depth.txt')}",
+           *words("! pngdec ! clpair name=p ! cldepthtrack depth-scale=0.0002"),
+           f"calibration={quote(folder / 'camera.yaml')}",
+           *words("! cldepthfuse voxel-size=0.02 ! plyenc !"), *write(mesh))
+    launch(*read(mesh), *words("! plydec ! clcloudview point-size=4 ! pngenc !"),
+           *write(picture))
+    faces = re.search(rb"element face (\d+)", mesh.read_bytes())
+    print(f"  Tracked the camera through {len(moving_camera.SCAN_TURNS)} generated frames in "
+          f"{folder}, and fused them into {int(faces[1]) if faces else 0} triangles.")
+    print(f"  Wrote {mesh}, and a picture of its vertices, {picture}.")
+
+
 def find_weights(options: argparse.Namespace) -> None:
     program = Path(os.environ["CLVISION_BUILD"], "examples", "find-weights")
     result = subprocess.run([program, options.color.resolve(), options.gray.resolve()],
@@ -211,6 +229,8 @@ def parse_options() -> argparse.Namespace:
     group.add_argument("--depth-scale", type=float, default=0.001, metavar="METRES",
                        help="of one unit (default: 0.001)")
     group.add_argument("--map", action="store_true", help="map a generated room")
+    group.add_argument("--scan", action="store_true",
+                       help="scan a generated room to a mesh, without its poses")
     group = parser.add_argument_group("weights")
     group.add_argument("--color", type=existing_file, metavar="FILE", help="a picture or video")
     group.add_argument("--gray", type=existing_file, metavar="FILE", help="its grey copy")
@@ -233,12 +253,13 @@ def main() -> None:
     try:
         options.output.mkdir(parents=True, exist_ok=True)
         print("The first run on a device compiles its kernels, which takes some seconds each.")
-        if not (options.video or options.depth or options.map or options.color):
+        if not (options.video or options.depth or options.map or options.scan or options.color):
             generate_input(options)
         for title, given, job in [("Blur", options.video, blur),
                                   ("Region", options.region, blur_region),
                                   ("Cloud", options.depth, make_cloud),
                                   ("Map", options.map, make_map),
+                                  ("Scan", options.scan, scan_room),
                                   ("Weights", options.color, find_weights)]:
             if given:
                 print(f"\n{title}", flush=True)

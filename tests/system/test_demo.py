@@ -6,6 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
+from test_fuse import read_mesh
+
 
 @pytest.fixture
 def demo(root, run, need):
@@ -26,12 +28,31 @@ def find_blurred_spots(launch, folder):
             for changed in np.abs(after.astype(int) - before) > 12]
 
 
+def check_scan(path):
+    """The mesh, whose origin is the first camera, lies on the room's surfaces in their colours."""
+    vertices, triangles = read_mesh(path)
+    turn, tilt = np.radians([-30, 40])
+    level = np.array([np.cos(turn), np.sin(turn), 0])
+    ahead = np.cos(tilt) * level - [0, 0, np.sin(tilt)]
+    right = [np.sin(turn), -np.cos(turn), 0]
+    points = vertices["xyz"] @ [right, np.cross(ahead, right), ahead] - 0.7 * level + [0, 0, 1.3]
+
+    to_walls = abs(([2, 1.5, 1.25] - abs(points - [0, 0, 1.25])).min(axis=1))
+    to_red, to_blue = (abs(np.linalg.norm(points - ball, axis=1) - ball[2])
+                       for ball in ([1.3, 0.7, 0.4], [0.9, -0.9, 0.3]))
+    assert len(triangles) > 40000
+    assert np.quantile(np.min([to_walls, to_red, to_blue], axis=0), 0.99) < 0.02
+    assert np.median(vertices["rgb"][to_red < 0.01], axis=0).argmax() == 0
+    assert np.median(vertices["rgb"][to_blue < 0.01], axis=0).argmax() == 2
+
+
 def test_generated_input(demo, launch, tmp_path):
     said = demo().stdout
     assert "640x360 frames" in said
     assert "307200 points, 1.32 to 3.00 m away" in said
     assert "0.500 R + 0.300 G + 0.200 B" in said
-    for name in "blurred.mp4", "region.mp4", "cloud.ply", "cloud.png", "map.ply", "map.png":
+    for name in ("blurred.mp4", "region.mp4", "cloud.ply", "cloud.png", "map.ply", "map.png",
+                 "scan.ply", "scan.png"):
         assert f"demo-output/{name}" in said
         assert (tmp_path / "demo-output" / name).stat().st_size > 1000
 
@@ -45,6 +66,8 @@ def test_generated_input(demo, launch, tmp_path):
     floor = (abs(x) < 0.4) & (abs(y) < 1.2)
     assert abs(z[floor]).max() < 0.02
     assert len(set(zip(x[floor] // 0.2, y[floor] // 0.2))) == 4 * 12
+
+    check_scan(tmp_path / "demo-output/scan.ply")
 
     before = (tmp_path / "demo-output/blurred.mp4").read_bytes()
     assert "overwritten" in demo("--video", "demo-output/blurred.mp4", fails=True).stderr

@@ -164,15 +164,18 @@ blend_tile (const MaskRow *mask_row, const PlaneArgs *plane, global const uchar 
     blend_pixels (mask_row, plane, in_row, out_row, x, 0, plane->channels);
 }
 
-/* What lies between regions is copied, or left, in one go. */
+/* What lies between regions or inside a rectangle is copied, or left, in one go. With nothing but
+ * hard rectangles, only single runs at their edges remain. */
 kernel void
 blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
     Planes planes, global const uchar *in, global uchar *out)
 {
+  const bool is_hard = !mask.is_ellipse && !mask.reach && !mask.matte_height && !mask.has_trail;
+
   NO_UNROLL
   for (int index = 0; index < planes.count; index++) {
     const PlaneArgs plane = planes.at[index];
-    const int tile = MASK_TILE >> plane.shift_x, width = plane.in.width;
+    const int tile = is_hard ? MASK_RUN : MASK_TILE >> plane.shift_x, width = plane.in.width;
 
     FOR_EACH_ROW (y, plane.in.height)
     {
@@ -183,12 +186,14 @@ blend (MaskArgs mask, global const uint *table, global const float *matte, globa
 
       for (int x = 0; x < width;) {
         const int first = find_reached_run (&mask_row, x, width);
+        const int end = first < width ? skip_covered_runs (&mask_row, first, width) : width;
+        const int2 copied = mask.inverts ? (int2) (first, end) : (int2) (x, first);
 
-        if (!mask.inverts && first > x)
-          copy_pixels (&plane, in_row, out_row, x, first);
-        x = SMALLER ((first | (tile - 1)) + 1, width);
-        if (first < width)
-          blend_tile (&mask_row, &plane, in_row, out_row, first, x);
+        if (copied.y > copied.x)
+          copy_pixels (&plane, in_row, out_row, copied.x, copied.y);
+        x = SMALLER ((end | (tile - 1)) + 1, width);
+        if (end < width)
+          blend_tile (&mask_row, &plane, in_row, out_row, end, x);
       }
     }
   }

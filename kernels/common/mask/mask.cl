@@ -242,3 +242,19 @@ find_reached_run (const MaskRow *mask_row, int x, int width)
   }
   return LARGER (first, x);
 }
+
+/* The end of the whole runs from sample @x on that one rectangle covers, or else @x. */
+INLINE int
+skip_covered_runs (const MaskRow *mask_row, int x, int width)
+{
+  const int4 box = box_of_samples (mask_row, x, MASK_RUN);
+  int end = x;
+  int4 region;
+
+  FOR_EACH_NEAR_REGION (region, mask_row, box.x)
+  {
+    if (!mask_row->mask.is_ellipse && region.x <= box.x && region.y <= box.y && region.w >= box.w)
+      end = LARGER (end, region.z >> mask_row->shift_x & -MASK_RUN);
+  }
+  return SMALLER (end, width);
+}

@@ -395,7 +395,7 @@ GST_START_TEST (test_refused_values_change_nothing)
   /* GLib's versions differ in whether this is a warning or a critical. */
   _gst_check_expecting_log = TRUE;
   g_object_set (element, "sigma", (gdouble) NAN, NULL);
-  g_object_set (element, "sigma", 86.0, NULL);
+  g_object_set (element, "sigma", 1001.0, NULL);
   _gst_check_expecting_log = FALSE;
   g_log_set_always_fatal (fatal);
 

@@ -24,7 +24,8 @@ def record(folder, name, times, dtype="u1", channels=1, extension="png"):
     for number, time in enumerate(times):
         seconds = f"{time // 10**9}.{time % 10**9 // 1000:06}"
         lines.append(f"{seconds} {name}/{seconds}.{extension}")
-        cv2.imwrite(lines[-1].split()[1], np.full((4, 4, channels), number + 1, dtype))
+        write = np.save if extension == "npy" else cv2.imwrite
+        write(lines[-1].split()[1], np.full((5, 8, channels), number + 1, dtype))
     (folder / f"{name}.txt").write_text("\n".join(lines) + "\n")
 
 
@@ -68,9 +69,10 @@ def jittered(start, count, seed):
 
 
 @pytest.mark.parametrize("extension, decoder", [("png", "pngdec"), ("jpg", "jpegdec"),
-                                                ("png", "decodebin"), ("jpg", "decodebin")])
+                                                ("png", "decodebin"), ("jpg", "decodebin"),
+                                                ("npy", "npydec")])
 def test_times_pass_the_decoder(tmp_path, need, extension, decoder):
-    need(elements=decoder)
+    need(elements="pngdec jpegdec decodebin")
     times = [START + ms * 10**6 for ms in (0, 32, 100, 136)]
     record(tmp_path, "rgb", times, extension=extension)
     samples = play(f"imagelistsrc location=rgb.txt ! {decoder} ! END")
@@ -127,14 +129,16 @@ def test_wrong_decoder(tmp_path):
 @pytest.mark.parametrize("rate, start, stop, expected", [
     (1, 100, -1, [3, 4, 5]), (1, 99, 136, [2, 3]), (1, 500, -1, []), (-1, 40, 137, [4, 3, 2]),
     (-1, 0, -1, [5, 4, 3, 2, 1])])
-def test_seek(tmp_path, rate, start, stop, expected):
+@pytest.mark.parametrize("kind", ["png", "npy"])
+def test_seek(tmp_path, kind, rate, start, stop, expected):
     times = [START + ms * 10**6 for ms in (0, 32, 100, 136, 170)]
-    record(tmp_path, "rgb", times)
-    samples = play("imagelistsrc location=rgb.txt ! pngdec ! END",
+    record(tmp_path, "rgb", times, extension=kind)
+    samples = play(f"imagelistsrc location=rgb.txt ! {kind}dec ! END",
                    (rate, start * 10**6, max(stop * 10**6, -1)))
 
     assert [content(sample)[0] for sample in samples] == expected
     assert [listed_time(sample) for sample in samples] == [times[n - 1] for n in expected]
+    assert all(sample.get_segment().rate == rate for sample in samples)
 
 
 def test_poses_follow_the_lists_times(tmp_path):

@@ -17,6 +17,7 @@
 #include "clvision/filter/filter.h"
 #include "clvision/filter/pads.h"
 #include "common/barrier.h"
+#include "common/recording-time.h"
 #include "consumers.h"
 #include "elements.h"
 #include "reader.h"
@@ -50,7 +51,11 @@ struct _GstClvNpyDec {
   GstSegment segment;
   GstSegment sought; /* For when upstream has moved. */
 
+  /* Atomic. Each file is a frame of a recording, so upstream has the times and does the seeking. */
+  gint follows_recording;
+
   /* The streaming thread's. */
+  GstBuffer *file; /* The buffer that is being read. */
   GstAdapter *input;
   GstClvNpyReader reader;
   GstClvNpyRounding rounding;
@@ -108,12 +113,31 @@ forget_stream (GstClvNpyDec *self)
 static void
 push_segment (GstClvNpyDec *self)
 {
-  GstEvent *event = gst_event_new_segment (&self->segment);
+  GstEvent *event = self->follows_recording
+      ? gst_pad_get_sticky_event (self->sinkpad, GST_EVENT_SEGMENT, 0)
+      : NULL;
+
+  if (event)
+    event = gst_event_make_writable (event);
+  else
+    event = gst_event_new_segment (&self->segment);
 
   if (self->seqnum != GST_SEQNUM_INVALID)
     gst_event_set_seqnum (event, self->seqnum);
   self->needs_segment = FALSE;
   gst_pad_push_event (self->srcpad, event);
+}
+
+static GstClvNpyRate
+get_rate (GstClvNpyDec *self)
+{
+  g_autoptr (GstCaps) given = gst_pad_get_current_caps (self->sinkpad);
+  GstClvNpyRate rate = self->timeline.rate;
+
+  if (self->follows_recording && given)
+    gst_structure_get_fraction (
+        gst_caps_get_structure (given, 0), "framerate", &rate.frames, &rate.seconds);
+  return rate;
 }
 
 static gboolean
@@ -125,8 +149,8 @@ negotiate (GstClvNpyDec *self, GError **error)
   g_autoptr (GstCaps) caps = gst_caps_make_writable (gst_clv_npy_frames_choose_caps (
       frames, allowed, gst_clv_npy_consumers_want_numbers (self->srcpad, frames)));
 
-  gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, self->timeline.rate.frames,
-      self->timeline.rate.seconds, NULL);
+  const GstClvNpyRate rate = get_rate (self);
+  gst_caps_set_simple (caps, "framerate", GST_TYPE_FRACTION, rate.frames, rate.seconds, NULL);
   GST_DEBUG_OBJECT (self, "array %" G_GUINT64_FORMAT " is %" GST_PTR_FORMAT, self->n_arrays, caps);
   if (!gst_clv_layout_from_caps (&self->reader.layout, caps, error))
     return FALSE;
@@ -238,6 +262,9 @@ push_frame (GstClvNpyDec *self, GstBuffer *frame)
 
   GST_BUFFER_PTS (frame) = start;
   GST_BUFFER_DURATION (frame) = GST_CLOCK_TIME_IS_VALID (end) ? end - start : GST_CLOCK_TIME_NONE;
+  if (self->follows_recording)
+    gst_buffer_copy_into (
+        frame, self->file, GST_BUFFER_COPY_TIMESTAMPS | GST_BUFFER_COPY_META, 0, -1);
   GST_BUFFER_OFFSET (frame) = self->next_frame++;
   GST_BUFFER_OFFSET_END (frame) = self->next_frame;
   if (self->is_discont)
@@ -309,9 +336,12 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstClvNpyDec *self = GST_CLV_NPY_DEC (parent);
   g_autoptr (GError) error = NULL;
 
+  self->file = buffer;
+  g_atomic_int_set (
+      &self->follows_recording, gst_clv_recording_time_of (buffer).clock != GST_CLV_CLOCK_NONE);
   if (!self->skips_the_rest)
     self->flow = decode (self, buffer, &error);
-  gst_buffer_unref (buffer);
+  gst_clear_buffer (&self->file);
   if (error) {
     self->skips_the_rest = TRUE;
     post_error (self, error);
@@ -330,7 +360,7 @@ follow_segment (GstClvNpyDec *self, GstEvent *event)
   self->seqnum = gst_event_get_seqnum (event);
   if (bytes->format != GST_FORMAT_BYTES ||
       !gst_clv_npy_timeline_find_frame (&self->timeline, bytes->start, &self->next_frame)) {
-    if (self->needs_segment)
+    if (self->needs_segment || self->follows_recording)
       forget_stream (self);
     return;
   }
@@ -362,6 +392,8 @@ sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       self->needs_segment = TRUE;
       break;
     case GST_EVENT_SEGMENT_DONE:
+      if (self->follows_recording)
+        break;
       gst_event_take (
           &event, gst_event_new_segment_done (GST_FORMAT_TIME, (gint64) self->segment.position));
       gst_event_set_seqnum (event, self->seqnum);
@@ -383,7 +415,7 @@ src_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
   GstClvNpyDec *self = GST_CLV_NPY_DEC (parent);
 
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK || g_atomic_int_get (&self->follows_recording))
     return gst_pad_event_default (pad, parent, event);
 
   GST_OBJECT_LOCK (self);
@@ -402,6 +434,9 @@ src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstClvNpyDec *self = GST_CLV_NPY_DEC (parent);
   GstFormat format;
+
+  if (g_atomic_int_get (&self->follows_recording))
+    return gst_clv_pads_answer_scheduling (query) || gst_pad_query_default (pad, parent, query);
 
   GST_OBJECT_LOCK (self);
   const gint64 duration = (gint64) gst_clv_npy_timeline_get_duration (&self->timeline);

@@ -11,8 +11,12 @@
 
 #define CLV_CHROMA 6
 /* A CPU fetches so many bytes ahead, or so many rows for a kernel with CLV_WRITES_DOWNWARDS. */
+#ifndef CLV_BYTES_AHEAD
 #define CLV_BYTES_AHEAD 512
+#endif
 #define CLV_ROWS_AHEAD 16
+/* Shorter runs would ask for each cache line too often. */
+#define CLV_LEAST_FETCHED 32
 
 /* Oclgrind gets vectors wrong where the compiler sees that bytes are swapped. */
 #if NATIVE_VECTORS
@@ -25,9 +29,10 @@
 typedef struct {
   int x;
   int y;
-  int lanes;        /* CLV_RUN, or as many chroma samples as that many pixels have. */
-  bool is_whole;    /* All those lanes lie in the row, at an address that the shape can take. */
-  bool is_mirrored; /* The lanes go leftwards from @x. Only for reading, with CLV_MIRRORS. */
+  int lanes;         /* CLV_RUN, or as many chroma samples as that many pixels have. */
+  bool is_whole;     /* All those lanes lie in the row, at an address that the shape can take. */
+  bool is_mirrored;  /* The lanes go leftwards from @x. Only for reading, with CLV_MIRRORS. */
+  bool starts_strip; /* The kernel reads other rows before it goes on with this one. */
 } ClvRun;
 
 /* The components of @grid. Padding counts as a fourth. */
@@ -61,6 +66,12 @@ clv_find_sharers (Picture picture, int c)
 INLINE global uchar *
 clv_unit_address (Picture picture, int c, int x, int y)
 {
+  const Component at = picture.layout.at[c];
+
+  /* With offsets that cannot wrap around, a CPU's loops only step their pointers. */
+  if (SHAPE_CPU)
+    return picture.bytes + at.offset - find_place (picture, c) + (long) y * at.stride +
+        (long) x * sample_step (picture, c);
   return sample_address (picture, c, x, y) - find_place (picture, c);
 }
 
@@ -95,7 +106,8 @@ clv_load_units (Picture picture, int c, ClvRun run)
   const int step = sample_step (picture, c);
   global const uchar *address = clv_unit_address (picture, c, run.x, run.y);
 
-  FETCH_FOR_LATER (address + (run.is_mirrored ? -CLV_BYTES_AHEAD : CLV_BYTES_AHEAD));
+  if (run.lanes * step >= CLV_LEAST_FETCHED || run.starts_strip)
+    FETCH_FOR_LATER (address + (run.is_mirrored ? -CLV_BYTES_AHEAD : CLV_BYTES_AHEAD));
 #ifdef CLV_MIRRORS
   if (run.is_mirrored)
     return run.is_whole ? clv_load_mirrored_run (address, step, run.lanes)
@@ -187,7 +199,8 @@ clv_store_units (Picture picture, int c, ClvRun run, int width, ClvUnits units)
 #ifdef CLV_WRITES_DOWNWARDS
   FETCH_FOR_WRITING (address + CLV_ROWS_AHEAD * picture.layout.at[c].stride);
 #else
-  FETCH_FOR_WRITING (address + CLV_BYTES_AHEAD);
+  if (run.lanes * sample_step (picture, c) >= CLV_LEAST_FETCHED)
+    FETCH_FOR_WRITING (address + CLV_BYTES_AHEAD);
 #endif
   if (run.is_whole)
     clv_store_whole_run (address, sample_step (picture, c), run.lanes, units);

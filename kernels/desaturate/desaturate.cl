@@ -3,6 +3,8 @@
 /* A colour stage that makes grey. */
 
 #define Levels ClvFloats
+/* A run takes only a few cycles. */
+#define CLV_BYTES_AHEAD 2048
 
 #include <colors.cl>
 
@@ -103,16 +105,27 @@ kernel void
 desaturate (global const uchar *restrict in, PictureLayout from, global uchar *restrict out,
     PictureLayout to, Look given)
 {
-  const Picture input = PICTURE (IN, in, from), output = PICTURE (OUT, out, to);
+  const Picture input = PICTURE (IN, in, from);
+  Picture output = PICTURE (OUT, out, to);
   const Look look = given, folded = fold_units (look);
   const bool is_folded = is_plain (look);
 
-  CLV_FOR_EACH_RUN (run, output) {
-    const bool is_whole = clv_is_whole (input, run.x) && clv_is_whole (output, run.x);
+  output.clipped = 1;
+#if SHAPE_CPU
+  FOR_EACH_RUN (unused, y, 1, output.size.y)
+  {
+    int x = 0;
 
-    if (is_folded && is_whole)
-      make_run (input, output, folded, true, run.x, run.y, true);
-    else
-      make_run (input, output, is_folded ? folded : look, is_folded, run.x, run.y, is_whole);
+    for (; is_folded && x + CLV_RUN <= output.size.x; x += CLV_RUN)
+      make_run (input, output, folded, true, x, y, true);
+    for (; x < output.size.x; x += CLV_RUN)
+      make_run (
+          input, output, is_folded ? folded : look, is_folded, x, y, clv_is_whole (output, x));
   }
+#else
+  CLV_FOR_EACH_RUN (run, output) {
+    make_run (input, output, is_folded ? folded : look, is_folded, run.x, run.y,
+        clv_is_whole (input, run.x) && clv_is_whole (output, run.x));
+  }
+#endif
 }

@@ -73,7 +73,8 @@ read_bundle (Tile tile, Link link, int left, int y, int wide, bool is_whole, flo
 {
   FOR_EACH_IN_BUNDLE (i, wide) {
     const int x = is_whole ? left + i * CLV_RUN : keep_inside (tile, link, left + i * CLV_RUN);
-    const ClvRun run = { x, y, CLV_RUN, is_whole || x + CLV_RUN <= tile.from.at[link.from].width };
+    const ClvRun run = { x, y, CLV_RUN, is_whole || x + CLV_RUN <= tile.from.at[link.from].width,
+      .starts_strip = i == 0 };
     uint16 words[4];
     float16 values[4];
 
@@ -94,7 +95,7 @@ stage_rows (Tile tile, Link link, int left, int y, int wide, bool is_whole)
   global float *staged = tile.scratch + tile.job->staged;
 
   NO_UNROLL
-  for (int row = 0; row < (link.together[1] ? span.y : CLV_RUN); row++) {
+  for (long row = 0; row < (link.together[1] ? span.y : CLV_RUN); row++) {
     float16 runs[BUNDLE];
 
     read_bundle (tile, link, left,
@@ -129,7 +130,7 @@ filter_down (Tile tile, Link link)
       stage_rows (tile, link, left, y, wide, false);
 
     NO_UNROLL
-    for (int row = 0; row < CLV_RUN; row++) {
+    for (long row = 0; row < CLV_RUN; row++) {
       float16 sums[BUNDLE];
 
       if (link.together[1])
@@ -170,7 +171,7 @@ filter_across (Tile tile, Link link)
 
   FOR_EACH_CELL (i, j, blocks.x, (blocks.y + tall - 1) / tall) {
     NO_UNROLL
-    for (int column = 0; column < CLV_RUN; column++) {
+    for (long column = 0; column < CLV_RUN; column++) {
       float16 sums[BUNDLE];
 
       filter_bundle (tile, link, 0, first + i * CLV_RUN + column,

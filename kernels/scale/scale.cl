@@ -44,9 +44,11 @@ make_tile (Tile tile, int across, int down)
  * the count. That is unsigned, so whatever a failed command leaves there names no tile. PoCL
  * compiles a kernel's own body three times, and a function like this one once. */
 OUT_OF_LINE void
-claim_tiles (Tile tile, volatile global uint *claimed, uint n_workers)
+claim_tiles (const Tile *given, volatile global uint *claimed, uint n_workers)
 {
-  const GstClvScaleJob job = *tile.job;
+  /* No store can reach these copies, so they stay in registers. */
+  const GstClvScaleJob job = *given->job;
+  Tile tile = *given;
   const int n_claims = (job.n_tiles[1] + job.rows_per_claim - 1) / job.rows_per_claim;
   uint claim;
 
@@ -79,7 +81,7 @@ scale (global const uchar *restrict in, PictureLayout from, global uchar *restri
 #else
   tile.scratch = scratch + get_group_id (0) * job.scratch_size;
 #if SHAPE_CPU
-  claim_tiles (tile, claimed, get_num_groups (0));
+  claim_tiles (&tile, claimed, get_num_groups (0));
 #else
   for (int i = get_group_id (0); i < job.n_tiles[0] * job.n_tiles[1]; i += get_num_groups (0)) {
     make_tile (tile, i % job.n_tiles[0], i / job.n_tiles[0]);

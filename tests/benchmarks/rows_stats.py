@@ -73,4 +73,4 @@ def rows() -> Iterator[Row]:
     yield Row("estimator RGB 1080p, resident", estimator(resident=True),
               [Call("cupy.linalg.lstsq", weights_with_cupy)], device="gpu")
     yield Row("desaturate RGBA 1080p", Pipeline("cldesaturate formula=bt601", rgba),
-              [Call("cv::cvtColor", gray_with_opencv)], device="cpu")
+              [Call("cv::cvtColor", gray_with_opencv)], faster(1), device="cpu")

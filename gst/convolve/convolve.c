@@ -87,7 +87,7 @@ gst_clv_convolve_setting_stored (GstClvFilter *filter, gpointer data, const GPar
 static gboolean
 gst_clv_convolve_wants_companion (gconstpointer settings)
 {
-  return ((const GstClvConvolveSettings *) settings)->mask.matte != GST_CLV_MATTE_NONE;
+  return gst_clv_mask_wants_companion (&((const GstClvConvolveSettings *) settings)->mask);
 }
 
 static gboolean

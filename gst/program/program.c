@@ -107,7 +107,7 @@ wants_companion (gconstpointer stored)
 {
   const Settings *settings = stored;
 
-  return settings->use_companion || settings->mask.matte != GST_CLV_MATTE_NONE;
+  return settings->use_companion || gst_clv_mask_wants_companion (&settings->mask);
 }
 
 static GstCaps *

@@ -124,6 +124,12 @@ gst_clv_companion_query_formats (GstPad *srcpad)
 }
 
 gboolean
+gst_clv_companion_asks_formats (GstQuery *query)
+{
+  return is_question (query, FORMATS_QUERY);
+}
+
+gboolean
 gst_clv_companion_answer_formats (GstQuery *query, GstCaps *formats)
 {
   if (!is_question (query, FORMATS_QUERY))
@@ -156,7 +162,7 @@ gst_clv_companion_query_may_repeat (GstPad *srcpad)
   g_autoptr (GstElement) reader = NULL;
 
   ask_peer (srcpad, READER_QUERY, GST_TYPE_ELEMENT, &reader);
-  return reader && gst_clv_element_is (reader, "clconvolve clcovariance clprogram clredact");
+  return reader && gst_clv_element_is (reader, "clconvolve clcovariance cllut clprogram clredact");
 }
 
 gboolean

@@ -33,6 +33,8 @@ gboolean gst_clv_companion_answer_reader (GstQuery *query, GstElement *reader);
 
 /* Asks downstream of @srcpad which companions its reader takes. NULL if there is no reader. */
 GstCaps *gst_clv_companion_query_formats (GstPad *srcpad);
+/* Whether @query is that question, which clpair asks whenever the companion's branch negotiates. */
+gboolean gst_clv_companion_asks_formats (GstQuery *query);
 /* If @query is that question, answers it with @formats and returns TRUE. */
 gboolean gst_clv_companion_answer_formats (GstQuery *query, GstCaps *formats);
 

@@ -323,8 +323,8 @@ gst_clv_motion_is_plain (const GstClvMotion *motion, gint width, gint height)
   return !motion->is_warp;
 }
 
-static GstClvMotion
-compose (GstClvMotion second, GstClvMotion first)
+GstClvMotion
+gst_clv_motion_compose (GstClvMotion second, GstClvMotion first)
 {
   GstClvMotion both = { .is_warp = first.is_warp || second.is_warp };
 
@@ -502,7 +502,7 @@ add_motion (GstElement *element, GstPad *srcpad, gpointer data)
   motion.is_warp = GST_IS_VIDEO_AGGREGATOR (element);
   if (sinkpad)
     motion = gst_clv_element_get_motion (element, sinkpad);
-  search->motion = compose (search->motion, motion);
+  search->motion = gst_clv_motion_compose (search->motion, motion);
   if (!gst_clv_motion_is_plain (&motion, search->width, search->height))
     gst_object_replace ((GstObject **) &search->mover, GST_OBJECT (element));
   return GST_CLV_WALK_ON;

@@ -73,6 +73,8 @@ typedef struct {
 /* Replaces a @point, which is x and y, by the place that it moves to. */
 void gst_clv_motion_apply (const GstClvMotion *motion, gdouble point[2]);
 
+GstClvMotion gst_clv_motion_compose (GstClvMotion second, GstClvMotion first);
+
 /* Whether no pixel ends more than a pixel from where a plain scale to this size would put it. */
 gboolean gst_clv_motion_is_plain (const GstClvMotion *motion, gint width, gint height);
 

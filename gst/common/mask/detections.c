@@ -2,18 +2,30 @@
 
 #include "detections.h"
 
-#include <gst/base/gstbasetransform.h>
+#include <math.h>
 
+#include "branches.h"
+#include "clvision/filter/companion.h"
 #include "common/detection-notes.h"
 #include "common/detection-watch.h"
+#include "mask-settings.h"
+
+/* Far outside any picture, and safe to subtract. */
+#define MAX_COORDINATE (1 << 28)
+#define EPSILON 1e-6
 
 static void
 watch_if_selecting (GstElement *reader)
 {
   g_autofree gchar *labels = NULL;
+  GstClvRoiSource source;
 
-  g_object_get (reader, "roi-type", &labels, NULL);
-  if (labels && *labels)
+  g_object_get (reader, "roi-type", &labels, "roi-source", &source, NULL);
+  if (!labels || !*labels)
+    return;
+  if (source == GST_CLV_ROI_SOURCE_COMPANION)
+    gst_clv_branches_watch (GST_BASE_TRANSFORM_SINK_PAD (reader));
+  else
     gst_clv_watch_upstream (GST_BASE_TRANSFORM_SINK_PAD (reader));
 }
 
@@ -22,9 +34,11 @@ watch_if_selecting (GstElement *reader)
 static GstPadProbeReturn
 watch_at_negotiation (GstPad *sinkpad, GstPadProbeInfo *info, gpointer reader)
 {
-  const GstQueryType type = GST_QUERY_TYPE (GST_PAD_PROBE_INFO_QUERY (info));
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  const GstQueryType type = GST_QUERY_TYPE (query);
 
-  if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS || type == GST_QUERY_ALLOCATION)
+  if (type == GST_QUERY_CAPS || type == GST_QUERY_ACCEPT_CAPS || type == GST_QUERY_ALLOCATION ||
+      gst_clv_companion_asks_formats (query))
     watch_if_selecting (reader);
   return GST_PAD_PROBE_OK;
 }
@@ -36,6 +50,7 @@ gst_clv_detections_watch (GstElement *reader)
       GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, watch_at_negotiation, reader,
       NULL);
   g_signal_connect (reader, "notify::roi-type", G_CALLBACK (watch_if_selecting), NULL);
+  g_signal_connect (reader, "notify::roi-source", G_CALLBACK (watch_if_selecting), NULL);
 }
 
 static void
@@ -65,6 +80,57 @@ gst_clv_detections_read (GstBuffer *buffer, GError **error)
       return NULL;
     }
     g_array_append_val (detections, found);
+  }
+  return g_steal_pointer (&detections);
+}
+
+static GstVideoRectangle
+map_box (GstVideoRectangle box, const GstClvLayout *from, const GstClvMotion *motion,
+    const GstClvLayout *to)
+{
+  const gint size[] = { to->width, to->height };
+  gdouble near[] = { (gdouble) box.x / from->width, (gdouble) box.y / from->height };
+  gdouble far[] = { near[0] + (gdouble) MAX (box.w, 0) / from->width,
+    near[1] + (gdouble) MAX (box.h, 0) / from->height };
+  gint low[2], high[2];
+
+  gst_clv_motion_apply (motion, near);
+  gst_clv_motion_apply (motion, far);
+  for (guint axis = 0; axis < 2; axis++) {
+    const gdouble start = MIN (near[axis], far[axis]) * size[axis] + EPSILON;
+    const gdouble end = MAX (near[axis], far[axis]) * size[axis] - EPSILON;
+
+    low[axis] = (gint) floor (CLAMP (start, -MAX_COORDINATE, MAX_COORDINATE));
+    high[axis] =
+        end < start ? low[axis] : (gint) ceil (CLAMP (end, -MAX_COORDINATE, MAX_COORDINATE));
+  }
+  return (GstVideoRectangle){ low[0], low[1], high[0] - low[0], high[1] - low[1] };
+}
+
+GArray *
+gst_clv_detections_read_companion (const GstClvFrame *frame, GstElement *reader, GError **error)
+{
+  GstSample *companion = gst_clv_companion_peek (frame->buffer);
+  GstClvLayout layout;
+  GstClvMotion motion;
+
+  if (!companion) {
+    g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+        "roi-source is companion, but the frame has none. Put clpair before this element, with the "
+        "detector on its companion pad, and no other reader or compositor between.");
+    return NULL;
+  }
+
+  g_autoptr (GArray) detections =
+      gst_clv_detections_read (gst_sample_get_buffer (companion), error);
+  if (!detections || !gst_clv_layout_from_caps (&layout, gst_sample_get_caps (companion), error) ||
+      !gst_clv_branches_relate (GST_BASE_TRANSFORM_SINK_PAD (reader), frame->buffer,
+          gst_sample_get_buffer (companion), &motion, error))
+    return NULL;
+  for (guint i = 0; i < detections->len; i++) {
+    GstClvDetection *found = &g_array_index (detections, GstClvDetection, i);
+
+    found->box = map_box (found->box, &layout, &motion, &frame->layout);
   }
   return g_steal_pointer (&detections);
 }

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/video/video.h>
+#include "clvision/filter/filter.h"
 
 G_BEGIN_DECLS
 
@@ -20,12 +20,18 @@ typedef struct {
 } GstClvDetection;
 
 /* Call this in the instance_init of a @reader. While its property `roi-type` is set, the detections
- * that enter each element upstream are then compared with those that come out. */
+ * that enter each element upstream, on the branch that `roi-source` names, are then compared with
+ * those that come out. */
 void gst_clv_detections_watch (GstElement *reader);
 
 /* An array of GstClvDetection, with the lost ones. NULL, with @error set, if @buffer has or has
  * lost metas of GstAnalytics and we were built without that library. */
 GArray *gst_clv_detections_read (GstBuffer *buffer, GError **error);
+
+/* The same for the companion of a @frame that has come to @reader, in the pixels of @frame. It is
+ * an error if there is no companion, or if its branch has warped the picture. */
+GArray *gst_clv_detections_read_companion (
+    const GstClvFrame *frame, GstElement *reader, GError **error);
 
 /* Fails if @detection was lost. Call it for each detection that is to be hidden. */
 gboolean gst_clv_detection_check (const GstClvDetection *detection, GError **error);

@@ -14,6 +14,11 @@ typedef enum {
 } GstClvRegionShape;
 
 typedef enum {
+  GST_CLV_ROI_SOURCE_FRAME,
+  GST_CLV_ROI_SOURCE_COMPANION,
+} GstClvRoiSource;
+
+typedef enum {
   GST_CLV_MATTE_NONE,
   GST_CLV_MATTE_BLEND,
   GST_CLV_MATTE_ISOLATE,
@@ -28,6 +33,7 @@ typedef enum {
 typedef struct {
   GArray *region;
   gchar *roi_type;
+  GstClvRoiSource roi_source;
   gdouble roi_margin;
   guint roi_hold;
   GstClvRegionShape region_shape;
@@ -40,5 +46,13 @@ typedef struct {
 /* Installs the properties of the member at @offset. Only an element that @can_isolate offers
  * matte=isolate, since it must weight its own taps by the matte. */
 void gst_clv_mask_add_settings (GstClvFilterClass *klass, gsize offset, gboolean can_isolate);
+
+/* Installs only those of regions and detections. @defaults has roi_type, roi_margin and roi_hold.
+ */
+void gst_clv_mask_add_region_settings (
+    GstClvFilterClass *klass, gsize offset, const GstClvMaskSettings *defaults);
+
+/* Whether @settings take a matte or detections from clpair's companion. */
+gboolean gst_clv_mask_wants_companion (const GstClvMaskSettings *settings);
 
 G_END_DECLS

@@ -1,4 +1,5 @@
 sources += files(
+  'branches.c',
   'detections.c',
   'labels.c',
   'mask-settings.c',

@@ -11,14 +11,6 @@
 /* A margin of 0.1 times 30 is 3 pixels, though it is a little more in binary. */
 #define ROUNDING_TOLERANCE 1e-6
 
-/* A rectangle in the pixels of a frame, whose size the stream may since have left. */
-typedef struct {
-  gdouble x, y, width, height;
-  gint frame_width;
-  gint frame_height;
-  guint age; /* In frames. */
-} Rectangle;
-
 void
 gst_clv_regions_init (GstClvRegions *regions, GstClvFilter *filter)
 {
@@ -26,7 +18,7 @@ gst_clv_regions_init (GstClvRegions *regions, GstClvFilter *filter)
     .boxes = g_array_new (FALSE, FALSE, sizeof (GstClvBox)),
     .crowd = g_array_new (FALSE, FALSE, sizeof (GstClvBox)),
     .filter = filter,
-    .history = g_array_new (FALSE, FALSE, sizeof (Rectangle)),
+    .history = g_array_new (FALSE, FALSE, sizeof (GstClvRectangle)),
   };
 }
 
@@ -115,24 +107,26 @@ age_history (GArray *history, guint hold)
   guint expired = 0;
 
   for (guint i = 0; i < history->len; i++)
-    expired += ++g_array_index (history, Rectangle, i).age > hold;
+    expired += ++g_array_index (history, GstClvRectangle, i).age > hold;
   g_array_remove_range (history, 0, expired);
 }
 
 static gboolean
-hold_detections (
-    GstClvRegions *regions, const gchar *roi_type, const GstClvFrame *frame, GError **error)
+hold_detections (GstClvRegions *regions, const GstClvMaskSettings *settings,
+    const GstClvFrame *frame, GError **error)
 {
-  g_autoptr (GArray) detections = gst_clv_detections_read (frame->buffer, error);
+  g_autoptr (GArray) detections = settings->roi_source == GST_CLV_ROI_SOURCE_COMPANION
+      ? gst_clv_detections_read_companion (frame, GST_ELEMENT (regions->filter), error)
+      : gst_clv_detections_read (frame->buffer, error);
 
   if (!detections)
     return FALSE;
   for (guint i = 0; i < detections->len; i++) {
     const GstClvDetection *found = &g_array_index (detections, GstClvDetection, i);
-    const Rectangle held = { found->box.x, found->box.y, found->box.w, found->box.h,
+    const GstClvRectangle held = { found->box.x, found->box.y, found->box.w, found->box.h,
       frame->layout.width, frame->layout.height };
 
-    if (!gst_clv_label_watch_select (&regions->labels, roi_type, found->label))
+    if (!gst_clv_label_watch_select (&regions->labels, settings->roi_type, found->label))
       continue;
     if (!gst_clv_detection_check (found, error))
       return FALSE;
@@ -150,9 +144,9 @@ round_down (gdouble place, gint unit)
       unit;
 }
 
-/* Scales @rectangle with the picture. Returns whether it covers any pixel of that. */
-static gboolean
-add_box (GArray *boxes, const GstClvLayout *layout, const Rectangle *rectangle, gdouble margin)
+gboolean
+gst_clv_boxes_add (
+    GArray *boxes, const GstClvLayout *layout, const GstClvRectangle *rectangle, gdouble margin)
 {
   const GstVideoFormatInfo *yuv = layout->kind == GST_CLV_KIND_YUV ? layout->video.finfo : NULL;
   const gint columns = yuv ? 1 << yuv->w_sub[GST_VIDEO_COMP_U] : 1;
@@ -187,10 +181,10 @@ add_given (GstClvRegions *regions, GArray *numbers, const GstClvLayout *layout)
   }
   for (guint i = 0; i < numbers->len; i += 4) {
     const gdouble *given = &g_array_index (numbers, gdouble, i);
-    const Rectangle rectangle = { given[0], given[1], given[2], given[3], regions->given_width,
-      regions->given_height };
+    const GstClvRectangle rectangle = { given[0], given[1], given[2], given[3],
+      regions->given_width, regions->given_height };
 
-    count += add_box (regions->boxes, layout, &rectangle, 0);
+    count += gst_clv_boxes_add (regions->boxes, layout, &rectangle, 0);
   }
   if (is_first && count == 0 && regions->boxes->len > 0) {
     GST_ELEMENT_WARNING (regions->filter, RESOURCE, SETTINGS,
@@ -212,14 +206,14 @@ gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings
   age_history (history, hold);
   const guint n_held = history->len;
   if (gst_clv_labels_are_set (settings->roi_type) &&
-      !hold_detections (regions, settings->roi_type, frame, error))
+      !hold_detections (regions, settings, frame, error))
     return FALSE;
 
   const guint n_detected = history->len - n_held;
   if (n_given + n_detected > GST_CLV_MAX_REGIONS) {
     g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "A frame has %u rectangles from region and %u detections from roi-type, but may have %d "
-        "regions in all. Give fewer, or draw them into a matte.",
+        "regions in all. Give fewer, or draw them into a matte for clconvolve.",
         n_given, n_detected, GST_CLV_MAX_REGIONS);
     return FALSE;
   }
@@ -233,8 +227,9 @@ gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings
   for (guint i = 0; i < history->len; i++) {
     const gboolean is_new = i >= n_held;
 
-    applied += add_box (is_new && is_crowd ? regions->crowd : regions->boxes, &frame->layout,
-                   &g_array_index (history, Rectangle, i), settings->roi_margin) &&
+    applied +=
+        gst_clv_boxes_add (is_new && is_crowd ? regions->crowd : regions->boxes, &frame->layout,
+            &g_array_index (history, GstClvRectangle, i), settings->roi_margin) &&
         is_new;
   }
   if (is_crowd)

@@ -21,6 +21,19 @@ typedef struct {
   cl_int bottom;
 } GstClvBox;
 
+/* A rectangle in the pixels of a frame, whose size the stream may since have left. */
+typedef struct {
+  gdouble x, y, width, height;
+  gint frame_width;
+  gint frame_height;
+  guint age; /* In frames. */
+} GstClvRectangle;
+
+/* Appends the GstClvBox of @rectangle, scaled with the picture and grown by @margin, unless that is
+ * empty. Returns whether it covers any pixel of the picture. */
+gboolean gst_clv_boxes_add (
+    GArray *boxes, const GstClvLayout *layout, const GstClvRectangle *rectangle, gdouble margin);
+
 /* The regions of one stream. Boxes are grown to whole chroma samples, but not cut to the picture.
  */
 typedef struct {
@@ -28,11 +41,11 @@ typedef struct {
   /* The frame's detections instead, where they are too many to be listed for as long as they are
    * held. The caller must hold those itself. */
   GArray *crowd;
+  GArray *history; /* A GstClvRectangle for each detection among the boxes, the oldest first. */
 
   /*< private >*/
   GstClvFilter *filter;
   GstClvLabelWatch labels;
-  GArray *history;
   GArray *given; /* The value of `region`, and the size of the first frame that had that value. */
   gint given_width;
   gint given_height;

@@ -18,13 +18,15 @@
 /* The face is grey on black, and the reader paints white over it. */
 #define FACE 100
 #define PAINT "clconvolve sigma=0 offset=1 roi-type=face"
+#define REDACT "clredact method=fill color=0xffffffff roi-margin=0"
 
 typedef struct {
   GstVideoRectangle box;
   gboolean is_analytics;
   const gchar *label;
   gboolean is_ellipse;
-  gboolean is_late; /* The application attaches its own behind the element called `last`. */
+  gboolean is_redacted; /* The reader is clredact. */
+  gboolean is_late;     /* The application attaches its own behind the element called `last`. */
 } Face;
 
 #ifndef HAVE_GST_ANALYTICS
@@ -126,10 +128,11 @@ add_probe (GstElement *pipeline, const gchar *name, GstPadProbeCallback probe, g
 static gchar *
 run (const gchar *chain, Face face, guint *n_visible)
 {
-  g_autofree gchar *description = g_strdup_printf (
-      "videotestsrc name=camera num-buffers=2 ! " GRAY ",width=%d,height=%d" SQUARE
-      " ! %s ! identity ! " GRAY " ! " PAINT " name=paint region-shape=%s ! fakesink",
-      WIDTH, HEIGHT, chain, face.is_ellipse ? "ellipse" : "rectangle");
+  g_autofree gchar *description =
+      g_strdup_printf ("videotestsrc name=camera num-buffers=2 ! " GRAY ",width=%d,height=%d" SQUARE
+                       " ! %s ! identity ! " GRAY " ! %s name=paint region-shape=%s ! fakesink",
+          WIDTH, HEIGHT, chain, face.is_redacted ? REDACT : PAINT,
+          face.is_ellipse ? "ellipse" : "rectangle");
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
 
@@ -309,7 +312,12 @@ GST_START_TEST (random_chains_hide_the_face_or_fail)
     for (gint n_links = g_rand_int_range (random, 1, 5); n_links > 0; n_links--)
       add_link (chain, random, size);
     g_string_append (chain, "identity");
-    n_hidden += expect_hidden_or_error (chain->str, face, "has lost");
+
+    const gboolean is_hidden = expect_hidden_or_error (chain->str, face, "has lost");
+    face.is_redacted = TRUE;
+    fail_unless (
+        expect_hidden_or_error (chain->str, face, "has lost") == is_hidden, "%s", chain->str);
+    n_hidden += is_hidden;
   }
   /* A reader that always failed would pass so far. */
   fail_unless (n_hidden > n_runs / 10, "only %u runs ended well", n_hidden);

@@ -1,0 +1,248 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* roi-source=companion. The face is grey on black, a probe on the other branch finds it by its
+ * pixels, and the reader paints white over it. */
+
+#include "support.h"
+
+#define WIDTH 128
+#define HEIGHT 96
+#define FRAMES 12
+#define FACE 100
+#define FACE_WIDTH 20
+#define FACE_HEIGHT 14
+#define GRAY "video/x-raw,format=GRAY8,pixel-aspect-ratio=1/1"
+#define LETTERBOX "clconvertscale ! " GRAY ",width=64,height=64"
+#define REDACT "clredact method=fill color=0xffffffff roi-margin=0"
+
+typedef struct {
+  const gchar *before; /* The tee. */
+  const gchar *frames;
+  const gchar *companions; /* Its detector is behind the element of that name. */
+  const gchar *reader;
+  gint speed; /* From the second detection on, the hold knows it. */
+
+  guint n_frames;
+  guint most_visible; /* In one frame, as is @most_painted. */
+  guint most_painted;
+  guint n_cropped;
+} Run;
+
+static GstPadProbeReturn
+draw (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  const gint left = 36 + ((Run *) data)->speed * (gint) GST_BUFFER_OFFSET (info->data);
+  guint8 pixels[HEIGHT][WIDTH] = { 0 };
+
+  for (gint y = 30; y < 30 + FACE_HEIGHT; y++)
+    memset (&pixels[y][left], FACE, FACE_WIDTH);
+  info->data = gst_buffer_make_writable (info->data);
+  gst_buffer_fill (info->data, 0, pixels, sizeof pixels);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Counts the pixels from @low to @high, and gives their @box. */
+static guint
+find_pixels (GstPad *pad, GstBuffer *buffer, guint low, guint high, GstVideoRectangle *box)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  gint left = G_MAXSHORT, top = G_MAXSHORT, right = 0, bottom = 0;
+  GstVideoFrame frame;
+  GstVideoInfo video;
+  guint count = 0;
+
+  fail_unless (gst_video_info_from_caps (&video, caps));
+  fail_unless (gst_video_frame_map (&frame, &video, buffer, GST_MAP_READ));
+  for (gint y = 0; y < video.height; y++) {
+    const guint8 *row = (guint8 *) frame.data[0] + (gsize) y * frame.info.stride[0];
+
+    for (gint x = 0; x < video.width; x++) {
+      if (row[x] < low || row[x] > high)
+        continue;
+      count++;
+      left = MIN (left, x);
+      top = MIN (top, y);
+      right = MAX (right, x + 1);
+      bottom = y + 1;
+    }
+  }
+  gst_video_frame_unmap (&frame);
+  *box = (GstVideoRectangle){ left, top, right - left, bottom - top };
+  return count;
+}
+
+static GstPadProbeReturn
+detect (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstVideoRectangle box;
+
+  fail_unless (find_pixels (pad, info->data, FACE / 4, 255, &box) > 0);
+  info->data = gst_buffer_make_writable (info->data);
+  gst_buffer_add_video_region_of_interest_meta (info->data, "face", box.x, box.y, box.w, box.h);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+judge (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Run *run = data;
+  GstVideoRectangle box;
+  const guint visible = find_pixels (pad, info->data, FACE * 9 / 10, 254, &box);
+  const guint painted = find_pixels (pad, info->data, 255, 255, &box);
+
+  run->most_visible = MAX (run->most_visible, visible);
+  run->most_painted = MAX (run->most_painted, painted);
+  run->n_frames++;
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+move_crop (GstPad *pad, GstPadProbeInfo *info, gpointer run)
+{
+  gst_util_set_object_arg (G_OBJECT (GST_PAD_PARENT (pad)), "crop",
+      ((Run *) run)->n_cropped++ % 2 ? "<0,0,64,64>" : "<30,20,64,64>");
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+add_probe (GstElement *pipeline, const gchar *name, GstPadProbeCallback probe, Run *run)
+{
+  g_autoptr (GstElement) element = gst_bin_get_by_name (GST_BIN (pipeline), name);
+  g_autoptr (GstPad) pad = element ? gst_element_get_static_pad (element, "src") : NULL;
+
+  if (pad)
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, probe, run, NULL);
+}
+
+/* The text of the error, or NULL. */
+static gchar *
+play (Run *run)
+{
+  g_autofree gchar *description = g_strdup_printf (
+      "videotestsrc name=camera num-buffers=%d ! " GRAY ",width=%d,height=%d,framerate=30/1 ! %s ! "
+      "tee name=t ! queue ! %s ! p.sink t. ! queue ! %s ! p.companion "
+      "clpair name=p ! %s roi-source=companion name=reader ! " GRAY " ! fakesink",
+      FRAMES, WIDTH, HEIGHT, run->before ? run->before : "identity",
+      run->frames ? run->frames : "identity", run->companions, run->reader ? run->reader : REDACT);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
+
+  fail_if (error, "%s: %s", description, error->message);
+  add_probe (pipeline, "camera", draw, run);
+  add_probe (pipeline, "cropper", move_crop, run);
+  add_probe (pipeline, "detector", detect, run);
+  add_probe (pipeline, "reader", judge, run);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+
+  if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_EOS)
+    return NULL;
+  gst_message_parse_error (end, &error, NULL);
+  return g_strdup (error->message);
+}
+
+static void
+expect_hidden (Run run, gdouble most_faces)
+{
+  g_autofree gchar *error = play (&run);
+
+  fail_if (error, "%s: %s", run.companions, error);
+  fail_unless_equals_int (run.n_frames, FRAMES);
+  fail_unless (run.most_visible == 0 && run.most_painted <= most_faces * FACE_WIDTH * FACE_HEIGHT,
+      "%s: %u pixels show, and %u are painted", run.companions, run.most_visible, run.most_painted);
+}
+
+#define DETECTOR " ! identity name=detector"
+
+GST_START_TEST (test_detections_are_mapped_through_both_branches)
+{
+  static const Run runs[] = {
+    { .companions = "identity" DETECTOR },
+    { .companions = "videoscale ! " GRAY ",width=64,height=48" DETECTOR },
+    { .companions = "videoscale ! " GRAY ",width=64,height=80" DETECTOR },
+    { .companions = "videoflip video-direction=90l ! videocrop top=20" DETECTOR },
+    { .companions = "identity" DETECTOR " ! clconvertscale video-direction=180" },
+    { .companions = "clconvertscale crop=<20,10,90,60> video-direction=90r ! " GRAY
+                    ",width=60,height=60 ! queue ! clconvertscale video-direction=horiz" DETECTOR },
+    { .frames = "clconvertscale crop=<10,20,100,60> video-direction=ur-ll",
+        .companions = LETTERBOX DETECTOR },
+    { .before = "videoflip video-direction=vert", .companions = LETTERBOX DETECTOR },
+    { .companions = "clconvertscale name=cropper crop=<0,0,64,64> ! queue "
+                    "min-threshold-buffers=3" DETECTOR },
+    { .companions = LETTERBOX DETECTOR, .reader = "clconvolve sigma=0 offset=1 roi-type=face" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (runs); i++)
+    expect_hidden (runs[i], 1.6);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_program_reads_them_too)
+{
+  const Run run = { .companions = LETTERBOX DETECTOR,
+    .reader = "clprogram roi-type=face source=\"float4 effect (Frame f, int2 at) { return 1; }\"" };
+
+  expect_hidden (run, 1.6);
+}
+GST_END_TEST;
+
+/* The margin covers the frames before a speed is known. */
+GST_START_TEST (test_a_detector_at_a_third_of_the_rate)
+{
+  Run run = { .companions = "videorate ! video/x-raw,framerate=10/1 ! " LETTERBOX DETECTOR,
+    .reader = "clredact method=fill color=0xffffffff",
+    .speed = 2 };
+
+  expect_hidden (run, 4);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_repeated_detection_grows)
+{
+  Run run = { .companions = "videorate ! video/x-raw,framerate=10/1" DETECTOR,
+    .reader = REDACT " roi-hold=0 region=<56,30,8,14>",
+    .speed = 4 };
+
+  /* The region covers the frames before a speed is known. */
+  expect_hidden (run, 3);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_branch_that_loses_or_warps_is_named)
+{
+  static const Run runs[] = {
+    { .companions = "identity" DETECTOR " ! videoflip name=culprit video-direction=horiz" },
+    { .frames = "compositor name=culprit ! videoconvert ! " GRAY
+                " ! identity name=more videotestsrc num-buffers=1 ! culprit. more.",
+        .companions = "identity" DETECTOR },
+  };
+
+  /* From GStreamer 1.28 on, videoflip moves detections. */
+  for (guint i = GST_CHECK_VERSION (1, 28, 0); i < G_N_ELEMENTS (runs); i++) {
+    Run run = runs[i];
+    g_autofree gchar *error = play (&run);
+
+    fail_unless (error && g_str_has_prefix (error, "culprit "), "%s", error);
+    fail_unless_equals_int (run.n_frames, 0);
+  }
+}
+GST_END_TEST;
+
+static Suite *
+redact_branches_suite (void)
+{
+  Suite *suite = suite_create ("redact-branches");
+  TCase *test_case = clv_test_case_new (suite, "branches");
+
+  clv_test_add_large (test_case, test_detections_are_mapped_through_both_branches);
+  clv_test_add_large (test_case, test_a_detector_at_a_third_of_the_rate);
+  clv_test_add_large (test_case, test_a_repeated_detection_grows);
+  clv_test_add_large (test_case, test_a_branch_that_loses_or_warps_is_named);
+  clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (), "only with --all",
+      test_case, test_a_program_reads_them_too, 0, 1);
+  return suite;
+}
+
+GST_CHECK_MAIN (redact_branches);

@@ -35,11 +35,9 @@ make_grid (Picture in, Picture out, int grid)
 
 /* Stores the units that component @c leads. */
 INLINE void
-store_units (Grid grid, int c, int x, int y, ClvUnits units)
+store_units (Grid grid, int c, ClvRun run, ClvUnits units)
 {
   const Picture out = grid.out;
-  const ClvRun run = { x, y, CLV_RUN,
-    x + CLV_RUN <= grid.out_size.x && (SHAPE_CPU || out.layout.is_aligned) };
 
   if (has_words (out) && out.components == 3)
     units.words[0] |= 0xffu << 8 * find_place (out, 3);
@@ -59,6 +57,9 @@ store_units (Grid grid, int c, int x, int y, ClvUnits units)
 INLINE void
 store_samples (Grid grid, int x, int y, const ClvFloats samples[4])
 {
+  const ClvRun run = { x, y, CLV_RUN,
+    x + CLV_RUN <= grid.out_size.x && (SHAPE_CPU || grid.out.layout.is_aligned) };
+
   UNROLL
   for (int leader = 0; leader < 4; leader++) {
     ClvUnits units = { { 0 } };
@@ -71,10 +72,10 @@ store_samples (Grid grid, int x, int y, const ClvFloats samples[4])
 
       if ((grid.components & clv_find_sharers (grid.out, leader)) >> c & 1) {
         units.words[place / 4 % CLV_UNIT_WORDS] |=
-            clv_place_ints (grid.out, place, clv_floats_to_ints (grid.out, samples[c]));
+            clv_place_ints (grid.out, c, clv_floats_to_ints (grid.out, samples[c]));
       }
     }
-    store_units (grid, leader, x, y, units);
+    store_units (grid, leader, run, units);
   }
 }
 
@@ -131,7 +132,7 @@ find_places (const Map *map, global const Tile *tile, int x, int y, float right,
   const ClvFloats column = CLV_CONVERT (float, CLV_LANE_NUMBERS + x) + right, row = y + down;
   Places places;
 
-  if (tile->kind == DEWARP_TILE_SMOOTH) {
+  if (tile->kind != DEWARP_TILE_ROUGH) {
     return follow_cubic (
         find_row_cubic (tile, y % DEWARP_TILE_HEIGHT + down), x % DEWARP_TILE_WIDTH + right);
   }
@@ -161,7 +162,7 @@ add_filtered (Grid grid, Places here, Triangle across, Triangle down, ClvFloats 
   return total;
 }
 
-/* A run of any tile but a plain one. */
+/* A run of any tile. */
 INLINE void
 warp_with_care (Grid grid, const Map *map, global const Tile *tile, int x, int y)
 {
@@ -197,58 +198,94 @@ warp_with_care (Grid grid, const Map *map, global const Tile *tile, int x, int y
 }
 
 INLINE void
-warp_plainly (Grid grid, float8 cubic, int column, int x, int y)
+warp_plain_run (Grid grid, global const Tile *tile, uint x, uint y)
 {
-#if BLENDS_BYTES
-  const Places places = follow_cubic (cubic * (1 << FRACTION_BITS), column);
-
-  UNROLL
-  for (int c = 0; c < 4; c++) {
-    if (leads_unit (grid.in, grid.components, c)) {
-      store_units (grid, c, x, y,
-          (ClvUnits){ { interpolate_bytes (
-              grid.in, c, CLV_CONVERT (int, places.x), CLV_CONVERT (int, places.y)) } });
-    }
-  }
-#else
-  const Places places = follow_cubic (cubic, column);
+  const Places places =
+      follow_cubic (find_row_cubic (tile, y % DEWARP_TILE_HEIGHT), x % DEWARP_TILE_WIDTH);
   ClvFloats sums[4] = { (ClvFloats) 0.5f, (ClvFloats) 0.5f, (ClvFloats) 0.5f, (ClvFloats) 0.5f };
 
   add_interpolated (
       grid.in, grid.components, grid.in_size, places.x, places.y, true, (ClvFloats) 1, sums);
   store_samples (grid, x, y, sums);
-#endif
 }
 
-/* A work-item makes one run on a GPU, and on a CPU it goes from tile to tile. */
-#define RUNS_AT_ONCE (SHAPE_CPU ? DEWARP_TILE_WIDTH / CLV_RUN : 1)
-#define SAMPLES_AT_ONCE (RUNS_AT_ONCE * CLV_RUN)
+#if BLENDS_BYTES
+/* Makes row @y of the whole, plain tiles from @tile on, up to a span. Returns their width. */
+INLINE int
+warp_plain_span (Grid grid, global const Tile *tile, uint x, uint y)
+{
+  const int tiles_left = (grid.out_size.x - x) / DEWARP_TILE_WIDTH;
+  const int runs_a_tile = DEWARP_TILE_WIDTH / CLV_RUN;
+  ByteTaps taps[SPAN_RUNS];
+  int n_tiles = 0, stride = 0, step = 0;
+
+  while (n_tiles < SMALLER (tiles_left, SPAN_TILES) && tile[n_tiles].kind == DEWARP_TILE_PLAIN)
+    n_tiles++;
+
+  UNROLL
+  for (int c = 0; c < 4; c++) {
+    if (!leads_unit (grid.in, grid.components, c))
+      continue;
+
+    /* Planes of the same shape share their taps. */
+    if (stride != grid.in.layout.at[c].stride || step != sample_step (grid.in, c)) {
+      NO_UNROLL
+      for (int i = 0; i < n_tiles; i++) {
+        const float8 cubic =
+            find_row_cubic (tile + i, y % DEWARP_TILE_HEIGHT) * (1 << FRACTION_BITS);
+
+        UNROLL
+        for (int run = 0; run < runs_a_tile; run++)
+          find_byte_taps (
+              grid.in, c, follow_cubic (cubic, run * CLV_RUN), &taps[i * runs_a_tile + run]);
+      }
+    }
+    stride = grid.in.layout.at[c].stride;
+    step = sample_step (grid.in, c);
+
+    NO_UNROLL
+    for (int run = 0; run < n_tiles * runs_a_tile; run++) {
+      store_units (grid, c, (ClvRun){ x + run * CLV_RUN, y, CLV_RUN, true },
+          (ClvUnits){ { interpolate_bytes (grid.in, c, &taps[run]) } });
+    }
+  }
+  return n_tiles * DEWARP_TILE_WIDTH;
+}
+#endif
+
+/* Makes at least the run at (@x, @y), and returns how many samples it made. */
+INLINE int
+warp_from (Grid grid, const Map *map, global const Tile *tiles, uint x, uint y)
+{
+  global const Tile *tile =
+      tiles + (y / DEWARP_TILE_HEIGHT * map->tiles_across + x / DEWARP_TILE_WIDTH);
+
+#if BLENDS_BYTES
+  if (tile->kind == DEWARP_TILE_PLAIN && x + DEWARP_TILE_WIDTH <= grid.out_size.x)
+    return warp_plain_span (grid, tile, x, y);
+#else
+  if (tile->kind == DEWARP_TILE_PLAIN) {
+    warp_plain_run (grid, tile, x, y);
+    return CLV_RUN;
+  }
+#endif
+  warp_with_care (grid, map, tile, x, y);
+  return CLV_RUN;
+}
 
 INLINE void
 warp (Grid grid, const Map *map, global const Tile *tiles)
 {
-  const int width = grid.out_size.x;
-
-  FOR_EACH_RUN (item, y, (width + SAMPLES_AT_ONCE - 1) / SAMPLES_AT_ONCE * LANES, grid.out_size.y)
+#if SHAPE_CPU
+  FOR_EACH_RUN (first, y, 1, grid.out_size.y)
   {
-    const uint left = item * (SAMPLES_AT_ONCE / LANES), row = y;
-    global const Tile *tile =
-        tiles + (row / DEWARP_TILE_HEIGHT * map->tiles_across + left / DEWARP_TILE_WIDTH);
-
-    if (tile->kind == DEWARP_TILE_PLAIN) {
-      const float8 cubic = find_row_cubic (tile, row % DEWARP_TILE_HEIGHT);
-
-      UNROLL
-      for (int i = 0; i < SAMPLES_AT_ONCE; i += CLV_RUN) {
-        if (left + i < width)
-          warp_plainly (grid, cubic, left % DEWARP_TILE_WIDTH + i, left + i, y);
-      }
-    } else {
-      NO_UNROLL
-      for (int x = left; x < left + SAMPLES_AT_ONCE && x < width; x += CLV_RUN)
-        warp_with_care (grid, map, tile, x, y);
-    }
+    for (int x = 0; x < grid.out_size.x;)
+      x += warp_from (grid, map, tiles, x, y);
   }
+#else
+  FOR_EACH_RUN (run, y, (grid.out_size.x + CLV_RUN - 1) / CLV_RUN, grid.out_size.y)
+  warp_from (grid, map, tiles, run * CLV_RUN, y);
+#endif
 }
 
 #define WARP_KERNEL(name, grid) \

@@ -25,7 +25,6 @@ enum {
   CLAIM_SLOTS,
   OPEN_BRICKS,
   UPDATE_VOXELS,
-  COPY_QUADS,
   TABLE_KERNELS,
   N_KERNELS = TABLE_KERNELS + 2
 };
@@ -104,7 +103,7 @@ static gboolean
 build_kernels (Fuser *self, const GstClvLayout *depth, GError **error)
 {
   static const gchar *const names[N_KERNELS] = { "measure_pixels", "claim_slots", "open_bricks",
-    "update_voxels", "copy_quads", GST_CLV_HASH_TABLE_KERNELS };
+    "update_voxels", GST_CLV_HASH_TABLE_KERNELS };
 
   if (self->volume.table.items && self->built_for == depth->sample)
     return TRUE;
@@ -167,19 +166,13 @@ sample_colors (Fuser *self, const GstClvFrame *color, GError **error)
 static gboolean
 grow_block (Fuser *self, GstClvBlock **block, gsize size, guint room, GError **error)
 {
-  const cl_uint n_quads = *block ? self->volume.n_bricks * (size / sizeof (cl_uint4)) : 0;
-  const GstClvSegments quads =
-      gst_clv_divide_into_segments (self->engine, self->volume.table.items, n_quads);
+  const gsize used = *block ? self->volume.n_bricks * size : 0;
 
   if (*block && gst_clv_block_get_size (*block) >= (guint64) room * size)
     return TRUE;
 
   g_autoptr (GstClvBlock) larger = gst_clv_block_new (self->engine, (guint64) room * size, error);
-  if (!larger ||
-      !gst_clv_kernel_run (self->kernels[COPY_QUADS], &quads.grid,
-          ARGS (GST_CLV_READ (*block), GST_CLV_WRITE (larger), GST_CLV_VALUE (n_quads),
-              GST_CLV_VALUE (quads.length)),
-          error))
+  if (!larger || (used > 0 && !gst_clv_block_copy (*block, 0, larger, 0, used, error)))
     return FALSE;
   gst_clv_block_free (*block);
   *block = g_steal_pointer (&larger);

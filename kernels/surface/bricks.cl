@@ -194,12 +194,3 @@ open_bricks (global const uint *restrict boxes, global uint *restrict slots,
     }
   }
 }
-
-kernel void
-copy_quads (global const uint4 *restrict from, global uint4 *restrict to, uint n_quads, uint length)
-{
-  FOR_EACH_IN_SEGMENT (i, n_quads, length)
-  {
-    to[i] = from[i];
-  }
-}

@@ -11,11 +11,13 @@
 #include "depth/elements.h"
 #include "desaturate/elements.h"
 #include "devices/provider.h"
+#include "dewarp/dewarp.h"
 #include "files/cloud/elements.h"
 #include "files/list/imagelistsrc.h"
 #include "files/npy/elements.h"
 #include "pair/pair.h"
 #include "program/program.h"
+#include "redact/redact.h"
 #include "scale/convertscale.h"
 #include "surface/depthfuse.h"
 #include "track/depthtrack.h"
@@ -48,6 +50,8 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (pcddec, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthfuse, plugin);
   registered &= GST_ELEMENT_REGISTER (clcloudplane, plugin);
+  registered &= GST_ELEMENT_REGISTER (clredact, plugin);
+  registered &= GST_ELEMENT_REGISTER (cldewarp, plugin);
   registered &= GST_TYPE_FIND_REGISTER (npy, plugin);
   registered &= GST_TYPE_FIND_REGISTER (ply, plugin);
   registered &= GST_TYPE_FIND_REGISTER (pcd, plugin);

@@ -82,7 +82,8 @@ def inputs(tmp_path_factory, need):
 
 
 @pytest.mark.parametrize("line", list(pipelines()))
-def test_pipeline(line, inputs, run, tmp_path):
+def test_pipeline(line, inputs, run, need, tmp_path):
+    need(elements="facedetect" * ("facedetect" in line))
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     result = run("sh", "-c", line)
 

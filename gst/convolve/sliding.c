@@ -84,7 +84,7 @@ design_modes (SlidingAxis *axis, const GstClvTaps *taps)
   return weights;
 }
 
-/* Returns where the numbers start, counted from the end of the SlidingTable. */
+/* Returns where the numbers start. */
 static cl_int
 append_weights (GArray *table, const gdouble *weights, gint count)
 {
@@ -93,7 +93,7 @@ append_weights (GArray *table, const gdouble *weights, gint count)
   g_array_set_size (table, first + count);
   for (gint i = 0; i < count; i++)
     g_array_index (table, cl_float, first + i) = (cl_float) weights[i];
-  return (cl_int) (first - sizeof (SlidingTable) / sizeof (cl_float));
+  return (cl_int) first;
 }
 
 /* As apply_border() in kernels. */

@@ -149,7 +149,7 @@ typedef struct {
 #define AXIS_X 0
 #define AXIS_Y 1
 
-/* The weights follow it, as floats. */
+/* The start of a table of floats, in which the weights follow. */
 typedef struct {
   SlidingAxis axes[2];
 } SlidingTable;

@@ -66,7 +66,7 @@ list_sources (int size, int radius, int border, int *list)
 
 /* Filters the tiles of columns from number @first up to @end. */
 OUT_OF_LINE void
-slide_down (Pass pass, global const uchar *in, global const SlidingTable *table, int first, int end,
+slide_down (Pass pass, global const uchar *in, global const float *table, int first, int end,
     global Register *plane, global Register *tile)
 {
   int list[MAX_SOURCES];
@@ -130,7 +130,7 @@ store_rows (
 
 /* Makes the groups of REGISTER_WIDTH rows from number @first up to @end. */
 OUT_OF_LINE void
-slide_along (Pass pass, global const uchar *in, global uchar *out, global const SlidingTable *table,
+slide_along (Pass pass, global const uchar *in, global uchar *out, global const float *table,
     int first, int end, global const Register *plane, global Register *line,
     global const uint *marks)
 {

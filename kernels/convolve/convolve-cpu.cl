@@ -112,7 +112,7 @@ typedef struct {
   global const uchar *in;
   global uchar *out;
   constant float *taps;
-  global const SlidingTable *sliding;
+  global const float *sliding;
   global float *scratch; /* The core's own. */
   global float *sums;
   global uint *marks;
@@ -193,7 +193,7 @@ choose_portion (const Pass *pass, Job job)
  * parts, and does them alone, in its own @sums_share floats of @sums. */
 kernel void
 convolve_rows (global const uchar *in, global uchar *out, constant float *taps,
-    global const SlidingTable *sliding, Pass pass, global float *scratch, global float *sums,
+    global const float *sliding, Pass pass, global float *scratch, global float *sums,
     volatile global int *claimed, global uint *marks, int jobs, Band band, Parts parts,
     uint sums_share)
 {

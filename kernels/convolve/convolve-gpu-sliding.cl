@@ -8,8 +8,8 @@
 
 /* For loading and storing, a work-item has one vector. For sliding it has a whole line. */
 kernel void
-slide (global const uchar *in, global uchar *out, global const SlidingTable *table, Pass pass,
-    int stage, global float *space)
+slide (global const uchar *in, global uchar *out, global const float *table, Pass pass, int stage,
+    global float *space)
 {
   const int pitch = SLIDING_LANES (row_lanes (&pass)) + WIDTH, height = pass.in.height;
   const size_t plane_size = (size_t) (height + 1) * pitch;

@@ -27,8 +27,7 @@ typedef float Cell;
 
 /* @sources tells which cell stands for each position, also beyond the edge. Cell -1 is the fill. */
 #define LINE_PARAMETERS \
-  global const Cell *restrict cells, global Cell *restrict results, Index step, \
-      SOURCE_LIST const int *restrict sources
+  global const Cell *cells, global Cell *results, Index step, SOURCE_LIST const int *sources
 #define LINE_ARGUMENTS cells, results, step, sources
 #define CELL(position) cells[sources[position] * step]
 
@@ -47,7 +46,7 @@ typedef struct {
 
 /* Each position has 2 * MODES @weights: for the sums, and then for the slopes. */
 INLINE Modes
-sum_window (LINE_PARAMETERS, global const float *restrict weights, int first, int end)
+sum_window (LINE_PARAMETERS, global const float *weights, int first, int end)
 {
   Modes total = { { 0.0f }, { 0.0f } };
 
@@ -135,13 +134,14 @@ sweep (LINE_PARAMETERS, const SlidingAxis *axis, Modes modes, Upcoming upcoming,
   }
 }
 
-/* Filters the @size cells of a line. */
+/* Filters the @size cells of a line. Only this function says `restrict`, which lets a GPU load
+ * ahead: Oclgrind cannot run an inlined one that does. */
 OUT_OF_LINE void
-slide_line (
-    LINE_PARAMETERS, global const SlidingTable *table, int axis_number, int size, Upcoming upcoming)
+slide_line (global const Cell *restrict cells, global Cell *restrict results, Index step,
+    SOURCE_LIST const int *restrict sources, global const float *table, int axis_number, int size,
+    Upcoming upcoming)
 {
-  const SlidingAxis axis = table->axes[axis_number];
-  global const float *weights = (global const float *) (table + 1);
+  const SlidingAxis axis = ((global const SlidingTable *) table)->axes[axis_number];
   const int inner = axis.radius - 1;
 
   for (int at = 0; !axis.segment && at < size; at++) {
@@ -149,7 +149,7 @@ slide_line (
 
     NO_UNROLL
     for (int k = -axis.radius; k <= axis.radius; k++)
-      sum += weights[axis.weights + axis.radius + k] * CELL (at + k);
+      sum += table[axis.weights + axis.radius + k] * CELL (at + k);
     results[at * step] = sum;
   }
   for (int at = 0; axis.segment && at < size; at += axis.segment) {
@@ -157,7 +157,7 @@ slide_line (
     const int count = smaller (axis.segment, size - at), skipped = SUBTRACTS ? 0 : count - 1;
     const bool is_folded = at == 0 && size == axis.folded_size;
     const Modes modes = sum_window (LINE_ARGUMENTS,
-        weights + (is_folded ? axis.folded_weights : axis.weights + skipped * 2 * MODES),
+        table + (is_folded ? axis.folded_weights : axis.weights + skipped * 2 * MODES),
         is_folded ? axis.folded_first : at - inner + skipped,
         is_folded ? axis.folded_end : at + inner + 1);
 

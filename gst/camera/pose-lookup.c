@@ -318,7 +318,7 @@ look_up_time (
 }
 
 static gboolean
-look_up (const GstClvPoseLookup *lookup, GstBuffer *frame, GstClockTime stream_time,
+look_up (GstClvPoseLookup *lookup, GstBuffer *frame, GstClockTime stream_time,
     GstClvTransform *pose, gchar **cause, GError **error)
 {
   const GstClvTrajectory *trajectory = lookup->trajectory;
@@ -329,9 +329,14 @@ look_up (const GstClvPoseLookup *lookup, GstBuffer *frame, GstClockTime stream_t
     const GstClvClock clock =
         gst_clv_is_since_1970 (trajectory->start) ? GST_CLV_CLOCK_UNIX : GST_CLV_CLOCK_RECORDING;
 
+    /* cldepthtrack writes the stream's own times, which need not begin at 0. */
+    if (lookup->n_frames == 1)
+      lookup->is_in_stream_time = fabs (seconds - trajectory->start) < 1e-6;
+
     if (recorded.clock == clock)
       look_up_time (trajectory, (gdouble) recorded.time / GST_SECOND, pose, cause);
-    else if (gst_clv_is_since_1970 (seconds) && gst_clv_is_since_1970 (trajectory->start))
+    else if (lookup->is_in_stream_time ||
+        (gst_clv_is_since_1970 (seconds) && gst_clv_is_since_1970 (trajectory->start)))
       look_up_time (trajectory, seconds, pose, cause);
     else if (!check_stream_time_serves (lookup, stream_time, error))
       return FALSE;

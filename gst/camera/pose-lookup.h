@@ -31,7 +31,7 @@ typedef struct {
   GstClvTrajectory *trajectory; /* With a file a frame, the first. */
   gchar *times_path;
   GArray *times;
-  gboolean has_warned, has_placed, was_sought;
+  gboolean has_warned, has_placed, was_sought, is_in_stream_time;
 
   guint64 n_frames; /* That have come. */
   gint64 number;    /* Of the last one in the recording, or -1 if that is unknown. */

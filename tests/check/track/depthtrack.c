@@ -262,7 +262,7 @@ GST_START_TEST (test_frame_and_companion_pass)
 }
 GST_END_TEST;
 
-/* Frame 2 shows another room. The frames have times in one run, and none in the other. */
+/* Frame 2 shows another room. The frames have times from 0, none, or times from 1 s. */
 GST_START_TEST (test_trajectory_gives_the_same_clouds)
 {
   const Scene scenes[] = { furnished_room (11), furnished_room (12) };
@@ -271,10 +271,11 @@ GST_START_TEST (test_trajectory_gives_the_same_clouds)
   g_autofree gchar *writing = g_strdup_printf ("trajectory-location=%s ! cldepthtocloud", file);
   g_autofree gchar *reading = g_strdup_printf ("cldepthtocloud %s trajectory=%s", camera, file);
   GstHarness *harness = tracker_new (&usual, writing);
+  const guint first = __i__ == 2 ? 30 : 0;
   GArray *clouds[5];
 
   for (guint i = 0; i < G_N_ELEMENTS (clouds); i++) {
-    GstBuffer *frame = render (&scenes[i == 2], &usual, wander (3 * i), i);
+    GstBuffer *frame = render (&scenes[i == 2], &usual, wander (3 * i), first + i);
 
     if (__i__ == 1)
       GST_BUFFER_PTS (frame) = GST_CLOCK_TIME_NONE;
@@ -286,7 +287,7 @@ GST_START_TEST (test_trajectory_gives_the_same_clouds)
   for (guint i = 0; i < G_N_ELEMENTS (clouds); i++) {
     g_autoptr (GArray) expected = clouds[i];
     g_autoptr (GArray) cloud =
-        cloud_of (harness, render (&scenes[i == 2], &usual, wander (3 * i), i));
+        cloud_of (harness, render (&scenes[i == 2], &usual, wander (3 * i), first + i));
     guint n_points = 0;
 
     for (guint p = 0; p < cloud->len; p += 97) {
@@ -323,7 +324,7 @@ depthtrack_suite (void)
   keep_device_open (test_case);
   tcase_add_test (test_case, test_tiny_frames);
   clv_test_add_large_loop (test_case, test_follows_a_walk, 0, G_N_ELEMENTS (walks));
-  clv_test_add_large_loop (test_case, test_trajectory_gives_the_same_clouds, 0, 2);
+  clv_test_add_large_loop (test_case, test_trajectory_gives_the_same_clouds, 0, 3);
   clv_test_add_large_loop (test_case, test_trajectory_that_cannot_be_written, 0, 2);
   clv_test_add_large (test_case, test_still_camera_does_not_drift);
   clv_test_add_large (test_case, test_bare_scenes_give_no_pose);

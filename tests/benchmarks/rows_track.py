@@ -2,11 +2,12 @@
 """Tracking a hand-held depth camera in a generated room, alone and with fusion."""
 import functools
 import itertools
-from typing import Callable, Iterator
+from dataclasses import dataclass
+from typing import Callable, ContextManager, Iterator
 
 import numpy as np
 
-from bench import Absent, Call, Pipeline, Row, faster, video, within
+from bench import Absent, Call, Pipeline, Round, Row, faster, video, within
 
 WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 525
 CENTRE = (WIDTH - 1) / 2, (HEIGHT - 1) / 2
@@ -47,13 +48,20 @@ def walk() -> list[tuple[np.ndarray, np.ndarray]]:
     return [render(2 * np.pi * number / FRAMES, generator) for number in range(FRAMES)]
 
 
-def ours(elements: str, colored: bool = True) -> Pipeline:
-    pipeline = Pipeline(elements, video("GRAY16_LE", WIDTH, HEIGHT), in_order=True,
-                        content=b"".join(depth.tobytes() for depth, _ in walk()))
-    if colored:
-        pipeline.companion_caps = video("RGB", WIDTH, HEIGHT)
-        pipeline.companion_content = b"".join(gray.repeat(3).tobytes() for _, gray in walk())
-    return pipeline
+@dataclass
+class Walk:
+    """`elements` on the frames of walk(), which are drawn only for a row that runs."""
+    elements: str
+    colored: bool = True
+    name: str = "ours"
+
+    def start(self) -> ContextManager[Round]:
+        pipeline = Pipeline(self.elements, video("GRAY16_LE", WIDTH, HEIGHT), in_order=True,
+                            content=b"".join(depth.tobytes() for depth, _ in walk()))
+        if self.colored:
+            pipeline.companion_caps = video("RGB", WIDTH, HEIGHT)
+            pipeline.companion_content = b"".join(gray.repeat(3).tobytes() for _, gray in walk())
+        return pipeline.start()
 
 
 def track_with_opencv(name: str) -> Callable[[], object]:
@@ -72,10 +80,10 @@ def rows() -> Iterator[Row]:
     size = f"{WIDTH}x{HEIGHT}"
     for title, name in (", colour", "RgbdICPOdometry"), ("", "ICPOdometry"):
         opencv = Call(f"cv::rgbd::{name}", functools.partial(track_with_opencv, name))
-        yield Row(f"track {size}{title}", ours(TRACK, bool(title)), [opencv], faster(3),
+        yield Row(f"track {size}{title}", Walk(TRACK, bool(title)), [opencv], faster(3),
                   device="cpu")
-    yield Row(f"track {size}, colour, from the host", ours(TRACK), device="gpu")
+    yield Row(f"track {size}, colour, from the host", Walk(TRACK), device="gpu")
 
-    both = ours(f"{TRACK} ! cldepthfuse")
+    both = Walk(f"{TRACK} ! cldepthfuse")
     yield Row(f"track and fuse {size}, colour", both, target=within(33.3), device="cpu")
     yield Row(f"track and fuse {size}, colour, from the host", both, target=within(2), device="gpu")

@@ -17,6 +17,11 @@
 #define MAX_STEPS 4
 #define MAX_STEPS_COARSEST 12
 #define BRIGHTNESS_SCALE 0.05
+/* Colour is seldom taken at the very time and place of its depth, so brightness counts little.
+ * Where the shape leaves a motion open, a faint texture gets more, to outweigh the noise of the
+ * normals. */
+#define BRIGHTNESS_WEIGHT 0.1
+#define MAX_BRIGHTNESS_WEIGHT 3.0
 #define MAX_GAIN 8.0
 
 /* Each is the share that is added to the diagonal of an unknown, to hold it near 0. */
@@ -62,6 +67,9 @@ describe (const GstClvAlignment *alignment, guint level)
     .gain = (cl_float) alignment->gain,
     .max_offset = MAX_OFFSET * alignment->frame->levels[level].cell_angle,
     .distance_scale = INLIER_DISTANCE,
+    .brightness_weight = (cl_float) (alignment->lacks_shape
+            ? CLAMP (1 / alignment->contrast, BRIGHTNESS_WEIGHT, MAX_BRIGHTNESS_WEIGHT)
+            : BRIGHTNESS_WEIGHT),
     .scene_depth = (cl_float) alignment->depth,
   };
 }
@@ -77,6 +85,9 @@ get_damping (const GstClvAlignment *alignment, guint term)
 {
   if (term < TERM_WARP || term >= TERM_GAIN)
     return DAMPING;
+  /* Only its tilt tells a turn before a wall from a move along it. */
+  if (alignment->lacks_shape)
+    return 1 / DAMPING;
 
   const gdouble shift = MAX (gst_clv_measure_shift (&alignment->pose, alignment->depth), 1e-6);
   return (term == TERM_WARP + 2 ? WARP_DAMPING_ALONG_AXIS : WARP_DAMPING) *
@@ -157,17 +168,21 @@ get_displacement (const gdouble *points, guint i, guint j)
   return (b - 3 == (a + 1) % 3 ? -1 : 1) * get_product (points, 3 - a - (b - 3), 3);
 }
 
+/* @texture is @evidence, that of a finer level, or NULL for the shape alone. */
 static gboolean
-is_fixed (const gdouble *evidence)
+is_fixed (const gdouble *evidence, const gdouble *texture)
 {
-  const gboolean has_texture =
-      evidence[EVIDENCE_ALIKE] > MIN_LIKENESS * evidence[EVIDENCE_TEXTURED];
+  if (texture && !(texture[EVIDENCE_ALIKE] > MIN_LIKENESS * texture[EVIDENCE_TEXTURED]))
+    return FALSE;
+
+  const gdouble texture_weight =
+      texture ? TEXTURE_WEIGHT * evidence[EVIDENCE_INLIERS] / texture[EVIDENCE_INLIERS] : 0;
   gdouble excess[N_MOTIONS * N_MOTIONS], values[N_MOTIONS], vectors[N_MOTIONS * N_MOTIONS];
 
   for (guint i = 0; i < N_MOTIONS; i++) {
     for (guint j = 0; j < N_MOTIONS; j++) {
       excess[i * N_MOTIONS + j] = get_product (evidence + EVIDENCE_SHAPE, i, j) +
-          (has_texture ? TEXTURE_WEIGHT * get_product (evidence + EVIDENCE_TEXTURE, i, j) : 0) -
+          (texture ? texture_weight * get_product (texture + EVIDENCE_TEXTURE, i, j) : 0) -
           MIN_FIRMNESS * get_displacement (evidence + EVIDENCE_POINTS, i, j);
     }
   }
@@ -193,7 +208,19 @@ gst_clv_alignment_assess (GstClvAlignment *alignment, GstClvMatcher *matcher, GE
   alignment->rms = sqrt (evidence[EVIDENCE_SQUARES] / MAX (n_inliers, 1));
   if (n_inliers > 0)
     alignment->depth = get_product (evidence + EVIDENCE_POINTS, 2, 3) / n_inliers;
-  alignment->is_fixed = is_fixed (evidence);
+  alignment->contrast = evidence[EVIDENCE_CONTRAST] / MAX (n_inliers, 1);
+  alignment->lacks_shape = !is_fixed (evidence, NULL);
+  alignment->is_fixed = !alignment->lacks_shape || is_fixed (evidence, evidence);
+  if (alignment->is_fixed || !matching.has_brightness || level == 0)
+    return TRUE;
+
+  /* A fine texture shows only in the finest cells. */
+  const GstClvMatching finest = describe (alignment, 0);
+  gdouble texture[N_EVIDENCE];
+  if (!gst_clv_matcher_run (matcher, GST_CLV_SUM_EVIDENCE, alignment->frame, alignment->key, 0,
+          &finest, texture, error))
+    return FALSE;
+  alignment->is_fixed = is_fixed (evidence, texture);
   return TRUE;
 }
 

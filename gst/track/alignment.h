@@ -24,11 +24,13 @@ typedef struct {
   gdouble depth;        /* The scene's, in metres. _assess() makes it the mean of the inliers. */
 
   /* These are set by _assess(). */
-  gdouble coverage;  /* The share of the frame that has a surface. */
-  gdouble inliers;   /* The share of that surface which lies on the key frame's. */
-  gdouble agreement; /* The same, of the part that overlaps the key frame's surface. */
-  gdouble rms;       /* Of the inliers' distances, in metres. */
-  gboolean is_fixed; /* Every motion would change the inliers' distances or brightness. */
+  gdouble coverage;     /* The share of the frame that has a surface. */
+  gdouble inliers;      /* The share of that surface which lies on the key frame's. */
+  gdouble agreement;    /* The same, of the part that overlaps the key frame's surface. */
+  gdouble rms;          /* Of the inliers' distances, in metres. */
+  gdouble contrast;     /* The mean square of the inliers' gradients, for each radian. */
+  gboolean is_fixed;    /* Every motion would change the inliers' distances or brightness. */
+  gboolean lacks_shape; /* Only brightness can fix it. _refine() then gives that more weight. */
 } GstClvAlignment;
 
 /* About how far @motion moves a scene at @depth across the view, in radians. */

@@ -105,6 +105,13 @@ is_credible (const GstClvTracker *tracker, const Attempt *attempt)
       found->inliers * found->coverage >= MIN_INLIER_COVERAGE;
 }
 
+static gboolean
+align (GstClvTracker *tracker, GstClvAlignment *alignment, gboolean is_wide, GError **error)
+{
+  return gst_clv_alignment_refine (alignment, &tracker->matcher, is_wide, error) &&
+      gst_clv_alignment_assess (alignment, &tracker->matcher, error);
+}
+
 /* Replaces @best if the alignment from @guess, which is a pose in the world, is better. */
 static gboolean
 try_from (
@@ -120,8 +127,9 @@ try_from (
     { &tracker->frame, &key->pyramid, seen_from (key, guess), key->gain, key->depth } };
   GstClvAlignment *found = &attempt.alignment;
 
-  if (!gst_clv_alignment_refine (found, &tracker->matcher, is_wide, error) ||
-      !gst_clv_alignment_assess (found, &tracker->matcher, error))
+  if (!align (tracker, found, is_wide, error) ||
+      (found->lacks_shape && tracker->frame.has_brightness && key->pyramid.has_brightness &&
+          found->agreement >= MIN_AGREEMENT && !align (tracker, found, is_wide, error)))
     return FALSE;
   GST_LOG ("frame %" G_GUINT64_FORMAT ": coverage %.2f, inliers %.2f, agreement %.2f, %s",
       tracker->n_frames, found->coverage, found->inliers, found->agreement,

@@ -16,12 +16,8 @@
 /* For each radian of the view. Shading and vignetting change the brightness more slowly, and they
  * move with the camera. */
 #define MIN_GRADIENT 1.0f
-
 /* Between the normals of a match. */
 #define MIN_COSINE 0.7f
-/* Colour is seldom taken at the very time and place of its depth. So brightness only decides the
- * motions that the shape leaves open. */
-#define BRIGHTNESS_WEIGHT 0.1f
 /* The length of the normal of a key frame's cell that may have moved. */
 #define DOUBTED 0.5f
 
@@ -198,15 +194,15 @@ sum_equations (global const float *cells, global const float *key, Matching matc
 
     if (matching.has_brightness) {
       const Gradients gradients = find_gradients (cells, key, &matching, &matches, index);
-      const float contrast = 1 / matching.brightness_scale;
+      const float per_scale = 1 / matching.brightness_scale;
 
       derive (terms, matches.point, midway (gradients.own, gradients.key));
       terms[TERM_RESIDUAL] = gradients.residual;
       terms[TERM_WARP] = terms[TERM_WARP + 1] = terms[TERM_WARP + 2] = 0;
       terms[TERM_GAIN] = gradients.key_brightness;
       add_products (sums,
-          weight * weigh (gradients.residual * contrast) *
-              (BRIGHTNESS_WEIGHT * contrast * contrast),
+          weight * weigh (gradients.residual * per_scale) *
+              (matching.brightness_weight * per_scale * per_scale),
           terms, N_TERMS);
     }
   }
@@ -256,9 +252,11 @@ sum_evidence (global const float *cells, global const float *key, Matching match
       const Gradients gradients = find_gradients (cells, key, &matching, &matches, index);
       const floatn square =
           (inner (gradients.own, gradients.own) + inner (gradients.key, gradients.key)) * 0.5f;
-      const intn is_clear = square * matches.depth * matches.depth > MIN_GRADIENT * MIN_GRADIENT;
+      const floatn contrast = square * matches.depth * matches.depth;
+      const intn is_clear = contrast > MIN_GRADIENT * MIN_GRADIENT;
       const floatn weight = is_clear ? inlier / square : (floatn) 0;
 
+      sums[EVIDENCE_CONTRAST] += inlier * contrast;
       sums[EVIDENCE_TEXTURED] += is_clear ? inlier : (floatn) 0;
       sums[EVIDENCE_ALIKE] += weight * inner (gradients.own, gradients.key);
       add_shared_products (

@@ -20,6 +20,7 @@ typedef struct {
   cl_float distance_scale;
   cl_float scene_depth;      /* In metres. */
   cl_float brightness_scale; /* The difference at which brightness has half its weight. */
+  cl_float brightness_weight;
 } GstClvMatching;
 
 /* Of a symmetric matrix, which is stored up to its diagonal, row by row. */
@@ -44,6 +45,7 @@ enum {
   EVIDENCE_CELLS,    /* The frame's cells that have a normal. */
   EVIDENCE_OVERLAP,  /* Those that land on such a cell of the key frame. */
   EVIDENCE_SQUARES,  /* Of the inliers' distances, in metres. */
+  EVIDENCE_CONTRAST, /* The squares of their gradients, for each radian of the view. */
   EVIDENCE_TEXTURED, /* The inliers with a clear gradient. */
   EVIDENCE_ALIKE,    /* The sum of their gradients' likeness, which is 1 for equal ones. */
   /* The products of (x, y, z, 1) over the inliers. The last one is their count. */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""cldepthtrack on real recordings, against their reference poses."""
+"""cldepthtrack between real neighbours, and on recordings against their reference poses."""
 import numpy as np
 import pytest
 
@@ -50,3 +50,19 @@ def test_recordings(track, colored):
 def test_other_stretches(track, name, frames, colored):
     error, share = track(name, colored, frames)
     assert error < 0.1 and share >= 0.95
+
+
+def test_camera_and_colour_pass_through_queues_and_clpair(launch, tmp_path):
+    np.full((12, 16), 1000, "<u2").tofile(tmp_path / "depth.raw")
+    (tmp_path / "color.yaml").write_text("K: [30, 0, 8, 0, 32, 6, 0, 0, 1]\nimage_size: [16, 12]\n")
+    launch("filesrc location=depth.raw ! rawvideoparse format=gray16-le width=16 height=12 ! "
+           "cldepthalign fx=20 fy=25 cx=7 cy=5 depth-scale=0.002 color-calibration=color.yaml "
+           "color-transform=<1,0,0,0,0,1,0,0,0,0,1,0.25> ! queue ! clpair name=p ! cldepthtrack ! "
+           "queue ! cldepthtocloud ! filesink location=cloud.raw "
+           "videotestsrc pattern=red num-buffers=1 ! video/x-raw,format=RGB,width=16,height=12 ! "
+           "p.companion")
+
+    cloud = np.fromfile(tmp_path / "cloud.raw", [("xyz", "<f4", 3), ("bgra", "u1", 4)])
+    point = cloud[2 * 16 + 5]
+    assert np.allclose(point["xyz"], np.multiply([(5 - 8) / 30, (2 - 6) / 32, 1], 2.25))
+    assert list(point["bgra"]) == [0, 0, 255, 255]

@@ -18,9 +18,8 @@
 /* A CPU finds a band in its cache after copying it. A GPU needs more work-items. */
 #define CPU_BAND_ROWS 32
 #define GPU_BAND_ROWS 8
-/* The work-groups that share the cells of one patch. */
-#define CPU_GROUPS 2
-#define GPU_GROUPS 64
+/* Patches are divided among work-groups until a device has so many for each compute unit. */
+#define GROUPS_PER_UNIT 8
 
 typedef enum {
   KERNEL_MEASURE,
@@ -102,7 +101,7 @@ gst_clv_painter_configure (GstClvPainter *painter, const GstClvRedactSettings *s
   const gint shift_x = (gint) format->w_sub[GST_VIDEO_COMP_U];
   const gint shift_y = format->h_sub[GST_VIDEO_COMP_U] ? layout->n_fields : 0;
   const gint band_rows =
-      painter->engine->shape == GST_CLV_SHAPE_CPU ? CPU_BAND_ROWS : GPU_BAND_ROWS;
+      painter->engine->shape == GST_CLV_SHAPE_CPU ? CPU_BAND_ROWS << (shift_y > 0) : GPU_BAND_ROWS;
 
   painter->settings = settings;
   painter->size[0] = GST_ROUND_UP_N (layout->width, 1 << shift_x);
@@ -199,6 +198,8 @@ make_patch (const GstClvPainter *painter, const Cover *cover)
     patch.bounds.s[axis] = MAX (start - reach, 0);
     patch.bounds.s[axis + 2] = MIN (end + reach, size);
     patch.cells.s[axis] = cells;
+    patch.sizes.s[axis] = (cl_float) length / (cl_float) cells;
+    patch.slopes.s[axis] = (cl_float) cells / (cl_float) length;
     patch.steps.s[axis] = (cl_int) gst_clv_divide_up ((gsize) units << REDACT_STEP_BITS, cells);
   }
   return patch;
@@ -335,8 +336,10 @@ measure (GstClvPainter *painter, const GstClvFrame *in, GError **error)
   if (!kernel)
     return FALSE;
 
-  const gint groups = painter->engine->shape == GST_CLV_SHAPE_CPU ? CPU_GROUPS : GPU_GROUPS;
-  const GstClvGrid grid = { { MIN (groups, painter->most_cells), MAX (painter->args.n_patches, 1) },
+  const gsize patches = MAX (painter->args.n_patches, 1);
+  const gsize groups =
+      gst_clv_divide_up ((gsize) GROUPS_PER_UNIT * painter->engine->info->compute_units, patches);
+  const GstClvGrid grid = { { MIN (groups, (gsize) painter->most_cells), patches },
     { gst_clv_kernel_fit_items (kernel, REDACT_GPU_ITEMS), 1 } };
   const GstClvArg args[] = { GST_CLV_VALUE (painter->args),
     GST_CLV_READ (painter->tables[painter->current_table]), GST_CLV_READ (in->block),

@@ -5,6 +5,8 @@
 
 /* So many samples of 16 bits fit a sum of 32. No row has more. */
 #define SAMPLES_IN_A_SUM 65536
+/* A work-item goes down so many rows before it takes the next run, unless the cell is too wide. */
+#define CHUNK_ROWS 32
 /* The work-items of a group that lie side by side in a cell. */
 #define ITEM_COLUMNS 8
 
@@ -34,13 +36,13 @@ add_plane (const RedactPlane *plane, int unused_bits, int4 cell, global const uc
   const int columns = SMALLER (items, ITEM_COLUMNS), rows = items / columns;
   const int unit = plane->unit_samples, spare = plane->spare_sample;
   const int left = find_sample (plane, cell.x), right = find_sample (plane, cell.z);
+  const int units = unit == 3 ? (right - left) / 3 : (right - left) >> unit / 2;
   const int top = cell.y >> plane->shift_y;
   const int bottom = SMALLER (cell.w >> plane->shift_y, plane->measured_rows);
   /* Runs start at whole units, so that a lane keeps its component. */
   const int advance = unit == 3 ? RUN / 3 * 3 : RUN;
-  const Ints places = RUN_LANES - count_units (RUN_LANES, unit) * unit;
   const int *components = (const int *) &plane->components;
-  const int chunk = SMALLER ((uint) SAMPLES_IN_A_SUM / (right - left), 32U) * rows;
+  const int chunk = (right - left > SAMPLES_IN_A_SUM / CHUNK_ROWS ? 1 : CHUNK_ROWS) * rows;
 
   for (int first = top + item / columns; first < bottom; first += chunk) {
     const int last = SMALLER (first + chunk, bottom);
@@ -49,14 +51,34 @@ add_plane (const RedactPlane *plane, int unused_bits, int4 cell, global const uc
     for (int x = left + item % columns * advance; x < right; x += columns * advance) {
       global const uchar *column = in + plane->in_offset + x * sizeof (STORED);
       Ints down = 0;
+      int y = first;
 
+      if (SAMPLE == SAMPLE_U8 && plane->samples - x >= RUN) {
+        VECTOR (ushort, RUN) shorts = 0;
+
+        NO_UNROLL
+        for (; y < last; y += rows) {
+          global const uchar *address = column + (size_t) y * plane->in_stride;
+
+          /* A CPU foresees no walk down a column, so this fetches the next cell. */
+          FETCH_FOR_LATER (address + 64);
+          shorts += CONVERT (ushort, RUN, LOAD (STORED, RUN, address));
+        }
+        down = CONVERT (int, RUN, shorts);
+      }
       NO_UNROLL
-      for (int y = first; y < last; y += rows)
+      for (; y < last; y += rows)
         down += decode (
             load_run (column + (size_t) y * plane->in_stride, plane->samples - x), unused_bits);
       lanes += CONVERT (
           uint, RUN, down & (RUN_LANES < SMALLER (advance, right - x)) & (RUN_LANES != spare - x));
     }
+    if (unit == 1) {
+      sums[components[0]] += add_lanes (lanes);
+      continue;
+    }
+
+    const Ints places = RUN_LANES - count_units (RUN_LANES, unit) * unit;
     NO_UNROLL
     for (int i = 0; i < unit; i++)
       sums[components[i]] += add_lanes (places == i ? lanes : (Sums) 0);
@@ -66,7 +88,7 @@ add_plane (const RedactPlane *plane, int unused_bits, int4 cell, global const uc
   for (int i = 0; i < unit; i++) {
     const bool has_spare = spare == right - unit + i;
 
-    counts[components[i]] += ((uint) (right - left) / unit - has_spare) * (bottom - top);
+    counts[components[i]] += (units - has_spare) * (bottom - top);
   }
 }
 
@@ -81,8 +103,10 @@ measure (
 #endif
   global const RedactPatch *patch = patches + get_group_id (1);
   const int n_cells = (int) get_group_id (1) < args.n_patches ? patch->cells.x * patch->cells.y : 0;
+  const int share = (uint) (n_cells + get_num_groups (0) - 1) / (uint) get_num_groups (0);
+  const int start = get_group_id (0) * share, end = SMALLER (start + share, n_cells);
 
-  for (int index = get_group_id (0); index < n_cells; index += get_num_groups (0)) {
+  for (int index = start; index < end; index++) {
     const int row = (uint) index / patch->cells.x, column = index - row * patch->cells.x;
     const int4 cell =
         (int4) (find_edge (patch->grid.x, patch->steps.x, args.chroma_shifts.x, column),

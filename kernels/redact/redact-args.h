@@ -26,7 +26,9 @@ typedef struct {
   cl_int4 outline; /* The rectangle or ellipse that is hidden in full. */
   cl_int4 bounds;  /* All that changes, with the feather. */
   cl_int2 cells;
-  cl_int2 steps; /* A cell's size in chroma samples, with REDACT_STEP_BITS of fraction. */
+  cl_int2 steps;   /* A cell's size in chroma samples, with REDACT_STEP_BITS of fraction. */
+  cl_float2 sizes; /* The same in pixels, and its inverse. */
+  cl_float2 slopes;
   cl_int first_cell;
   cl_int padding[3];
 } RedactPatch;

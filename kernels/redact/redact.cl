@@ -9,6 +9,9 @@
 
 #include "measure.cl"
 
+/* In bytes. */
+#define FETCH_AHEAD 1024
+
 /* Both addresses are multiples of four. */
 INLINE void
 copy_bytes (global const uchar *restrict from, global uchar *restrict to, int count)
@@ -17,8 +20,11 @@ copy_bytes (global const uchar *restrict from, global uchar *restrict to, int co
 
 #if SHAPE_CPU
   NO_UNROLL
-  for (; i + 64 <= count; i += 64)
+  for (; i + 64 <= count; i += 64) {
+    FETCH_FOR_LATER (from + i + FETCH_AHEAD);
+    FETCH_FOR_WRITING (to + i + FETCH_AHEAD);
     STORE (uint, 16, to + i, LOAD (uint, 16, from + i));
+  }
 #endif
   NO_UNROLL
   for (; i + 8 <= count; i += 8)
@@ -35,15 +41,13 @@ typedef union {
 
 /* Replaces the @columns of samples in a @row by their m. */
 OUT_OF_LINE void
-find_mask (const RedactArgs *args, global const RedactPatch *patch, float row, FloatParts *columns)
+find_mask (int is_ellipse, float feather, int4 outline, float row, FloatParts *columns)
 {
-  const MaskArgs mask = {
-    .is_ellipse = args->is_ellipse, .feather = args->feather, .reach = args->feather > 0.0f
-  };
+  const MaskArgs mask = { .is_ellipse = is_ellipse, .feather = feather, .reach = feather > 0.0f };
 
   NO_UNROLL
   for (int i = 0; i < RUN / MASK_RUN; i++)
-    columns->parts[i] = mask_of_region (&mask, patch->outline, columns->parts[i], row);
+    columns->parts[i] = mask_of_region (&mask, outline, columns->parts[i], row);
 }
 
 /* A run's place in the picture. */
@@ -57,6 +61,11 @@ typedef struct {
 INLINE Columns
 find_columns (const RedactPlane *plane, int x)
 {
+  if (plane->unit_samples == 1) {
+    return (Columns){ CONVERT (float, RUN, (x + RUN_LANES) << plane->shift_x) + plane->centres.x,
+      (Ints) (plane->components.x), x << plane->shift_x, (x + RUN) << plane->shift_x };
+  }
+
   const int first = (uint) x / plane->unit_samples;
   const Ints samples = x - first * plane->unit_samples + RUN_LANES;
   const Ints units = count_units (samples, plane->unit_samples);
@@ -74,78 +83,75 @@ spread_cell (const RedactPlane *plane, const Columns *columns, global const floa
                                   : SPREAD (Floats, *cell, columns->components);
 }
 
-/* What two rows of cells give along a run. Each edge between cells adds the difference of their
+/* What a row of @cells gives along a run. Each edge between two cells adds the difference of their
  * means: at once in a mosaic, and evenly from one centre to the next in a blur. */
-INLINE void
-join_cells (const RedactArgs *args, const RedactPlane *plane, global const RedactPatch *patch,
-    const Columns *columns, global const float4 *cells[2], Floats lines[2])
+INLINE Floats
+join_cells (const RedactArgs *args, const RedactPlane *plane, const RedactPatch *patch,
+    const Columns *columns, global const float4 *cells)
 {
   const bool blurs = args->method == REDACT_BLUR;
   const int left = patch->grid.x, last_cell = patch->cells.x - 1;
-  const float width = (float) (patch->grid.z - left) / patch->cells.x, slope = 1.0f / width;
-  const int first = CLAMPED ((int) ((columns->left - left) * slope - 0.5f), 0, last_cell);
-  const int last =
-      SMALLER ((int) ((columns->right - left) * slope + (blurs ? 0.5f : 1.0f)), last_cell);
+  const int first = CLAMPED ((int) ((columns->left - left) * patch->slopes.x - 0.5f), 0, last_cell);
+  const int last = SMALLER (
+      (int) ((columns->right - left) * patch->slopes.x + (blurs ? 0.5f : 1.0f)), last_cell);
 
-  UNROLL
-  for (int k = 0; k < 2; k++)
-    lines[k] = spread_cell (plane, columns, cells[k] + first);
+  if (args->method == REDACT_FILL)
+    return SPREAD (Floats, args->color, columns->components);
+
+  Floats before = spread_cell (plane, columns, cells + first), line = before;
+
   NO_UNROLL
   for (int i = first + 1; i <= last; i++) {
     const float edge =
-        blurs ? left + i * width : find_edge (left, patch->steps.x, args->chroma_shifts.x, i);
-    const Floats ramp = (columns->centres - edge) * (blurs ? slope : 1.0f) + 0.5f;
-    const Floats share = CLAMPED (ramp, 0.0f, 1.0f);
+        blurs ? i * patch->sizes.x : find_edge (0, patch->steps.x, args->chroma_shifts.x, i);
+    const Floats ramp = (columns->centres - left - edge) * (blurs ? patch->slopes.x : 1.0f) + 0.5f;
+    const Floats above_zero = LARGER (ramp, 0.0f), after = spread_cell (plane, columns, cells + i);
 
-    UNROLL
-    for (int k = 0; k < 2; k++)
-      lines[k] += share *
-          (spread_cell (plane, columns, cells[k] + i) -
-              spread_cell (plane, columns, cells[k] + i - 1));
+    line += SMALLER (above_zero, 1.0f) * (after - before);
+    before = after;
   }
+  return line;
 }
 
 /* Paints the run at sample @x, from row @y to before @bottom. */
 INLINE void
-paint_run (const RedactArgs *args, const RedactPlane *plane, global const RedactPatch *patch,
+paint_run (const RedactArgs *args, const RedactPlane *plane, const RedactPatch *patch,
     global const float4 *means, global uchar *out, int x, int y, int bottom)
 {
   const Columns columns = find_columns (plane, x);
   const int4 grid = patch->grid;
   const int room = plane->samples - x, last_cell = patch->cells.y - 1;
-  const int stride = plane->out_stride, unused_bits = args->unused_bits;
+  const int stride = plane->out_stride, unused_bits = args->unused_bits, shift = plane->shift_y;
   const bool blurs = args->method == REDACT_BLUR;
   const bool is_solid = (!args->is_ellipse && args->feather == 0.0f) ||
-      (columns.left >= grid.x && columns.right <= grid.z && y << plane->shift_y >= grid.y &&
-          bottom << plane->shift_y <= grid.w);
+      (columns.left >= grid.x && columns.right <= grid.z && y << shift >= grid.y &&
+          bottom << shift <= grid.w);
   const Stored inside = CONVERT (STORED, RUN,
       (x + RUN_LANES >= find_sample (plane, patch->bounds.x)) &
           (x + RUN_LANES < find_sample (plane, patch->bounds.z)));
-  const int top = grid.y >> plane->shift_y;
-  const float height = (float) ((grid.w - grid.y) >> plane->shift_y) / patch->cells.y;
-  const float slope = blurs ? 1.0f / height : 0.0f;
+  const int top = grid.y >> shift;
+  const float height = patch->sizes.y * (shift ? 0.5f : 1.0f);
+  const float slope = blurs ? patch->slopes.y * (1 << shift) : 0.0f;
   global uchar *address = out + plane->out_offset + (size_t) y * stride + x * sizeof (STORED);
+  Floats lower = 0.0f;
 
-  /* The rows of a blur go from the centre of one cell to the next, those of a mosaic by edges. */
+  /* Stretch j of a mosaic is its row j of cells. In a blur it goes from the centres of row j - 1 to
+   * those of row j, so the loop starts early enough to have both. */
   NO_UNROLL
-  for (int j = -blurs; y < bottom; j++) {
+  for (int j = CLAMPED ((int) ((y - top) * slope - 0.5f), 0, last_cell), start = j; y < bottom;
+       j++) {
     const int next = blurs
-        ? top + (int) ((j + 1.5f) * height + 0.5f)
-        : find_edge (grid.y, patch->steps.y, args->chroma_shifts.y, j + 1) >> plane->shift_y;
-    const int end = j < last_cell ? SMALLER (next, bottom) : bottom;
-    global const float4 *cells[2] = { means + patch->first_cell + LARGER (j, 0) * patch->cells.x,
-      means + patch->first_cell + SMALLER (j + 1, last_cell) * patch->cells.x };
-    Floats lines[2];
+        ? top + (int) ((j + 0.5f) * height + 0.5f)
+        : find_edge (grid.y, patch->steps.y, args->chroma_shifts.y, j + 1) >> shift;
+    const int end = j < last_cell + blurs ? SMALLER (next, bottom) : bottom;
+    const Floats previous = lower;
 
-    if (y >= end)
-      continue;
-    if (args->method == REDACT_FILL)
-      lines[0] = lines[1] = SPREAD (Floats, args->color, columns.components);
-    else
-      join_cells (args, plane, patch, &columns, cells, lines);
+    if (j <= last_cell && (blurs || y < end))
+      lower =
+          join_cells (args, plane, patch, &columns, means + patch->first_cell + j * patch->cells.x);
 
-    const Floats rise = (lines[1] - lines[0]) * slope;
-    Floats values = lines[0] + rise * (y - top + 0.5f - (j + 0.5f) * height) + 0.5f;
+    const Floats rise = j == start ? (Floats) 0.0f : (lower - previous) * slope;
+    Floats values = lower + rise * (y - top + 0.5f - (j + 0.5f) * height) + 0.5f;
 
     NO_UNROLL
     for (; is_solid && room >= RUN && y < end; y++, address += stride, values += rise) {
@@ -159,7 +165,7 @@ paint_run (const RedactArgs *args, const RedactPlane *plane, global const Redact
       FloatParts m = { is_solid ? (Floats) 1.0f : columns.centres };
 
       if (!is_solid)
-        find_mask (args, patch, (y + 0.5f) * (1 << plane->shift_y), &m);
+        find_mask (args->is_ellipse, args->feather, patch->outline, (y + 0.5f) * (1 << shift), &m);
 
       /* Where m is 1, not even the rounding may depend on what lies under. */
       const Floats blended = m.all < 1.0f ? under + m.all * (values - under) : values;
@@ -192,14 +198,18 @@ paint (RedactArgs args, global const int *table, global const float4 *means, glo
       }
 
       for (int i = table[args.band_starts + band]; i < table[args.band_starts + band + 1]; i++) {
-        global const RedactPatch *patch = (global const RedactPatch *) table + table[i];
-        const int4 bounds = patch->bounds;
+        global const RedactPatch *listed = (global const RedactPatch *) table + table[i];
+        const int4 bounds = listed->bounds;
         const int start = find_sample (&plane, bounds.x);
         const int end = SMALLER (find_sample (&plane, bounds.z), right);
 
+        if (end <= left || start >= right)
+          continue;
+
+        const RedactPatch patch = *listed;
         NO_UNROLL
-        for (int x = SHAPE_CPU ? start : left; x < end && x + RUN > start; x += RUN) {
-          paint_run (&args, &plane, patch, means, out, x, LARGER (top, bounds.y >> plane.shift_y),
+        for (int x = SHAPE_CPU ? start : left; x < end; x += RUN) {
+          paint_run (&args, &plane, &patch, means, out, x, LARGER (top, bounds.y >> plane.shift_y),
               SMALLER (bottom, bounds.w >> plane.shift_y));
         }
       }

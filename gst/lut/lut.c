@@ -15,6 +15,7 @@
 
 #include "lut.h"
 
+#include "common/mask/detections.h"
 #include "common/mask/mask.h"
 #include "lut.cl.h"
 #include "table.h"
@@ -86,6 +87,14 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
 
   if (!gst_clv_layout_from_caps (&in, caps, NULL) || !gst_clv_layout_is_video (&in))
     return gst_caps_fixate (other);
+
+  /* Caps without a colorimetry look fixed, and the base class then does not ask downstream. */
+  if (direction == GST_PAD_SINK && gst_caps_is_fixed (other)) {
+    g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (transform->srcpad, other);
+
+    if (!gst_caps_is_empty (allowed))
+      gst_caps_replace (&other, allowed);
+  }
 
   g_autofree gchar *name = gst_video_colorimetry_to_string (&in.video.colorimetry);
   g_autoptr (GstCaps) same = gst_caps_copy (caps);
@@ -288,4 +297,5 @@ static void
 gst_clv_lut_init (GstClvLut *self)
 {
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
+  gst_clv_detections_watch (GST_ELEMENT (self));
 }

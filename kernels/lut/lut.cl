@@ -187,7 +187,7 @@ apply_lut (global const uchar *restrict in, PictureLayout from, global uchar *re
     clv_write_pixel (&pixel, output, (float4) (rgb[0], rgb[1], rgb[2], color.w));
   }
 #else
-  CLV_FOR_EACH_RUN_WITH (CLV_LANE_LOOP, run, output) {
+  CLV_FOR_EACH_RUN (run, output) {
     const ClvColors colors = clv_read_colors (input, run.x, run.y);
     Floats rgb[3] = { colors.r, colors.g, colors.b };
 

@@ -1,0 +1,2 @@
+plain_tests += {'lut-cube': files('cube.c')}
+device_tests += {'lut': files('lut.c')}

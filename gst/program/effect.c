@@ -6,9 +6,12 @@
 
 #include "clvision/program/launch.h"
 #include "effect.cl.h"
+#include "glsl.h"
 #include "routine.h"
 
 #define MAX_SHORT_WORDS 64
+/* How far around its own pixel an effect that reads neighbours finds them decoded, on a CPU. */
+#define NEIGHBOURS_REACH 3
 
 static void
 declare_params (const GArray *params, GString *text)
@@ -29,13 +32,49 @@ declare_params (const GArray *params, GString *text)
 }
 
 static gboolean
+has_word (const GstClvSource *source, const gchar *word)
+{
+  return g_hash_table_contains (source->words, word);
+}
+
+static gboolean
+has_pattern (const GstClvSource *source, const gchar *pattern)
+{
+  return g_regex_match_simple (pattern, source->text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
+static gboolean
+has_loop (const GstClvSource *source)
+{
+  return has_word (source, "for") || has_word (source, "while");
+}
+
+/* A variable or a parameter of that name costs nothing, unless a macro could make it a member. */
+static gboolean
+may_read_member (const GstClvSource *source, const gchar *name)
+{
+  g_autofree gchar *access = g_strdup_printf ("(?<!\\bparams)(?:\\.|->)[\\s\\\\]*+%s\\b", name);
+
+  return has_word (source, name) && (has_word (source, "define") || has_pattern (source, access));
+}
+
+/* Whether the effect reads several pixels, and adds something to a place that it reads. */
+static gboolean
+seems_to_read_neighbours (const GstClvSource *source)
+{
+  return has_pattern (source,
+             "\\bpixel_at\\s*+\\([^,;]++,\\s*+(?:\\(int2\\)\\s*+\\([^;()]*?)?"
+             "(?:\\b\\w++\\.[xy]|\\b[a-zA-Z_]\\w*+)\\s*+[-+]") &&
+      (has_loop (source) || has_pattern (source, "(?:\\bpixel_at\\b.*?){3}"));
+}
+
+static gboolean
 write_text (GstClvRoutine *routine, GError **error)
 {
   const GstClvSource *source = routine->source;
 
   /* An #error, such as that for a missing include, is left to the compiler, as it says more. */
-  if (!g_hash_table_contains (source->words, "effect") &&
-      !g_hash_table_contains (source->words, "error")) {
+  if (!has_word (source, "effect") && !has_word (source, "error")) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "%s has no effect. Define float4 effect (Frame f, int2 at) or, for a kernel in FFmpeg's "
         "form, give its name as the kernel property.",
@@ -43,10 +82,14 @@ write_text (GstClvRoutine *routine, GError **error)
     return FALSE;
   }
 
+  routine->reads_previous = may_read_member (source, "previous");
+  routine->reads_previous_output = may_read_member (source, "previous_output");
+  routine->reads_neighbours = seems_to_read_neighbours (source);
+
   GString *text = g_string_new (NULL);
   declare_params (routine->params, text);
   g_string_append (text, effect_cl);
-  g_string_append (text, source->text);
+  gst_clv_glsl_append_source (text, source);
   g_string_append (text, "\n#ifdef INLINES_ALL\n#pragma clang attribute pop\n#endif\n");
   routine->text = g_string_free (text, FALSE);
   return TRUE;
@@ -56,37 +99,59 @@ write_text (GstClvRoutine *routine, GError **error)
 static gboolean
 is_short (const GstClvSource *source)
 {
-  return g_hash_table_size (source->words) <= MAX_SHORT_WORDS &&
-      !g_hash_table_contains (source->words, "for") &&
-      !g_hash_table_contains (source->words, "while");
+  return g_hash_table_size (source->words) <= MAX_SHORT_WORDS && !has_loop (source);
 }
 
-static gchar *
-write_options (const GstClvLayouts *layouts, gboolean reads_runs, gboolean is_copied)
+static gboolean
+have_same_size (const GstClvLayout *a, const GstClvLayout *b)
+{
+  return a->width == b->width && a->height == b->height;
+}
+
+/* This goes by the caps, so that the frames of mixed video share a kernel. */
+static gboolean
+has_fields (const GstClvLayout *layout)
+{
+  return layout->kind == GST_CLV_KIND_YUV && layout->video.finfo->h_sub[1] > 0 &&
+      GST_VIDEO_INFO_IS_INTERLACED (&layout->video);
+}
+
+static GString *
+start_options (const GstClvRoutine *routine, const GstClvLayouts *layouts, gboolean is_plain)
 {
   GString *options = g_string_new (NULL);
 
-  g_string_printf (options, "-DREADS_RUNS=%d -DIS_SHORT=%d", reads_runs, is_copied);
+  g_string_printf (options,
+      "-DCLV_IS_PLAIN=%d -DCLV_HAS_COMPANION=%d -DCLV_HAS_PREVIOUS=%d -DCLV_HAS_PREVIOUS_OUTPUT=%d",
+      is_plain, layouts->companion != NULL, routine->reads_previous,
+      routine->reads_previous_output);
+  g_string_append_printf (
+      options, " -DCLV_HAS_FIELDS=%d", has_fields (layouts->in) || has_fields (layouts->out));
+  gst_clv_glsl_append_options (options, routine->source);
   gst_clv_picture_define (layouts->in, "IN", options);
   gst_clv_picture_define (layouts->out, "OUT", options);
   if (layouts->companion)
     gst_clv_picture_define (layouts->companion, "COMPANION", options);
-  return g_string_free (options, FALSE);
+  return options;
 }
 
 static gchar *
 make_options (GstClvRoutine *routine, const GstClvLayouts *layouts, GError **error)
 {
-  const GstClvLayout *in = layouts->in, *out = layouts->out;
+  GString *options = start_options (routine, layouts, FALSE);
 
-  return write_options (
-      layouts, in->width == out->width && in->height == out->height, is_short (routine->source));
+  g_string_append_printf (options,
+      " -DIS_SHORT=%d -DCLV_REACH=%d -DCLV_INPUT_FITS=%d -DCLV_COMPANION_FITS=%d",
+      is_short (routine->source), routine->reads_neighbours ? NEIGHBOURS_REACH : 0,
+      have_same_size (layouts->in, layouts->out),
+      layouts->companion && have_same_size (layouts->companion, layouts->out));
+  return g_string_free (options, FALSE);
 }
 
 static gchar *
 make_plain_options (GstClvRoutine *routine, const GstClvLayouts *layouts)
 {
-  return write_options (layouts, FALSE, FALSE);
+  return g_string_free (start_options (routine, layouts, TRUE), FALSE);
 }
 
 /* This matches Clang's messages, since every driver that we know compiles with it. */
@@ -131,18 +196,26 @@ static gboolean
 launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
 {
   const GstClvLayout *out = &call->out->layout;
-  const GstClvFrame *companion = call->companion ? call->companion : call->in;
-  const GstClvPictureLayout input_layout = gst_clv_picture_for_reading (&call->in->layout);
-  const GstClvPictureLayout companion_layout = gst_clv_picture_for_reading (&companion->layout);
+  const GstClvFrame *const read[] = { call->in, call->companion, call->previous,
+    call->previous_output };
+  GstClvPictureLayout layouts[G_N_ELEMENTS (read)];
   const GstClvPictureLayout output_layout = gst_clv_picture_for_writing (out);
+  GstClvBlock *blocks[G_N_ELEMENTS (read)];
 
   if (!routine->values_are_current && !write_values (routine, error))
     return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (read); i++) {
+    const GstClvFrame *frame = read[i] ? read[i] : call->in;
 
-  const GstClvArg args[] = { GST_CLV_READ (call->in->block), GST_CLV_VALUE (input_layout),
-    GST_CLV_READ (companion->block), GST_CLV_VALUE (companion_layout),
+    blocks[i] = frame->block;
+    layouts[i] = gst_clv_picture_for_reading (&frame->layout);
+  }
+
+#define PICTURE(i) GST_CLV_READ (blocks[i]), GST_CLV_VALUE (layouts[i])
+  const GstClvArg args[] = { PICTURE (0), PICTURE (1), PICTURE (2), PICTURE (3),
     GST_CLV_WRITE (call->out->block), GST_CLV_VALUE (output_layout), GST_CLV_READ (routine->values),
     GST_CLV_VALUE (call->variables) };
+#undef PICTURE
   return gst_clv_kernel_run_over_picture (routine->kernel, out, args, G_N_ELEMENTS (args), error);
 }
 

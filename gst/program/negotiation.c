@@ -6,6 +6,9 @@
 #include "common/output-caps.h"
 #include "ffmpeg-form.h"
 
+#define PROGRESSIVE_CAPS "video/x-raw, interlace-mode=progressive"
+#define WOVEN_CAPS "video/x-raw, interlace-mode={ interleaved, mixed }"
+
 /* Takes @caps. */
 static GstCaps *
 add_other_formats (GstCaps *caps)
@@ -17,6 +20,27 @@ add_other_formats (GstCaps *caps)
       caps, GST_CLV_PROGRAM_ARRAY_CAPS, GST_CLV_FIELDS ("width", "height", "framerate"));
 
   return gst_caps_merge (gst_caps_merge (caps, video), arrays);
+}
+
+GstCaps *
+gst_clv_program_allow_deinterlacing (GstCaps *caps, GstPadDirection direction)
+{
+  GstCaps *others = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    g_autoptr (GstCaps) one = gst_caps_copy_nth (caps, i);
+    g_autoptr (GstCaps) fitting =
+        gst_clv_caps_narrow (one, direction == GST_PAD_SINK ? WOVEN_CAPS : PROGRESSIVE_CAPS);
+
+    if (gst_caps_is_empty (fitting) ||
+        !gst_structure_has_field (gst_caps_get_structure (one, 0), "interlace-mode"))
+      continue;
+    gst_structure_remove_fields (
+        gst_caps_get_structure (one, 0), "interlace-mode", "field-order", NULL);
+    others = gst_caps_merge (others,
+        gst_clv_caps_narrow (one, direction == GST_PAD_SINK ? PROGRESSIVE_CAPS : WOVEN_CAPS));
+  }
+  return gst_caps_merge (caps, others);
 }
 
 GstCaps *
@@ -74,7 +98,8 @@ gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices)
   }
 
   choices = prefer_kept (prefer_kept (choices, given, "format"), given, "channels");
-  choices = prefer_kept (choices, given, "pixel-aspect-ratio");
+  choices =
+      prefer_kept (prefer_kept (choices, given, "interlace-mode"), given, "pixel-aspect-ratio");
   if (fixate_format (&choices) == in.kind)
     choices = prefer_kept (prefer_kept (choices, given, "colorimetry"), given, "chroma-site");
   choices = gst_caps_make_writable (choices);

@@ -15,6 +15,10 @@ G_BEGIN_DECLS
 /* What one pad can have while the other has @caps, the most alike first. */
 GstCaps *gst_clv_program_map_caps (GstCaps *caps, gboolean is_effect, gboolean resizes);
 
+/* Takes what gst_clv_program_map_caps() gave for the pad of @direction, and adds the caps by which
+ * interlaced input gives progressive output. */
+GstCaps *gst_clv_program_allow_deinterlacing (GstCaps *caps, GstPadDirection direction);
+
 /* Takes @choices, and returns the fixed caps among them that are most like @input. */
 GstCaps *gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices);
 

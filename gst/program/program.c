@@ -19,7 +19,9 @@
 #include "clvision/filter/companion.h"
 #include "common/mask/detections.h"
 #include "common/mask/mask.h"
+#include "common/mask/regions.h"
 #include "ffmpeg-form.h"
+#include "history.h"
 #include "hot-swap.h"
 #include "negotiation.h"
 
@@ -56,6 +58,11 @@ struct _GstClvUserProgram {
   guint revision;
   GstClvHotSwap swap;
   GstClvMask *mask;
+
+  GstClvHistory previous;
+  GstClvHistory previous_output;
+  GstClvRoutine *converter; /* Makes a first previous output, in another format than the input's. */
+  GstCaps *history_caps[2]; /* Of the sink pad and the source pad. */
 
   GstClvLayout in;
   GstClvLayout out;
@@ -115,9 +122,14 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
 {
   /* A kernel that is set while playing must not upset caps that the running effect has. */
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (GST_BASE_TRANSFORM_SRC_PAD (filter));
+  const gboolean is_effect = current || !get_kernel_name (settings);
+  GstCaps *mapped =
+      gst_clv_program_map_caps (caps, is_effect, ((const Settings *) settings)->resize);
 
-  return gst_clv_program_map_caps (
-      caps, current || !get_kernel_name (settings), ((const Settings *) settings)->resize);
+  /* Only a program can make the frames progressive. */
+  return is_effect && (current || has_program (settings))
+      ? gst_clv_program_allow_deinterlacing (mapped, direction)
+      : mapped;
 }
 
 static GstCaps *
@@ -222,6 +234,26 @@ require_program (GstClvUserProgram *self, const Settings *settings, GError **err
   return TRUE;
 }
 
+static void
+forget_history (GstClvUserProgram *self)
+{
+  self->previous.is_valid = self->previous_output.is_valid = FALSE;
+}
+
+static void
+forget_history_of_other_caps (GstClvUserProgram *self)
+{
+  GstPad *const pads[] = { self->parent.parent.sinkpad, self->parent.parent.srcpad };
+
+  for (guint i = 0; i < G_N_ELEMENTS (pads); i++) {
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pads[i]);
+
+    if (!caps || !self->history_caps[i] || !gst_caps_is_equal (caps, self->history_caps[i]))
+      forget_history (self);
+    gst_caps_replace (&self->history_caps[i], caps);
+  }
+}
+
 static gboolean
 configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {
@@ -234,6 +266,7 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   GstClvRoutine *running = self->swap.running;
   self->in = *in;
   self->out = *out;
+  forget_history_of_other_caps (self);
   if (!gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error) ||
       !gst_clv_mask_build (self->mask, error))
     return FALSE;
@@ -301,7 +334,7 @@ keeps_caps (GstClvUserProgram *self)
   const GstClvLayout *in = &self->in, *out = &self->out;
 
   return !moves_pixels (&self->parent) && in->video.finfo == out->video.finfo &&
-      in->n_components == out->n_components &&
+      in->n_components == out->n_components && in->n_fields == out->n_fields &&
       in->video.colorimetry.matrix == out->video.colorimetry.matrix &&
       in->video.colorimetry.range == out->video.colorimetry.range;
 }
@@ -318,22 +351,43 @@ static gboolean
 begin_frame (GstClvFilter *filter, GstBuffer *buffer, GError **error)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
+  const Settings *settings = gst_clv_filter_get_settings (filter);
   g_autoptr (GError) failure = NULL;
 
   self->number = self->next_number++;
   if (!advance_swap (self, buffer, &failure))
     warn_of_failure (self, failure);
   self->was_flushed = FALSE;
+
+  const GstClvRoutine *routine = self->swap.running;
+  if (!routine->reads_previous)
+    gst_clv_history_clear (&self->previous);
+  if (!routine->reads_previous_output)
+    gst_clv_history_clear (&self->previous_output);
+  gst_clv_filter_set_needs_every_frame (filter,
+      routine->reads_previous || routine->reads_previous_output ||
+          gst_clv_regions_get_hold (&settings->mask) > 0);
   self->has_output_frame |= skips (filter, buffer);
   return TRUE;
 }
 
-static GstClvFrameVariables
+static ClvFrameVariables
 get_frame_variables (GstClvUserProgram *self, GstBuffer *buffer)
 {
   const Settings *settings = gst_clv_filter_get_settings (&self->parent);
   const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
-  GstClvFrameVariables variables = { .number = (cl_int) self->number };
+  const GstVideoInfo *video = &self->in.video;
+  const gboolean is_interlaced = self->in.n_fields == 2 &&
+      (video->interlace_mode != GST_VIDEO_INTERLACE_MODE_MIXED ||
+          GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+  const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER (video);
+  ClvFrameVariables variables = {
+    .number = (cl_int) self->number,
+    .is_interlaced = is_interlaced,
+    .is_top_field_first = is_interlaced &&
+        (order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ||
+            GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_TFF)),
+  };
   guint64 time = GST_BUFFER_PTS (buffer);
   gint sign = GST_CLOCK_TIME_IS_VALID (time);
 
@@ -346,20 +400,72 @@ get_frame_variables (GstClvUserProgram *self, GstBuffer *buffer)
   return variables;
 }
 
+static gboolean
+have_same_format (const GstClvLayout *a, const GstClvLayout *b)
+{
+  g_autoptr (GString) of_a = g_string_new (NULL);
+  g_autoptr (GString) of_b = g_string_new (NULL);
+
+  gst_clv_picture_define (a, "", of_a);
+  gst_clv_picture_define (b, "", of_b);
+  return g_string_equal (of_a, of_b);
+}
+
+/* Without an earlier frame, the input stands in. A kernel is built to read the previous output in
+ * the output's format, so for that the input may have to be converted. */
+static gboolean
+add_history (GstClvUserProgram *self, GstClvInvocation *call, GError **error)
+{
+  GstClvEngine *engine = gst_clv_filter_get_engine (&self->parent);
+
+  if (self->swap.running->reads_previous_output && !self->previous_output.is_valid &&
+      !have_same_format (&call->in->layout, &call->out->layout)) {
+    g_autoptr (GArray) no_params = gst_clv_params_new ();
+
+    if (!self->converter)
+      self->converter = gst_clv_routine_new (engine, self->copying, NULL, FALSE, no_params, error);
+    if (!self->converter ||
+        !gst_clv_routine_run (
+            self->converter, &(GstClvInvocation){ call->in, NULL, call->out }, error) ||
+        !gst_clv_history_keep (&self->previous_output, engine, call->out, error))
+      return FALSE;
+  }
+  call->previous = self->previous.is_valid ? &self->previous.frame : call->in;
+  call->previous_output = self->previous_output.is_valid ? &self->previous_output.frame : call->in;
+  return TRUE;
+}
+
+static gboolean
+keep_history (GstClvUserProgram *self, const GstClvInvocation *call, GError **error)
+{
+  GstClvEngine *engine = gst_clv_filter_get_engine (&self->parent);
+  const GstClvRoutine *routine = self->swap.running;
+
+  return (!routine->reads_previous ||
+             gst_clv_history_keep (&self->previous, engine, call->in, error)) &&
+      (!routine->reads_previous_output ||
+          gst_clv_history_keep (&self->previous_output, engine, call->out, error));
+}
+
 static GstFlowReturn
 process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *companion,
     GstClvFrame *out, GError **error)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
   GstClvRoutine *routine = self->swap.running;
-  const GstClvInvocation call = { in, routine->reads_companion ? companion : NULL, out,
-    get_frame_variables (self, in->buffer) };
+  GstClvInvocation call = { in, routine->reads_companion ? companion : NULL, out,
+    .variables = get_frame_variables (self, in->buffer) };
 
   if ((routine->reads_companion && !companion && !refuse_missing_companion (error)) ||
       !gst_clv_mask_begin_frame (self->mask, in, companion, error) ||
-      !gst_clv_routine_run (routine, &call, error) ||
-      !gst_clv_mask_blend (self->mask, in, out, error))
+      !add_history (self, &call, error) || !gst_clv_routine_run (routine, &call, error) ||
+      !gst_clv_mask_blend (self->mask, in, out, error) || !keep_history (self, &call, error))
     return GST_FLOW_ERROR;
+  if (self->in.n_fields > self->out.n_fields) {
+    GST_BUFFER_FLAG_UNSET (out->buffer,
+        GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF | GST_VIDEO_BUFFER_FLAG_RFF |
+            GST_VIDEO_BUFFER_FLAG_ONEFIELD);
+  }
   self->has_output_frame = TRUE;
   return GST_FLOW_OK;
 }
@@ -370,6 +476,11 @@ release (GstClvFilter *filter)
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
 
   gst_clv_hot_swap_clear (&self->swap);
+  g_clear_pointer (&self->converter, gst_clv_routine_free);
+  gst_clv_history_clear (&self->previous);
+  gst_clv_history_clear (&self->previous_output);
+  for (guint i = 0; i < G_N_ELEMENTS (self->history_caps); i++)
+    gst_clear_caps (&self->history_caps[i]);
   g_clear_pointer (&self->mask, gst_clv_mask_free);
   g_clear_pointer (&self->source, gst_clv_source_unref);
   self->has_output_frame = self->was_flushed = FALSE;
@@ -381,6 +492,7 @@ flush (GstClvFilter *filter)
 {
   GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
 
+  forget_history (self);
   self->was_flushed = TRUE;
   self->next_number = 0;
 }
@@ -406,8 +518,10 @@ add_settings (GstClvFilterClass *klass)
   gst_clv_filter_class_add_setting (klass, pspec, G_STRUCT_OFFSET (Settings, field))
   ADD (location,
       g_param_spec_string ("location", "Location",
-          "The file of OpenCL C. Setting it reads the file again, and unsets source", NULL,
-          GST_CLV_PARAM_SETTING));
+          "The file of OpenCL C, or the name of a shipped effect such as overlay.cl. Setting it "
+          "reads "
+          "the file again, and unsets source",
+          NULL, GST_CLV_PARAM_SETTING));
   ADD (source,
       g_param_spec_string ("source", "Source", "The OpenCL C itself. Setting it unsets location",
           NULL, GST_CLV_PARAM_SETTING));

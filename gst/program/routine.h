@@ -8,16 +8,10 @@
 #include "clvision/memory/frame.h"
 #include "clvision/memory/image.h"
 #include "clvision/program/request.h"
+#include "kernels/program/effect.h"
 #include "source.h"
 
 G_BEGIN_DECLS
-
-/* What a program is told about the current frame. */
-typedef struct {
-  cl_int number;
-  cl_float time;
-  cl_float controls[4];
-} GstClvFrameVariables;
 
 /* The layouts that a program is built for. @companion is NULL if it reads none. */
 typedef struct {
@@ -31,14 +25,17 @@ typedef struct {
   const GstClvFrame *in;
   const GstClvFrame *companion;
   const GstClvFrame *out;
-  GstClvFrameVariables variables;
+  /* Each is needed if the routine reads it. They have the formats of @in and @out. */
+  const GstClvFrame *previous;
+  const GstClvFrame *previous_output;
+  ClvFrameVariables variables;
 } GstClvInvocation;
 
 typedef struct _GstClvRoutine GstClvRoutine;
 
 /* What differs between an effect and a kernel in FFmpeg's form. */
 typedef struct {
-  /* Sets the routine's @text. */
+  /* Sets the routine's @text, and notes what that reads. */
   gboolean (*write_text) (GstClvRoutine *routine, GError **error);
   GstClvProgramFlags flags;
   /* The build options for @layouts. Fails for formats that such a program cannot take. */
@@ -61,7 +58,10 @@ struct _GstClvRoutine {
   GstClvSource *source;
   gchar *kernel_name;
   gboolean reads_companion;
-  GArray *params; /* Those that the source mentions. */
+  gboolean reads_previous;
+  gboolean reads_previous_output;
+  gboolean reads_neighbours; /* A guess, which only decides how fast the kernel is. */
+  GArray *params;            /* Those that the source mentions. */
 
   gchar *text; /* What the compiler gets. */
   gchar *options;

@@ -8,6 +8,7 @@
 #include "clvision/program/directives.h"
 #include "clvision/program/toolkit.h"
 #include "common/text-file.h"
+#include "shipped.h"
 
 #define TOO_LARGE "it is over 1 MiB. Shorten it; a large table can come as a companion"
 #define WORD_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
@@ -200,12 +201,22 @@ source_new (const gchar *path, const gchar *code, GError **error)
 GstClvSource *
 gst_clv_source_new_from_file (const gchar *path, GError **error)
 {
-  g_autofree gchar *code = gst_clv_load_text (path, GST_CLV_MAX_SOURCE_SIZE, TOO_LARGE, error);
-  g_autofree gchar *printable = g_filename_display_name (path);
+  const gboolean is_absent_name =
+      !strchr (path, G_DIR_SEPARATOR) && !g_file_test (path, G_FILE_TEST_EXISTS);
+  const gchar *shipped = is_absent_name ? gst_clv_shipped_effect_find (path) : NULL;
 
+  if (shipped)
+    return source_new (path, shipped, error);
+
+  g_autoptr (GError) failure = NULL;
+  g_autofree gchar *code = gst_clv_load_text (path, GST_CLV_MAX_SOURCE_SIZE, TOO_LARGE, &failure);
   if (code)
     return source_new (path, code, error);
-  g_prefix_error (error, "Cannot read location=%s: ", printable);
+
+  g_autofree gchar *printable = g_filename_display_name (path);
+  g_autofree gchar *names = is_absent_name ? gst_clv_shipped_effects_list () : NULL;
+  g_set_error (error, failure->domain, failure->code, "Cannot read location=%s: %s%s%s", printable,
+      failure->message, names ? ", or one of these effects: " : "", names ? names : "");
   return NULL;
 }
 

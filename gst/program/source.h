@@ -20,6 +20,7 @@ typedef struct {
   GArray *defaults;  /* What its `#pragma params` lines give. */
 } GstClvSource;
 
+/* The mere name of a shipped effect gives that, unless the current folder has such a file. */
 GstClvSource *gst_clv_source_new_from_file (const gchar *path, GError **error);
 GstClvSource *gst_clv_source_new_from_text (const gchar *text, GError **error);
 GstClvSource *gst_clv_source_ref (GstClvSource *source);

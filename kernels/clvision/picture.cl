@@ -24,10 +24,16 @@ typedef struct {
   PictureLayout layout;
   /* Constants from the build options, by which the compiler drops the other formats' code. */
   int sample, shift, max, components, step, chroma_step, x_shift, y_shift, maps_colors, places;
-  /* A pixel that has been read already, with its neighbours, and is cheaper to take from here. */
-  bool has_known;
+  /* A square of pixels around @known_at that have been decoded already, and are cheaper to take
+   * from here. Its side is odd, or 0 if there is none. */
+  int known_side;
   int2 known_at;
-  float4 known;
+#if SHAPE_CPU
+  int known_pitch;
+  const float4 *known; /* The middle one. */
+#else
+  float4 known; /* The only one. */
+#endif
   int clipped; /* The components, as bits, whose integers are known to need no clipping. */
 } Picture;
 
@@ -91,10 +97,27 @@ load_word (Picture picture, int x, int y)
 #endif
 }
 
+#if NATIVE_VECTORS
+/* A CPU spreads a float from memory over a vector sooner than it converts an integer. */
+#define CLV_COUNT_4(n) n, n + 1, n + 2, n + 3
+#define CLV_COUNT_16(n) \
+  CLV_COUNT_4 (n), CLV_COUNT_4 (n + 4), CLV_COUNT_4 (n + 8), CLV_COUNT_4 (n + 12)
+#define CLV_COUNT_64(n) \
+  CLV_COUNT_16 (n), CLV_COUNT_16 (n + 16), CLV_COUNT_16 (n + 32), CLV_COUNT_16 (n + 48)
+static constant float clv_byte_values[] = { CLV_COUNT_64 (0), CLV_COUNT_64 (64), CLV_COUNT_64 (128),
+  CLV_COUNT_64 (192) };
+#endif
+
 INLINE float
 load_component (Picture picture, int component, int x, int y)
 {
-  return load_float (sample_address (picture, component, x, y), picture.sample, picture.shift);
+  global const uchar *address = sample_address (picture, component, x, y);
+
+#if NATIVE_VECTORS
+  if (picture.sample == SAMPLE_U8)
+    return clv_byte_values[*address];
+#endif
+  return load_float (address, picture.sample, picture.shift);
 }
 
 /* In their own units. One component stands for all three colours, and a missing alpha is opaque. */
@@ -134,12 +157,24 @@ decode_samples (Picture picture, float4 samples)
 INLINE float4
 pixel_at (Picture picture, int2 at)
 {
+#if SHAPE_CPU
+  const int2 offset = at - picture.known_at;
+  const uint reach = picture.known_side / 2;
+
+  if (reach > 0 && offset.x + reach <= 2 * reach && offset.y + reach <= 2 * reach)
+    return picture.known[offset.y * picture.known_pitch + offset.x];
+#endif
 #ifdef __clang__
   const bool is_known = at.x == picture.known_at.x & at.y == picture.known_at.y;
 
-  /* Only what the compiler can tell is worth it. Otherwise it drops the reading of @known. */
-  if (__builtin_constant_p (is_known) && is_known && picture.has_known)
+  /* A single pixel is worth it only where the compiler can tell. It drops the decoding otherwise.
+   */
+  if (__builtin_constant_p (is_known) && is_known && picture.known_side == 1)
+#if SHAPE_CPU
+    return *picture.known;
+#else
     return picture.known;
+#endif
 #endif
   const int2 inside = CLAMPED (at, (int2) 0, picture.size - 1);
 

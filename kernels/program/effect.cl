@@ -1,73 +1,99 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Runs a user's effect() for every pixel. gst/program/effect.c puts FrameParams and LOAD_PARAMS
- * before this file, and the user's source after it, where the user's macros cannot harm it. */
+ * before this file, and the user's source after it, where the user's macros cannot harm it.
+ *
+ * An effect may define any name that the manual does not reserve. So our new names start with clv,
+ * or are hidden here. */
 
-#include <colors.cl>
+#define find_chroma_row clv_find_chroma_row
+#define find_pixel_rows clv_find_rows_of_field
+#define find_place clv_find_place
+#define has_words clv_has_words
+#define load_word clv_load_word
+
+#include "../common/pixel-writer.cl"
+#include "effect.h"
 
 typedef struct {
   Picture input;
-#ifdef COMPANION_SAMPLE
+#if CLV_HAS_COMPANION
   Picture companion;
+#endif
+#if CLV_HAS_PREVIOUS
+  Picture previous;
+#endif
+#if CLV_HAS_PREVIOUS_OUTPUT
+  Picture previous_output;
 #endif
   int2 size;
   int number;
   float time;
+  bool interlaced, top_field_first;
   float a, b, c, d;
   FrameParams params;
 } Frame;
 
-/* The GstClvFrameVariables of gst/program/routine.h. */
-typedef struct {
-  int number;
-  float time;
-  float controls[4];
-} FrameVariables;
-
 INLINE float4 effect (Frame f, int2 at);
 
-/* Unrolled, a run's pixels share whatever depends only on the row. */
-#if IS_SHORT
-#define CLV_PIXEL_LOOP UNROLL
-#else
-#define CLV_PIXEL_LOOP NO_UNROLL
-#endif
-
-/* The effect's results for the run at (@x, @y). Pixels past the row's end repeat its last. */
-INLINE ClvColors
-clv_apply_effect (Frame f, int x, int y)
+#if CLV_IS_PLAIN
+INLINE void
+clv_apply_effect (Frame f, Picture out)
 {
-  const ClvWordLanes columns = { CLV_AS (uint, SMALLER (x + CLV_LANE_NUMBERS, f.size.x - 1)) };
-  ClvPixels inputs, results;
-
-  /* Most effects read the pixel that they make, and a whole run of those is cheap to read. */
-  f.input.has_known = READS_RUNS;
-  if (READS_RUNS)
-    inputs = clv_colors_to_pixels (clv_read_colors (f.input, x, y));
-  CLV_PIXEL_LOOP
-  for (int i = 0; i < CLV_RUN; i++) {
-    f.input.known_at = (int2) (columns.at[i], y);
-    f.input.known = READS_RUNS ? inputs.pixels[CLV_PIXEL_INDEX (i)] : 0;
-    results.pixels[CLV_PIXEL_INDEX (i)] = effect (f, f.input.known_at);
+  CLV_FOR_EACH_PIXEL (pixel, out) {
+    clv_write_pixel (&pixel, out, effect (f, pixel.at));
   }
-  return clv_pixels_to_colors (results);
 }
+#else
+#include <colors.cl>
+
+/* Has `action (MEMBER)` for each picture that is as large as the output. Most effects read those at
+ * or near the pixel that they make, and whole runs are cheap to read. */
+#define CLV_WITH_KNOWN(action) \
+  CLV_IF (CLV_INPUT_FITS, action (input)) \
+  CLV_IF (CLV_COMPANION_FITS, action (companion)) \
+  CLV_IF (CLV_INPUT_FITS, CLV_IF (CLV_HAS_PREVIOUS, action (previous))) \
+  CLV_IF (CLV_INPUT_FITS, CLV_IF (CLV_HAS_PREVIOUS_OUTPUT, action (previous_output)))
+#define CLV_IF(condition, code) PASTE (CLV_IF_, condition) (code)
+#define CLV_IF_0(code)
+#define CLV_IF_1(code) code
+
+#if SHAPE_CPU
+#include "effect-cpu.cl"
+#else
+#include "effect-gpu.cl"
+#endif
+#endif
 
 kernel void
 run_effect (global const uchar *restrict input, PictureLayout input_layout,
     global const uchar *restrict companion, PictureLayout companion_layout,
+    global const uchar *restrict previous, PictureLayout previous_layout,
+    global const uchar *restrict previous_output, PictureLayout previous_output_layout,
     global uchar *restrict output, PictureLayout output_layout, constant float4 *values,
-    FrameVariables variables)
+    ClvFrameVariables variables)
 {
+  /* Rows of chroma are then quicker to find. */
+  if (!CLV_HAS_FIELDS)
+    input_layout.is_interlaced = previous_layout.is_interlaced = output_layout.is_interlaced = 0;
+
   const Picture out = PICTURE (OUT, output, output_layout);
   const Frame f = {
     PICTURE (IN, input, input_layout),
-#ifdef COMPANION_SAMPLE
+#if CLV_HAS_COMPANION
     PICTURE (COMPANION, companion, companion_layout),
+#endif
+#if CLV_HAS_PREVIOUS
+    PICTURE (IN, previous, previous_layout),
+#endif
+#if CLV_HAS_PREVIOUS_OUTPUT
+    PICTURE (OUT, previous_output, previous_output_layout),
 #endif
     out.size,
     variables.number,
     variables.time,
+    variables.is_interlaced,
+    variables.is_top_field_first,
     variables.controls[0],
     variables.controls[1],
     variables.controls[2],
@@ -75,10 +101,17 @@ run_effect (global const uchar *restrict input, PictureLayout input_layout,
     LOAD_PARAMS (values),
   };
 
-  CLV_FOR_EACH_RUN_WITH (NO_UNROLL, run, out) {
-    clv_write_colors (&run, clv_apply_effect (f, run.x, run.y));
-  }
+  clv_apply_effect (f, out);
 }
+
+#undef find_chroma_row
+#undef find_pixel_rows
+#undef find_place
+#undef has_words
+#undef load_word
+#undef IN_PLACES
+#undef OUT_PLACES
+#undef COMPANION_PLACES
 
 /* A function that is not inlined would get its pictures through memory, and choose among the
  * formats for every pixel. GPUs' compilers inline everything by themselves. */

@@ -80,6 +80,18 @@ GST_START_TEST (test_format_is_seen_as_rgba_and_kept)
 }
 GST_END_TEST;
 
+static const gchar *const plain_formats[] = { "I420", "xBGR", "Y210" };
+
+GST_START_TEST (test_plain_kernel_keeps_the_format)
+{
+  g_autoptr (ClvPicture) picture = random_picture (plain_formats[__i__], WIDTH, HEIGHT);
+  g_auto (Rig) rig = rig_new ("", COPY);
+  g_autoptr (ClvPicture) again = rig_process (&rig, picture, NULL, picture);
+
+  clv_picture_expect (again, picture, 0, plain_formats[__i__]);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_matrix_range_and_fields_follow_the_caps)
 {
   check_both_ways ("I420, colorimetry=bt709", HEIGHT);
@@ -201,6 +213,59 @@ GST_START_TEST (test_no_coordinate_is_out_of_bounds)
   }
   g_autoptr (ClvPicture) result = rig_process (&rig, places, companion, places);
   clv_picture_expect (result, expected, 1e-6, "samples");
+}
+GST_END_TEST;
+
+/* The picture is larger than a CPU's tile, and the farthest place lies outside the tile's margin.
+ */
+GST_START_TEST (test_neighbours_near_and_far)
+{
+  static const gint offsets[][2] = { { -3, -3 }, { 3, 1 }, { 0, 3 }, { -1, 0 }, { 4, -4 } };
+  g_autoptr (ClvPicture) picture = random_picture ("I420, interlace-mode=interleaved", 135, 20);
+  g_autoptr (ClvPicture) expected = clv_picture_new ("F32x4", 135, 20);
+  g_auto (Rig) rig = rig_new ("a=4",
+      EFFECT ("return pixel_at (f.input, at - 3) + 2 * pixel_at (f.input, at + (int2) (3, 1)) + "
+              "3 * pixel_at (f.input, (int2) (at.x, at.y + 3)) + "
+              "4 * pixel_at (f.input, at + (int2) (3 - f.a, 0)) + "
+              "5 * pixel_at (f.input, at + (int2) (f.a, -f.a));"));
+  gdouble color[4];
+
+  for (gint i = 0; i < 135 * 20; i++) {
+    for (guint k = 0; k < G_N_ELEMENTS (offsets); k++) {
+      decode (picture, CLAMP (i % 135 + offsets[k][0], 0, 134),
+          CLAMP (i / 135 + offsets[k][1], 0, 19), color);
+      for (guint c = 0; c < 4; c++)
+        expected->planes[c].values[i] += (k + 1) * color[c];
+    }
+  }
+  g_autoptr (ClvPicture) result = rig_process (&rig, picture, NULL, expected);
+  clv_picture_expect (result, expected, 2e-5, "neighbours");
+}
+GST_END_TEST;
+
+/* The second effect has functions of its own under those names. */
+GST_START_TEST (test_habits_of_glsl)
+{
+  static const struct {
+    const gchar *source;
+    gdouble result[4];
+  } cases[] = {
+    { "#define WRAP mod (at.x - 1, 4)\n" EFFECT (
+          "float whole, n = 1; const float2 v = mod (fract ((float2) (-0.25, 2.5)) * 10.0, 2.0);"
+          "return (float4) (v.x + 10 * v.y, WRAP + sizeof (0.5), fract (n++ / 4) + n, "
+          "fract (mod (7.75, 4.0), &whole) + whole);"),
+        { 11.5, 7, 2.25, 3.75 } },
+    { "#define fract(x) 7\nfloat mod (float a, float b)\n{ return a + b; }" EFFECT (
+          "return (float4) (mod (5, 3), fract (0.5f), 0, 0);"),
+        { 8, 7, 0, 0 } },
+  };
+  g_autoptr (ClvPicture) expected = clv_picture_new ("F32x4", 1, 1);
+  g_auto (Rig) rig = rig_new ("", cases[__i__].source);
+
+  for (guint c = 0; c < 4; c++)
+    expected->planes[c].values[0] = cases[__i__].result[c];
+  g_autoptr (ClvPicture) result = rig_process (&rig, expected, NULL, expected);
+  clv_picture_expect (result, expected, 0, "GLSL");
 }
 GST_END_TEST;
 
@@ -338,11 +403,19 @@ program_effects_suite (void)
   tcase_add_loop_test (
       test_case, test_arrays_are_their_own_numbers, clv_test_is_thorough () ? 1 : 4, 5);
   tcase_add_test (test_case, test_no_coordinate_is_out_of_bounds);
+  tcase_add_test (test_case, test_neighbours_near_and_far);
+  tcase_add_loop_test (test_case, test_habits_of_glsl, 0, 2);
   tcase_add_test (test_case, test_new_values_compile_nothing);
   tcase_add_test (test_case, test_number_and_time_after_a_seek);
   tcase_add_loop_test (test_case, test_output_caps, 0, 7);
   tcase_add_loop_test (test_case, test_companion_passes_unless_it_is_asked_for, FALSE, TRUE + 1);
   tcase_add_loop_test (test_case, test_detections_stay_unless_the_size_changes, FALSE, TRUE + 1);
+
+  TCase *plain = clv_test_case_new_plain (suite);
+  tcase_add_loop_test (plain, test_plain_kernel_keeps_the_format, 0, G_N_ELEMENTS (plain_formats));
+  tcase_add_test (plain, test_last_chroma_row_of_fields);
+  tcase_add_test (plain, test_chroma_is_the_mean_over_its_pixels);
+  tcase_add_loop_test (plain, test_results_are_clipped_and_grey_is_the_first, 0, 2);
   return suite;
 }
 

@@ -2,6 +2,7 @@ plain_tests += {'program-source': files('source.c')}
 device_tests += {
   'program-effects': files('effects.c', 'rig.c'),
   'program-ffmpeg': files('ffmpeg-form.c', 'rig.c'),
+  'program-history': files('history.c', 'rig.c'),
   'program-masks': files('masks.c', 'rig.c'),
   'program-live': files('live.c', 'rig.c'),
 }

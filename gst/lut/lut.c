@@ -63,7 +63,7 @@ setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
 static gboolean
 wants_companion (gconstpointer settings)
 {
-  return ((const Settings *) settings)->mask.matte != GST_CLV_MATTE_NONE;
+  return gst_clv_mask_wants_companion (&((const Settings *) settings)->mask);
 }
 
 static GstCaps *

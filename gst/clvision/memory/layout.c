@@ -34,6 +34,39 @@ count_rows (GstClvLayout *layout)
   }
 }
 
+/* Whether every row lies inside the buffer. Strides may be negative. */
+static gboolean
+planes_fit (const GstClvLayout *layout)
+{
+  for (guint index = 0; index < GST_VIDEO_INFO_N_PLANES (&layout->video); index++) {
+    const GstClvPlane plane = gst_clv_layout_get_plane (layout, index);
+    const gint64 span = (gint64) (plane.height - 1) * plane.stride;
+
+    if (plane.offset > layout->size || (gint64) plane.offset + MIN (span, 0) < 0 ||
+        plane.offset + MAX (span, 0) + plane.row_size > layout->size)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Whether a plane's last row lies where another plane starts. */
+static gboolean
+planes_collide (const GstClvLayout *layout)
+{
+  const guint n_planes = GST_VIDEO_INFO_N_PLANES (&layout->video);
+
+  for (guint index = 0; index < n_planes; index++) {
+    const GstClvPlane plane = gst_clv_layout_get_plane (layout, index);
+    const gsize last_row = plane.offset + (gssize) (plane.height - 1) * plane.stride;
+
+    for (guint other = 0; other < n_planes; other++) {
+      if (other != index && layout->video.offset[other] - last_row < plane.row_size)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static void
 describe_video_components (GstClvLayout *layout)
 {
@@ -49,6 +82,9 @@ describe_video_components (GstClvLayout *layout)
     };
   }
   count_rows (layout);
+  /* Kernels would pass the end of a plane that has no room for the fields' last chroma row. */
+  if (layout->n_fields == 2 && (!planes_fit (layout) || planes_collide (layout)))
+    gst_clv_layout_make_progressive (layout);
 }
 
 void
@@ -285,39 +321,6 @@ gst_clv_layout_get_unpadded_size (const GstClvLayout *layout)
   return size;
 }
 
-/* Whether every row lies inside the buffer. Strides may be negative. */
-static gboolean
-planes_fit (const GstClvLayout *layout)
-{
-  for (guint index = 0; index < GST_VIDEO_INFO_N_PLANES (&layout->video); index++) {
-    const GstClvPlane plane = gst_clv_layout_get_plane (layout, index);
-    const gint64 span = (gint64) (plane.height - 1) * plane.stride;
-
-    if (plane.offset > layout->size || (gint64) plane.offset + MIN (span, 0) < 0 ||
-        plane.offset + MAX (span, 0) + plane.row_size > layout->size)
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* Whether a plane's last row lies where another plane starts. */
-static gboolean
-planes_collide (const GstClvLayout *layout)
-{
-  const guint n_planes = GST_VIDEO_INFO_N_PLANES (&layout->video);
-
-  for (guint index = 0; index < n_planes; index++) {
-    const GstClvPlane plane = gst_clv_layout_get_plane (layout, index);
-    const gsize last_row = plane.offset + (gssize) (plane.height - 1) * plane.stride;
-
-    for (guint other = 0; other < n_planes; other++) {
-      if (other != index && layout->video.offset[other] - last_row < plane.row_size)
-        return TRUE;
-    }
-  }
-  return FALSE;
-}
-
 static gboolean
 fit_video_meta (GstClvLayout *layout, const GstVideoMeta *meta, gsize size, GError **error)
 {
@@ -341,9 +344,6 @@ fit_video_meta (GstClvLayout *layout, const GstVideoMeta *meta, gsize size, GErr
   }
   layout->size = video->size = size;
   describe_video_components (layout);
-
-  if (layout->n_fields == 2 && (!planes_fit (layout) || planes_collide (layout)))
-    gst_clv_layout_make_progressive (layout);
   if (!planes_fit (layout)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "A buffer's GstVideoMeta describes rows outside its %" G_GSIZE_FORMAT

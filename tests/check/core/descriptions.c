@@ -101,6 +101,26 @@ GST_START_TEST (test_each_number_keeps_to_its_own_field)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_interlaced_planes_end_within_the_frame)
+{
+  for (gchar **format = formats; *format; format++) {
+    g_autoptr (GstCaps) caps = gst_caps_from_string (
+        "video/x-raw, interlace-mode=interleaved, width=48, height=38, framerate=25/1");
+    GstClvLayout layout;
+
+    gst_caps_set_simple (caps, "format", G_TYPE_STRING, *format, NULL);
+    fail_unless (gst_clv_layout_from_caps (&layout, caps, NULL));
+    for (guint index = 0; index < gst_clv_layout_count_planes (&layout); index++) {
+      const GstClvPlane plane = gst_clv_layout_get_plane (&layout, index);
+
+      fail_unless (
+          plane.offset + (gsize) plane.stride * plane.height <= layout.size, "%s", *format);
+    }
+    fail_if (g_str_equal (*format, "I420") && layout.n_fields != 2);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 core_descriptions_suite (void)
 {
@@ -111,6 +131,7 @@ core_descriptions_suite (void)
   tcase_add_loop_test (
       test_case, test_layout_finds_what_gstreamer_packs, 0, g_strv_length (formats));
   tcase_add_test (test_case, test_each_number_keeps_to_its_own_field);
+  tcase_add_test (test_case, test_interlaced_planes_end_within_the_frame);
   return suite;
 }
 

@@ -15,6 +15,7 @@
 #include "files/cloud/elements.h"
 #include "files/list/imagelistsrc.h"
 #include "files/npy/elements.h"
+#include "lut/lut.h"
 #include "pair/pair.h"
 #include "program/program.h"
 #include "redact/redact.h"
@@ -31,6 +32,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (clconvolve, plugin);
   registered &= GST_ELEMENT_REGISTER (clprogram, plugin);
   registered &= GST_ELEMENT_REGISTER (clconvertscale, plugin);
+  registered &= GST_ELEMENT_REGISTER (cllut, plugin);
   registered &= GST_ELEMENT_REGISTER (clpair, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthalign, plugin);
   registered &= GST_ELEMENT_REGISTER (cldepthfilter, plugin);

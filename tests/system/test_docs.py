@@ -50,7 +50,7 @@ def inputs(tmp_path_factory, need):
         if named := re.match(r"/\* ([\w-]+\.cl)\b", block):
             (folder / named[1]).write_text(block)
 
-    shutil.copytree(ROOT / "examples" / "effects", folder, dirs_exist_ok=True)
+    (folder / "look.cube").write_text("LUT_1D_SIZE 2\n0 0 0.1\n1 0.9 1\n")
     for program in blocks(ROOT / "docs" / "clprogram.md", "c"):
         if name := re.match(r"/\* (\S+\.cl) \*/", program):
             (folder / name[1]).write_text(program)
@@ -61,6 +61,7 @@ def inputs(tmp_path_factory, need):
             "-f lavfi -i mandelbrot=s=640x480 -frames:v 1 -pix_fmt rgb24 color.png",
             "-i color.png -pix_fmt gray gray.png",
             "-i gray.png -s 64x48 matte.png",
+            "-i color.png -s 64x48 -pix_fmt rgba logo.png",
             f"{raw} -frames:v 1 depth.png",
             *(f"{raw} -start_number 0 {name}.png"
               for name in ("depth-%05d", "depth-%03d", "frame-%03d")),

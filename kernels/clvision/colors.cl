@@ -85,10 +85,19 @@ clv_read_colors (Picture picture, int x, int y)
   if (picture.x_shift) {
     const ClvRun chroma = { x >> picture.x_shift, find_chroma_row (picture, y),
       CLV_RUN >> picture.x_shift, pixels.is_whole };
+    ClvFloats rgb[3];
 
+    /* This is AFFINE_ROW(), with the part of the chroma computed once for its pixels. */
     clv_read_samples (picture, CLV_CHROMA, chroma, samples);
-    samples[1] = clv_spread_chroma (picture.x_shift, samples[1]);
-    samples[2] = clv_spread_chroma (picture.x_shift, samples[2]);
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+      const float *row = picture.layout.colors.at + 4 * c;
+
+      rgb[c] = row[0] * samples[0] +
+          clv_spread_chroma (picture.x_shift, row[1] * samples[1] + (row[2] * samples[2] + row[3]));
+    }
+    return (ClvColors){ rgb[0], rgb[1], rgb[2],
+      picture.components > 3 ? samples[3] * (1.0f / picture.max) : (ClvFloats) 1 };
   }
   return clv_decode_samples (picture, samples);
 }
@@ -165,15 +174,33 @@ clv_make_finite (Picture picture, ClvFloats values)
   return CLAMPED (values, 0.0f, CLV_MOST_COLOR) - CLAMPED (-values, 0.0f, CLV_MOST_COLOR);
 }
 
+/* True only if all lanes lie within ±CLV_MOST_COLOR, which a CPU tests faster than it ensures. */
+INLINE bool
+clv_is_surely_finite (Picture picture, ClvColors c)
+{
+#if NATIVE_VECTORS && defined(__AVX2__)
+  const ClvFloats colors = c.r * c.r + c.g * c.g + c.b * c.b;
+  const ClvFloats all = picture.components > 3 ? colors + c.a * c.a : colors;
+
+  return __builtin_ia32_movmskps256 (
+             as_float8 (all.lo + all.hi < CLV_MOST_COLOR * CLV_MOST_COLOR)) == 0xff;
+#else
+  return false;
+#endif
+}
+
 /* Stores the cursor's run. Lanes past the row's end may hold anything. */
 INLINE void
 clv_write_colors (ClvCursor *cursor, ClvColors colors)
 {
   const Picture picture = cursor->picture;
 
-  clv_write_finite_colors (cursor,
-      (ClvColors){ clv_make_finite (picture, colors.r), clv_make_finite (picture, colors.g),
-          clv_make_finite (picture, colors.b), clv_make_finite (picture, colors.a) });
+  if (picture.sample != SAMPLE_F32 && !clv_is_surely_finite (picture, colors)) {
+    KEEP_ORDER ();
+    colors = (ClvColors){ clv_make_finite (picture, colors.r), clv_make_finite (picture, colors.g),
+      clv_make_finite (picture, colors.b), clv_make_finite (picture, colors.a) };
+  }
+  clv_write_finite_colors (cursor, colors);
 }
 
 /* A run whose pixels are filled in, or taken out, one by one. */

@@ -85,8 +85,13 @@ clv_transpose_quads (ClvWords v[4])
 
 #if SHAPE_CPU
 #include "units-cpu.cl"
-/* A CPU's code stays short with a loop, and a GPU's lanes stay in registers without one. */
+/* A CPU's code stays short with a loop, and a GPU's lanes stay in registers without one.
+ * Vectorized, these loops for a row's end would cost every run their set-up. */
+#ifdef __clang__
+#define CLV_LANE_LOOP _Pragma ("clang loop vectorize(disable) interleave(disable) unroll(disable)")
+#else
 #define CLV_LANE_LOOP NO_UNROLL
+#endif
 #else
 #include "units-gpu.cl"
 #define CLV_LANE_LOOP UNROLL

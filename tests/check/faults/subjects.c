@@ -58,6 +58,7 @@ const ClvSubject clv_subjects[] = {
       { "<1.0,0.0,0.0,1.0,0.0,1.0,0.0,2.0,0.0,0.0,1.0,3.0>",
           "<0.0,1.0,0.0,4.0,1.0,0.0,0.0,5.0,0.0,0.0,2.0,6.0>" } },
   { "cldepthfilter name=subject threshold=0.2 temporal=0.5 fill=1", { DEPTH_CAPS } },
+  { "cldepthtrack name=subject fx=30 fy=30 cx=20 cy=12", { DEPTH_CAPS } },
   { "clcloudfilter name=subject voxel-size=0.2 accumulate=true interval=1 max-points=999",
       { CLOUD ("XYZRGBN", WIDE), CLOUD ("XYZ", TALL) } },
   { "clcloudfilter name=subject radius=0.1", { CLOUD_CAPS }, "min-neighbors", { "1", "3" } },

@@ -189,7 +189,7 @@ gst_clv_depth_align_class_init (GstClvDepthAlignClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL depth alignment",
       "Filter/Converter/Video/Hardware",
       "Gives the depth picture that a colour camera would have taken", GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   transform_class->fixate_caps = fixate_caps;

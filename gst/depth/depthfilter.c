@@ -233,7 +233,7 @@ gst_clv_depth_filter_class_init (GstClvDepthFilterClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL depth filter",
       "Filter/Effect/Video/Hardware", "Smooths depth and fills its holes, keeping edges sharp",
       GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   GST_BASE_TRANSFORM_CLASS (klass)->sink_event = sink_event;

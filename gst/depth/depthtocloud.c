@@ -232,7 +232,7 @@ gst_clv_depth_to_cloud_class_init (GstClvDepthToCloudClass *klass)
       "Filter/Converter/Video/PointCloud/Hardware",
       "Turns depth frames into point clouds, with lens correction, colour and a transform",
       GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   filter_class->map_caps = map_caps;

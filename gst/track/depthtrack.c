@@ -234,7 +234,7 @@ gst_clv_depth_track_class_init (GstClvDepthTrackClass *klass)
   gst_element_class_set_static_metadata (element_class, "OpenCL depth camera tracking",
       "Filter/Analyzer/Video/Hardware", "Finds a depth camera's pose for each of its frames",
       GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   transform_class->sink_event = sink_event;

@@ -102,28 +102,48 @@ find_coverage (ClvFloats at, int size)
   return CLAMPED (at + 1, 0.0f, 1.0f) * CLAMPED (size - at, 0.0f, 1.0f);
 }
 
-/* A triangle along one axis of the view, which reaches to the view's neighbouring samples. Its taps
- * are one sample of the input apart. With a radius of 1, it is a single tap. */
+/* A triangle along one direction, which reaches to the view's neighbouring samples. Its taps are
+ * one sample of the input apart. With a radius of 1, it is a single tap. */
 typedef struct {
   ClvFloats step_x, step_y;
   ClvFloats radius; /* In steps. */
   int n_steps;      /* To either side, for the lane that needs most. */
 } Triangle;
 
-/* @next is SLOPE_STEP further along the axis than @here. */
+/* Along the unit vector (@x, @y), and as wide as @reach once the @shrink is well over 2. */
 INLINE Triangle
-make_triangle (Places here, Places next, ClvFloats coverage)
+make_triangle (ClvFloats x, ClvFloats y, ClvFloats shrink, ClvFloats reach, ClvFloats coverage)
 {
-  const float far = 1 << 16;
-  const ClvFloats x = CLAMPED ((next.x - here.x) * (1 / SLOPE_STEP), -far, far);
-  const ClvFloats y = CLAMPED ((next.y - here.y) * (1 / SLOPE_STEP), -far, far);
-  const ClvFloats shrink = sqrt (x * x + y * y + 1e-9f);
   const ClvFloats onset = 1 + FILTER_ONSET * (shrink - DEWARP_MOST_PLAIN_SHRINK);
-  const ClvFloats wanted = coverage > 0 ? LARGER (SMALLER (shrink, onset), 1.0f) : 1.0f;
-  const ClvFloats radius = SMALLER (wanted, (float) MOST_TAPS_A_SIDE);
-  const ClvFloats scale = wanted / (radius * shrink);
+  const ClvFloats wanted = coverage > 0 ? LARGER (SMALLER (reach, onset), 1.0f) : 1.0f;
+  const ClvFloats radius = SMALLER (wanted, (float) MOST_TAPS_A_SIDE), spacing = wanted / radius;
 
-  return (Triangle){ x * scale, y * scale, radius, (int) (find_largest (radius) - 1e-3f) };
+  return (Triangle){ x * spacing, y * spacing, radius, (int) (find_largest (radius) - 1e-3f) };
+}
+
+INLINE ClvFloats
+find_slope (ClvFloats here, ClvFloats next)
+{
+  return CLAMPED ((next - here) * (1 / SLOPE_STEP), -0x1p16f, 0x1p16f);
+}
+
+/* The triangles lie along the longer side of a sample's footprint, and at a right angle to it.
+ * Where the two sides are almost parallel, taps along each would far outnumber the samples that
+ * the footprint covers. @right and @below are SLOPE_STEP from @here. */
+INLINE void
+make_filter (
+    Places here, Places right, Places below, ClvFloats coverage, Triangle *major, Triangle *minor)
+{
+  const ClvFloats ax = find_slope (here.x, right.x), ay = find_slope (here.y, right.y);
+  const ClvFloats bx = find_slope (here.x, below.x), by = find_slope (here.y, below.y);
+  const ClvFloats a2 = ax * ax + ay * ay, b2 = bx * bx + by * by;
+  const ClvFloats longer = sqrt (LARGER (a2, b2) + 1e-9f), inverse = 1 / longer;
+  const ClvFloats x = (a2 > b2 ? ax : bx) * inverse, y = (a2 > b2 ? ay : by) * inverse;
+  const ClvFloats shear = (ax * bx + ay * by) * inverse, area = ax * by - ay * bx;
+  const ClvFloats width = MAGNITUDE (area) * inverse;
+
+  *major = make_triangle (x, y, longer, sqrt (longer * longer + shear * shear), coverage);
+  *minor = make_triangle (-y, x, width, width, coverage);
 }
 
 INLINE Places
@@ -142,20 +162,21 @@ find_places (const Map *map, global const Tile *tile, int x, int y, float right,
 
 /* Adds the filtered picture to @sums, and returns the sum of the weights. */
 INLINE ClvFloats
-add_filtered (Grid grid, Places here, Triangle across, Triangle down, ClvFloats sums[4])
+add_filtered (Grid grid, Places here, Triangle major, Triangle minor, ClvFloats sums[4])
 {
   ClvFloats total = 0;
 
   NO_UNROLL
-  for (int j = -down.n_steps; j <= down.n_steps; j++) {
+  for (int j = -minor.n_steps; j <= minor.n_steps; j++) {
     NO_UNROLL
-    for (int i = -across.n_steps; i <= across.n_steps; i++) {
-      const ClvFloats weight = LARGER (across.radius - (float) MAGNITUDE (i), 0.0f) *
-          LARGER (down.radius - (float) MAGNITUDE (j), 0.0f);
+    for (int i = -major.n_steps; i <= major.n_steps; i++) {
+      const float along = i, aside = j;
+      const ClvFloats weight = LARGER (major.radius - MAGNITUDE (along), 0.0f) *
+          LARGER (minor.radius - MAGNITUDE (aside), 0.0f);
 
       add_interpolated (grid.in, grid.components, grid.in_size,
-          here.x + (float) i * across.step_x + (float) j * down.step_x,
-          here.y + (float) i * across.step_y + (float) j * down.step_y, false, weight, sums);
+          here.x + along * major.step_x + aside * minor.step_x,
+          here.y + along * major.step_y + aside * minor.step_y, false, weight, sums);
       total += weight;
     }
   }
@@ -175,14 +196,14 @@ warp_with_care (Grid grid, const Map *map, global const Tile *tile, int x, int y
         ? find_coverage (here.x, grid.in_size.x) * find_coverage (here.y, grid.in_size.y)
         : 0.0f;
     if (find_largest (coverage) > 0) {
-      Triangle across = { .radius = 1 }, down = across;
+      Triangle major = { .radius = 1 }, minor = major;
 
       /* The nearest sample is for labels and depths, whose values must not be mixed. */
       if (TAPS != DEWARP_NEAREST) {
-        across = make_triangle (here, find_places (map, tile, x, y, SLOPE_STEP, 0), coverage);
-        down = make_triangle (here, find_places (map, tile, x, y, 0, SLOPE_STEP), coverage);
+        make_filter (here, find_places (map, tile, x, y, SLOPE_STEP, 0),
+            find_places (map, tile, x, y, 0, SLOPE_STEP), coverage, &major, &minor);
       }
-      total = add_filtered (grid, here, across, down, sums);
+      total = add_filtered (grid, here, major, minor, sums);
     }
   }
 

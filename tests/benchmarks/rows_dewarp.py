@@ -51,6 +51,13 @@ def rows() -> Iterator[Row]:
               [ffmpeg_filter("FFmpeg v360", v360, "yuv420p", "1920x1080")], faster(3),
               device="cpu", frames=30)
 
+    # v360 does not filter the parts that shrink.
+    yield Row("dewarp a fisheye to a panorama, I420 1080p",
+              Pipeline("cldewarp lens-fov=180 projection=equirectangular fov=360 pitch=90 ! "
+                       + video("I420", 1920, 960), video("I420", 1080, 1080)),
+              [ffmpeg_filter("FFmpeg v360", "v360=fisheye:e:ih_fov=180:iv_fov=180:pitch=90:w=1920:"
+                             "h=960:interp=line", "yuv420p", "1080x1080")], device="cpu", frames=30)
+
     for name, channels in CHANNELS.items():
         yield Row(f"dewarp {name} 4K, resident", undistort(name, 3840, 2160, True),
                   [Cuda("NPP remap", "npp-remap", "nppig", [channels, 3840, 2160])], faster(1),

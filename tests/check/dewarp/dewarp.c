@@ -99,7 +99,10 @@ GST_END_TEST;
 static const struct {
   const gchar *format;
   gint taps;
-} kinds[] = { { "RGB", 2 }, { "YUY2", 2 }, { "GRAY16_BE", 4 }, { "BGRA", 1 } };
+} kinds[] = { { "RGB", 2 }, { "GRAY16_BE", 4 }, { "YUY2", 2 }, { "BGRA", 1 }, { "xRGB", 2 },
+  { "A420", 2 }, { "Y210", 2 } };
+/* Each kind costs a build. */
+#define N_QUICK_KINDS 2
 
 GST_START_TEST (test_formats_and_methods)
 {
@@ -107,13 +110,12 @@ GST_START_TEST (test_formats_and_methods)
 }
 GST_END_TEST;
 
-/* With those above, one format for each way in which samples lie. CLV_TEST_FORMATS=all takes every
- * format, which is minutes of builds. */
-GST_START_TEST (test_other_formats)
+/* Every format is minutes of builds, so CLV_TEST_FORMATS names some, as "NV21, Y41B", or "all". */
+GST_START_TEST (test_named_formats)
 {
-  g_auto (GStrv) formats = g_strsplit (
-      g_getenv ("CLV_TEST_FORMATS") ? GST_CLV_ALL_FORMATS : "xRGB, A420, Y210, P010_10LE", ", ",
-      -1);
+  const gchar *names = g_getenv ("CLV_TEST_FORMATS");
+  g_auto (GStrv) formats =
+      g_strsplit (g_strcmp0 (names, "all") ? names : GST_CLV_ALL_FORMATS, ", ", -1);
 
   for (guint i = 0; formats[i]; i++)
     compare (&shots[0], formats[i], 2, 3);
@@ -142,6 +144,36 @@ GST_START_TEST (test_shrinking_does_not_alias)
       }
     }
   }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
+/* Far from a fisheye's axis, a panorama shrinks the picture along circles only. */
+GST_START_TEST (test_a_slanted_shrink_does_not_alias)
+{
+  const ClvShot shot = { .lens_fov = 220, .fov = 360, .is_panorama = TRUE };
+  g_autoptr (ClvPicture) in = clv_picture_new ("GRAY8", CLV_WIDTH, CLV_HEIGHT);
+  GstHarness *harness = start (&shot, "");
+  guint n_checked = 0;
+
+  /* Spokes with a period of under three pixels, at 55 to 65 pixels from the centre. */
+  for (gint y = 0; y < CLV_HEIGHT; y++) {
+    for (gint x = 0; x < CLV_WIDTH; x++)
+      *clv_plane_at (in->planes, x, y) = round (128 + 100 * sin (140 * atan2 (y - 42.5, x - 74.5)));
+  }
+  g_autoptr (ClvPicture) out = process (harness, in, "GRAY8", 144, 72);
+  for (gint y = 0; y < 72; y++) {
+    for (gint x = 0; x < 144; x++) {
+      gdouble at[] = { x, y };
+
+      clv_shot_locate (&shot, 144, 72, at);
+      if (fabs (hypot (at[0] - 74.5, at[1] - 42.5) - 60) < 5 && fabs (at[1] - 42.5) < 30) {
+        fail_unless (fabs (*clv_plane_at (out->planes, x, y) - 128) < 10, "(%d, %d)", x, y);
+        n_checked++;
+      }
+    }
+  }
+  fail_unless (n_checked > 100);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;
@@ -317,9 +349,12 @@ dewarp_suite (void)
 
   tcase_add_test (test_case, test_lens_models);
   clv_test_add_large (test_case, test_sizes_sites_and_fields);
-  tcase_add_loop_test (test_case, test_formats_and_methods, 0, G_N_ELEMENTS (kinds));
-  clv_test_add_thorough (test_case, test_other_formats, 0, 1);
+  tcase_add_loop_test (test_case, test_formats_and_methods, 0, N_QUICK_KINDS);
+  clv_test_add_thorough (test_case, test_formats_and_methods, N_QUICK_KINDS, G_N_ELEMENTS (kinds));
+  clv_test_add_if (g_getenv ("CLV_TEST_FORMATS"), "only with CLV_TEST_FORMATS", test_case,
+      test_named_formats, 0, 1);
   tcase_add_test (test_case, test_shrinking_does_not_alias);
+  clv_test_add_large (test_case, test_a_slanted_shrink_does_not_alias);
   clv_test_add_large (test_case, test_a_sweep_creates_nothing);
   clv_test_add_large (test_case, test_boxes_follow_the_picture);
   clv_test_add_large (test_case, test_faces_are_hidden_behind_it);

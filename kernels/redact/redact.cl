@@ -14,7 +14,7 @@
 
 /* Both addresses are multiples of four. */
 INLINE void
-copy_bytes (global const uchar *restrict from, global uchar *restrict to, int count)
+copy_bytes (global const uchar *from, global uchar *to, int count)
 {
   int i = 0;
 

@@ -46,6 +46,8 @@ const ClvSubject clv_subjects[] = {
       { "<0,0,8,8>", "<3,1,12,6>" } },
   { "clconvertscale name=subject ! capsfilter caps=video/x-raw,format=NV12,width=20,height=14",
       { VIDEO ("I420", WIDE), VIDEO ("RGBA", SMALL) }, "crop", { "<0,0,8,8>", "<3,1,12,6>" } },
+  { "clredact name=subject feather=2 region=<1,1,9,5>",
+      { VIDEO ("I420", WIDE), VIDEO ("RGBA", SMALL) }, "region", { "<0,0,8,8>", "<3,1,12,6>" } },
   { "clcumsum name=subject window=3", { COLOR_CAPS } },
   { "clcumsum name=subject mode=mean", { DEPTH_CAPS }, "window", { "2", "5" } },
   { "clcumsum name=subject mode=variance window=3", { COLOR_CAPS } },

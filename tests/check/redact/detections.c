@@ -177,7 +177,7 @@ GST_START_TEST (test_no_frame_passes_an_error)
     { "clredact region=<0.2,0.2,0.3,0.3>", 0, "in pixels" },
     { "clredact region=<1,2,3>", 0, "multiple of four" },
     { "clredact roi-source=companion", 1, "Put clpair before" },
-    { "clconvolve sigma=0 roi-type=* roi-source=companion", 1, "Put clpair before" },
+    { "clconvolve sigma=0 offset=1 roi-type=* roi-source=companion", 1, "Put clpair before" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {

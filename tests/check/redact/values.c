@@ -213,7 +213,11 @@ GST_START_TEST (test_formats)
     /* Big-endian grey has a program of its own. */
     if (g_str_equal (formats[i], "GRAY16_BE") && !clv_test_is_thorough ())
       continue;
-    for (guint k = 0; k < G_N_ELEMENTS (styles); k += clv_test_is_simulated () ? 3 : 1) {
+    for (guint k = 0; k < G_N_ELEMENTS (styles); k++) {
+      /* Oclgrind takes one style of few cells for each format. */
+      if (clv_test_is_simulated () && k != i * i)
+        continue;
+
       /* Interlaced 4:2:0 of 38 rows has a spare row of chroma, in the formats with room for it. */
       const gint width = 47 + (gint) k,
                  height = (strstr ("I420 NV12", formats[i]) ? 38 : 36) - (gint) k % 2;

@@ -18,7 +18,7 @@ typedef struct {
   const gchar *property;    /* One whose change leaves no trace in later frames, or NULL. */
   const gchar *values[2];
   gboolean needs_no_device;
-  gboolean outlasts_caps; /* Its map goes on when the caps change. */
+  gboolean outlasts_caps; /* Its map goes on, or its region is scaled, when the caps change. */
 } ClvSubject;
 
 extern const ClvSubject clv_subjects[];

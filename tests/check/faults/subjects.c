@@ -60,6 +60,8 @@ const ClvSubject clv_subjects[] = {
       { DEPTH_CAPS }, "transform",
       { "<1.0,0.0,0.0,1.0,0.0,1.0,0.0,2.0,0.0,0.0,1.0,3.0>",
           "<0.0,1.0,0.0,4.0,1.0,0.0,0.0,5.0,0.0,0.0,2.0,6.0>" } },
+  { "cldewarp name=subject lens-fov=180 fov=90", { VIDEO ("NV12", WIDE), VIDEO ("GRAY8", SMALL) },
+      "yaw", { "0", "40" } },
   { "cldepthfilter name=subject threshold=0.2 temporal=0.5 fill=1", { DEPTH_CAPS } },
   { "cldepthtrack name=subject fx=30 fy=30 cx=20 cy=12", { DEPTH_CAPS } },
   { "clcloudfilter name=subject voxel-size=0.2 accumulate=true interval=1 max-points=999",

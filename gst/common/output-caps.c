@@ -64,11 +64,13 @@ gst_clv_output_caps_narrow (const GstClvReaders *readers, GstCaps *choices)
   return square && !gst_caps_is_empty (square) ? g_steal_pointer (&square) : g_steal_pointer (&all);
 }
 
-/* vp9enc writes the matrix into its stream only as part of a standard that it knows by name. Other
- * video is read back as BT.601. Players treat sRGB, and what is unknown, as they do BT.709. */
+/* vp9enc never marks the full range, and writes the matrix into its stream only as part of a
+ * standard that it knows by name. Other video is read back as BT.601. Players treat sRGB, and what
+ * is unknown, as they do BT.709. */
 static void
-complete_as_bt709 (GstVideoColorimetry *colorimetry)
+suit_vp9 (GstVideoColorimetry *colorimetry)
 {
+  colorimetry->range = GST_VIDEO_COLOR_RANGE_16_235;
   if (colorimetry->matrix == GST_VIDEO_COLOR_MATRIX_BT709 &&
       colorimetry->primaries <= GST_VIDEO_COLOR_PRIMARIES_BT709 &&
       (colorimetry->transfer == GST_VIDEO_TRANSFER_UNKNOWN ||
@@ -108,8 +110,8 @@ find_best_colorimetry (const GstClvLayout *in, const GstClvLayout *implied,
   } else if (in->kind != GST_CLV_KIND_YUV && best.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020) {
     best.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;
   }
-  if (readers->is_vp9)
-    complete_as_bt709 (&best);
+  if (readers->is_vp9 && implied->kind == GST_CLV_KIND_YUV)
+    suit_vp9 (&best);
   return best;
 }
 

@@ -94,11 +94,24 @@ gst_clv_convert_scale_map_caps (
           !gst_clv_orientation_from_direction (settings->direction).transposes);
 }
 
+/* Takes @caps. Three means, say, ask for three channels where downstream takes such an array. */
+static GstCaps *
+prefer_channels (GstCaps *caps, guint count)
+{
+  g_autoptr (GstCaps) all = caps;
+  g_autofree gchar *filter = g_strdup_printf ("video/x-raw; video/x-array, channels=%u", count);
+  g_autoptr (GstCaps) fitting = count > 1 ? gst_clv_caps_narrow (all, filter) : NULL;
+
+  return fitting && !gst_caps_is_empty (fitting) ? g_steal_pointer (&fitting)
+                                                 : g_steal_pointer (&all);
+}
+
 static GstCaps *
 gst_clv_convert_scale_fixate_caps (
     GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
   GstClvConvertScale *self = GST_CLV_CONVERT_SCALE (transform);
+  const Settings *settings = get_settings (self);
   GstClvGeometry geometry = { .orientation = get_orientation (self) };
   GstClvLayout in;
 
@@ -108,9 +121,13 @@ gst_clv_convert_scale_fixate_caps (
     return gst_caps_fixate (other);
 
   /* A wrong crop gets its error at the first frame. */
-  gst_clv_crop_from_numbers (geometry.crop, get_settings (self)->crop, in.width, in.height, NULL);
+  gst_clv_crop_from_numbers (geometry.crop, settings->crop, in.width, in.height, NULL);
+  other = prefer_channels (other, MAX (settings->means->len, settings->stds->len));
+
   GstCaps *chosen = gst_clv_scale_caps_fixate (transform->srcpad, caps, &geometry,
-      get_settings (self)->tone_mapping != GST_CLV_TONE_MAPPING_NONE, other);
+      settings->tone_mapping != GST_CLV_TONE_MAPPING_NONE, other);
+  if (settings->crop->len > 0)
+    gst_clv_scale_caps_keep_pixel_aspect (chosen, transform->srcpad, other);
   GST_DEBUG_OBJECT (self, "%" GST_PTR_FORMAT " becomes %" GST_PTR_FORMAT, caps, chosen);
   gst_caps_unref (other);
   return chosen;
@@ -129,8 +146,8 @@ place_picture (GstClvConvertScale *self)
   if (get_settings (self)->adds_borders) {
     const gdouble aspect = gst_clv_geometry_get_aspect (geometry, self->pixel_aspects[0]);
 
-    gst_clv_geometry_add_borders (
-        geometry, aspect / self->pixel_aspects[1], conversion->in.n_fields);
+    gst_clv_geometry_add_borders (geometry, aspect / self->pixel_aspects[1],
+        conversion->in.n_fields, get_settings (self)->crop->len > 0);
   }
   self->prepared_fields = 0;
 
@@ -521,6 +538,8 @@ gst_clv_convert_scale_class_init (GstClvConvertScaleClass *klass)
 static void
 gst_clv_convert_scale_init (GstClvConvertScale *self)
 {
+  /* Otherwise a source would be asked for the output's size, even to crop from. */
+  gst_base_transform_set_prefer_passthrough (GST_BASE_TRANSFORM (self), FALSE);
   gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (self), TRUE);
   gst_clv_convert_scale_release (GST_CLV_FILTER (self));
 }

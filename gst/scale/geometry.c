@@ -63,14 +63,17 @@ gst_clv_geometry_get_aspect (const GstClvGeometry *geometry, gdouble pixel_aspec
 }
 
 void
-gst_clv_geometry_add_borders (GstClvGeometry *geometry, gdouble aspect, gint n_fields)
+gst_clv_geometry_add_borders (
+    GstClvGeometry *geometry, gdouble aspect, gint n_fields, gboolean is_cropped)
 {
   GstClvRange *picture = geometry->picture;
   const gdouble spare[] = { picture[0].length - picture[1].length * aspect,
     picture[1].length - picture[0].length / aspect };
+  const gdouble enlargement =
+      (gdouble) gst_clv_geometry_get_target (geometry, 0).length / geometry->crop[0].length;
 
-  /* A size that was rounded from the right one gets no borders. */
-  if (MIN (fabs (spare[0]), fabs (spare[1])) < 1.001)
+  /* A size that was rounded from the right one gets no borders, and nor does such a crop. */
+  if (MIN (fabs (spare[0]), fabs (spare[1])) < 1.001 * MAX (is_cropped ? enlargement : 1, 1))
     return;
 
   const guint axis = spare[1] > 0;

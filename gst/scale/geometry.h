@@ -41,7 +41,8 @@ gdouble gst_clv_geometry_get_aspect (const GstClvGeometry *geometry, gdouble pix
 
 /* Narrows the picture to its middle part whose width is @aspect times its height in pixels. Its
  * rows start and end at multiples of @n_fields. */
-void gst_clv_geometry_add_borders (GstClvGeometry *geometry, gdouble aspect, gint n_fields);
+void gst_clv_geometry_add_borders (
+    GstClvGeometry *geometry, gdouble aspect, gint n_fields, gboolean is_cropped);
 
 /* The range of the output that the input's @axis is mapped to. */
 static inline GstClvRange

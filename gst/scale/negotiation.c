@@ -92,9 +92,11 @@ get_conversion_cost (FormatInfo from, FormatInfo to)
   const gint lost_chroma =
       from.n_components > 1 ? MAX (to.chroma_shifts - from.chroma_shifts, 0) : 0;
   const gint lost_bits = MAX (from.depth - to.depth, 0);
+  /* Grey has no chroma to keep, and every player takes 4:2:0. */
+  const gint from_shifts = from.n_components == 1 && to.is_yuv ? 2 : from.chroma_shifts;
   const gint changed = (from.format != to.format) + 2 * (from.is_yuv != to.is_yuv) +
       2 * ABS (to.n_components - from.n_components) + MAX (to.depth - from.depth, 0) +
-      MAX (from.chroma_shifts - to.chroma_shifts, 0);
+      MAX (from_shifts - to.chroma_shifts, 0);
 
   return ((!from.format != !to.format) << 16) + (lost_colors << 15) + (lost_alpha << 14) +
       (lost_chroma << 10) + (lost_bits << 6) + changed;
@@ -255,4 +257,21 @@ gst_clv_scale_caps_fixate (GstPad *srcpad, GstCaps *in, const GstClvGeometry *ge
     gst_structure_fixate_field_string (out, "interlace-mode", "progressive");
   return (converts_light ? gst_clv_output_caps_choose_light : gst_clv_output_caps_choose_colors) (
       srcpad, in, gst_caps_fixate (gst_caps_new_full (out, NULL)));
+}
+
+void
+gst_clv_scale_caps_keep_pixel_aspect (GstCaps *chosen, GstPad *srcpad, GstCaps *allowed)
+{
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (srcpad);
+  g_autoptr (GstCaps) others = gst_caps_copy (chosen);
+
+  gst_structure_remove_field (gst_caps_get_structure (others, 0), PAR);
+  if (!current || !gst_caps_is_subset (current, others) ||
+      !gst_caps_can_intersect (current, allowed))
+    return;
+
+  const GValue *ratio = gst_structure_get_value (gst_caps_get_structure (current, 0), PAR);
+  gst_structure_remove_field (gst_caps_get_structure (chosen, 0), PAR);
+  if (ratio)
+    gst_caps_set_value (chosen, PAR, ratio);
 }

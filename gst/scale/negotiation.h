@@ -21,4 +21,8 @@ GstCaps *gst_clv_scale_caps_transform (GstCaps *caps, gboolean keeps_size);
 GstCaps *gst_clv_scale_caps_fixate (GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry,
     gboolean converts_light, GstCaps *allowed);
 
+/* Gives @chosen the pixel aspect ratio that @srcpad has, if the size stays and it is @allowed. The
+ * whole pixels of a zooming crop would change it with each frame, which no muxer takes. */
+void gst_clv_scale_caps_keep_pixel_aspect (GstCaps *chosen, GstPad *srcpad, GstCaps *allowed);
+
 G_END_DECLS

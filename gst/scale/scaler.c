@@ -61,17 +61,20 @@ reserve (GstClvScaler *scaler, GstClvBlock **block, gsize size, GError **error)
       gst_clv_block_reserve (block, scaler->engine, 2 * (guint64) size, error);
 }
 
-/* A crop that has changed once within frames of one size is likely to be animated. */
+/* A crop that is scaled loses little by a program that lets it move. Any other gets that program
+ * once it has changed within frames of one size. */
 static void
 follow_crop (GstClvScaler *scaler, const GstClvConversion *conversion)
 {
+  const GstClvRange *crop = conversion->geometry.crop;
   const gint size[] = { conversion->in.width, conversion->in.height };
+  const gboolean is_cropped = crop[0].length < size[0] || crop[1].length < size[1];
 
-  scaler->crop_moves = memcmp (scaler->size, size, sizeof size) == 0 &&
-      (scaler->crop_moves ||
-          memcmp (scaler->crop, conversion->geometry.crop, sizeof scaler->crop) != 0);
+  scaler->crop_moves = (is_cropped && gst_clv_geometry_resizes (&conversion->geometry)) ||
+      (memcmp (scaler->size, size, sizeof size) == 0 &&
+          (scaler->crop_moves || memcmp (scaler->crop, crop, sizeof scaler->crop) != 0));
   memcpy (scaler->size, size, sizeof size);
-  memcpy (scaler->crop, conversion->geometry.crop, sizeof scaler->crop);
+  memcpy (scaler->crop, crop, sizeof scaler->crop);
 }
 
 static gboolean

@@ -121,3 +121,18 @@ def test_decoded_frames_lose_no_bit_in_a_chain(clip, launch, tmp_path):
            f"clcumsum mode=mean window=1 ! {flip} ! video/x-raw,format={own} ! "
            "filesink location=out.raw")
     assert (tmp_path / "out.raw").read_bytes() == decoded
+
+
+def test_a_source_is_not_asked_for_the_size_of_a_crop(launch):
+    result = launch("-v videotestsrc name=source num-buffers=1 ! clconvertscale "
+                    "crop=<100,50,160,120> ! video/x-raw,width=160,height=120 ! fakesink")
+    [caps] = [line for line in result.stdout.splitlines() if ":source.GstPad:src" in line]
+    assert "width=(int)320" in caps
+
+
+def test_vp9_gets_the_limited_range(launch, need):
+    need(elements="vp9enc")
+    result = launch("-v videotestsrc num-buffers=1 ! video/x-raw,format=I420,width=32,height=32,"
+                    "colorimetry=1:3:5:1 ! clconvertscale ! vp9enc name=encoder ! fakesink")
+    [caps] = [line for line in result.stdout.splitlines() if ":encoder.GstPad:sink" in line]
+    assert "colorimetry=(string)bt709" in caps

@@ -76,6 +76,10 @@ GST_START_TEST (caps_lose_as_little_as_downstream_allows)
     { "", HD, "video/x-array", "video/x-array, type=F32, channels=3, width=1920, height=1080" },
     { "", "video/x-array, type=U32, channels=1, width=4, height=2, framerate=1/1",
         RAW "format={ RGB, GRAY8 }", RAW "format=GRAY8, width=4, height=2" },
+    { "mean=<1.0,2.0,3.0>", VIDEO "format=RGBA, width=8, height=8", "video/x-array",
+        "video/x-array, channels=3" },
+    { "", VIDEO "format=GRAY8, width=8, height=8", RAW "format={ Y444, Y42B, I420 }",
+        RAW "format=I420" },
     /* A small picture would be taken for BT.601, with other siting. */
     { "", HD, RAW "height=360", RAW "colorimetry=bt709, chroma-site=mpeg2" },
     { "", HD ", chroma-site=jpeg", RAW "height=720", RAW "chroma-site=jpeg" },
@@ -370,6 +374,31 @@ GST_START_TEST (auto_follows_the_tag_and_clears_it)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_zoom_keeps_its_caps_and_its_program)
+{
+  static const gchar *const caps = VIDEO "format=GRAY8, width=96, height=72";
+  GstHarness *harness =
+      harness_between ("crop=<0,0,40,30>", caps, "video/x-raw, width=80, height=60");
+  GstElement *element = clv_harness_get (harness, "scale");
+  g_autoptr (GstCaps) start = NULL;
+
+  for (gint i = 0; i < 10; i++) {
+    g_autofree gchar *crop = g_strdup_printf ("<%d,%d,%d,%d>", i, i, 40 + 3 * i, 30 + 9 * i / 4);
+    guint8 corner = 0;
+
+    gst_util_set_object_arg (G_OBJECT (element), "crop", crop);
+    g_autoptr (GstBuffer) output = clv_harness_process (harness, frame_for (caps));
+    g_autoptr (GstCaps) now = gst_pad_get_current_caps (harness->sinkpad);
+    start = start ? start : gst_caps_ref (now);
+    fail_unless (gst_caps_is_equal (now, start));
+    gst_buffer_extract (output, 80 * 60 - 1, &corner, 1);
+    fail_unless_equals_int (corner, 100);
+  }
+  fail_unless_equals_int (clv_stat (element, "builds"), 1);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_crop_pans_and_zooms_without_new_buffers)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (2);
@@ -478,6 +507,7 @@ scale_stream_suite (void)
   tcase_add_test (stream, pointers_are_moved_back);
   tcase_add_loop_test (stream, a_companion_is_kept_and_motion_is_told, 0, 2);
   tcase_add_test (stream, auto_follows_the_tag_and_clears_it);
+  clv_test_add_large (stream, a_zoom_keeps_its_caps_and_its_program);
   tcase_add_test (stream, a_crop_pans_and_zooms_without_new_buffers);
   tcase_add_test (stream, a_chain_crosses_the_bus_once_each_way);
   tcase_add_test (stream, mixed_video_follows_each_frames_flag);

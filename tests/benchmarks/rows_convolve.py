@@ -165,7 +165,7 @@ def tenth_of_4k(side: int) -> str:
     return 'region="<' + ",".join(f"{x},{y},{size},{size}" for x, y in corners) + '>"'
 
 
-def holding(name: str, earlier_frames: int) -> SelfTimed:
+def holding(name: str, earlier_frames: int, element: str = "clconvolve sigma=20") -> SelfTimed:
     """500 moving detections a frame, which are all held."""
     def measure(frames: int) -> float:
         import gi
@@ -174,7 +174,7 @@ def holding(name: str, earlier_frames: int) -> SelfTimed:
         Gst.init(None)
         pipeline = Gst.parse_launch(
             f"appsrc name=in caps={caps('I420', '1080p')} ! "
-            "clconvolve sigma=20 roi-type=face roi-hold=10000 ! appsink name=out sync=false")
+            f"{element} roi-type=face roi-hold=10000 ! appsink name=out sync=false")
         pipeline.set_state(Gst.State.PLAYING)
         seconds = []
         for number in range(earlier_frames + frames):

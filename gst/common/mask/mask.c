@@ -62,8 +62,10 @@ watch_events (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
   if (type == GST_EVENT_FLUSH_STOP)
     forget_detections (mask);
-  else if (type == GST_EVENT_EOS)
+  if (type == GST_EVENT_EOS) {
     gst_clv_regions_end_stream (&mask->regions);
+    gst_clv_matte_review (&mask->matte, GST_PAD_PARENT (pad), TRUE);
+  }
   return GST_PAD_PROBE_OK;
 }
 
@@ -357,6 +359,7 @@ gst_clv_mask_begin_frame (
     if (!gst_clv_matte_read (&mask->matte, mask->engine, companion, settings->matte_channel,
             mask->args.width, mask->args.pitch, error))
       return FALSE;
+    gst_clv_matte_review (&mask->matte, GST_PAD_PARENT (mask->sinkpad), FALSE);
     mask->args.matte_height = companion->layout.height;
   }
   return write_table (mask, mask->regions.boxes, error);

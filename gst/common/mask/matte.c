@@ -8,6 +8,9 @@
 
 /* Black and white must come out as exactly 0 and 1, so the levels overshoot by a few roundings. */
 #define OVERSHOOT 5e-7
+/* A stream of mattes that stays under this share of white is most likely on another scale. */
+#define DIM 0.25
+#define FRAMES_BEFORE_WARNING 100
 
 /* Returns how many components the matte is made of. */
 static guint
@@ -25,6 +28,8 @@ describe_levels (MatteLevels *levels, const GstClvLayout *layout, GstClvMatteCha
 
   *levels =
       (MatteLevels){ .offset = (cl_float) (-black * gain - overshoot), .step = (cl_float) gain };
+  if (layout->has_alpha && !is_alpha)
+    levels->unused_alpha = layout->components[GST_VIDEO_COMP_A];
   for (guint c = 0; c < count; c++) {
     levels->components[c] = layout->components[is_alpha ? GST_VIDEO_COMP_A : c];
     levels->weights[c] = (cl_float) (count == 3 ? bt709[c] * gain : gain);
@@ -76,15 +81,44 @@ check_scale (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *compan
   counts = *counted;
   gst_clv_block_unmap (matte->counts);
 
-  if (!counts.has_higher && counts.ones > (guint) layout->width * layout->height / 100) {
+  gfloat brightest;
+  memcpy (&brightest, &counts.brightest, sizeof brightest);
+  if (layout->sample != GST_CLV_SAMPLE_F32 && matte->brightest == 0 &&
+      brightest < 1.5 * levels->step &&
+      counts.above_black > (guint) layout->width * layout->height / 100) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "The matte marks its subject with 1 and has nothing higher, so it would change next to "
         "nothing. Scale it so that the subject is white, which is %u.",
         layout->max_value);
     return FALSE;
   }
-  matte->is_checked = counts.has_higher || counts.ones > 0;
+  matte->brightest = MAX (matte->brightest, brightest);
+  matte->step = levels->step;
+  matte->alpha_varies |= counts.alpha_varies;
+  matte->dim_frames += counts.above_black || counts.alpha_varies;
+  matte->is_reviewed = matte->brightest >= DIM;
   return TRUE;
+}
+
+void
+gst_clv_matte_review (GstClvMatte *matte, GstElement *element, gboolean is_end)
+{
+  if (matte->is_reviewed || matte->dim_frames < (is_end ? 1 : FRAMES_BEFORE_WARNING))
+    return;
+
+  matte->is_reviewed = TRUE;
+  if (matte->brightest > 0) {
+    GST_ELEMENT_WARNING (element, STREAM, FORMAT,
+        ("The matte's brightest value so far is %.3g, where white is %.0f, so it hardly counts. "
+         "Scale it so that the subject is white.",
+            matte->brightest / matte->step, 1 / matte->step),
+        (NULL));
+  } else {
+    GST_ELEMENT_WARNING (element, STREAM, FORMAT,
+        ("The matte has been all black so far, but its alpha varies. If that marks the subject, "
+         "set matte-channel=alpha."),
+        (NULL));
+  }
 }
 
 gboolean
@@ -102,8 +136,7 @@ gst_clv_matte_read (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame 
           layout->sample, layout->shift, levels.components[0].step, count);
 
   if (!gst_clv_kernel_ensure (&matte->stretch, engine, matte_cl, options, "stretch_rows", error) ||
-      (!matte->is_checked && layout->sample != GST_CLV_SAMPLE_F32 &&
-          !check_scale (matte, engine, companion, &levels, error)) ||
+      (!matte->is_reviewed && !check_scale (matte, engine, companion, &levels, error)) ||
       !gst_clv_block_reserve (
           &matte->rows, engine, sizeof (cl_float) * pitch * layout->height, error))
     return FALSE;

@@ -14,13 +14,23 @@ typedef struct {
   GstClvKernel *stretch;
   GstClvBlock *rows;
   GstClvBlock *counts;
-  gboolean is_checked; /* A matte that was not all black has come, and had a usable scale. */
+
+  /* What the stream's mattes have shown. They are looked at until that @is_reviewed. */
+  gfloat brightest; /* A share of white. */
+  gfloat step;      /* The share of one level. */
+  gboolean alpha_varies;
+  guint dim_frames;
+  gboolean is_reviewed;
 } GstClvMatte;
 
 /* Enqueues the making of one row for each of @companion's. A row has @pitch floats, of which those
  * past @width repeat the last. */
 gboolean gst_clv_matte_read (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *companion,
     GstClvMatteChannel channel, cl_int width, cl_int pitch, GError **error);
+
+/* Call this after each frame, and at the stream's end. It makes @element warn, once, if the mattes
+ * have all been too dark to change much. */
+void gst_clv_matte_review (GstClvMatte *matte, GstElement *element, gboolean is_end);
 
 void gst_clv_matte_clear (GstClvMatte *matte);
 

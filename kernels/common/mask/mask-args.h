@@ -59,14 +59,16 @@ typedef struct {
 /* A pixel's level is @offset plus its first samples times their weights. */
 typedef struct {
   GstClvComponent components[3];
+  GstClvComponent unused_alpha; /* Its width is 0 if there is none. */
   cl_float weights[3];
   cl_float offset;
   cl_float step; /* The level of a sample that is 1 above black. */
 } MatteLevels;
 
 typedef struct {
-  cl_uint ones; /* Pixels that are above black, by one step at most. */
-  cl_uint has_higher;
+  cl_uint above_black; /* Pixels. */
+  cl_uint brightest;   /* The bits of the highest level, which sort as the floats do. */
+  cl_uint alpha_varies;
 } MatteCounts;
 
 #endif

@@ -34,6 +34,12 @@ levels_from (global const uchar *in, const MatteLevels *levels, int x, int y)
   return isnan (level) ? 0.0f : CLAMPED (level, 0.0f, 1.0f);
 }
 
+INLINE uint
+alpha_at (global const uchar *in, const MatteLevels *levels, int x, int y)
+{
+  return load_integer (in + sample_offset (levels->unused_alpha, x, y), MATTE_SAMPLE, MATTE_SHIFT);
+}
+
 INLINE void
 count_levels (global const uchar *in, const MatteLevels *levels, global MatteCounts *counts)
 {
@@ -46,14 +52,18 @@ count_levels (global const uchar *in, const MatteLevels *levels, global MatteCou
     for (int i = x; i < SMALLER (x + LANES, source.width); i++) {
       const float level = level_at (in, levels, i, y);
 
-      own.ones += level > 0.0f;
-      own.has_higher |= level > 1.5f * levels->step;
+      own.above_black += level > 0.0f;
+      own.brightest = LARGER (own.brightest, as_uint (level));
+      if (levels->unused_alpha.width)
+        own.alpha_varies |= alpha_at (in, levels, i, y) != alpha_at (in, levels, 0, 0);
     }
   }
-  if (own.has_higher)
-    atomic_or (&counts->has_higher, 1);
-  else if (own.ones)
-    atomic_add (&counts->ones, own.ones);
+  if (own.above_black) {
+    atomic_add (&counts->above_black, own.above_black);
+    atomic_max (&counts->brightest, own.brightest);
+  }
+  if (own.alpha_varies)
+    atomic_or (&counts->alpha_varies, 1);
 }
 
 /* With a @pitch of 0 it only fills @counts. A kernel for that would cost some drivers a build. */

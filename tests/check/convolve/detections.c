@@ -375,6 +375,45 @@ GST_START_TEST (test_matte_of_ones)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_dim_mattes)
+{
+  static const struct {
+    const gchar *format;
+    guint component;
+    gdouble values[2]; /* Of one pixel, in two frames. */
+    const gchar *warning;
+  } cases[] = {
+    { "GRAY8", 0, { 0, 1 }, "*is 1, where white is 255,*" },
+    { "GRAY8", 0, { 15, 7 }, "*is 15, where white is 255,*" },
+    { "GRAY16_BE", 0, { 255, 255 }, "*is 255, where white is 65535,*" },
+    { "RGBA", 3, { 255, 255 }, "*matte-channel=alpha*" },
+    { "GRAY8", 0, { 15, 200 }, NULL },
+    { "RGBA", 3, { 0, 0 }, NULL },
+  };
+
+  for (guint n = 0; n < G_N_ELEMENTS (cases); n++) {
+    GstHarness *harness = clv_harness_new (PAINT "matte=blend", NULL);
+    g_autoptr (ClvPicture) picture = clv_picture_new (cases[n].format, 20, 10);
+
+    for (gint frame = 0; frame < 2; frame++) {
+      GstBuffer *input = begin_frame (harness, 4, 4);
+
+      picture->planes[cases[n].component].values[77] = cases[n].values[frame];
+      g_autoptr (GstBuffer) matte = clv_picture_to_buffer (picture, 0);
+      gst_clv_companion_attach (input, matte, picture->caps);
+      gst_buffer_unref (clv_harness_process (harness, input));
+    }
+    fail_unless (gst_harness_push_event (harness, gst_event_new_eos ()));
+
+    g_autofree gchar *warning = pop_warning (harness);
+    fail_unless (
+        cases[n].warning ? warning && g_pattern_match_simple (cases[n].warning, warning) : !warning,
+        "case %u: %s", n, warning);
+    gst_harness_teardown (harness);
+  }
+}
+GST_END_TEST;
+
 #if defined(HAVE_GST_ANALYTICS) && GST_CHECK_VERSION(1, 26, 0)
 GST_START_TEST (test_turned_objects)
 {
@@ -427,6 +466,7 @@ convolve_detections_suite (void)
   tcase_add_test (test_case, test_region_scales_with_the_picture);
   clv_test_add_large (test_case, test_labels_that_never_match);
   tcase_add_test (test_case, test_matte_of_ones);
+  tcase_add_test (test_case, test_dim_mattes);
   clv_test_add_large (test_case, test_moving_regions_create_nothing);
   clv_test_add_large (test_case, test_most_regions);
   tcase_add_test (test_case, test_unusable_masks);

@@ -47,28 +47,29 @@ effect (Frame f, int2 at)
 {
   const float per_variance = 1 / at_least (f.params.noise * f.params.noise, 1e-12f);
   const float4 now = pixel_at (f.input, at), past = pixel_at (f.previous_output, at);
-  float4 drift = 0, sum = 0;
-  float unrest = 0, total = 0;
+  float4 drift = 0, unrest = 0, sum = 0, total = 0;
 
-#pragma unroll
-  for (int i = 0; i < 9; i++) {
-    const int2 offset = (int2) (i % 3 - 1, i / 3 - 1);
-    const float4 color = pixel_at (f.input, at + offset);
-    const float4 change = color - pixel_at (f.previous_output, at + offset);
-    const float contrast = luma_of ((color - now) * (color - now));
-    const float weight = at_least (1 - contrast * (per_variance / 36), 0);
+  for (int y = -1; y <= 1; y++) {
+    for (int x = -1; x <= 1; x++) {
+      const float4 color = pixel_at (f.input, at + (int2) (x, y));
+      const float4 change = color - pixel_at (f.previous_output, at + (int2) (x, y));
+      const float4 likeness = 1 - (color - now) * (color - now) * (per_variance / 50);
+      const float4 weight = likeness > 0 ? likeness : 0;
 
-    drift += change;
-    unrest += luma_of (change) * luma_of (change);
-    sum += weight * color;
-    total += weight;
+      drift += change;
+      unrest += change * change;
+      sum += weight * color;
+      total += weight;
+    }
   }
 
   /* Moving detail shows in the changes' squares, and a change of light or colour in their sum. */
-  const float per_pixel = per_variance / 9;
-  const float motion = 0.22f * at_least (unrest * per_pixel - 2.6f, 0) +
-      0.07f * at_least (luma_of (drift) * luma_of (drift) * per_pixel - 2, 0) +
-      0.02f * at_least (squared_tint (drift) * per_pixel - 60, 0);
+  const float4 signs =
+      (float4) (luma_of (unrest), luma_of (drift) * luma_of (drift), squared_tint (drift), 0) *
+          (per_variance / 9) -
+      (float4) (5, 2, 60, 0);
+  const float4 beyond_noise = signs > 0 ? signs : 0;
+  const float motion = 0.14f * beyond_noise.x + 0.08f * beyond_noise.y + 0.02f * beyond_noise.z;
   const float share_at_rest = at_least (1.0f / (f.number + 1), 0.14f);
   const float share = 1 - (1 - share_at_rest) / (1 + motion + motion * motion);
   const float4 smoothed = smooth_tint (f.input, at, sum / total, per_variance);

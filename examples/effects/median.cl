@@ -26,7 +26,6 @@ effect (Frame f, int2 at)
 {
   float4 low = -INFINITY, high = INFINITY, middles[3];
 
-#pragma unroll
   for (int y = -1; y <= 1; y++) {
     const float4 a = pixel_at (f.input, at + (int2) (-1, y));
     const float4 b = pixel_at (f.input, at + (int2) (0, y));

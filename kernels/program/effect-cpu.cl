@@ -4,6 +4,7 @@
  * vectors first, so that the effect's reads there are single loads in any format. Its results are
  * then encoded as vectors. The compiler drops a picture's tile that nothing reads. */
 
+#define CLV_CACHE_LINE 64
 #define CLV_TILE_WIDTH 128
 /* A multiple of 4, since interlaced 4:2:0 shares its chroma among so many rows. */
 #define CLV_TILE_HEIGHT (CLV_REACH ? 16 : 4)
@@ -16,6 +17,26 @@
 #define CLV_PIXEL_LOOP NO_UNROLL
 #endif
 
+/* A core does not foresee the order of tiles, so this asks for row @y of the next but one. */
+INLINE void
+clv_fetch_ahead (Picture picture, int left, int y)
+{
+  UNROLL
+  for (int c = 0; c < 3; c++) {
+    const bool is_chroma = c > 0 && picture.x_shift;
+    const int size =
+        (CLV_TILE_WIDTH >> (is_chroma ? picture.x_shift : 0)) * sample_step (picture, c);
+    global const uchar *start = is_chroma
+        ? sample_address (picture, c, left >> picture.x_shift, y >> picture.y_shift)
+        : sample_address (picture, c, left, y);
+
+    if (c >= picture.components || clv_find_sharers (picture, c) & ((1 << c) - 1))
+      continue;
+    for (int byte = 0; byte < size; byte += CLV_CACHE_LINE)
+      FETCH_FOR_LATER (start + 2 * size + byte);
+  }
+}
+
 /* Decodes the @size pixels from @corner on, and CLV_REACH more on each side. */
 INLINE void
 clv_read_tile (Picture picture, int2 corner, int2 size, float4 *tile)
@@ -25,6 +46,7 @@ clv_read_tile (Picture picture, int2 corner, int2 size, float4 *tile)
     const int y = CLAMPED (corner.y + row - CLV_REACH, 0, picture.size.y - 1);
     float4 *pixels = tile + row * CLV_TILE_PITCH + CLV_REACH;
 
+    clv_fetch_ahead (picture, corner.x, y);
     NO_UNROLL
     for (int x = 0; x < size.x; x += CLV_RUN) {
       const ClvPixels run = clv_colors_to_pixels (clv_read_colors (picture, corner.x + x, y));
@@ -81,6 +103,7 @@ clv_make_tile (Frame f, Picture out, int2 corner)
     for (int part = 0; part <= out.y_shift; part++) {
       const int y = part ? rows.y : rows.x;
 
+      clv_fetch_ahead (out, corner.x, y);
       CLV_PIXEL_LOOP
       for (int x = 0; x < size.x; x++) {
         const int2 at = (int2) (corner.x + x, y);

@@ -22,19 +22,26 @@
 #define CLOUD_CAPS CLOUD ("XYZRGB", WIDE), CLOUD ("XYZ", TALL)
 #define TO_CLOUD "cldepthtocloud name=subject fx=30 fy=30 cx=20 cy=12"
 
-/* A row needs a constant path, so the colour camera's file is an unnamed one at a fixed descriptor.
- */
+/* A row needs a constant path, so the files that it names are unnamed ones at fixed descriptors. */
 #define COLOR_CAMERA_FD 200
+#define CUBE_FD 201
 
-static void __attribute__ ((constructor)) open_color_camera (void)
+static void
+open_text (gint wanted_fd, const gchar *text)
 {
   g_autofree gchar *path = NULL;
-  const gint fd = g_file_open_tmp ("camera-XXXXXX", &path, NULL);
+  const gint fd = g_file_open_tmp ("clvision-XXXXXX", &path, NULL);
 
-  g_assert_true (dprintf (fd, "K: [28, 0, 19, 0, 28, 12, 0, 0, 1]\nimage_size: [40, 24]\n") > 0);
-  g_assert_true (dup2 (fd, COLOR_CAMERA_FD) == COLOR_CAMERA_FD);
+  g_assert_true (dprintf (fd, "%s", text) > 0);
+  g_assert_true (dup2 (fd, wanted_fd) == wanted_fd);
   g_close (fd, NULL);
   g_unlink (path);
+}
+
+static void __attribute__ ((constructor)) open_files (void)
+{
+  open_text (COLOR_CAMERA_FD, "K: [28, 0, 19, 0, 28, 12, 0, 0, 1]\nimage_size: [40, 24]\n");
+  open_text (CUBE_FD, "LUT_3D_SIZE 2\n0 0 1\n1 0 0\n0 1 0\n1 1 0\n0 0 0\n1 0 1\n0 1 1\n1 1 1\n");
 }
 
 const ClvSubject clv_subjects[] = {
@@ -81,6 +88,12 @@ const ClvSubject clv_subjects[] = {
   { "clprogram name=subject source=\"float4 effect (Frame f, int2 at) "
     "{ return f.params.gain * pixel_at (f.input, at + 1); }\" params=\"gain=1\"",
       { VIDEO ("I420", WIDE), VIDEO ("RGBA", SMALL) }, "params", { "gain=0.5", "gain=-1" } },
+  { "clprogram name=subject source=\"float4 effect (Frame f, int2 at) { return (pixel_at (f.input, "
+    "at) + "
+    "pixel_at (f.previous, at) + pixel_at (f.previous_output, at)) / 3; }\"",
+      { COLOR_CAPS } },
+  { "cllut name=subject location=/dev/fd/" G_STRINGIFY (CUBE_FD), { COLOR_CAPS }, "strength",
+      { "0.5", "0.25" } },
   { "clprogram name=subject kernel=k source=\"kernel void k (write_only image2d_t out, uint index, "
     "read_only image2d_t in) { const int2 at = { get_global_id (0), get_global_id (1) }; "
     "write_imagef (out, at, 1 - read_imagef (in, at)); }\"",

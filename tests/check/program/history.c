@@ -47,9 +47,15 @@ GST_START_TEST (test_history_starts_as_the_input)
 
   expect_memory (&rig, format, WIDTH, 10, 10, 11);
   expect_memory (&rig, format, WIDTH, 20, 10, 12);
-  const guint64 allocations = clv_stat (rig.element, "allocations");
   g_object_set (rig.element, "a", 1.0, "source", REMEMBERS, NULL);
   expect_memory (&rig, format, WIDTH, 30, 20, 13);
+
+  /* Pools and staging have filled by the tenth frame. */
+  guint64 allocations = 0;
+  for (gint frame = 4; frame <= 20; frame++) {
+    expect_memory (&rig, format, WIDTH, 30, 30, 10 + frame);
+    allocations = frame == 10 ? clv_stat (rig.element, "allocations") : allocations;
+  }
   fail_unless_equals_uint64 (clv_stat (rig.element, "allocations"), allocations);
 
   gst_segment_init (&segment, GST_FORMAT_TIME);

@@ -90,7 +90,7 @@ def test_error_names_the_users_file_and_line(launch, tmp_path):
 
 @pytest.mark.parametrize("effect, tolerance", [
     ("pixelate", 0), ("median", 0), ("bilateral", 0.501), ("depth_colors", 0.51),
-    ("pillarbox", 1.1)])
+    ("pillarbox", 1.1), ("grade", 0.501)])
 def test_example_agrees_with_numpy(effect, tolerance, effects, tmp_path):
     outcome = getattr(effects, effect)(tmp_path)
     assert np.abs(outcome.after.astype("f8") - outcome.ideal).max() <= tolerance
@@ -115,6 +115,15 @@ def test_crossfade_recipe(effects, tmp_path):
     outcome = effects.crossfade(tmp_path)
     assert np.abs(outcome.after - outcome.ideal).mean() < 3
     assert np.abs(outcome.before - outcome.ideal).mean() > 15
+
+
+@pytest.mark.parametrize("recipe", ["logo", "green_screen", "deinterlace"])
+def test_film_recipe(recipe, effects, tmp_path):
+    """The pixels that had to change much come near the ideal, and so does the whole."""
+    outcome = getattr(effects, recipe)(tmp_path)
+    error, change = np.abs(outcome.after - outcome.ideal), np.abs(outcome.before - outcome.ideal)
+    assert error.mean() < 4
+    assert error[change > 50].mean() < 0.15 * change[change > 50].mean()
 
 
 @pytest.fixture

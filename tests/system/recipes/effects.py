@@ -44,6 +44,57 @@ def bilinear(picture: np.ndarray, columns: np.ndarray, rows: np.ndarray) -> np.n
                      shares(columns, picture.shape[1]), optimize=True)
 
 
+def grade(folder: Path) -> Outcome:
+    before = to_bytes(skyline())
+    (folder / "look.cube").write_text("LUT_1D_SIZE 3\n0.1 0 0\n0.7 0.5 0.3\n1 1 0.8\n")
+    after = run("A grade", folder, "color.png", before)
+    graded = np.dstack([255 * np.interp(before[..., c] / 255, [0, 0.5, 1], curve)
+                        for c, curve in enumerate([[0, 0.3, 0.8], [0, 0.5, 1], [0.1, 0.7, 1]])])
+    return Outcome(before, after, 0.2 * before + 0.8 * graded, (before, after))
+
+
+def logo(folder: Path) -> Outcome:
+    """The logo's transparent pixels are green, which must not show."""
+    alpha = (16 - np.abs(np.hypot(X - 47.5, Y - 47.5) - 30))[:96, :96, None].clip(0, 1)
+    write_film(folder, [skyline()] * 3)
+    ring = np.dstack([np.where(alpha > 0, [240, 250, 250], [0, 255, 0]), 255 * alpha])
+    run("A logo", folder, "logo.png", to_bytes(ring))
+    before, after = read_film(folder, "in.mp4")[2], read_film(folder, "out.mp4")[2]
+    cover = np.zeros((HEIGHT, WIDTH, 1))
+    cover[8:56, -56:-8] = alpha.reshape(48, 2, 48, 2, 1).mean(axis=(1, 3))
+    return Outcome(before, after, (1 - cover) * before + cover * [240, 250, 250], (before, after))
+
+
+def green_screen(folder: Path) -> Outcome:
+    head = (np.hypot(X - 96, Y - 44) < 20)[..., None]
+    figure = head | (np.hypot(X - 96, (Y - 128) / 1.5) < 44)[..., None]
+    front = np.where(head, [130, 160, 215], [40, 190, 220])
+    screen = (0.5 + X[..., None] / 300) * [70, 185, 45]
+    write_film(folder, [np.where(figure, front, screen)] * 3)
+    run("A green screen", folder, "color.png", to_bytes(skyline()))
+    before, after = read_film(folder, "in.mp4")[2], read_film(folder, "out.mp4")[2]
+    return Outcome(before, after, np.where(figure, front, skyline()), (before, after))
+
+
+def deinterlace(folder: Path) -> Outcome:
+    def scene(time: float) -> np.ndarray:
+        ball = (24 - np.hypot(X - 40 - 24 * time, Y - 40)).clip(0, 1)[..., None]
+        return (1 - ball) * skyline() + ball * 235
+
+    woven = [np.where(Y[..., None] % 2, scene(i + 0.5), scene(i)) for i in range(3)]
+    shell(f"ffmpeg -v error -f rawvideo -pix_fmt bgr24 -s {WIDTH}x{HEIGHT} -i - -flags +ildct+ilme "
+          "-vf setfield=tff,scale=interl=1,format=yuv420p -crf 4 in.mp4", folder,
+          to_bytes(np.array(woven)).tobytes())
+    shell(code_of("Interlaced SD to progressive HD", "sh"), folder)
+    shown = shell("ffprobe -v error -show_entries stream=width,height,field_order -of csv out.mp4",
+                  folder)
+    assert shown.split() == [b"stream,1280,720,progressive"]
+    shell(f"ffmpeg -v error -i out.mp4 -vf crop=1080:720,scale={WIDTH}:{HEIGHT}:"
+          "flags=lanczos+accurate_rnd+full_chroma_int,format=bgr24 -c:v rawvideo small.nut", folder)
+    before, after = to_bytes(woven[2]), read_film(folder, "small.nut")[2]
+    return Outcome(before, after, scene(2), (before, after))
+
+
 def pixelate(folder: Path) -> Outcome:
     before = to_bytes(skyline())
     after = run("Pixelate", folder, "color.png", before)
@@ -103,4 +154,5 @@ def depth_colors(folder: Path) -> Outcome:
 
 
 if __name__ == "__main__":
-    draw(pixelate, bilateral, median, crossfade, pillarbox, depth_colors)
+    draw(grade, logo, green_screen, deinterlace, pixelate, bilateral, median, crossfade,
+         pillarbox, depth_colors)

@@ -15,13 +15,17 @@
 #define EPSILON 1e-6
 /* Far outside any picture, and safe to add to. */
 #define MAX_COORDINATE (1 << 28)
-/* A compositor's pad holds frames up to its latency. */
+/* Compositors, encoders and the like hold frames up to their latency. */
 #define MAX_ENTRIES 256
+/* Containers and payloaders round times. */
+#define TIME_TOLERANCE (2 * GST_MSECOND)
+/* A source pad has this data once a detection has come out of it. */
+#define KEEPS_QUARK g_quark_from_static_string ("GstClvKeepsDetections")
 
 /* A frame that has entered an element. */
 typedef struct {
   gconstpointer buffer; /* Only ever compared. */
-  GstClockTime time;
+  GstClockTime time;    /* The PTS for a filter, and else the running time. */
   GArray *notes;
 } Entry;
 
@@ -41,12 +45,46 @@ entries_free (gpointer entries)
   g_queue_free_full (entries, entry_free);
 }
 
+/* Any element but a filter or a compositor may delay frames, change their count, or code them. */
+static gboolean
+is_irregular (GstPad *pad)
+{
+  return !GST_IS_BASE_TRANSFORM (GST_OBJECT_PARENT (pad)) &&
+      !GST_IS_VIDEO_AGGREGATOR (GST_OBJECT_PARENT (pad));
+}
+
+static gboolean
+carries_pictures (GstPad *pad)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const gchar *name = caps ? gst_structure_get_name (gst_caps_get_structure (caps, 0)) : "";
+
+  return g_str_equal (name, "video/x-raw") || g_str_equal (name, "video/x-array");
+}
+
+static GstClockTime
+get_time (GstPad *pad, GstBuffer *buffer)
+{
+  g_autoptr (GstEvent) event =
+      is_irregular (pad) ? gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0) : NULL;
+  const GstSegment *segment = NULL;
+
+  if (event)
+    gst_event_parse_segment (event, &segment);
+  return segment && segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+      : GST_BUFFER_PTS (buffer);
+}
+
 static GstPadProbeReturn
 note_entry (GstPad *sinkpad, GstPadProbeInfo *info, gpointer entries)
 {
+  if (is_irregular (sinkpad) && !carries_pictures (sinkpad))
+    return GST_PAD_PROBE_OK;
+
   GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
-  const Entry entry = { buffer, GST_BUFFER_PTS (buffer), gst_clv_notes_read (buffer) };
-  const guint limit = GST_IS_VIDEO_AGGREGATOR_PAD (sinkpad) ? MAX_ENTRIES : 1;
+  const Entry entry = { buffer, get_time (sinkpad, buffer), gst_clv_notes_read (buffer) };
+  const guint limit = GST_IS_BASE_TRANSFORM (GST_OBJECT_PARENT (sinkpad)) ? 1 : MAX_ENTRIES;
 
   G_LOCK (entries);
   g_queue_push_head (entries, g_memdup2 (&entry, sizeof entry));
@@ -56,10 +94,12 @@ note_entry (GstPad *sinkpad, GstPadProbeInfo *info, gpointer entries)
   return GST_PAD_PROBE_OK;
 }
 
-/* The frame of @sinkpad that @output was made from. Its notes are a reference, or NULL. */
+/* The frame of @sinkpad that an output of this @time was made from. Behind an irregular element
+ * that is the newest which is not later, or else the oldest. Its notes are a reference, or NULL. */
 static Entry
-find_entry (GstPad *sinkpad, GstBuffer *output)
+find_entry (GstPad *sinkpad, GstClockTime time)
 {
+  const gboolean guesses = is_irregular (sinkpad);
   GQueue *entries = g_object_get_qdata (G_OBJECT (sinkpad), WATCH_QUARK);
   const gboolean composes = GST_IS_VIDEO_AGGREGATOR_PAD (sinkpad);
   const GstBuffer *composed = composes
@@ -70,8 +110,11 @@ find_entry (GstPad *sinkpad, GstBuffer *output)
   G_LOCK (entries);
   for (GList *link = entries ? entries->head : NULL; link && !found.notes; link = link->next) {
     const Entry *entry = link->data;
+    const gboolean is_due = guesses &&
+        (!link->next || !GST_CLOCK_TIME_IS_VALID (time) || !GST_CLOCK_TIME_IS_VALID (entry->time) ||
+            entry->time <= time + TIME_TOLERANCE);
 
-    if (composes ? entry->buffer == composed : entry->time == GST_BUFFER_PTS (output)) {
+    if (is_due || (composes ? entry->buffer == composed : entry->time == time)) {
       found = (Entry){ entry->buffer, entry->time, g_array_ref (entry->notes) };
       while (entries->tail != link)
         entry_free (g_queue_pop_tail (entries));
@@ -292,8 +335,7 @@ is_shown (GstPad *sinkpad)
 {
   gdouble alpha = 1;
 
-  if (GST_IS_VIDEO_AGGREGATOR_PAD (sinkpad) &&
-      g_object_class_find_property (G_OBJECT_GET_CLASS (sinkpad), "alpha"))
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (sinkpad), "alpha"))
     g_object_get (sinkpad, "alpha", &alpha, NULL);
   return alpha > 0;
 }
@@ -318,16 +360,56 @@ read_arrivals (GstBuffer *output, Arrivals *arrivals)
       (Arrivals){ notes, g_new0 (gboolean, notes->len), g_new0 (gboolean, notes->len), notes->len };
 }
 
+static GstClvWalkStep
+match_coder (GstElement *element, GstPad *srcpad, gpointer found)
+{
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (element, "sink");
+
+  if (!sinkpad || !carries_pictures (sinkpad))
+    return GST_CLV_WALK_ON;
+  *(GstPad **) found = g_steal_pointer (&sinkpad);
+  return GST_CLV_WALK_FINISH;
+}
+
+/* A decoder or a depayloader is compared with the element that coded its input, if there is one. */
+static GstPad *
+find_entrance (GstPad *sinkpad)
+{
+  GstPad *found = NULL;
+
+  if (is_irregular (sinkpad) && !carries_pictures (sinkpad))
+    gst_clv_neighbours_walk (sinkpad, match_coder, &found);
+  return found ? found : gst_object_ref (sinkpad);
+}
+
+/* An irregular element that is known to keep detections is judged only by a new buffer with the
+ * time of an input. Any other may have another frame's detections, or changes that are meant. */
 static gboolean
-compare_input (GstElement *element, GstPad *sinkpad, gpointer data)
+is_trusted (const Comparison *comparison, const Entry *entry, GstClockTime time)
+{
+  if (!is_irregular (comparison->srcpad))
+    return FALSE;
+
+  g_autoptr (GArray) notes = gst_clv_notes_read (comparison->output);
+  if (notes->len > 0 && !g_array_index (notes, GstClvNote, 0).lost_in)
+    g_object_set_qdata (G_OBJECT (comparison->srcpad), KEEPS_QUARK, GINT_TO_POINTER (TRUE));
+  return g_object_get_qdata (G_OBJECT (comparison->srcpad), KEEPS_QUARK) &&
+      (entry->buffer == comparison->output || !GST_CLOCK_TIME_IS_VALID (time) ||
+          MAX (entry->time, time) - MIN (entry->time, time) > TIME_TOLERANCE);
+}
+
+static gboolean
+compare_input (GstElement *element, GstPad *own_pad, gpointer data)
 {
   Comparison *comparison = data;
-  const Entry entry = find_entry (sinkpad, comparison->output);
+  g_autoptr (GstPad) sinkpad = find_entrance (own_pad);
+  const GstClockTime time = get_time (comparison->srcpad, comparison->output);
+  const Entry entry = find_entry (sinkpad, time);
   g_autoptr (GArray) entered = entry.notes;
   Passage passage;
 
   if (!entered || entered->len == 0 || !is_shown (sinkpad) || !get_size (sinkpad, passage.in) ||
-      !get_size (comparison->srcpad, passage.out))
+      !get_size (comparison->srcpad, passage.out) || is_trusted (comparison, &entry, time))
     return TRUE;
   passage.motion = gst_clv_element_get_motion (element, sinkpad);
   if (!may_lose (element, &passage, &entry, comparison->output))
@@ -346,7 +428,7 @@ note_exit (GstPad *srcpad, GstPadProbeInfo *info, gpointer unused)
   g_autoptr (GstElement) element = gst_pad_get_parent_element (srcpad);
   Comparison comparison = { srcpad, GST_PAD_PROBE_INFO_BUFFER (info) };
 
-  if (element)
+  if (element && (!is_irregular (srcpad) || carries_pictures (srcpad)))
     gst_element_foreach_sink_pad (element, compare_input, &comparison);
   if (comparison.arrivals.notes) {
     count_survivors (&comparison.arrivals);
@@ -366,6 +448,8 @@ watch_pad (GstElement *element, GstPad *pad, gpointer unused)
   if (g_object_replace_qdata (G_OBJECT (pad), WATCH_QUARK, NULL, entries, entries_free, NULL)) {
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER,
         GST_PAD_IS_SINK (pad) ? note_entry : note_exit, entries, NULL);
+    if (GST_PAD_IS_SINK (pad))
+      g_signal_connect (pad, "linked", G_CALLBACK (gst_clv_watch_upstream), NULL);
   } else {
     g_queue_free (entries);
   }
@@ -376,9 +460,14 @@ static GstClvWalkStep
 watch_element (GstElement *element, GstPad *srcpad, gpointer unused)
 {
   /* No affine map describes cldewarp, which writes the notes of its detections itself. */
-  if ((GST_IS_BASE_TRANSFORM (element) || GST_IS_VIDEO_AGGREGATOR (element)) &&
-      !gst_clv_element_is_plumbing (element) && !gst_clv_element_is (element, "cldewarp"))
-    gst_element_foreach_pad (element, watch_pad, NULL);
+  if (gst_clv_element_is_plumbing (element) || gst_clv_element_is (element, "cldewarp") ||
+      GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE))
+    return GST_CLV_WALK_ON;
+
+  /* A compositor takes a new pad's first frames without asking downstream. */
+  if (g_object_replace_qdata (G_OBJECT (element), WATCH_QUARK, NULL, element, NULL, NULL))
+    g_signal_connect (element, "pad-added", G_CALLBACK (watch_pad), NULL);
+  gst_element_foreach_pad (element, watch_pad, NULL);
   return GST_CLV_WALK_ON;
 }
 

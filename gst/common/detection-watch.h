@@ -10,7 +10,8 @@
 
 G_BEGIN_DECLS
 
-/* Watches each filter and compositor upstream of @sinkpad that is not watched yet. */
+/* Watches each element upstream of @sinkpad that is not watched yet, and those linked to them
+ * later. */
 void gst_clv_watch_upstream (GstPad *sinkpad);
 
 G_END_DECLS

@@ -43,9 +43,18 @@ watch_at_negotiation (GstPad *sinkpad, GstPadProbeInfo *info, gpointer reader)
   return GST_PAD_PROBE_OK;
 }
 
+/* A compositor queues frames before it asks for caps. Upstream starts only after this pad. */
+static gboolean
+watch_at_activation (GstPad *sinkpad, GstObject *reader)
+{
+  watch_if_selecting (GST_ELEMENT (reader));
+  return gst_pad_activate_mode (sinkpad, GST_PAD_MODE_PUSH, TRUE);
+}
+
 void
 gst_clv_detections_watch (GstElement *reader)
 {
+  gst_pad_set_activate_function (GST_BASE_TRANSFORM_SINK_PAD (reader), watch_at_activation);
   gst_pad_add_probe (GST_BASE_TRANSFORM_SINK_PAD (reader),
       GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, watch_at_negotiation, reader,
       NULL);

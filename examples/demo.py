@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Blurs a video, whole and in a moving region, makes a cloud from a depth frame and a map from a
+"""Blurs a video, hides a moving region of it, makes a cloud from a depth frame and a map from a
 moving camera, scans a room to a mesh without its poses, and finds the weights behind a grey copy.
 
 Without files it does all that on generated input. With files it does the jobs that they are for.
@@ -17,7 +17,6 @@ from typing import Sequence
 import moving_camera
 
 GENERATED_WEIGHTS = "i=0.5 j=0.3 k=0.2"
-REGION_SIGMA = 20
 ENCODE = "videoconvert ! x264enc speed-preset=veryfast pass=qual quantizer=20 ! mp4mux !"
 WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 525
 
@@ -120,16 +119,16 @@ def blur(options: argparse.Namespace) -> None:
     print(f"  Wrote {blurred}, without sound.")
 
 
-def blur_region(options: argparse.Namespace) -> None:
-    """A wandering ball stands in for a detector: it is the matte of where to blur."""
-    blurred = output_path(options, "region.mp4")
-    launch(*read(options.video), *words(
-        "! decodebin ! videoconvert ! p.sink "
-        "videotestsrc pattern=ball ! video/x-raw,format=GRAY8,width=160,height=90 ! p.companion "
-        f"clpair name=p match=order ! clconvolve sigma={REGION_SIGMA} matte=blend ! {ENCODE}"),
-        *write(blurred))
-    print(f"  Blurred a moving region of {options.video} with sigma {REGION_SIGMA}.")
-    print(f"  Wrote {blurred}, without sound.")
+def hide_region(options: argparse.Namespace) -> None:
+    hidden = output_path(options, "region.mp4")
+    try:
+        import moving_region
+    except (ImportError, ValueError) as error:
+        raise Failure(f"{error}. Install GStreamer's bindings for Python.") from error
+    if cause := moving_region.hide(options.video, ENCODE, hidden):
+        raise Failure(cause)
+    print(f"  Made a moving region of {options.video} unrecognisable.")
+    print(f"  Wrote {hidden}, without sound.")
 
 
 def read_depths(cloud: Path) -> Sequence[float]:
@@ -220,7 +219,7 @@ def parse_options() -> argparse.Namespace:
     group = parser.add_argument_group("blur")
     group.add_argument("--video", type=existing_file, metavar="FILE")
     group.add_argument("--sigma", type=float, default=4, help="in pixels, 0 to 85 (default: 4)")
-    group.add_argument("--region", action="store_true", help="also blur only a moving region")
+    group.add_argument("--region", action="store_true", help="also hide a moving region")
     group = parser.add_argument_group("cloud")
     group.add_argument("--depth", type=existing_file, metavar="FILE", help="a 16-bit PNG")
     group.add_argument("--calibration", type=existing_file, metavar="FILE",
@@ -256,7 +255,7 @@ def main() -> None:
         if not (options.video or options.depth or options.map or options.scan or options.color):
             generate_input(options)
         for title, given, job in [("Blur", options.video, blur),
-                                  ("Region", options.region, blur_region),
+                                  ("Region", options.region, hide_region),
                                   ("Cloud", options.depth, make_cloud),
                                   ("Map", options.map, make_map),
                                   ("Scan", options.scan, scan_room),

@@ -13,7 +13,7 @@ from test_fuse import read_mesh
 def demo(root, run, need):
     if "CLVISION_BUILD" not in os.environ:
         pytest.skip("the demo needs a build folder")
-    need(elements="avdec_h264 x264enc")
+    need(elements="avdec_h264 x264enc", modules="gi")
     # Past the wrapper, which would build while other tests run.
     return lambda *arguments, **options: run(root / "examples" / "demo.py", *arguments, **options)
 

@@ -6,6 +6,7 @@
 
 The tests judge the same runs.
 """
+import math
 import shlex
 import shutil
 import sys
@@ -44,6 +45,18 @@ def street(frame: int) -> np.ndarray:
     return picture
 
 
+def keep_means(picture: np.ndarray, box: tuple[int, int, int, int], growth: int = 0) -> np.ndarray:
+    """What clredact's defaults make of a box in 4:2:0 that stays inside the picture."""
+    x, y, width, height = box
+    across, down = 2 * math.ceil(width / 10) + growth, 2 * math.ceil(height / 10)
+    result = picture.copy()
+    part = result[y - down:y + height + down, x - across:x + width + across]
+    size = part.shape[1::-1]
+    cells = [round(4 * side / max(size)) for side in size]
+    part[:] = cv2.resize(cv2.resize(part, cells, interpolation=cv2.INTER_AREA), size)
+    return result
+
+
 def hide_faces_and_plates(folder: Path) -> Outcome:
     """The detector misses the face in every third frame."""
     write_film(folder, map(street, range(FRAMES)))
@@ -53,9 +66,10 @@ def hide_faces_and_plates(folder: Path) -> Outcome:
     (folder / "hide.py").write_text(code_of("Hide faces and plates", "python"))
     shell(shlex.join([sys.executable, "hide.py"]), folder)
     before, after = read_film(folder, "in.mp4"), read_film(folder, "hidden.mp4")
-    ideal = np.array([cv2.GaussianBlur(frame, (0, 0), 20, borderType=cv2.BORDER_REPLICATE)
-                      for frame in before])
-    return Outcome(before, after, ideal, (before[-1], after[-1]))
+    missed = [number % 3 == 2 for number in range(FRAMES)]
+    ideal = np.array([keep_means(keep_means(frame, PLATE), face_at(n - missed[n]), 2 * missed[n])
+                      for n, frame in enumerate(before)])
+    return Outcome(before, after, ideal, (before[-2], after[-2]))
 
 
 def pixelate_regions(folder: Path) -> Outcome:

@@ -171,6 +171,8 @@ gst_clv_number_lines_check (
   for (guint i = first; i < MIN (first + count, lines->count); i++) {
     const gchar *field = lines->fields[i];
 
+    if (finite && strchr (",;", *field))
+      return gst_clv_number_lines_fail (lines, error, "column %u is empty. Fill it in", i + 1);
     if (!isfinite (lines->numbers[i]) && (finite || is_word (field))) {
       g_autofree gchar *shown =
           g_utf8_make_valid (field, (gssize) MIN (strcspn (field, SEPARATORS), MAX_QUOTED_BYTES));

@@ -164,6 +164,12 @@ gst_clv_header_names_quaternion (const gchar *header)
   return matches ("\\b(q|quat|orientation|rotation)[._]?w\\b", header);
 }
 
+gboolean
+gst_clv_header_names_angles (const gchar *header)
+{
+  return matches ("(?:(?<![a-z])(?:roll|pitch|yaw|r[xyz]|rot[._]?[xyz])(?![a-z]).*?){3}", header);
+}
+
 gdouble
 gst_clv_ticks_per_second_from_name (const gchar *name)
 {

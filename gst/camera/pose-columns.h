@@ -23,6 +23,9 @@ gboolean gst_clv_pose_columns_from_header (
 /* Whether the line @header names a quaternion's w, whatever else it names. */
 gboolean gst_clv_header_names_quaternion (const gchar *header);
 
+/* Whether the line @header names three Euler angles, or a rotation vector. */
+gboolean gst_clv_header_names_angles (const gchar *header);
+
 /* By the unit in the @name of a column of times, such as "time [ms]"; 0 if it has none. */
 gdouble gst_clv_ticks_per_second_from_name (const gchar *name);
 

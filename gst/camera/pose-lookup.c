@@ -109,6 +109,12 @@ update_trajectory (GstClvPoseLookup *lookup, const gchar *path, GError **error)
             lookup->trajectory->doubtful_line),
         (NULL));
   }
+  if (lookup->trajectory->may_start_with_w) {
+    GST_ELEMENT_WARNING (lookup->element, RESOURCE, SETTINGS,
+        ("The trajectory is read as t x y z qx qy qz qw, but has nanoseconds as EuRoC's and VINS's "
+         "do, whose qw comes first. Name the columns in a line above the first."),
+        (NULL));
+  }
   return TRUE;
 }
 

@@ -13,6 +13,9 @@
 #define STAMPED_NUMBERS 8
 #define MAX_POSITION 1e9
 #define MIN_QUATERNION_LENGTH 1e-6
+#define MAX_QUATERNION_ERROR 0.03
+/* A quaternion with such a w turns by under 5 degrees. */
+#define MIN_UNTURNED_W 0.999
 /* In seconds. Containers round times to a millisecond, and files to their last digit. */
 #define TIME_TOLERANCE 1e-3
 /* A double holds a time since 1970 to a quarter of this. */
@@ -20,6 +23,7 @@
 /* No recording's samples are this many microseconds apart, so such steps are nanoseconds. */
 #define MIN_STEP_IN_NANOSECONDS 2e6
 #define MARK_LOST "For a pose that is not known, write nan"
+#define CONVERT_ANGLES "Convert angles or rotation vectors, and give t x y z qx qy qz qw"
 
 /* Where a pose has its parts. A matrix takes the place of the last two. */
 enum {
@@ -171,7 +175,7 @@ add_row (GstClvTrajectory *self, const GstClvNumberLines *lines, const GstClvPos
         "the position is over %g m away. Check that the columns are t x y z qx qy qz qw",
         MAX_POSITION);
   }
-  if (!is_lost && fabs (length - 1) > 0.1 && !self->doubtful_line) {
+  if (!is_lost && fabs (length - 1) > MAX_QUATERNION_ERROR && !self->doubtful_line) {
     if (has_unit_quaternion (lines)) {
       return gst_clv_number_lines_fail (lines, error,
           "its quaternion has length %g, but four other columns have length 1. Name the columns in "
@@ -216,12 +220,36 @@ refuse_columns (const GstClvNumberLines *lines, GError **error)
       lines->count);
 }
 
+/* Eight columns with nanoseconds and no commas are TUM's, unless they are EuRoC's or VINS's that
+ * were saved again. The @first line may tell. */
+static gboolean
+check_w_is_last (GstClvTrajectory *self, const GstClvNumberLines *first, GError **error)
+{
+  const gdouble *quaternion = numbers_of (self, 0) + QUATERNION;
+  g_autofree gchar *line = g_utf8_make_valid (first->fields[0], -1);
+
+  /* Odometry starts without a rotation, and ORB-SLAM gives its nanoseconds decimals. */
+  if (fabs (quaternion[3]) > MIN_UNTURNED_W || g_regex_match_simple ("^\\d+\\.\\d+\\s", line, 0, 0))
+    return TRUE;
+
+  /* Tables are saved with tabs or exponents, and VINS ends each line with a separator. */
+  if (fabs (quaternion[0]) > MIN_UNTURNED_W ||
+      g_regex_match_simple ("\\t|^\\S+[eE]|\\s$", line, 0, 0)) {
+    return gst_clv_number_lines_fail (first, error,
+        "with nanoseconds and no commas, qw may be first, as EuRoC and VINS have it, or last. Name "
+        "the columns in a line above the first: t x y z qw qx qy qz, or t x y z qx qy qz qw");
+  }
+  if (gst_clv_is_since_1970 (numbers_of (self, 0)[KEY]))
+    self->may_start_with_w = TRUE;
+  return TRUE;
+}
+
 /* TUM's quaternions end in qw. EuRoC's and VINS's start with it; their files are known by commas
  * and nanoseconds, and have further columns. */
 static gboolean
 read_unnamed_rows (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
 {
-  const GstClvNumberLines first = *lines;
+  GstClvNumberLines first = *lines;
   const gint x = first.count >= STAMPED_NUMBERS;
   const GstClvPoseColumns columns = { x - 1, -1, { x, x + 1, x + 2, x + 3, x + 4, x + 5, x + 6 } };
 
@@ -232,6 +260,13 @@ read_unnamed_rows (GstClvTrajectory *self, GstClvNumberLines *lines, GError **er
       self->ticks_per_second == 1e9 && (first.has_commas || first.count == 11 || first.count == 17);
   if (first.count > STAMPED_NUMBERS && (!starts_with_w || self->doubtful_line))
     return refuse_columns (&first, error);
+  if (first.count < STAMPED_NUMBERS && self->doubtful_line) {
+    first.line = self->doubtful_line;
+    return gst_clv_number_lines_fail (&first, error,
+        "its last four numbers are no quaternion, since their length is not 1. " CONVERT_ANGLES);
+  }
+  if (!starts_with_w && self->ticks_per_second == 1e9)
+    return check_w_is_last (self, &first, error);
   for (guint i = 0; starts_with_w && i < self->count; i++) {
     gdouble *quaternion = numbers_of (self, i) + QUATERNION;
     const gdouble w = quaternion[0];
@@ -247,13 +282,20 @@ static gboolean
 add_matrix (
     GstClvTrajectory *self, GstClvNumberLines *lines, guint columns, gdouble frame, GError **error)
 {
-  const guint count = columns == MATRIX_NUMBERS ? MATRIX_NUMBERS : 16;
+  guint count = columns == MATRIX_NUMBERS ? MATRIX_NUMBERS : 16;
   gdouble numbers[16];
   GstClvTransform pose;
 
   for (guint done = 0; done < count; done += columns) {
-    if ((done > 0 && !gst_clv_number_lines_next (lines, error)) ||
-        !expect_columns (lines, columns, error) ||
+    if (done > 0 && !gst_clv_number_lines_next (lines, error))
+      return FALSE;
+
+    /* A file's only matrix may lack the fourth row. */
+    if (done == MATRIX_NUMBERS && lines->count == 0 && self->count == 0) {
+      count = done;
+      break;
+    }
+    if (!expect_columns (lines, columns, error) ||
         !gst_clv_number_lines_check (lines, 0, columns, FALSE, error))
       return FALSE;
     memcpy (numbers + done, lines->numbers, columns * sizeof (gdouble));
@@ -327,7 +369,7 @@ read_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
 {
   const guint n_headers = G_N_ELEMENTS (lines->headers);
   GstClvNumberLines with_empty_fields = *lines;
-  gboolean has_unclear_header = FALSE;
+  gboolean has_unclear_header = FALSE, has_angles = FALSE;
   GstClvPoseColumns columns;
 
   self->stride = 1 + MATRIX_NUMBERS;
@@ -345,6 +387,7 @@ read_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
       return read_rows (self, lines, &columns, error);
     }
     has_unclear_header |= header && gst_clv_header_names_quaternion (header);
+    has_angles |= header && gst_clv_header_names_angles (header);
   }
 
   const guint count = lines->count;
@@ -356,6 +399,9 @@ read_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
         "the header above it leaves the columns in doubt. Give poses from the camera to the world, "
         "and name them as in t x y z qx qy qz qw");
   }
+  if (has_angles)
+    return gst_clv_number_lines_fail (
+        lines, error, "the header above it names angles. " CONVERT_ANGLES);
   if (count == 7 || count == 8 || (count > 8 && (lines->has_commas || !may_start_with_rotation)))
     return read_unnamed_rows (self, lines, error);
   return gst_clv_number_lines_check (lines, 0, MIN (count, GST_CLV_MAX_COLUMNS), FALSE, error) &&
@@ -448,14 +494,59 @@ gst_clv_times_to_seconds (GArray *times, const gchar *header)
   return convert_to_seconds (times, 1, name ? gst_clv_ticks_per_second_from_name (name) : 0);
 }
 
+static guint
+count_fields (const gchar *line)
+{
+  g_auto (GStrv) fields = g_regex_split_simple ("[^\\s,;]+", line, 0, 0);
+
+  return g_strv_length (fields) - 1;
+}
+
+/* Whether @line, which starts with no number, is a frame's line like @row, and so no header. A
+ * header names a time, or is a longer title, or has several names and neither a file nor a number.
+ */
+static gboolean
+is_row_without_time (const gchar *line, const gchar *row)
+{
+  static const gchar comment_or_name_of_time[] = "^[\\s\"]*(?:[#%]|(?:t|ts|t?_?[mun]s|[\\w.]*(?:"
+                                                 "time|stamp|sec|pts)[a-z_.]*)(?:[\\s,;\"[(]|$))";
+  static const gchar file_or_number[] = "\\d{3}|(?:\\.\\w{3,4}|[\\s,;][-+.\\d]+)[\\s,;\"]*$";
+  g_autofree gchar *text = g_utf8_make_valid (line, -1);
+  g_autofree gchar *model = g_utf8_make_valid (row, -1);
+  const guint count = count_fields (text);
+
+  return !g_regex_match_simple (comment_or_name_of_time, text, G_REGEX_CASELESS, 0) &&
+      count <= count_fields (model) &&
+      (count == 1 || g_regex_match_simple (file_or_number, text, 0, 0));
+}
+
+/* A frame's line that passed for a header would give every later frame the next one's time. */
+static gboolean
+check_headers (GstClvNumberLines *lines, GError **error)
+{
+  const guint n_headers = G_N_ELEMENTS (lines->headers);
+
+  for (guint line = MAX (lines->line, n_headers) - n_headers; line < lines->line; line++) {
+    const gchar *header = lines->headers[line % n_headers];
+
+    if (header && is_row_without_time (header, lines->fields[0])) {
+      lines->line = line;
+      return gst_clv_number_lines_fail (lines, error,
+          "it does not start with a time. Correct it, or start the line with # if it is a header");
+    }
+  }
+  return TRUE;
+}
+
 GArray *
 gst_clv_frame_times_load (const gchar *path, GError **error)
 {
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gdouble));
   g_auto (GstClvNumberLines) lines = { 0 };
 
-  if (!gst_clv_number_lines_open (&lines, path, error))
+  if (!gst_clv_number_lines_open (&lines, path, error) || !check_headers (&lines, error))
     return NULL;
+  gst_clv_number_lines_keep_empty_fields (&lines);
 
   const gchar *header = lines.headers[(lines.line - 1) % G_N_ELEMENTS (lines.headers)];
   while (lines.count > 0) {

@@ -22,6 +22,8 @@ typedef struct {
   gdouble ticks_per_second; /* Of the times as the file has them. */
   /* The first line whose quaternion is far from length 1, which suggests other columns; or 0. */
   guint doubtful_line;
+  /* The quaternions were read in TUM's order, but the times are written as EuRoC's are. */
+  gboolean may_start_with_w;
 
   /*< private >*/
   guint stride; /* Of @numbers: a key, and then the 12 of a matrix, or x y z qx qy qz qw. */

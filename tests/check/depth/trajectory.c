@@ -9,6 +9,7 @@
 #include "clouds.h"
 
 #define HALF "0.70710678118654752"
+#define NANOSECONDS "1403636579763555584"
 #define STILL "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n"
 #define TURNED "0 -1 0 1\n1 0 0 2\n0 0 1 3\n0 0 0 1\n"
 
@@ -70,6 +71,15 @@ GST_START_TEST (test_layouts_and_their_variants)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_one_matrix_of_three_rows)
+{
+  g_autoptr (GstClvTrajectory) read = load ("0 -1 0 1\n1 0 0 2\n0 0 1 3\n", NULL);
+
+  fail_unless (read && read->count == 1);
+  expect_pose (gst_clv_trajectory_get (read, 0), 1, "three rows");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_interpolation)
 {
   /* The second quaternion is negated, which is the same rotation. */
@@ -104,6 +114,9 @@ GST_START_TEST (test_faults_give_line_and_cause)
     { "1 0 0 0 0 0 0 1 7", "line 1: it has 9 numbers. Give each pose" },
     { "1,0,0,0,0,0,0,1,7\n2,0,0,0,0,0,0,1,7", "line 1: it has 9 numbers. Give each pose" },
     { "t x y qw qx qy qz\n1 0 0 1 0 0 0", "line 2: the header above it" },
+    { "time,x,y,z,roll,pitch,yaw\n0,0.5,0.2,1,0,0,0", "line 2: the header above it names angles" },
+    { "100 0.2 0.4 0.1 0.5 0.2 1", "line 1: its last four numbers are no quaternion" },
+    { STILL "1 0 0 0\n0 1 0 0\n0 0 1 0", "line 7: the file ends in the middle" },
     { "1 0.6 0 0 0.8 5 6 7", "line 1: its quaternion has length 10.5" },
     { "t,x,y,z,qx,qy,qz,qw\nn/a,0,0,0,0,0,0,1\n2,0,0,0,0,0,0,1", "line 2: 'n/a'" },
     { "t,x,y,z,qx,qy,qz,qw\n\"1,000,000\",0,0,0,0,0,0,1", "line 2: " },
@@ -172,6 +185,74 @@ GST_START_TEST (test_frame_times)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_only_a_header_of_frame_times_is_skipped)
+{
+  /* The first lines, a frame's line, and the error if the first lines are no header. */
+  static const gchar *const cases[][3] = {
+    { "t", "2" },
+    { "\"Time (s)\"", "2" },
+    { "header.stamp.secs", "2" },
+    { "timestamp_ns,cam0.name", "2,b.png" },
+    { "Zeit;Datei", "2;b.png" },
+    { "Depth maps of run 5\n# a.png\n\n#timestamp [ns],filename", "2,b.png" },
+    { "n/a,a.png", "2,b.png", "line 1: it does not start with a time" },
+    { ",a.png", "2,b.png", "line 1: it does not" },
+    { "timelapse/a.png", "2 timelapse/b.png", "line 1: it does not" },
+    { "time,name\nl305031102.16,a\n", "2,b", "line 2: it does not" },
+    { "# times\nlost", "2", "line 2: it does not" },
+    { "null 7", "2 8", "line 1: it does not" },
+    { ",7", "2,8", "line 1: column 1 is empty" },
+    { "1,7\n,8", "2,9", "line 2: column 1 is empty" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *text = g_strjoin ("\n", cases[i][0], cases[i][1], NULL);
+    g_autoptr (TempFile) file = temp_file_new (text);
+    g_autoptr (GError) error = NULL;
+    g_autoptr (GArray) times = gst_clv_frame_times_load (file, &error);
+
+    fail_unless (cases[i][2] ? error && strstr (error->message, cases[i][2]) : !error, "%s gave %s",
+        text, error ? error->message : "no error");
+    fail_unless (error || times->len == 1);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_nanoseconds_without_commas)
+{
+  static const gchar *const ambiguous[] = {
+    NANOSECONDS "\t1\t2\t3\t0.6\t0\t0\t0.8\n",
+    NANOSECONDS " 1 2 3 0.6 0 0 0.8 \n" NANOSECONDS " 1 2 3 0.6 0 0 0.8 \n",
+    NANOSECONDS " 0 0 0 1 0 0 0\n",
+    "1.403636579763555584e+18 1 2 3 0.6 0 0 0.8\n",
+  };
+  static const struct {
+    const gchar *text;
+    gdouble share;
+    gboolean warns;
+  } readable[] = {
+    { "t x y z qw qx qy qz\n" NANOSECONDS "\t1\t2\t3\t" HALF "\t0\t0\t" HALF "\t\n", 1 },
+    { NANOSECONDS "\t1\t2\t3\t" HALF "\t0\t0\t" HALF "\t0.1\t0.2\t0.3\t\n", 1 },
+    { NANOSECONDS "\t0\t0\t0\t0\t0\t0\t1\n", 0 },
+    { NANOSECONDS ".000000\t1\t2\t3\t0\t0\t" HALF "\t" HALF "\n", 1 },
+    { NANOSECONDS " 1 2 3 0 0 " HALF " " HALF "\n", 1, TRUE },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ambiguous); i++) {
+    g_autoptr (GError) error = NULL;
+
+    fail_if (load (ambiguous[i], &error), "read %s", ambiguous[i]);
+    fail_unless (strstr (error->message, "t x y z qw qx qy qz, or"), "%s", error->message);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (readable); i++) {
+    g_autoptr (GstClvTrajectory) read = load (readable[i].text, NULL);
+
+    fail_unless (read && read->may_start_with_w == readable[i].warns, "%s", readable[i].text);
+    expect_pose (gst_clv_trajectory_get (read, 0), readable[i].share, readable[i].text);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 trajectory_suite (void)
 {
@@ -179,10 +260,13 @@ trajectory_suite (void)
   TCase *test_case = clv_test_case_new (suite, "files");
 
   tcase_add_test (test_case, test_layouts_and_their_variants);
+  tcase_add_test (test_case, test_one_matrix_of_three_rows);
   tcase_add_test (test_case, test_interpolation);
   tcase_add_test (test_case, test_faults_give_line_and_cause);
   tcase_add_test (test_case, test_long_files);
   tcase_add_test (test_case, test_frame_times);
+  tcase_add_test (test_case, test_only_a_header_of_frame_times_is_skipped);
+  tcase_add_test (test_case, test_nanoseconds_without_commas);
   return suite;
 }
 

@@ -12,6 +12,8 @@ static const gchar *const STEMS[] = { "depthmapfactor", "depthmapscale", "depths
   "factordepth", "depthunit", NULL };
 /* In BOP's camera.json: the size, the four intrinsics and the scale. */
 #define N_BOP_CAMERA_KEYS 7
+/* Replica's camera.json has a bare "scale". A smaller one is that of a picture or a scene. */
+#define MIN_UNITS_A_METRE 100
 
 static gboolean
 is_scale (const GstClvNode *entry)
@@ -26,6 +28,8 @@ is_scale (const GstClvNode *entry)
 
   /* A scale that cannot be read counts too, so that it is refused and not dropped. */
   const gdouble number = gst_clv_node_get_number (entry, -1);
+  matches |= g_str_equal (key, "scale") && number >= MIN_UNITS_A_METRE &&
+      gst_clv_node_find (entry->parent, "fx");
   return matches && !strstr (key, "min") && !strstr (key, "max") &&
       (number > 0 || (number < 0 && g_ascii_isdigit (*entry->text)) ||
           g_str_has_suffix (key, "depthmapfactor"));

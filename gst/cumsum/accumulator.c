@@ -229,8 +229,11 @@ build_kernels (GstClvAccumulator *self, GError **error)
   g_autofree gchar *rows =
       g_strdup_printf ("-DIN_SAMPLE=%d -DIN_SHIFT=%u -DLANES=%u -DGROUP_ROWS=%d", layout->sample,
           layout->shift, self->lanes, CPU_GROUP_ROWS);
-  g_autofree gchar *adding = g_strdup_printf (
-      "%s -DMEAN=%d -DIGNORE_ZERO=%d", rows, self->makes_means, self->ignores_zero);
+  /* Depth has one channel, and a Kinect marks its holes with 65535. Sums are of pictures. */
+  const gboolean ignores_saturated = self->ignores_zero && !self->makes_sums &&
+      layout->n_components == 1 && layout->sample_size > 1;
+  g_autofree gchar *adding = g_strdup_printf ("%s -DMEAN=%d -DIGNORE_ZERO=%d -DIGNORE_SATURATED=%d",
+      rows, self->makes_means, self->ignores_zero, ignores_saturated);
 
   if (!gst_clv_kernel_ensure (
           &self->add_kernel, self->engine, choose_source (self), adding, "add_frame", error))
@@ -255,7 +258,7 @@ gst_clv_accumulator_configure (
   const guint64 stored = self->window ? frames_held (self, self->added) : 0;
   g_autoptr (GstClvBlock) old_ring = NULL;
 
-  /* The only holes in integers are zeros, which add nothing to a sum. */
+  /* The only holes in a sum of integers are zeros, which add nothing. */
   ignores_zero = ignores_zero && (!self->makes_sums || self->is_float);
   if (self->add_kernel && window == self->window && ignores_zero == self->ignores_zero)
     return TRUE;

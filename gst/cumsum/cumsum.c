@@ -270,8 +270,10 @@ gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
       G_STRUCT_OFFSET (Settings, window));
   gst_clv_filter_class_add_setting (filter_class,
       g_param_spec_boolean ("ignore-zero", "Ignore zero",
-          "Zeros, NaN and infinity, such as holes in depth, do not count", FALSE,
-          GST_CLV_PARAM_SETTING),
+          "Zeros, NaN and infinity do not count. Nor does 65535, a hole in depth, if the frames "
+          "have "
+          "one channel and mode is not sum",
+          FALSE, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, ignore_zero));
 
   /**

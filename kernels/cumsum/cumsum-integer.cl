@@ -76,7 +76,7 @@ add_vector (Place place, IntegerStep step, int total_size, bool by_few, global c
   }
 
   if (step.has_output && MEAN)
-    store_raws (out + place.out, place.left, encode (result));
+    store_raws (out + place.out, place.left, encode (result | change.hole));
   else if (step.has_output)
     store_uints (out + place.out, place.left, result);
 }

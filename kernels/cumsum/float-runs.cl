@@ -47,9 +47,11 @@ add (Sum sum, Floats value)
   return sum_of (high, only_where (is_finite (high), low - (high - rounded)));
 }
 
-/* Zeros, NaN and infinity are holes. */
+/* Zeros, NaN and infinity are holes, and in depth so is 65535. */
 INLINE Ints
 is_present (Floats value)
 {
-  return (AS (uint, value) & 0x7fffffff) - 1 < 0x7f7fffff;
+  const Ints is_number = (AS (uint, value) & 0x7fffffff) - 1 < 0x7f7fffff;
+
+  return IGNORE_SATURATED ? is_number & (value != (float) USHRT_MAX) : is_number;
 }

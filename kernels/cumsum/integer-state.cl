@@ -17,6 +17,12 @@ decode (Raws raws)
 }
 
 INLINE Uints
+drop_saturated (Uints values)
+{
+  return IGNORE_SATURATED ? values & AS (uint, values != USHRT_MAX) : values;
+}
+
+INLINE Uints
 load_state (global const void *state, size_t index, int size)
 {
   return size == 2 ? CONVERT (uint, LANES, ((global const Ushorts *) state)[index])
@@ -37,6 +43,7 @@ typedef struct {
   Uints value;
   Uints old;
   Uints count; /* At least 1, to divide by. */
+  Uints hole;  /* Where no frame counts, the one that comes; elsewhere 0. */
 } Change;
 
 /* The samples of those two frames. Loading them before any total lets a GPU wait for all at once.
@@ -59,8 +66,9 @@ slide_window (Place place, IntegerStep step, int total_size, Passing passing, gl
     global void *counts)
 {
   const Raws raws = passing.entering;
-  const Uints old = passing.leaving;
-  Uints value = decode (raws);
+  const Uints old = drop_saturated (passing.leaving);
+  Uints value = drop_saturated (decode (raws));
+  Uints hole = 0;
   Uints count = (uint) step.frames;
 
   if (step.entering_slot >= 0)
@@ -73,10 +81,12 @@ slide_window (Place place, IntegerStep step, int total_size, Passing passing, gl
       value &= AS (uint, count != UINT_MAX);
     count += ONE_IF (value != 0) - ONE_IF (old != 0);
     store_state (counts, place.state, total_size, count);
+    if (IGNORE_SATURATED)
+      hole = decode (raws) & AS (uint, count == 0);
     count += ONE_IF (count == 0);
   }
 
-  const Change change = { value, old, count };
+  const Change change = { value, old, count, hole };
   return change;
 }
 

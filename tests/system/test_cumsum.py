@@ -40,8 +40,9 @@ def test_means_outgrow_32_bits(accumulate, window, ignore_zero):
     means, _ = accumulate(
         frames, GRAY16, f"mode=mean window={window} ignore-zero={ignore_zero}", "<u2")
 
-    sums = np.cumsum(frames, axis=0, dtype="i8")
-    counts = np.cumsum((frames > 0) | (not ignore_zero), axis=0)
+    counted = (frames > 0) & (frames < 65535) | (not ignore_zero)
+    sums = np.cumsum(frames * counted, axis=0, dtype="i8")
+    counts = np.cumsum(counted, axis=0)
     if window:
         sums[window:] -= sums[:-window].copy()
         counts = np.minimum(counts, window)

@@ -288,14 +288,21 @@ check_result (const Model *model, const guint8 *data)
   gsize i = 0;
 
   g_object_get (model->element, "window", &window, "ignore-zero", &ignores_zero, NULL);
+
+  const gboolean ignores_saturated = ignores_zero && mode != SUM && model->channels == 1;
   do {
+    const gdouble latest = ((const gdouble *) model->history->pdata[n_frames - 1])[i];
+
     g_array_set_size (values, 0);
     for (guint frame = window && n_frames > window ? n_frames - window : 0; frame < n_frames;
          frame++) {
       const gdouble value = ((const gdouble *) model->history->pdata[frame])[i];
-      if (!ignores_zero || (value != 0 && isfinite (value)))
+      if (!ignores_zero ||
+          (value != 0 && isfinite (value) && !(ignores_saturated && value == 65535)))
         g_array_append_val (values, value);
     }
+    if (values->len == 0 && mode == MEAN && !is_array (model))
+      g_array_append_val (values, latest);
 
     const Expectation expected = expect (model, mode, values);
     const gdouble got = read_result (model, mode, data, at);

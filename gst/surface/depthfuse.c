@@ -418,7 +418,7 @@ gst_clv_depth_fuse_class_init (GstClvDepthFuseClass *klass)
       "Filter/Converter/Video/Mesh/Hardware",
       "Fuses depth frames and their colours into one surface, as a mesh or a cloud",
       GST_CLV_AUTHOR);
-  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   transform_class->fixate_caps = fixate_caps;

@@ -34,6 +34,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_npy_enc_debug);
   GST_CLV_VIDEO_CAPS (VIDEO_FORMATS) \
   "; " GST_CLV_ARRAY_CAPS ("{ F32, U32 }", "[ 1, 64 ]") "; " GST_CLV_ARRAY_CAPS ( \
       "F32_PLANAR", "[ 1, 4 ]")
+#define CLOUD_CAPS \
+  "application/x-pointcloud, format = (string) { XYZ, XYZRGB, XYZN, XYZRGBN }, " \
+  "layout = (string) organized, " GST_CLV_SIZE_CAPS
 
 /* By default, filesink writes a larger buffer at once. */
 #define MAX_BUFFERED_SIZE 65536
@@ -288,21 +291,16 @@ change_state (GstElement *element, GstStateChange transition)
 static void
 gst_clv_npy_enc_class_init (GstClvNpyEncClass *klass)
 {
+  static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
+      "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (FRAME_CAPS "; " CLOUD_CAPS));
   static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
       "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_NPY_CAPS));
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  g_autoptr (GstCaps) frames = gst_caps_from_string (FRAME_CAPS);
-  GstCaps *clouds = gst_caps_from_string (GST_CLV_CLOUD_CAPS);
-
-  gst_caps_set_simple (clouds, "layout", G_TYPE_STRING, "organized", NULL);
-  gst_caps_append (frames, clouds);
-  GST_MINI_OBJECT_FLAG_SET (frames, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
 
   GST_DEBUG_CATEGORY_INIT (gst_clv_npy_enc_debug, "npyenc", 0, "Writing NumPy files");
   gst_element_class_set_static_metadata (element_class, "NumPy file encoder", "Codec/Encoder/Video",
       "Writes video, arrays or organized clouds as a .npy file", GST_CLV_AUTHOR);
-  gst_element_class_add_pad_template (
-      element_class, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, frames));
+  gst_clv_element_class_add_sink_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   element_class->change_state = change_state;
 }

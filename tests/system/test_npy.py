@@ -57,7 +57,7 @@ def test_every_half_float(through):
     ((5, 3), "auto", (1, 5, 3, 1)), ((5, 7, 4), "auto", (1, 5, 7, 4)),
     ((2, 3, 65), "auto", (2, 3, 65, 1)), ((2, 3, 5, 4), "auto", (2, 3, 5, 4)),
     ((5, 7, 3), "nhw", (5, 7, 3, 1)), ((5, 7, 64), "hwc", (1, 5, 7, 64)),
-    ((0, 7, 99), "auto", (0, 7, 99, 1))])
+    ((0, 7, 99), "auto", (0, 7, 99, 1)), ((2, 1, 3, 65), "auto", (2, 3, 65, 1))])
 def test_axes(through, shape, axes, result_shape):
     array = random_array(shape, "f4")
     assert np.array_equal(through(array, f"npydec axes={axes}"), array.reshape(result_shape))
@@ -145,6 +145,26 @@ def test_16_bit_colour_is_a_picture(through, channels, elements, white):
     result = through(picture, f"{elements} ! video/x-raw,format=RGBA")[0]
     np.testing.assert_allclose(result[..., :channels], picture * (255 / white), atol=1)
     assert channels == 4 or (result[..., 3] == 255).all()
+
+
+SHADES = np.arange(0, 240, 5).reshape(6, 8)
+TO_GRAY = "video/x-raw,format=GRAY8"
+
+
+@pytest.mark.parametrize("dtype", ["i8", "f4", "u4"])
+def test_a_picture_that_would_be_white_is_refused(launch, tmp_path, dtype):
+    save(tmp_path / "in.npy", SHADES.astype(dtype))
+    assert "max=255" in launch(f"filesrc location=in.npy ! npydec ! queue ! clconvertscale ! "
+                               f"{TO_GRAY} ! fakesink", fails=True).stderr
+
+
+@pytest.mark.parametrize("array, scaler, expected", [
+    (SHADES, f"max=255 ! {TO_GRAY}", SHADES), (SHADES, "", SHADES),
+    (SHADES / 127.5, f"! {TO_GRAY}", np.minimum(2 * SHADES, 255)),
+    (SHADES % 2 * 255, f"! {TO_GRAY}", SHADES % 2 * 255)], ids=["max", "array", "bright", "mask"])
+def test_pictures_that_keep_their_shades_are_not(through, array, scaler, expected):
+    result = through(array, f"npydec ! clconvertscale {scaler}")
+    np.testing.assert_allclose(result[0, ..., 0], expected, atol=1)
 
 
 def test_16_bit_bands_keep_their_fourth(through):

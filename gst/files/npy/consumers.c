@@ -2,10 +2,14 @@
 
 #include "consumers.h"
 
+#include <math.h>
+
 #include "clvision/filter/neighbours.h"
 
 /* A picture is not this many times as tall as wide. */
 #define MIN_TABLE_ASPECT 16
+/* Sharpening and highlights take a picture of 0 to 1 a little past white, but not this far. */
+#define FAR_PAST_WHITE 1.5
 
 static gboolean
 is_at_default (GstElement *element, const gchar *property)
@@ -17,6 +21,12 @@ is_at_default (GstElement *element, const gchar *property)
   return g_param_value_defaults (pspec, &value);
 }
 
+static gboolean
+has_default_range (GstElement *scaler)
+{
+  return is_at_default (scaler, "min") && is_at_default (scaler, "max");
+}
+
 gboolean
 gst_clv_npy_consumers_want_numbers (GstPad *srcpad, const GstClvNpyFrames *frames)
 {
@@ -24,7 +34,7 @@ gst_clv_npy_consumers_want_numbers (GstPad *srcpad, const GstClvNpyFrames *frame
 
   /* These elements take floats to run from 0 to 1, unless the scaler is told otherwise. */
   if (scaler)
-    return !is_at_default (scaler, "min") || !is_at_default (scaler, "max");
+    return !has_default_range (scaler);
   if (gst_clv_neighbours_include (srcpad, "cldesaturate cldesatestimator clprogram", FALSE))
     return FALSE;
 
@@ -59,6 +69,53 @@ gst_clv_npy_consumers_check_table (
           "The table fills %" G_GUINT64_FORMAT " frames, and clcovariance would report only the "
           "last. Give clcovariance window=0, so that it pools them all.",
           frames->count);
+}
+
+/* Whether the array on @srcpad becomes a picture in which 1 is white. */
+static gboolean
+is_shown_from_0_to_1 (GstPad *srcpad)
+{
+  g_autoptr (GstElement) scaler = gst_clv_neighbours_find (srcpad, "clconvertscale", TRUE);
+
+  if (!scaler || !has_default_range (scaler))
+    return FALSE;
+
+  g_autoptr (GstPad) output = gst_element_get_static_pad (scaler, "src");
+  g_autoptr (GstCaps) arrays = gst_caps_new_empty_simple ("video/x-array");
+  g_autoptr (GstCaps) allowed = gst_pad_peer_query_caps (output, NULL);
+  return !gst_caps_can_intersect (allowed, arrays);
+}
+
+gboolean
+gst_clv_npy_consumers_check_range (
+    GstPad *srcpad, const GstClvLayout *layout, GstBuffer *frame, GError **error)
+{
+  gsize n_shades = 0, n_clipped = 0;
+  gdouble largest = 0;
+  GstMapInfo map;
+
+  if (gst_clv_layout_is_video (layout) || !is_shown_from_0_to_1 (srcpad) ||
+      !gst_buffer_map (frame, &map, GST_MAP_READ))
+    return TRUE;
+  for (gsize i = 0; i < map.size / layout->sample_size; i++) {
+    const gdouble number = layout->sample == GST_CLV_SAMPLE_F32
+        ? (gdouble) ((const gfloat *) map.data)[i]
+        : (gdouble) ((const guint32 *) map.data)[i];
+
+    /* Black stays black, and the white of integers, which fills a mask, stays white. */
+    if (number <= 0 || !isfinite (number) || number == G_MAXUINT8 || number == G_MAXUINT16)
+      continue;
+    n_shades++;
+    n_clipped += number > FAR_PAST_WHITE;
+    largest = MAX (largest, number);
+  }
+  gst_buffer_unmap (frame, &map);
+
+  return n_clipped <= n_shades / 2 ||
+      gst_clv_npy_refuse (error,
+          "The array has numbers such as %g, but clconvertscale takes 1 for white, so the picture "
+          "would be white. Set its max to the number that stands for white, such as max=255.",
+          largest);
 }
 
 GstClvNpySpread

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "clvision/memory/layout.h"
 #include "rounding.h"
 
 G_BEGIN_DECLS
@@ -14,6 +15,10 @@ gboolean gst_clv_npy_consumers_want_numbers (GstPad *srcpad, const GstClvNpyFram
 /* Fails if clcovariance would take a table for a picture, or report only a part of it. */
 gboolean gst_clv_npy_consumers_check_table (
     GstPad *srcpad, const GstClvNpyFrames *frames, GstClvNpyAxes axes, GError **error);
+
+/* Fails if clconvertscale would make most shades of @frame white, since its max is not set. */
+gboolean gst_clv_npy_consumers_check_range (
+    GstPad *srcpad, const GstClvLayout *layout, GstBuffer *frame, GError **error);
 
 GstClvNpySpread gst_clv_npy_consumers_find_spread (GstPad *srcpad);
 

@@ -41,8 +41,12 @@ guess_axes (const GstClvNpyHeader *header)
     return n == 1 ? GST_CLV_NPY_AXES_NC : GST_CLV_NPY_AXES_HW;
   if ((n == 3 || n == 4) && header->shape[n - 1] <= MAX_COLOR_CHANNELS)
     return n == 3 ? GST_CLV_NPY_AXES_HWC : GST_CLV_NPY_AXES_NHWC;
-  return n == 3 && header->shape[2] > GST_CLV_NPY_MAX_CHANNELS ? GST_CLV_NPY_AXES_NHW
-                                                               : GST_CLV_NPY_AXES_AUTO;
+  if (n == 3 && header->shape[2] > GST_CLV_NPY_MAX_CHANNELS)
+    return GST_CLV_NPY_AXES_NHW;
+  if (n == 4 && header->shape[3] > GST_CLV_NPY_MAX_CHANNELS &&
+      header->shape[1] <= GST_CLV_NPY_MAX_CHANNELS)
+    return GST_CLV_NPY_AXES_NCHW;
+  return GST_CLV_NPY_AXES_AUTO;
 }
 
 static const gchar *

@@ -318,6 +318,9 @@ decode (GstClvNpyDec *self, GstBuffer *buffer, GError **error)
         gst_clv_npy_reader_read (&self->reader, self->input, &self->rounding, error);
     if (!frame || !gst_clv_npy_rounding_check (&self->rounding, FALSE, error))
       break;
+    if (self->next_frame == 0 &&
+        !gst_clv_npy_consumers_check_range (self->srcpad, &self->reader.layout, frame, error))
+      break;
     flow = push_frame (self, g_steal_pointer (&frame));
   }
   return *error ? GST_FLOW_ERROR : flow;

@@ -403,11 +403,9 @@ covariance_suite (void)
   tcase_add_test (tests, test_interval_and_window);
   tcase_add_test (tests, test_what_starts_a_window_afresh);
   tcase_add_loop_test (tests, test_refusals_name_their_cause, 0, G_N_ELEMENTS (refusals));
-  if (!simulated) {
-    tcase_add_loop_test (tests, test_flat_frame_has_no_covariance, 0, n_formats);
-    tcase_add_loop_test (tests, test_floats_keep_six_digits_far_from_zero, 0, 2);
-    tcase_add_test (tests, test_moving_region_creates_nothing);
-  }
+  clv_test_add_large_loop (tests, test_flat_frame_has_no_covariance, 0, n_formats);
+  clv_test_add_large_loop (tests, test_floats_keep_six_digits_far_from_zero, 0, 2);
+  clv_test_add_large (tests, test_moving_region_creates_nothing);
   clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (),
       "only with --all, and too large for Oclgrind", tests, test_600_white_4k_frames, 0, 1);
   return suite;

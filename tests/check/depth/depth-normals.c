@@ -143,8 +143,7 @@ depth_normals_suite (void)
   keep_device_open (test_case);
   tcase_add_test (test_case, test_rough_surface_with_holes);
   tcase_add_test (test_case, test_none_across_an_edge);
-  if (clv_test_is_thorough ())
-    tcase_add_test (test_case, test_coloured_and_decimated);
+  clv_test_add_thorough (test_case, test_coloured_and_decimated, 0, 1);
   return suite;
 }
 

@@ -508,25 +508,23 @@ estimator_suite (void)
   tcase_add_loop_test (tests, test_without_refinements_it_is_least_squares, 0, simulated ? 1 : 2);
   tcase_add_loop_test (tests, test_any_block_size, 0, simulated ? 1 : 6);
   tcase_add_loop_test (tests, test_refusals_name_their_cause, 0, G_N_ELEMENTS (refusals));
-  if (simulated)
-    return suite;
 
-  tcase_add_loop_test (tests, test_layouts_within_one_frame, 0, thorough ? 4 : 2);
-  tcase_add_test (tests, test_i_is_always_reds);
-  tcase_add_loop_test (tests, test_looks_are_found_and_named, 0, G_N_ELEMENTS (looks));
-  tcase_add_test (tests, test_linearize_is_obeyed);
-  tcase_add_loop_test (tests, test_formats_and_ranges, 0, thorough ? G_N_ELEMENTS (pairs) : 2);
-  tcase_add_loop_test (tests, test_colors_in_limited_range, 0, 2);
-  tcase_add_test (tests, test_clipping_in_every_block);
-  tcase_add_test (tests, test_a_quarter_covered);
-  tcase_add_loop_test (tests, test_poor_fits_are_told_apart, 0, G_N_ELEMENTS (poor_fits));
-  tcase_add_loop_test (tests, test_undecidable_pictures, 0, 2 * N_UNDECIDABLE);
-  tcase_add_test (tests, test_flat_frames_decide_together);
-  tcase_add_test (tests, test_a_frame_from_elsewhere_is_an_outlier);
-  tcase_add_test (tests, test_window_follows_a_change);
-  tcase_add_test (tests, test_final_message_and_restart);
-  tcase_add_test (tests, test_everything_changes_while_playing);
-  tcase_add_test (tests, test_changing_block_size_creates_nothing);
+  clv_test_add_large_loop (tests, test_layouts_within_one_frame, 0, thorough ? 4 : 2);
+  clv_test_add_large (tests, test_i_is_always_reds);
+  clv_test_add_large_loop (tests, test_looks_are_found_and_named, 0, G_N_ELEMENTS (looks));
+  clv_test_add_large (tests, test_linearize_is_obeyed);
+  clv_test_add_large_loop (tests, test_formats_and_ranges, 0, thorough ? G_N_ELEMENTS (pairs) : 2);
+  clv_test_add_large_loop (tests, test_colors_in_limited_range, 0, 2);
+  clv_test_add_large (tests, test_clipping_in_every_block);
+  clv_test_add_large (tests, test_a_quarter_covered);
+  clv_test_add_large_loop (tests, test_poor_fits_are_told_apart, 0, G_N_ELEMENTS (poor_fits));
+  clv_test_add_large_loop (tests, test_undecidable_pictures, 0, 2 * N_UNDECIDABLE);
+  clv_test_add_large (tests, test_flat_frames_decide_together);
+  clv_test_add_large (tests, test_a_frame_from_elsewhere_is_an_outlier);
+  clv_test_add_large (tests, test_window_follows_a_change);
+  clv_test_add_large (tests, test_final_message_and_restart);
+  clv_test_add_large (tests, test_everything_changes_while_playing);
+  clv_test_add_large (tests, test_changing_block_size_creates_nothing);
   return suite;
 }
 

@@ -33,9 +33,11 @@ at_least (float value, float least)
 float4
 smooth_tint (Picture picture, int2 at, float4 color, float per_variance)
 {
-  const float4 around = pixel_at (picture, at + (int2) (-2, 0)) +
-      pixel_at (picture, at + (int2) (2, 0)) + pixel_at (picture, at + (int2) (0, -2)) +
-      pixel_at (picture, at + (int2) (0, 2));
+  float4 around = 0;
+
+  for (int side = -2; side <= 2; side += 4)
+    around += pixel_at (picture, at + (int2) (side, 0)) + pixel_at (picture, at + (int2) (0, side));
+
   const float4 step = 0.25f * around - color;
 
   return color +

@@ -205,7 +205,7 @@ launch (GstClvRoutine *routine, const GstClvInvocation *call, GError **error)
   if (!routine->values_are_current && !write_values (routine, error))
     return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS (read); i++) {
-    const GstClvFrame *frame = read[i] ? read[i] : call->in;
+    const GstClvFrame *frame = i > 0 && read[i] ? read[i] : call->in;
 
     blocks[i] = frame->block;
     layouts[i] = gst_clv_picture_for_reading (&frame->layout);

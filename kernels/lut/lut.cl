@@ -20,11 +20,12 @@ look_up_ends (global const float *curve, int cell, float ends[2])
 }
 
 INLINE void
-mix_corners (global const float4 *lattice, const int corners[3], int diagonal,
+mix_corners (global const uchar *lattice, const int corners[3], int diagonal,
     const float weights[4], float rgb[3])
 {
-  const float4 sum = weights[0] * lattice[corners[0]] + weights[1] * lattice[corners[1]] +
-      weights[2] * lattice[corners[2]] + weights[3] * lattice[corners[0] + diagonal];
+#define POINT(byte) (*(global const float4 *) (lattice + (byte)))
+  const float4 sum = weights[0] * POINT (corners[0]) + weights[1] * POINT (corners[1]) +
+      weights[2] * POINT (corners[2]) + weights[3] * POINT (corners[0] + diagonal);
 
   rgb[0] = sum.x;
   rgb[1] = sum.y;
@@ -66,17 +67,16 @@ look_up_ends (global const float *curve, Ints cells, Floats ends[2])
 
 /* The sums are made as pixels, in the order of ClvPixels, so that they are transposed only once. */
 INLINE void
-mix_corners (global const float4 *lattice, const Ints corners[3], int diagonal,
+mix_corners (global const uchar *lattice, const Ints corners[3], int diagonal,
     const Floats weights[4], Floats rgb[3])
 {
-  global const uchar *first = (global const uchar *) lattice;
-  global const uchar *last = (global const uchar *) (lattice + diagonal);
+  global const uchar *first = lattice, *last = lattice + diagonal;
   Indices bytes[3];
   ClvPixels sums;
 
   UNROLL
   for (int k = 0; k < 3; k++)
-    bytes[k].all = CLV_AS (uint, corners[k]) * (uint) sizeof (float4);
+    bytes[k].all = CLV_AS (uint, corners[k]);
 #define POINT(start, k, i) (*(global const float4 *) (start + bytes[k].at[i]))
 #if SHAPE_CPU
 #define POINTS(start, k, j) \
@@ -133,18 +133,20 @@ apply_curves (LutAxes axes, global const float *curves, Floats rgb[3])
 }
 
 /* A colour's tetrahedron leads from its cell's first corner to the last, along the axis of the
- * largest share first, and along that of the smallest last. */
+ * largest share first, and along that of the smallest last. Places are in bytes. */
 INLINE void
-apply_lattice (LutAxes axes, global const float4 *lattice, Floats rgb[3])
+apply_lattice (LutAxes axes, global const uchar *lattice, Floats rgb[3])
 {
-  const int row = axes.size, plane = row * row, diagonal = 1 + row + plane;
-  const Ints cell = find_cell (axes, 0, &rgb[0]) + find_cell (axes, 1, &rgb[1]) * row +
+  const int point = sizeof (float4), row = point * axes.size, plane = row * axes.size;
+  const int diagonal = point + row + plane;
+  const Ints cell = find_cell (axes, 0, &rgb[0]) * point + find_cell (axes, 1, &rgb[1]) * row +
       find_cell (axes, 2, &rgb[2]) * plane;
   const Floats r = rgb[0], g = rgb[1], b = rgb[2];
   const Floats higher = LARGER (r, g), lower = SMALLER (r, g);
   const Floats most = LARGER (higher, b), least = SMALLER (lower, b);
   const Floats middle = CLAMPED (b, lower, higher);
-  const Ints higher_step = r > g ? (Ints) 1 : (Ints) row, lower_step = 1 + row - higher_step;
+  const Ints higher_step = r > g ? (Ints) point : (Ints) row;
+  const Ints lower_step = point + row - higher_step;
   const Ints corners[3] = { cell, cell + (higher > b ? higher_step : (Ints) plane),
     cell + diagonal - (lower < b ? lower_step : (Ints) plane) };
   const Floats weights[4] = { 1 - most, most - middle, middle - least, least };
@@ -161,7 +163,7 @@ grade (LutShape shape, global const float4 *points, float strength, Floats rgb[3
   if (shape.curves.size)
     apply_curves (shape.curves, (global const float *) (points + side * side * side), rgb);
   if (side)
-    apply_lattice (shape.lattice, points, rgb);
+    apply_lattice (shape.lattice, (global const uchar *) points, rgb);
   if (strength < 1) {
     UNROLL
     for (int c = 0; c < 3; c++)

@@ -17,8 +17,9 @@ def texture(x, y, seed):
     random = np.random.default_rng(seed)
 
     def waves(finest):
-        return sum(np.sin(speed * (x * np.cos(angle) + y * np.sin(angle)) + 7 * angle) / speed ** 0.4
-                   for speed, angle in zip(np.geomspace(0.05, finest, 12), random.uniform(0, 7, 12)))
+        pairs = zip(np.geomspace(0.05, finest, 12), random.uniform(0, 7, 12))
+        return sum(np.sin(pace * (x * np.cos(angle) + y * np.sin(angle)) + 7 * angle) / pace ** 0.4
+                   for pace, angle in pairs)
     return np.stack([125 + 5 * waves(2) + 30 * np.tanh(2 * waves(0.3)), 128 + 2 * waves(0.6),
                      128 + 2 * waves(0.6)])
 
@@ -28,7 +29,8 @@ def scene(time, pan):
     y, x = np.mgrid[:HEIGHT, :WIDTH]
     across, down = x - 25 - 4.3 * time, y - 30 - 1.4 * time
     disc = (22 - np.hypot(across, down)).clip(0, 1)
-    return disc * texture(across, down, 1) + (1 - disc) * texture(x + pan * time, y + pan * time / 3, 2)
+    background = texture(x + pan * time, y + pan * time / 3, 2)
+    return disc * texture(across, down, 1) + (1 - disc) * background
 
 
 def to_i420(picture):
@@ -141,7 +143,7 @@ def test_an_effect_may_define_any_name_that_was_free(launch, root, tmp_path):
         return text + "".join(read(other) for other in included if other.exists())
 
     text = read(root / "kernels" / "program" / "effect.cl")
-    defined = re.findall(r"^(?:#define (\w+)|(\w+) \(|(?:\}|typedef .*) (\w+);)", text, re.MULTILINE)
+    defined = re.findall(r"^(?:#define (\w+)|(\w+) \(|(?:\}|typedef .*) (\w+);)", text, re.M)
     names = {"".join(groups) for groups in defined} - set(TAKEN)
     names = {name for name in names if not name.lower().startswith("clv")}
     names |= {"IN_PLACES", "OUT_PLACES", "previous", "interlaced", "mod", "cl_int"}

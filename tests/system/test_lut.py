@@ -10,7 +10,8 @@ FILES = ["iridas-ACES_Proxy_10_to_ACES", "iridas-Colour_Correct", "iridas-Demo",
 
 
 def look_up(path, colors):
-    lines = [words for line in path.read_text().splitlines() if (words := line.split("#")[0].split())]
+    lines = [words for line in path.read_text().splitlines()
+             if (words := line.split("#")[0].split())]
     keys = {words[0]: np.array(words[1:], "f8") for words in lines if words[0][0] in "LD"}
     rows = np.array([words for words in lines if not words[0][0].isalpha()], "f8")
 

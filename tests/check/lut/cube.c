@@ -43,8 +43,8 @@ GST_START_TEST (test_files_as_people_save_them)
     CURVES,
     "\xef\xbb\xbfLUT_1D_SIZE 2\r\n0 0.25 0.5\r\n1 -2 300\r\n\r\n",
     "LUT_1D_SIZE 2\r0 0.25 0.5\r1 -2 300",
-    "# Caf\xe9\n\n  TITLE\"1,5\"\nBMD_TITLE x\n\tlut_1d_size\t2 # two\n0\t.25  +0.5# a\n#\n1. -2 "
-    "300 \n",
+    "# Caf\xe9\n\n  TITLE\"1,5\"\nBMD_TITLE x\nLUT_1D_SIZE 2\n0 0.25 0.5\n1 -2 300\n",
+    "\tlut_1d_size\t2 # two\n0\t.25  +0.5# a\n#\n1. -2 300 \n",
     "LUT_1D_SIZE 2.0\nDOMAIN_MIN 0 0 0\n0e0 2.5E-1 5e-01\n1 -2.0e+000 3E2\nDOMAIN_MAX 1 1 1\n",
   };
   static const gfloat rows[] = { 0, 0.25F, 0.5F, 1, -2, 300 };

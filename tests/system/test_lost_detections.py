@@ -49,7 +49,8 @@ def test_a_face_is_hidden_or_the_element_is_named(between, need):
     interlacing = "interleaved" if "deinterlace" in between else "progressive"
     for detected in [True], [True] * 4, [False, False, True, True]:
         error, shown = send_faces(between, detected, interlacing)
-        assert not any(shown), (detected, error)
+        # avdeinterlace leaves its first frame unwritten, so that counts only if it had a face.
+        assert not any(shown[not detected[0]:]), (detected, error)
         if error:
             assert any(error.startswith(name) for name in elements_of(between).split()), error
             assert "has lost" in error

@@ -404,7 +404,8 @@ program_effects_suite (void)
       test_case, test_arrays_are_their_own_numbers, clv_test_is_thorough () ? 1 : 4, 5);
   tcase_add_test (test_case, test_no_coordinate_is_out_of_bounds);
   tcase_add_test (test_case, test_neighbours_near_and_far);
-  tcase_add_loop_test (test_case, test_habits_of_glsl, 0, 2);
+  clv_test_add_if (!clv_test_is_simulated (), "Oclgrind ignores -cl-single-precision-constant",
+      test_case, test_habits_of_glsl, 0, 2);
   tcase_add_test (test_case, test_new_values_compile_nothing);
   tcase_add_test (test_case, test_number_and_time_after_a_seek);
   tcase_add_loop_test (test_case, test_output_caps, 0, 7);

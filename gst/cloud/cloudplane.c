@@ -131,21 +131,6 @@ place_points (GstClvCloudPlane *self, const GstClvFrame *in, const GstClvLayout 
 }
 
 static void
-set_numbers (GstStructure *structure, const gchar *field, const gdouble *numbers, guint count)
-{
-  GValue array = G_VALUE_INIT;
-
-  gst_value_array_init (&array, count);
-  for (guint i = 0; i < count; i++) {
-    GValue number = G_VALUE_INIT;
-
-    g_value_set_double (g_value_init (&number, G_TYPE_DOUBLE), numbers[i]);
-    gst_value_array_append_and_take_value (&array, &number);
-  }
-  gst_structure_take_value (structure, field, &array);
-}
-
-static void
 post_fit (GstClvCloudPlane *self, const GstClvPlaneFit *fit, GstBuffer *buffer)
 {
   const GstSegment *segment = &GST_BASE_TRANSFORM (self)->segment;
@@ -159,8 +144,9 @@ post_fit (GstClvCloudPlane *self, const GstClvPlaneFit *fit, GstBuffer *buffer)
       fit->inliers > 0, "inliers", G_TYPE_UINT64, fit->inliers, "rms", G_TYPE_DOUBLE,
       fit->inliers > 0 ? fit->rms : 0, "running-time", G_TYPE_UINT64, time, NULL);
 
-  set_numbers (result, "plane", self->has_plane ? levelling.rows[2] : no_plane, 4);
-  set_numbers (result, "transform", (const gdouble *) levelling.rows, 12);
+  gst_clv_structure_set_doubles (
+      result, "plane", self->has_plane ? levelling.rows[2] : no_plane, 4);
+  gst_clv_structure_set_doubles (result, "transform", (const gdouble *) levelling.rows, 12);
   GST_LOG_OBJECT (self, "%" GST_PTR_FORMAT, result);
   gst_element_post_message (
       GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), result));

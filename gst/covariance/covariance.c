@@ -174,22 +174,6 @@ gst_clv_covariance_measure (
   return g_steal_pointer (&moments);
 }
 
-static void
-set_doubles (GstStructure *structure, const gchar *field, const gdouble *numbers, guint count)
-{
-  GValue array = G_VALUE_INIT, zero = G_VALUE_INIT;
-
-  g_value_init (&zero, G_TYPE_DOUBLE);
-  gst_value_array_init (&array, count);
-  for (guint i = 0; i < count; i++) {
-    GValue number = zero;
-
-    g_value_set_double (&number, numbers[i]);
-    gst_value_array_append_and_take_value (&array, &number);
-  }
-  gst_structure_take_value (structure, field, &array);
-}
-
 static gdouble
 find_divisor (Scale scale, gdouble count)
 {
@@ -218,10 +202,10 @@ gst_clv_covariance_describe (GstClvAnalyzer *analyzer, gconstpointer total)
 
   GstStructure *result =
       gst_structure_new ("clcovariance", "count", G_TYPE_UINT64, moments->count, NULL);
-  set_doubles (result, "mean", moments->mean, n);
-  set_doubles (result, "covariance", covariance, n * n);
-  set_doubles (result, "eigenvalues", values, n);
-  set_doubles (result, "eigenvectors", vectors, n * n);
+  gst_clv_structure_set_doubles (result, "mean", moments->mean, n);
+  gst_clv_structure_set_doubles (result, "covariance", covariance, n * n);
+  gst_clv_structure_set_doubles (result, "eigenvalues", values, n);
+  gst_clv_structure_set_doubles (result, "eigenvectors", vectors, n * n);
   return result;
 }
 

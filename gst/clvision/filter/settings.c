@@ -50,15 +50,25 @@ array_from_value (const GValue *value)
 }
 
 static void
-array_to_value (const GArray *array, GValue *value)
+append_doubles (GValue *array, const gdouble *numbers, guint count)
 {
   g_auto (GValue) number = G_VALUE_INIT;
 
   g_value_init (&number, G_TYPE_DOUBLE);
-  for (guint i = 0; i < array->len; i++) {
-    g_value_set_double (&number, g_array_index (array, gdouble, i));
-    gst_value_array_append_value (value, &number);
+  for (guint i = 0; i < count; i++) {
+    g_value_set_double (&number, numbers[i]);
+    gst_value_array_append_value (array, &number);
   }
+}
+
+void
+gst_clv_structure_set_doubles (
+    GstStructure *structure, const gchar *field, const gdouble *numbers, guint count)
+{
+  GValue array = G_VALUE_INIT;
+
+  append_doubles (gst_value_array_init (&array, count), numbers, count);
+  gst_structure_take_value (structure, field, &array);
 }
 
 static void
@@ -132,8 +142,11 @@ gst_clv_setting_load (const GstClvSetting *setting, gconstpointer settings, GVal
     case G_TYPE_STRING:
       g_value_set_string (value, FIELD (gchar *, settings, setting));
       break;
-    default:
-      array_to_value (FIELD (GArray *, settings, setting), value);
+    default: {
+      const GArray *array = FIELD (GArray *, settings, setting);
+
+      append_doubles (value, (const gdouble *) array->data, array->len);
+    }
   }
 }
 

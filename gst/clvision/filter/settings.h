@@ -18,6 +18,10 @@ typedef struct {
 /* A property that is a GstValueArray of finite doubles, empty by default. */
 GParamSpec *gst_clv_param_spec_doubles (const gchar *name, const gchar *nick, const gchar *blurb);
 
+/* Sets a field of the same form. */
+void gst_clv_structure_set_doubles (
+    GstStructure *structure, const gchar *field, const gdouble *numbers, guint count);
+
 /* The type of an enum property. Call it once for each @name, from a class_init. */
 GType gst_clv_register_enum (const gchar *name, const GEnumValue *values);
 

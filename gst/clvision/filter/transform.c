@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "settings.h"
+
 #define MAX_NUMBERS 16
 #define MAX_MAGNITUDE 1e9
 #define META_SOURCE "The transform field of a buffer's " GST_CLV_TRANSFORM_META
@@ -142,21 +144,13 @@ const GValue *
 gst_clv_transform_meta_set (GstBuffer *buffer, const GstClvTransform *pose, gboolean is_tracked)
 {
   GstStructure *fields = find_pending_meta (buffer);
-  GValue array = G_VALUE_INIT;
 
-  gst_value_array_init (&array, 12);
-  for (guint i = 0; i < 12; i++) {
-    GValue number = G_VALUE_INIT;
-
-    g_value_set_double (g_value_init (&number, G_TYPE_DOUBLE), pose->rows[i / 4][i % 4]);
-    gst_value_array_append_and_take_value (&array, &number);
-  }
   if (!fields)
     fields =
         gst_custom_meta_get_structure (gst_buffer_add_custom_meta (buffer, GST_CLV_TRANSFORM_META));
   gst_structure_remove_field (fields, "applied");
   gst_structure_set (fields, "tracked", G_TYPE_BOOLEAN, is_tracked, NULL);
-  gst_structure_take_value (fields, "transform", &array);
+  gst_clv_structure_set_doubles (fields, "transform", (const gdouble *) pose->rows, 12);
   return gst_structure_get_value (fields, "transform");
 }
 

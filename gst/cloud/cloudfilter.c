@@ -22,10 +22,11 @@
 #include "clvision/filter/filter.h"
 #include "common/caps.h"
 #include "common/compactor.h"
+#include "common/map.h"
 #include "elements.h"
-#include "map.h"
 #include "outliers.h"
 #include "selection.h"
+#include "voxels.h"
 
 GST_DEBUG_CATEGORY_STATIC (cloud_filter_debug);
 #define GST_CAT_DEFAULT cloud_filter_debug
@@ -69,7 +70,9 @@ struct _GstClvCloudFilter {
   GstClvOutlierFilter *outliers;
   GstClvCompactor compactor;
   guint selected_room, compactor_room;
-  GstClvCloudMap map; /* Without accumulate, its voxels serve each frame anew. */
+  GstClvVoxels *voxels; /* Without accumulate, they serve each frame anew. */
+  GstClvMap map;
+  gdouble map_voxel_size; /* 0 if there is no map. */
   gboolean warned_of_companion;
 };
 
@@ -178,31 +181,66 @@ write_cells (GstClvFilter *filter, GstClvFrame *out, GError **error)
 {
   GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
-  const guint count = gst_clv_voxels_count (self->map.voxels);
+  const guint count = gst_clv_voxels_count (self->voxels);
 
   GST_LOG_OBJECT (self, "%u cells", count);
   if (settings->min_points <= 1) {
     out->layout.size = size_of_points (self, count);
-    return gst_clv_voxels_write (self->map.voxels, out->block, 1, error);
+    return gst_clv_voxels_write (self->voxels, out->block, 1, error);
   }
 
   GstClvBlock *holed = prepare_to_compact (self, count, error);
-  return holed && gst_clv_voxels_write (self->map.voxels, holed, settings->min_points, error) &&
+  return holed && gst_clv_voxels_write (self->voxels, holed, settings->min_points, error) &&
       compact (self, count, out, error);
+}
+
+static GstFlowReturn
+push_map (GstClvFilter *filter)
+{
+  GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (filter);
+
+  return gst_clv_filter_push_frame (filter,
+      size_of_points (self, gst_clv_voxels_count (self->voxels)), self->map.time,
+      self->map.duration, write_cells);
+}
+
+static void
+empty_map (GstClvFilter *filter)
+{
+  GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (filter);
+
+  gst_clv_voxels_reset (self->voxels, self->map_voxel_size);
+}
+
+/* The next frame starts a new map. */
+static void
+forget_map (GstClvFilter *filter)
+{
+  GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (filter);
+
+  self->map_voxel_size = 0;
+  self->map.n_unsent_frames = 0;
+}
+
+static void
+save_map_before (GstClvCloudFilter *self, const GError *error)
+{
+  if (self->map_voxel_size > 0)
+    gst_clv_map_save_before (&self->map, error, TRUE);
 }
 
 static gboolean
 continues_map (const GstClvCloudFilter *self, const Settings *settings)
 {
-  return settings->accumulate && settings->voxel_size == self->map.voxel_size;
+  return settings->accumulate && settings->voxel_size == self->map_voxel_size;
 }
 
 /* Pushes what downstream has not had, before cells come that cannot join the map. */
 static void
 end_map (GstClvCloudFilter *self)
 {
-  gst_clv_cloud_map_push_unsent (&self->map);
-  gst_clv_cloud_map_forget (&self->map);
+  gst_clv_map_push_unsent (&self->map);
+  forget_map (&self->parent);
 }
 
 /* Downstream still has the old caps, so a map that does not fit the new ones can leave now. */
@@ -213,9 +251,9 @@ set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
   const Settings *settings = gst_clv_filter_get_settings (&self->parent);
   GstClvLayout out;
 
-  if (self->map.voxel_size > 0 && gst_clv_layout_from_caps (&out, out_caps, NULL) &&
+  if (self->map_voxel_size > 0 && gst_clv_layout_from_caps (&out, out_caps, NULL) &&
       (!continues_map (self, settings) || out.point.name != self->out.point.name ||
-          out.size < size_of_points (self, gst_clv_voxels_count (self->map.voxels))))
+          out.size < size_of_points (self, gst_clv_voxels_count (self->voxels))))
     end_map (self);
   return PARENT_CLASS->set_caps (transform, in_caps, out_caps);
 }
@@ -240,19 +278,18 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   const Settings *settings = gst_clv_filter_get_settings (filter);
 
   if (!read_settings (self, settings, error)) {
-    gst_clv_cloud_map_save_before (&self->map, *error);
+    save_map_before (self, *error);
     return FALSE;
   }
   if (!continues_map (self, settings))
     end_map (self);
 
   if (out->point.name != self->out.point.name)
-    g_clear_pointer (&self->map.voxels, gst_clv_voxels_free);
+    g_clear_pointer (&self->voxels, gst_clv_voxels_free);
   self->out = *out;
-  self->map.point_size = size_of_points (self, 1);
-  if (settings->voxel_size > 0 && !self->map.voxels)
-    self->map.voxels = gst_clv_voxels_new (gst_clv_filter_get_engine (filter), &out->point, error);
-  return settings->voxel_size == 0 || self->map.voxels;
+  if (settings->voxel_size > 0 && !self->voxels)
+    self->voxels = gst_clv_voxels_new (gst_clv_filter_get_engine (filter), &out->point, error);
+  return settings->voxel_size == 0 || self->voxels;
 }
 
 static gboolean
@@ -320,11 +357,11 @@ add_points (GstClvCloudFilter *self, GstClvBlock *cloud, GstClvPoints points, GE
   GstClvPoints slice = points;
 
   if (settings->accumulate)
-    return gst_clv_voxels_add (self->map.voxels, cloud, points, settings->max_points, error);
+    return gst_clv_voxels_add (self->voxels, cloud, points, settings->max_points, error);
   for (guint first = 0; first < points.count; first += SLICE_POINTS) {
     slice.offset = points.offset + size_of_points (self, first);
     slice.count = MIN (points.count - first, SLICE_POINTS);
-    if (!gst_clv_voxels_add (self->map.voxels, cloud, slice, G_MAXINT, error))
+    if (!gst_clv_voxels_add (self->voxels, cloud, slice, G_MAXINT, error))
       return FALSE;
   }
   return TRUE;
@@ -351,12 +388,15 @@ add_to_map (GstClvCloudFilter *self, const GstClvFrame *in, const GstClvFrame *c
 {
   const Settings *settings = gst_clv_filter_get_settings (&self->parent);
 
-  gst_clv_cloud_map_begin_frame (&self->map, in->buffer, settings->voxel_size);
+  if (self->map_voxel_size == 0)
+    gst_clv_voxels_reset (self->voxels, settings->voxel_size);
+  self->map_voxel_size = settings->voxel_size;
+  gst_clv_map_begin_frame (&self->map, in->buffer);
   if (!add_to_cells (self, in, companion, count, error)) {
-    gst_clv_cloud_map_save_before (&self->map, *error);
+    save_map_before (self, *error);
     return GST_FLOW_ERROR;
   }
-  if (!gst_clv_cloud_map_finish_frame (&self->map, settings->interval))
+  if (!gst_clv_map_finish_frame (&self->map, settings->interval))
     return GST_CLV_FLOW_HELD_BACK;
   return gst_clv_flow (write_cells (&self->parent, out, error));
 }
@@ -400,7 +440,7 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
     return GST_FLOW_ERROR;
   }
   if (settings->voxel_size > 0) {
-    gst_clv_voxels_reset (self->map.voxels, settings->voxel_size);
+    gst_clv_voxels_reset (self->voxels, settings->voxel_size);
     return gst_clv_flow (
         add_to_cells (self, in, companion, count, error) && write_cells (filter, out, error));
   }
@@ -433,14 +473,8 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
   GstClvCloudFilter *self = GST_CLV_CLOUD_FILTER (transform);
 
   if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
-    gst_clv_cloud_map_push_unsent (&self->map);
+    gst_clv_map_push_unsent (&self->map);
   return PARENT_CLASS->sink_event (transform, event);
-}
-
-static void
-flush (GstClvFilter *filter)
-{
-  gst_clv_cloud_map_forget (&GST_CLV_CLOUD_FILTER (filter)->map);
 }
 
 static void
@@ -457,11 +491,11 @@ release (GstClvFilter *filter)
   g_clear_pointer (&self->select, gst_clv_kernel_free);
   g_clear_pointer (&self->selected, gst_clv_block_free);
   g_clear_pointer (&self->outliers, gst_clv_outlier_filter_free);
-  g_clear_pointer (&self->map.voxels, gst_clv_voxels_free);
+  g_clear_pointer (&self->voxels, gst_clv_voxels_free);
   gst_clv_compactor_clear (&self->compactor);
   g_atomic_int_set (&self->companion_capacity, 0);
   self->selected_room = self->compactor_room = 0;
-  gst_clv_cloud_map_forget (&self->map);
+  forget_map (&self->parent);
   self->warned_of_companion = FALSE;
 }
 
@@ -537,7 +571,7 @@ gst_clv_cloud_filter_class_init (GstClvCloudFilterClass *klass)
   filter_class->configure = configure;
   filter_class->skips = skips;
   filter_class->process = process;
-  filter_class->flush = flush;
+  filter_class->flush = forget_map;
   filter_class->release = release;
   add_settings (filter_class);
 
@@ -554,5 +588,6 @@ static void
 gst_clv_cloud_filter_init (GstClvCloudFilter *self)
 {
   self->map.element = &self->parent;
-  self->map.write = write_cells;
+  self->map.empty = empty_map;
+  self->map.push = push_map;
 }

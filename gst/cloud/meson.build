@@ -3,7 +3,6 @@ sources += files(
   'cloudplane.c',
   'cloudview.c',
   'framing.c',
-  'map.c',
   'outliers.c',
   'plane-finder.c',
   'plane.c',

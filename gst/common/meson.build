@@ -7,6 +7,7 @@ sources += files(
   'detection-watch.c',
   'fill.c',
   'hash-table.c',
+  'map.c',
   'normals.c',
   'output-caps.c',
   'text-file.c',

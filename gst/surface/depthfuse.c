@@ -22,8 +22,8 @@
 #include "camera/depth-source.h"
 #include "camera/pose-lookup.h"
 #include "clvision/filter/companion.h"
-#include "common/barrier.h"
 #include "common/caps.h"
+#include "common/map.h"
 #include "common/mesh.h"
 #include "mesher.h"
 
@@ -64,16 +64,13 @@ G_DECLARE_FINAL_TYPE (GstClvDepthFuse, gst_clv_depth_fuse, GST_CLV, DEPTH_FUSE, 
 struct _GstClvDepthFuse {
   GstClvFilter parent;
 
-  /* Atomic. */
-  gint wants_reset;
-  gint cloud_height;
+  gint cloud_height; /* Atomic. */
 
   GstClvDepthSource source;
   GstClvPoseLookup poses;
   GstClvVolume *volume;
   GstClvMesher *mesher;
-  guint64 n_unsent_frames;
-  GstClockTime time, duration; /* Of the last frame. */
+  GstClvMap map;
   gboolean warned_of_no_color;
 
   /* The surface that is being pushed. */
@@ -114,17 +111,13 @@ fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *ca
 }
 
 static void
-empty_volume (GstClvDepthFuse *self, gdouble voxel_size)
+empty_volume (GstClvFilter *filter)
 {
-  gst_clv_volume_reset (self->volume, voxel_size);
-  self->n_unsent_frames = 0;
-}
+  GstClvDepthFuse *self = GST_CLV_DEPTH_FUSE (filter);
 
-static void
-obey_reset (GstClvDepthFuse *self)
-{
-  if (g_atomic_int_compare_and_exchange (&self->wants_reset, TRUE, FALSE))
-    empty_volume (self, self->volume->voxel_size);
+  if (self->volume)
+    gst_clv_volume_reset (self->volume, self->volume->voxel_size);
+  self->map.n_unsent_frames = 0;
 }
 
 static gboolean
@@ -176,15 +169,14 @@ write_surface (GstClvFilter *filter, GstClvFrame *out, GError **error)
 }
 
 static GstFlowReturn
-push_surface (GstClvDepthFuse *self)
+push_surface (GstClvFilter *filter)
 {
-  GstClvEngine *engine = gst_clv_filter_get_engine (&self->parent);
+  GstClvDepthFuse *self = GST_CLV_DEPTH_FUSE (filter);
+  GstClvEngine *engine = gst_clv_filter_get_engine (filter);
   GstPad *srcpad = GST_BASE_TRANSFORM_SRC_PAD (self);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (srcpad);
   g_autoptr (GError) error = NULL;
 
-  obey_reset (self);
-  self->n_unsent_frames = 0;
   if (gst_clv_engine_has_failed (engine))
     return GST_FLOW_ERROR;
   if (!caps || !gst_clv_layout_from_caps (&self->surface, caps, NULL))
@@ -201,32 +193,17 @@ push_surface (GstClvDepthFuse *self)
   const gsize step = MAX (((gsize) 1 << g_bit_storage (self->surface.size)) / 4, 1 << 16);
   const gsize room = MIN ((self->surface.size / step + 1) * step, engine->info->max_allocation);
   return gst_clv_filter_push_frame (
-      &self->parent, MAX (room, self->surface.size), self->time, self->duration, write_surface);
+      filter, MAX (room, self->surface.size), self->map.time, self->map.duration, write_surface);
 }
 
-/* For a push whose result no source gets to report. */
-static void
-push_last_surface (GstClvDepthFuse *self)
-{
-  const GstFlowReturn flow = push_surface (self);
-
-  if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
-    GST_ELEMENT_FLOW_ERROR (self, flow);
-}
-
-/* An application stops the pipeline when it gets an error, so the surface must be through every
- * queue before one is posted. */
 static void
 save_surface_before (GstClvDepthFuse *self, const GError *error)
 {
   const gboolean is_full =
       g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT);
 
-  if (!self->mesher || gst_clv_error_get_kind (error) == GST_CLV_ERROR_DEVICE)
-    return;
-  if (self->n_unsent_frames > 0 || is_full)
-    push_last_surface (self);
-  gst_clv_wait_for_queues (GST_BASE_TRANSFORM_SRC_PAD (self));
+  if (self->mesher)
+    gst_clv_map_save_before (&self->map, error, is_full);
 }
 
 static gboolean
@@ -245,9 +222,8 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   if (!self->volume)
     self->volume = gst_clv_volume_new (engine);
   if (settings->voxel_size != self->volume->voxel_size) {
-    if (self->n_unsent_frames > 0)
-      push_last_surface (self);
-    empty_volume (self, settings->voxel_size);
+    gst_clv_map_push_unsent (&self->map);
+    gst_clv_volume_reset (self->volume, settings->voxel_size);
   }
   if (!self->mesher)
     self->mesher = gst_clv_mesher_new (engine, error);
@@ -302,16 +278,13 @@ process (GstClvFilter *filter, const GstClvFrame *in, const GstClvFrame *compani
   GstClvDepthFuse *self = GST_CLV_DEPTH_FUSE (filter);
   const Settings *settings = gst_clv_filter_get_settings (filter);
 
-  obey_reset (self);
-  self->time = GST_BUFFER_PTS (in->buffer);
-  self->duration = GST_BUFFER_DURATION (in->buffer);
+  gst_clv_map_begin_frame (&self->map, in->buffer);
   if (!fuse_frame (self, in, companion, out->layout.point.color != 0, error)) {
     save_surface_before (self, *error);
     return GST_FLOW_ERROR;
   }
-  return ++self->n_unsent_frames < settings->interval || settings->interval == 0
-      ? GST_CLV_FLOW_HELD_BACK
-      : FLOW_SURFACE_IS_DUE;
+  return gst_clv_map_finish_frame (&self->map, settings->interval) ? FLOW_SURFACE_IS_DUE
+                                                                   : GST_CLV_FLOW_HELD_BACK;
 }
 
 static GstFlowReturn
@@ -320,7 +293,7 @@ transform_frame (GstBaseTransform *transform, GstBuffer *input, GstBuffer *unuse
   GstFlowReturn flow = PARENT_CLASS->transform (transform, input, unused);
 
   if (flow == FLOW_SURFACE_IS_DUE)
-    flow = push_surface (GST_CLV_DEPTH_FUSE (transform));
+    flow = push_surface (GST_CLV_FILTER (transform));
   return flow == GST_FLOW_OK ? GST_BASE_TRANSFORM_FLOW_DROPPED : flow;
 }
 
@@ -331,8 +304,8 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 
   gst_clv_depth_source_take_event (&self->source, event);
   gst_clv_pose_lookup_take_event (&self->poses, event);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->n_unsent_frames > 0) {
-    push_last_surface (self);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && self->map.n_unsent_frames > 0) {
+    gst_clv_map_push_unsent (&self->map);
     if (self->n_vertices == 0 && self->volume->n_bricks > 0) {
       GST_ELEMENT_WARNING (self, STREAM, FAILED,
           ("The frames have depths, but too few of them agree on any surface. Check the poses and "
@@ -344,18 +317,9 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
 }
 
 static void
-flush (GstClvFilter *filter)
-{
-  GstClvDepthFuse *self = GST_CLV_DEPTH_FUSE (filter);
-
-  if (self->volume)
-    empty_volume (self, self->volume->voxel_size);
-}
-
-static void
 reset (GstClvDepthFuse *self)
 {
-  g_atomic_int_set (&self->wants_reset, TRUE);
+  g_atomic_int_set (&self->map.wants_reset, TRUE);
 }
 
 static void
@@ -368,7 +332,7 @@ release (GstClvFilter *filter)
   gst_clv_depth_source_clear (&self->source);
   gst_clv_pose_lookup_clear (&self->poses);
   g_atomic_int_set (&self->cloud_height, FIRST_CLOUD_HEIGHT);
-  self->n_unsent_frames = 0;
+  self->map.n_unsent_frames = 0;
   self->warned_of_no_color = FALSE;
 }
 
@@ -431,7 +395,7 @@ gst_clv_depth_fuse_class_init (GstClvDepthFuseClass *klass)
   filter_class->map_caps = map_caps;
   filter_class->configure = configure;
   filter_class->process = process;
-  filter_class->flush = flush;
+  filter_class->flush = empty_volume;
   filter_class->release = release;
   add_settings (filter_class);
 
@@ -449,5 +413,6 @@ gst_clv_depth_fuse_init (GstClvDepthFuse *self)
 {
   gst_clv_depth_source_init (&self->source, &self->parent);
   self->poses.element = GST_BASE_TRANSFORM (self);
+  self->map = (GstClvMap){ &self->parent, empty_volume, push_surface };
   self->cloud_height = FIRST_CLOUD_HEIGHT;
 }

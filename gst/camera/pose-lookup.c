@@ -43,20 +43,6 @@ gst_clv_pose_settings_install (GstClvFilterClass *klass, gsize offset)
           "(empty = identity); a buffer's " GST_CLV_TRANSFORM_META " wins"));
 }
 
-static gboolean refuse (GError **error, const gchar *format, ...) G_GNUC_PRINTF (2, 3);
-
-static gboolean
-refuse (GError **error, const gchar *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_propagate_error (error,
-      g_error_new_valist (GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, format, arguments));
-  va_end (arguments);
-  return FALSE;
-}
-
 static gboolean
 name_file (const gchar *property, const gchar *path, GError **error)
 {
@@ -96,7 +82,8 @@ update_trajectory (GstClvPoseLookup *lookup, const gchar *path, GError **error)
   if (!lookup->trajectory)
     return name_file ("trajectory", first ? first : path, error);
   if (!first && lookup->trajectory->n_lost == lookup->trajectory->count) {
-    refuse (error, "all its poses are NaN or infinite. Give a file with a pose that is known");
+    gst_clv_refuse (
+        error, "all its poses are NaN or infinite. Give a file with a pose that is known");
     return name_file ("trajectory", path, error);
   }
 
@@ -155,7 +142,8 @@ gst_clv_pose_lookup_update (
       read_transform (&lookup->transform, settings->transform, "transform", error) &&
       read_transform (&lookup->camera_pose, settings->camera_pose, "camera-pose", error) &&
       (gst_clv_is_rigid (&lookup->camera_pose) ||
-          refuse (error, "camera-pose is no pose. Give a rotation and a position, row by row."));
+          gst_clv_refuse (
+              error, "camera-pose is no pose. Give a rotation and a position, row by row."));
 }
 
 /* Frames that were dropped or never recorded give every later frame the wrong pose. */
@@ -256,7 +244,7 @@ check_stream_time_serves (const GstClvPoseLookup *lookup, GstClockTime time, GEr
   const GstClvTrajectory *trajectory = lookup->trajectory;
 
   if (trajectory->step > MAX_STEP) {
-    return refuse (error,
+    return gst_clv_refuse (error,
         "The trajectory's times are %g apart, so they are not in seconds. Name their unit in a "
         "line above the first, as in t[us] x y z qx qy qz qw.",
         trajectory->step);
@@ -270,7 +258,7 @@ check_stream_time_serves (const GstClvPoseLookup *lookup, GstClockTime time, GEr
     period = (gdouble) GST_CLOCK_DIFF (lookup->first_time, time) / GST_SECOND;
   if (GST_CLOCK_TIME_IS_VALID (time) && (trajectory->step == 0 || period < 1.5 * trajectory->step))
     return TRUE;
-  return refuse (error,
+  return gst_clv_refuse (error,
       "The trajectory has times since 1970, %.3g s apart, and nothing tells when on that clock the "
       "frames were taken. Set frame-times to a file of their times, such as TUM's depth.txt.",
       trajectory->step);
@@ -303,7 +291,8 @@ look_up_file (const GstClvPoseLookup *lookup, GstClvTransform *pose, gchar **cau
 
   g_autoptr (GstClvTrajectory) file = gst_clv_trajectory_load (path, error);
   if (file && file->count > 1)
-    refuse (error, "it has %u poses. Give one in each frame's file, or all in one", file->count);
+    gst_clv_refuse (
+        error, "it has %u poses. Give one in each frame's file, or all in one", file->count);
   if (!file || file->count > 1)
     return name_file ("trajectory", path, error);
   if (!gst_clv_trajectory_interpolate (file, file->start, pose))
@@ -388,7 +377,7 @@ check_near_origin (GstClvPoseLookup *lookup, const GstClvTransform *placement,
     g_string_append (nearer,
         g_ascii_formatd (number, sizeof number, "%.15g", transform->rows[i / 4][i % 4] - shift));
   }
-  return refuse (error,
+  return gst_clv_refuse (error,
       "The trajectory puts a frame %.0f km from the origin, where the cloud's floats cannot hold a "
       "millimetre. Set transform=\"<%s>\" to bring it near.",
       gst_clv_rigid_get_distance (placement) / 1000, nearer->str);

@@ -23,8 +23,9 @@ gst_clv_slab_get_cosine (const GstClvSlab *slab, const cl_float axis[3])
   return sum;
 }
 
-gdouble
-gst_clv_slab_get_height (const GstClvSlab *slab, const cl_float point[3])
+/* The height of @point over the slab's plane. */
+static gdouble
+get_height (const GstClvSlab *slab, const cl_float point[3])
 {
   return gst_clv_slab_get_cosine (slab, point) - gst_clv_slab_get_cosine (slab, slab->centre);
 }
@@ -32,7 +33,7 @@ gst_clv_slab_get_height (const GstClvSlab *slab, const cl_float point[3])
 void
 gst_clv_slab_orient (GstClvSlab *slab, const cl_float axis[3])
 {
-  const gdouble height = gst_clv_slab_get_height (slab, origin);
+  const gdouble height = get_height (slab, origin);
   const gdouble cosine = gst_clv_slab_get_cosine (slab, axis);
   const gdouble side = fabs (height) <= slab->distance && cosine != 0 ? cosine : height;
 
@@ -49,7 +50,7 @@ gst_clv_slab_get_levelling (const GstClvSlab *slab)
 
   for (guint k = 0; k < 3; k++)
     up[k] = slab->normal[k] / length;
-  up[3] = gst_clv_slab_get_height (slab, origin) / length;
+  up[3] = get_height (slab, origin) / length;
 
   /* For a camera that looks straight down, the top of its picture is forward. */
   const gboolean looks_down = hypot (up[0], up[1]) < MIN_FORWARD;
@@ -92,5 +93,5 @@ gst_clv_slab_get_separation (const GstClvSlab *a, const GstClvSlab *b, gdouble r
 
   for (guint k = 0; k < 3; k++)
     turn[k] = a->normal[k] - sign * b->normal[k];
-  return fabs (gst_clv_slab_get_height (b, a->centre)) + reach * sqrt (gst_clv_dot (turn, turn));
+  return fabs (get_height (b, a->centre)) + reach * sqrt (gst_clv_dot (turn, turn));
 }

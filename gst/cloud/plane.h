@@ -15,8 +15,6 @@ gst_clv_dot (const gdouble a[3], const gdouble b[3])
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* The height of @point over the slab's plane. */
-gdouble gst_clv_slab_get_height (const GstClvSlab *slab, const cl_float point[3]);
 gdouble gst_clv_slab_get_cosine (const GstClvSlab *slab, const cl_float axis[3]);
 
 /* Turns the normal to the origin's side. In a slab that holds the origin, the side is that of

@@ -3,19 +3,14 @@
 #include "tuning.h"
 
 #include <gst/clvision/gstclvpicture.h>
-#include <math.h>
 
 #include "clvision/context/device.h"
 #include "clvision/program/kernel.h"
 #include "kernels/clvision/run-lengths.h"
 
-static gint
-knob (const gchar *name, gint usual)
-{
-  return g_getenv (name) ? atoi (g_getenv (name)) : usual;
-}
-
 #define MAX_BATCH 8
+/* A quarter turn is the general way, with tiles of its own shape. */
+#define TURNING (GST_CLV_WAY_GENERAL + 1)
 #define CLAIMED_ROWS 32
 /* The runs that the CPU shape sums at once. */
 #define BUNDLE 4
@@ -76,13 +71,10 @@ choose_grouping (
   if (shape->is_copy[axis] || tuner->has_anchors)
     return;
 
-  grouping->together = tuner->is_cpu ? 1
-      : axis && n_channels > 2       ? knob ("R3", CLV_GPU_RUN)
-                                     : CLV_GPU_RUN;
+  grouping->together = tuner->is_cpu ? 1 : CLV_GPU_RUN;
+
   /* A GPU's batch of wide pixels takes many registers. */
-  const gint most = tuner->is_cpu ? MAX_BATCH
-      : axis && n_channels > 2    ? knob ("B3", 4)
-                                  : knob ("B1", MAX_BATCH);
+  const gint most = !tuner->is_cpu && axis && n_channels > 2 ? MAX_BATCH / 2 : MAX_BATCH;
   const gint n_taps = gst_clv_scale_axis_count_taps (taps, grouping->together);
   const gint n_batches = (gint) gst_clv_divide_up (n_taps, most);
   const gint batch = tuner->crop_moves ? 2 : (gint) gst_clv_divide_up (n_taps, n_batches);
@@ -109,7 +101,7 @@ choose_shape (const Tuner *tuner, guint link)
     return (LinkShape){ GST_CLV_WAY_DIRECT, path->across->resampling.reverses };
 
   if (is_upright && !tuner->has_anchors && get_subsampling (tuner, link, 0) <= 2 &&
-      conversion->geometry.crop[0].length == conversion->in.width && knob ("REG", 1) &&
+      conversion->geometry.crop[0].length == conversion->in.width &&
       gst_clv_regular_axis_init (&shape.regular, path->across))
     shape.way = GST_CLV_WAY_REGULAR;
   else
@@ -190,22 +182,18 @@ choose_limits (const Tuner *tuner, const GstClvEngine *engine)
     [GST_CLV_WAY_DIRECT] = { { GST_CLV_MAX_SIDE, 16 }, 128 << 10 },
     [GST_CLV_WAY_REGULAR] = { { 2048, 16 }, 192 << 10 },
     [GST_CLV_WAY_GENERAL] = { { 1024, 16 }, 256 << 10 },
-    { { 128, 128 }, 384 << 10 },
+    [TURNING] = { { 128, 128 }, 384 << 10 },
   };
   static const Limits gpu[] = {
     [GST_CLV_WAY_DIRECT] = { { 256, 8 }, 16, 128 },
     [GST_CLV_WAY_REGULAR] = { { 256, 16 }, 16 << 10, 128 },
     [GST_CLV_WAY_GENERAL] = { { 256, 16 }, 24 << 10, 128 },
-    { { 64, 32 }, 24 << 10, 128 },
+    [TURNING] = { { 64, 32 }, 24 << 10, 128 },
   };
-  const guint kind = find_slowest_way (tuner) + tuner->conversion->geometry.orientation.transposes;
+  const guint kind =
+      tuner->conversion->geometry.orientation.transposes ? TURNING : find_slowest_way (tuner);
   Limits limits = (tuner->is_cpu ? cpu : gpu)[kind];
 
-  limits.tile[0] = knob ("TW", limits.tile[0]);
-  limits.tile[1] = knob ("TH", limits.tile[1]);
-  limits.gpu_items = knob ("ITEMS", limits.gpu_items);
-  if (kind)
-    limits.scratch_bytes = knob ("KB", limits.scratch_bytes >> 10) << 10;
   /* Drivers keep a little local memory for themselves. */
   if (!tuner->is_cpu)
     limits.scratch_bytes =
@@ -386,8 +374,6 @@ make_options (const Tuner *tuner, gint local_bytes)
   define_mixing (tuner, options);
   gst_clv_picture_define (&conversion->in, "IN", options);
   gst_clv_picture_define (&conversion->out, "OUT", options);
-  if (g_getenv ("XOPT"))
-    g_string_append_printf (options, " %s", g_getenv ("XOPT"));
   return g_string_free (options, FALSE);
 }
 

@@ -12,10 +12,12 @@ import time
 from pathlib import Path
 from typing import Iterator
 
-from bench import Absent, Figures, Round, Row, Subject, device
+from bench import Absent, Figures, Round, Row, SelfTimed, Subject, device
 
 WARM_UP_FRAMES = 12
 POOL_BUFFERS = 3
+# Each round of such a peer is a new process, which warms up by itself.
+SELF_TIMED_FRAMES = 10
 UNITS = {"ms": "ms", "cpu_percent": "%", "megabytes": "MB", "growth": "MB"}
 LINE = "{:46} {:>11}  {:34} {:>11} {:>7}  {}"
 
@@ -56,7 +58,10 @@ def measure(row: Row, n_rounds: int, seconds: float) -> tuple[list[Figures], lis
         for subject in row.ours, *row.peers:
             try:
                 run_round = stack.enter_context(subject.start())
-                frames = warm_up(run_round, seconds) if row.warms_up else 0
+                if isinstance(subject, SelfTimed):
+                    frames = SELF_TIMED_FRAMES
+                else:
+                    frames = warm_up(run_round, seconds) if row.warms_up else 0
             except (Absent, ImportError) as reason:
                 if subject is row.ours:
                     raise RuntimeError(reason) from reason

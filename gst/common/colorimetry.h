@@ -6,7 +6,7 @@
 
 #include <gst/video/video.h>
 
-#include "kernels/scale/light.h"
+#include "kernels/common/curves.h"
 
 G_BEGIN_DECLS
 

@@ -6,6 +6,7 @@
 
 #include "clvision/memory/layout.h"
 #include "common/colorimetry.h"
+#include "kernels/scale/light.h"
 
 G_BEGIN_DECLS
 

@@ -15,6 +15,7 @@
 #include "convolve.h"
 
 #include "common/mask/detections.h"
+#include "linear-light.h"
 #include "plain.h"
 #include "weighted.h"
 
@@ -24,14 +25,21 @@ GST_DEBUG_CATEGORY_STATIC (convolve_debug);
 #define CAPS GST_CLV_VIDEO_CAPS (GST_CLV_ALL_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 1, 4 ]")
 #define MAX_AMOUNT 100
 
+/* Each pass uses one of the two. */
+typedef struct {
+  GstClvRunner *unweighted;
+  GstClvWeightedRunner *weighted;
+} PassRunners;
+
 struct _GstClvConvolve {
   GstClvFilter parent;
 
   GstClvPlan *plan;
   GstClvPlainRunner *plain;
-  /* Each pass uses one of the two. */
-  GstClvRunner *runners[GST_CLV_MAX_PASSES];
-  GstClvWeightedRunner *weighted[GST_CLV_MAX_PASSES];
+  /* Samples and light each have their own, so that going back and forth builds nothing. */
+  PassRunners runners[2][GST_CLV_MAX_PASSES];
+  gboolean filters_light;
+  GstClvLinearLight light;
   GstClvScratch scratch;
   GstClvMask *mask;
 };
@@ -95,19 +103,20 @@ prepare_pass (GstClvConvolve *self, guint index, const GstClvLayout *layout, GEr
 {
   GstClvEngine *engine = gst_clv_filter_get_engine (GST_CLV_FILTER (self));
   const GstClvPass *pass = &self->plan->passes[index];
+  PassRunners *runners = &self->runners[self->filters_light][index];
 
   if (gst_clv_pass_is_weighted_apart (pass)) {
-    if (!self->weighted[index])
-      self->weighted[index] = gst_clv_weighted_runner_new (engine, &self->scratch);
+    if (!runners->weighted)
+      runners->weighted = gst_clv_weighted_runner_new (engine, &self->scratch);
     return gst_clv_weighted_runner_prepare (
-        self->weighted[index], pass, self->plan->border, layout, error);
+        runners->weighted, pass, self->plan->border, layout, error);
   }
-  if (!self->runners[index])
-    self->runners[index] = gst_clv_runner_new (engine, &self->scratch);
-  if (!gst_clv_runner_prepare (self->runners[index], pass, self->plan->border, layout, error))
+  if (!runners->unweighted)
+    runners->unweighted = gst_clv_runner_new (engine, &self->scratch);
+  if (!gst_clv_runner_prepare (runners->unweighted, pass, self->plan->border, layout, error))
     return FALSE;
   GST_DEBUG_OBJECT (self, "pass %u, of radii %d and %d, takes %s", index, pass->x.radius,
-      pass->y.radius, gst_clv_runner_name_method (self->runners[index]));
+      pass->y.radius, gst_clv_runner_name_method (runners->unweighted));
   return TRUE;
 }
 
@@ -119,7 +128,14 @@ gst_clv_convolve_configure (
   const GstClvConvolveSettings *settings = gst_clv_filter_get_settings (filter);
   GstClvPlan *plan = self->plan;
 
-  if (!gst_clv_plan_make (plan, settings, in, error) ||
+  /* An array is light already. */
+  self->filters_light = settings->linear_light && gst_clv_layout_is_video (in);
+  if (self->filters_light &&
+      !gst_clv_linear_light_prepare (&self->light, gst_clv_filter_get_engine (filter), in, error))
+    return FALSE;
+
+  const GstClvLayout *filtered = self->filters_light ? &self->light.decoded.layout : in;
+  if (!gst_clv_plan_make (plan, settings, filtered, error) ||
       !gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error))
     return FALSE;
 
@@ -127,7 +143,7 @@ gst_clv_convolve_configure (
   if (!gst_clv_mask_build (self->mask, error))
     return FALSE;
   for (guint i = 0; i < plan->n_passes; i++) {
-    if (!prepare_pass (self, i, in, error))
+    if (!prepare_pass (self, i, filtered, error))
       return FALSE;
   }
   return TRUE;
@@ -141,27 +157,49 @@ gst_clv_convolve_skips (GstClvFilter *filter, GstBuffer *buffer)
   return self->plan->changes_nothing && !gst_clv_mask_is_in_use (self->mask);
 }
 
+/* Unless it @blends, all of @out is filtered, whatever the mask. */
 static gboolean
-run_plain (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+run_plan (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, gboolean blends,
+    GError **error)
 {
-  if (!self->plain)
-    self->plain = gst_clv_plain_runner_new (gst_clv_filter_get_engine (GST_CLV_FILTER (self)));
-  return gst_clv_plain_runner_run (self->plain, self->plan, in, out, self->mask, error);
-}
+  GstClvEngine *engine = gst_clv_filter_get_engine (GST_CLV_FILTER (self));
+  const GArray *bounds = blends ? gst_clv_mask_get_bounds (self->mask) : NULL;
 
-static gboolean
-run_tuned (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)
-{
-  const GArray *bounds = gst_clv_mask_get_bounds (self->mask);
+  if (!self->plan->is_wide && gst_clv_engine_runs_plain (engine)) {
+    if (!self->plain)
+      self->plain = gst_clv_plain_runner_new (engine);
+    return gst_clv_plain_runner_run (self->plain, self->plan, in, out, self->mask, blends, error);
+  }
 
   g_clear_pointer (&self->plain, gst_clv_plain_runner_free);
   for (guint i = 0; i < self->plan->n_passes; i++) {
+    const PassRunners *runners = &self->runners[self->filters_light][i];
+
     if (gst_clv_pass_is_weighted_apart (&self->plan->passes[i])
-            ? !gst_clv_weighted_runner_run (self->weighted[i], in, out, self->mask, error)
-            : !gst_clv_runner_run (self->runners[i], in, out, bounds, error))
+            ? !gst_clv_weighted_runner_run (runners->weighted, in, out, self->mask, error)
+            : !gst_clv_runner_run (runners->unweighted, in, out, bounds, error))
       return FALSE;
   }
-  return gst_clv_mask_blend (self->mask, in, out, error);
+  return !blends || gst_clv_mask_blend (self->mask, in, out, error);
+}
+
+/* The way through light clips colours, so the mask blends the samples themselves afterwards. */
+static gboolean
+run_plan_on_light (
+    GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)
+{
+  const GstClvConvolveSettings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (self));
+  GstClvLinearLight *light = &self->light;
+  Kept kept = KEEP_NOTHING;
+
+  if (self->plan->changes_nothing)
+    kept = KEEP_ALL;
+  else if (in->layout.kind == GST_CLV_KIND_YUV && settings->chroma == GST_CLV_CHROMA_KEEP)
+    kept = KEEP_CHROMA;
+  return gst_clv_linear_light_decode (light, in, error) &&
+      run_plan (self, &light->decoded, &light->filtered, FALSE, error) &&
+      gst_clv_linear_light_encode (light, in, kept, out, error) &&
+      gst_clv_mask_blend (self->mask, in, out, error);
 }
 
 static GstFlowReturn
@@ -169,11 +207,10 @@ gst_clv_convolve_process (GstClvFilter *filter, const GstClvFrame *in, const Gst
     GstClvFrame *out, GError **error)
 {
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
-  const gboolean is_plain =
-      !self->plan->is_wide && gst_clv_engine_runs_plain (gst_clv_filter_get_engine (filter));
 
   return gst_clv_flow (gst_clv_mask_begin_frame (self->mask, in, companion, error) &&
-      (is_plain ? run_plain : run_tuned) (self, in, out, error));
+      (self->filters_light ? run_plan_on_light (self, in, out, error)
+                           : run_plan (self, in, out, TRUE, error)));
 }
 
 static void
@@ -182,11 +219,14 @@ gst_clv_convolve_release (GstClvFilter *filter)
   GstClvConvolve *self = GST_CLV_CONVOLVE (filter);
 
   g_clear_pointer (&self->plain, gst_clv_plain_runner_free);
-  for (guint i = 0; i < GST_CLV_MAX_PASSES; i++) {
-    g_clear_pointer (&self->runners[i], gst_clv_runner_free);
-    g_clear_pointer (&self->weighted[i], gst_clv_weighted_runner_free);
+  for (guint set = 0; set < G_N_ELEMENTS (self->runners); set++) {
+    for (guint i = 0; i < GST_CLV_MAX_PASSES; i++) {
+      g_clear_pointer (&self->runners[set][i].unweighted, gst_clv_runner_free);
+      g_clear_pointer (&self->runners[set][i].weighted, gst_clv_weighted_runner_free);
+    }
   }
   g_clear_pointer (&self->mask, gst_clv_mask_free);
+  gst_clv_linear_light_clear (&self->light);
   gst_clv_scratch_clear (&self->scratch);
 }
 
@@ -265,6 +305,11 @@ add_settings (GstClvFilterClass *klass)
       g_param_spec_boolean ("ignore-zero", "Ignore zero",
           "For depth and other one-channel input: zeros, infinities and NaN carry no weight, and "
           "stay as they are",
+          FALSE, GST_CLV_PARAM_SETTING));
+  ADD (linear_light,
+      g_param_spec_boolean ("linear-light", "Linear light",
+          "Filter the light that the caps' transfer stands for, so that small bright things keep "
+          "their energy. An array is light already",
           FALSE, GST_CLV_PARAM_SETTING));
 #undef ADD
   gst_clv_mask_add_settings (klass, G_STRUCT_OFFSET (GstClvConvolveSettings, mask), TRUE);

@@ -1,6 +1,7 @@
 sources += files(
   'convolve.c',
   'decimation.c',
+  'linear-light.c',
   'plain.c',
   'plan.c',
   'runner-launch.c',
@@ -17,4 +18,5 @@ sources += embed_kernel.process(
   kernel_dir / 'convolve/convolve-cpu.cl',
   kernel_dir / 'convolve/convolve-gpu.cl',
   kernel_dir / 'convolve/convolve-weighted.cl',
+  kernel_dir / 'convolve/linear-light.cl',
   kernel_dir / 'convolve/plain.cl')

@@ -29,7 +29,8 @@ struct _GstClvPlainRunner {
   /* Those of the current call. */
   const GstClvFrame *in;
   const GstClvFrame *out;
-  GstClvMask *mask; /* NULL unless it is in use. */
+  GstClvMask *mask;
+  gboolean blends;
   Channel channel;
 };
 
@@ -101,10 +102,10 @@ run_step (GstClvPlainRunner *runner, const PlainBand *band, cl_int step, Plane f
     GST_CLV_READ (runner->planes[from]), GST_CLV_UPDATE (runner->planes[to]),
     GST_CLV_WRITE (step == STEP_WRITE ? runner->out->block : NULL) };
 
-  if (runner->mask)
+  if (runner->blends)
     gst_clv_mask_list_args (runner->mask, args + N_OWN_ARGS);
-  return gst_clv_kernel_run_over (
-      runner->kernel, width, height, args, runner->mask ? G_N_ELEMENTS (args) : N_OWN_ARGS, error);
+  return gst_clv_kernel_run_over (runner->kernel, width, height, args,
+      runner->blends ? G_N_ELEMENTS (args) : N_OWN_ARGS, error);
 }
 
 /* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
@@ -138,7 +139,7 @@ static gboolean
 is_needed (
     const GstClvPlainRunner *runner, const GstClvPass *pass, const PlainBand *band, gint count)
 {
-  const GArray *bounds = gst_clv_mask_get_bounds (runner->mask);
+  const GArray *bounds = runner->blends ? gst_clv_mask_get_bounds (runner->mask) : NULL;
   const gint scale = runner->in->layout.n_fields << pass->shift_y;
 
   for (guint i = 0; bounds && i < bounds->len; i++) {
@@ -212,13 +213,14 @@ run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GError
 
 gboolean
 gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan, const GstClvFrame *in,
-    const GstClvFrame *out, GstClvMask *mask, GError **error)
+    const GstClvFrame *out, GstClvMask *mask, gboolean blends, GError **error)
 {
   runner->in = in;
   runner->out = out;
-  runner->mask = gst_clv_mask_is_in_use (mask) ? mask : NULL;
+  runner->mask = mask;
+  runner->blends = blends && gst_clv_mask_is_in_use (mask);
   if (!gst_clv_kernel_ensure_plain (&runner->kernel, runner->engine, plain_cl,
-          runner->mask ? "-DMASKED=1" : "-DMASKED=0", "convolve_plainly", error) ||
+          runner->blends ? "-DMASKED=1" : "-DMASKED=0", "convolve_plainly", error) ||
       !reserve_planes (runner, &in->layout, error) || !write_taps (runner, plan, error))
     return FALSE;
 

@@ -15,8 +15,9 @@ typedef struct _GstClvPlainRunner GstClvPlainRunner;
 GstClvPlainRunner *gst_clv_plain_runner_new (GstClvEngine *engine);
 void gst_clv_plain_runner_free (GstClvPlainRunner *runner);
 
-/* Filters the whole picture. The result is blended through @mask already. */
+/* Filters the whole picture. If it @blends, the result has been through @mask already. */
 gboolean gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan,
-    const GstClvFrame *in, const GstClvFrame *out, GstClvMask *mask, GError **error);
+    const GstClvFrame *in, const GstClvFrame *out, GstClvMask *mask, gboolean blends,
+    GError **error);
 
 G_END_DECLS

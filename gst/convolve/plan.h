@@ -53,6 +53,7 @@ typedef struct {
   GstClvChromaMode chroma;
   GstClvAlphaMode alpha_mode;
   gboolean ignore_zero;
+  gboolean linear_light;
   GstClvMaskSettings mask;
 } GstClvConvolveSettings;
 

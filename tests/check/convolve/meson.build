@@ -7,4 +7,5 @@ device_tests += {
   'convolve-detections': files('detections.c'),
   'convolve-launches': files('launches.c'),
   'convolve-live': files('live.c', 'reference.c'),
+  'convolve-light': files('light.c', 'mask-model.c', 'reference.c'),
 }

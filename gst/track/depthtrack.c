@@ -19,7 +19,9 @@
 #include "depthtrack.h"
 
 #include "camera/depth-formats.h"
+#include "clvision/filter/companion.h"
 #include "clvision/filter/neighbours.h"
+#include "common/caps.h"
 #include "common/recording-time.h"
 #include "pose-writer.h"
 #include "tracker.h"
@@ -29,6 +31,7 @@ GST_DEBUG_CATEGORY (gst_clv_depth_track_debug);
 
 /* For the trajectory of frames that have neither times nor a rate. */
 #define ASSUMED_RATE 30
+#define COMPANION_CAPS GST_CLV_VIDEO_CAPS (GST_CLV_ALL_FORMATS)
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
     "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_CLV_DEPTH_CAPS));
@@ -74,6 +77,21 @@ sink_event (GstBaseTransform *transform, GstEvent *event)
         (NULL));
   }
   return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_track_parent_class)->sink_event (transform, event);
+}
+
+/* The companion stays on the frame, so its format must suit the next reader too. */
+static gboolean
+handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
+{
+  g_autoptr (GstCaps) later = direction == GST_PAD_SINK && gst_clv_companion_asks_formats (query)
+      ? gst_clv_companion_query_formats (transform->srcpad)
+      : NULL;
+  g_autoptr (GstCaps) shared = later ? gst_clv_caps_narrow (later, COMPANION_CAPS) : NULL;
+
+  if (shared)
+    return gst_clv_companion_answer_formats (query, shared);
+  return GST_BASE_TRANSFORM_CLASS (gst_clv_depth_track_parent_class)
+      ->query (transform, direction, query);
 }
 
 static GstClockTime
@@ -238,10 +256,11 @@ gst_clv_depth_track_class_init (GstClvDepthTrackClass *klass)
   gst_element_class_add_static_pad_template (element_class, &src_template);
 
   transform_class->sink_event = sink_event;
+  transform_class->query = handle_query;
   transform_class->generate_output = generate_output;
 
   filter_class->analyzes = TRUE;
-  filter_class->companion_caps = GST_CLV_VIDEO_CAPS (GST_CLV_RGB_FORMATS ", " GST_CLV_GRAY_FORMATS);
+  filter_class->companion_caps = COMPANION_CAPS;
   filter_class->keeps_companion = TRUE;
   filter_class->format_advice = GST_CLV_DEPTH_FORMAT_ADVICE;
   filter_class->settings_size = sizeof (Settings);

@@ -85,8 +85,10 @@ fill_first_level (GstClvPyramid *pyramid, GstClvPyramidBuilder *builder, GstClvE
   GstClvColorInput color_input = { 0 };
 
   gst_clv_layout_define (&depth->layout, "DEPTH", options);
-  if (color)
+  if (color) {
     gst_clv_layout_define (&color->layout, "COLOR", options);
+    g_string_append_printf (options, " -DCOLOR_IS_RGB=%d", color->layout.kind == GST_CLV_KIND_RGB);
+  }
   if ((color &&
           !gst_clv_color_input_set_aligned (&color_input, &depth->layout, &color->layout, error)) ||
       !gst_clv_kernel_ensure (

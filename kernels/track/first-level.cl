@@ -11,7 +11,7 @@
 #define NEAREST 1e-3f
 #define FURTHEST 1e4f
 
-/* From 0 to 1, of the companion's pixels that are nearest to those of @run. */
+/* From 0 to 1, of the companion's pixels that are nearest to those of @run. YUV gives its luma. */
 INLINE floatn
 load_brightness (global const uchar *pixels, const Color *color, Run run)
 {
@@ -25,8 +25,9 @@ load_brightness (global const uchar *pixels, const Color *color, Run run)
   UNROLL
   for (int i = 0; i < LANES; i++) {
 #define LEVEL(c) \
-  load_integer (pixels + sample_offset (picture[c], 0, row) + places.at[i], COLOR_SAMPLE, 0)
-    sums.at[i] = COLOR_COMPONENTS < 3 ? 4 * LEVEL (0) : LEVEL (0) + 2 * LEVEL (1) + LEVEL (2);
+  load_integer ( \
+      pixels + sample_offset (picture[c], 0, row) + places.at[i], COLOR_SAMPLE, COLOR_SHIFT)
+    sums.at[i] = COLOR_IS_RGB ? LEVEL (0) + 2 * LEVEL (1) + LEVEL (2) : 4 * LEVEL (0);
   }
   return CONVERT_LANES (float, sums.all) * (0.25f / COLOR_MAX);
 #else

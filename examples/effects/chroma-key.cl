@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Removes a screen that has the hue of `key`, however it is lit. With use-companion=true, the
- * companion takes its place, stretched to the input's size. Otherwise it becomes transparent, so
- * ask for a format with alpha downstream.
+ * companion takes its place, stretched to the input's size. Otherwise it becomes transparent, if
+ * downstream takes a format with alpha.
  *
  * A colour's likeness to the key is 1 for the key itself, and 0 or less for grey and for other
  * hues. Colours fade out from `threshold` on, over `softness`. `spill` is how much of the screen's
  * tint is taken out of what stays. */
 
 #pragma params key = < 0, 1, 0>, threshold = 0.15, softness = 0.2, spill = 1
+#pragma output alpha_without_companion
 
 float
 luma_of (float3 color)

@@ -3,7 +3,9 @@
 /* Makes a progressive frame of each interlaced one, at the time of its first field. Where nothing
  * moves, the missing rows come from the fields before and after, with all their detail. The more
  * moves, the nearer they are to what the rows above and below suggest. Other frames stay as they
- * are. Ask for interlace-mode=progressive downstream. */
+ * are. */
+
+#pragma output progressive
 
 float4
 lower (float4 a, float4 b)

@@ -73,6 +73,67 @@ prefer_kept (GstCaps *choices, const GstStructure *input, const gchar *field)
       : g_steal_pointer (&all);
 }
 
+/* Losing detail costs most, then a conversion of colours, then needless bytes. */
+static guint
+get_format_distance (const GstVideoFormatInfo *from, const GstVideoFormatInfo *to)
+{
+  const gint more_bits = (gint) to->depth[0] - (gint) from->depth[0];
+  const gint more_chroma =
+      (gint) (from->w_sub[1] + from->h_sub[1]) - (gint) (to->w_sub[1] + to->h_sub[1]);
+
+  if (to == from)
+    return 0;
+  return 1 + 64 * ((more_bits < 0) + (more_chroma < 0)) +
+      32 * (GST_VIDEO_FORMAT_INFO_IS_YUV (from) != GST_VIDEO_FORMAT_INFO_IS_YUV (to)) +
+      2 * ABS (more_bits) + ABS (more_chroma);
+}
+
+/* Takes @choices, and narrows them to the format with alpha that is nearest to @from, if any. */
+static GstCaps *
+prefer_alpha (GstCaps *choices, const GstVideoFormatInfo *from)
+{
+  g_auto (GStrv) names = g_strsplit (GST_CLV_ALL_FORMATS, ", ", -1);
+  g_autoptr (GstCaps) all = choices;
+  GstCaps *best = gst_caps_ref (all);
+  guint least = G_MAXUINT;
+
+  for (gchar **name = names; *name; name++) {
+    const GstVideoFormatInfo *to = gst_video_format_get_info (gst_video_format_from_string (*name));
+
+    if (!GST_VIDEO_FORMAT_INFO_HAS_ALPHA (to) || get_format_distance (from, to) >= least)
+      continue;
+
+    g_autofree gchar *wish = g_strconcat ("video/x-raw, format=", *name, NULL);
+    g_autoptr (GstCaps) fitting = gst_clv_caps_narrow (all, wish);
+    if (!gst_caps_is_empty (fitting)) {
+      least = get_format_distance (from, to);
+      gst_caps_replace (&best, fitting);
+    }
+  }
+  return best;
+}
+
+GstCaps *
+gst_clv_program_follow_wishes (
+    GstCaps *input, GstCaps *choices, GstClvOutputWishes wishes, gboolean has_companion)
+{
+  GstClvLayout in;
+
+  if (!gst_clv_layout_from_caps (&in, input, NULL) || !gst_clv_layout_is_video (&in))
+    return choices;
+
+  if ((wishes & GST_CLV_OUTPUT_PROGRESSIVE) && GST_VIDEO_INFO_IS_INTERLACED (&in.video)) {
+    g_autoptr (GstCaps) progressive = gst_clv_caps_narrow (choices, PROGRESSIVE_CAPS);
+
+    if (!gst_caps_is_empty (progressive))
+      gst_caps_replace (&choices, progressive);
+  }
+  if ((wishes & GST_CLV_OUTPUT_ALPHA) ||
+      ((wishes & GST_CLV_OUTPUT_ALPHA_WITHOUT_COMPANION) && !has_companion))
+    choices = prefer_alpha (choices, in.video.finfo);
+  return choices;
+}
+
 /* Narrows *@choices to their first format, and returns its kind. */
 static GstClvKind
 fixate_format (GstCaps **choices)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "clvision/memory/layout.h"
+#include "source.h"
 
 G_BEGIN_DECLS
 
@@ -18,6 +19,10 @@ GstCaps *gst_clv_program_map_caps (GstCaps *caps, gboolean is_effect, gboolean r
 /* Takes what gst_clv_program_map_caps() gave for the pad of @direction, and adds the caps by which
  * interlaced input gives progressive output. */
 GstCaps *gst_clv_program_allow_deinterlacing (GstCaps *caps, GstPadDirection direction);
+
+/* Takes @choices, and narrows them by each of the @wishes that they allow. */
+GstCaps *gst_clv_program_follow_wishes (
+    GstCaps *input, GstCaps *choices, GstClvOutputWishes wishes, gboolean has_companion);
 
 /* Takes @choices, and returns the fixed caps among them that are most like @input. */
 GstCaps *gst_clv_program_fixate_caps (GstCaps *input, GstCaps *choices);

@@ -58,6 +58,8 @@ struct _GstClvUserProgram {
   guint revision;
   GstClvHotSwap swap;
   GstClvMask *mask;
+  gint wants_mask;   /* Atomic. By the newest settings, which no frame may have had yet. */
+  gint wished_alpha; /* Atomic. At the last negotiation. */
 
   GstClvHistory previous;
   GstClvHistory previous_output;
@@ -94,9 +96,16 @@ get_kernel_name (const Settings *settings)
   return has_program (settings) && is_set (settings->kernel) ? settings->kernel : NULL;
 }
 
+static gboolean
+uses_mask (const Settings *settings)
+{
+  return gst_clv_mask_is_set (&settings->mask) || settings->mask.invert;
+}
+
 static void
 setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
 {
+  GstClvUserProgram *self = GST_CLV_USER_PROGRAM (filter);
   Settings *settings = stored;
   const gboolean is_location = g_str_equal (pspec->name, "location");
 
@@ -107,6 +116,11 @@ setting_stored (GstClvFilter *filter, gpointer stored, const GParamSpec *pspec)
   }
   if (pspec->value_type == G_TYPE_STRING || g_str_equal (pspec->name, "use-companion"))
     settings->revision++;
+
+  /* A mask needs the input's format back. */
+  g_atomic_int_set (&self->wants_mask, uses_mask (settings));
+  if (uses_mask (settings) && g_atomic_int_compare_and_exchange (&self->wished_alpha, TRUE, FALSE))
+    gst_pad_mark_reconfigure (GST_BASE_TRANSFORM_SRC_PAD (self));
 }
 
 static gboolean
@@ -132,15 +146,48 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
       : mapped;
 }
 
+static gboolean
+read_source (GstClvUserProgram *self, const Settings *settings, GError **error)
+{
+  if (self->source && self->source_revision == settings->source_revision)
+    return TRUE;
+
+  g_clear_pointer (&self->source, gst_clv_source_unref);
+  self->source_revision = settings->source_revision;
+  if (is_set (settings->location))
+    self->source = gst_clv_source_new_from_file (settings->location, error);
+  else if (is_set (settings->source))
+    self->source = gst_clv_source_new_from_text (settings->source, error);
+  else
+    self->source = gst_clv_source_ref (self->copying);
+  return self->source != NULL;
+}
+
+/* A program that cannot be read has none, and configure() reports it. */
+static GstClvOutputWishes
+get_wishes (GstClvUserProgram *self, const Settings *settings)
+{
+  g_autoptr (GError) failure = NULL;
+
+  if (self->has_output_frame)
+    return self->swap.running->source->wishes;
+  return read_source (self, settings, &failure) ? self->source->wishes : 0;
+}
+
 static GstCaps *
 fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
-  const Settings *settings = gst_clv_filter_get_settings (GST_CLV_FILTER (transform));
+  GstClvUserProgram *self = GST_CLV_USER_PROGRAM (transform);
+  const Settings *settings = gst_clv_filter_get_settings (&self->parent);
 
   /* A kernel in FFmpeg's form converts nothing, and a mask keeps parts of the input. */
-  if (direction == GST_PAD_SRC || get_kernel_name (settings) ||
-      gst_clv_mask_is_set (&settings->mask) || settings->mask.invert)
+  if (direction == GST_PAD_SRC || get_kernel_name (settings) || uses_mask (settings))
     return gst_clv_program_fixate_caps (caps, other);
+
+  const GstClvOutputWishes wishes = get_wishes (self, settings);
+  g_atomic_int_set (&self->wished_alpha, (wishes & ~GST_CLV_OUTPUT_PROGRESSIVE) != 0);
+  if (!g_atomic_int_get (&self->wants_mask))
+    other = gst_clv_program_follow_wishes (caps, other, wishes, settings->use_companion);
   return gst_clv_program_fixate_output (transform->srcpad, caps, other);
 }
 
@@ -178,23 +225,6 @@ warn_of_failure (GstClvUserProgram *self, const GError *error)
   gst_element_message_full (GST_ELEMENT (self), GST_MESSAGE_WARNING, error->domain, error->code,
       g_strconcat ("The former program goes on, since the new one fails. ", error->message, NULL),
       NULL, __FILE__, GST_FUNCTION, __LINE__);
-}
-
-static gboolean
-read_source (GstClvUserProgram *self, const Settings *settings, GError **error)
-{
-  if (self->source && self->source_revision == settings->source_revision)
-    return TRUE;
-
-  g_clear_pointer (&self->source, gst_clv_source_unref);
-  self->source_revision = settings->source_revision;
-  if (is_set (settings->location))
-    self->source = gst_clv_source_new_from_file (settings->location, error);
-  else if (is_set (settings->source))
-    self->source = gst_clv_source_new_from_text (settings->source, error);
-  else
-    self->source = gst_clv_source_ref (self->copying);
-  return self->source != NULL;
 }
 
 static gboolean

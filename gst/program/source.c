@@ -110,6 +110,27 @@ append_include (Reader *reader, GString *text, const gchar *name)
   append_quoted (g_string_append (text, "#error "), complaint);
 }
 
+static void
+add_wish (Reader *reader, gchar *word, guint line)
+{
+  /* In the order of GstClvOutputWishes. */
+  static const gchar *const words[] = { "alpha", "alpha_without_companion", "progressive" };
+
+  g_strstrip (g_strdelimit (word, "\\", ' '));
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
+    if (g_str_equal (word, words[i])) {
+      reader->source->wishes |= 1 << i;
+      return;
+    }
+  }
+
+  g_autofree gchar *printable = g_filename_display_name (reader->path);
+  g_set_error (&reader->error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+      "%s:%u: #pragma output takes one word a line. Give alpha, alpha_without_companion or "
+      "progressive.",
+      printable, line);
+}
+
 static gboolean
 replace_directive (GString *text, const gchar *line, guint number, gpointer data)
 {
@@ -121,7 +142,10 @@ replace_directive (GString *text, const gchar *line, guint number, gpointer data
 
   g_autofree gchar *defaults = g_match_info_fetch_named (match, "defaults");
   g_autofree gchar *name = g_match_info_fetch_named (match, "name");
-  if (defaults && *defaults) {
+  g_autofree gchar *wish = g_match_info_fetch_named (match, "wish");
+  if (wish && *wish) {
+    add_wish (reader, wish, number);
+  } else if (defaults && *defaults) {
     g_autofree gchar *printable = g_filename_display_name (reader->path);
     g_autofree gchar *origin = g_strdup_printf ("%s:%u: #pragma params", printable, number);
     g_auto (GStrv) pieces = g_strsplit (defaults, "\\\n", -1);
@@ -182,7 +206,7 @@ source_new (const gchar *path, const gchar *code, GError **error)
   g_autoptr (GPtrArray) open_files = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GRegex) directive =
       g_regex_new ("^[\\s\\\\]*+#\\s*+(?:include\\s*+[\"<](?<name>[^\">\\n]++)[\">]|"
-                   "pragma\\s++params\\s++(?<defaults>.+))",
+                   "pragma\\s++params\\s++(?<defaults>.+)|pragma\\s++output\\s++(?<wish>.+))",
           G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
   Reader reader = { source, directive, open_files };
 

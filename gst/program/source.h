@@ -10,6 +10,13 @@ G_BEGIN_DECLS
 
 #define GST_CLV_MAX_SOURCE_SIZE (1 << 20)
 
+/* What `#pragma output` asks for, where downstream leaves the choice. */
+typedef enum {
+  GST_CLV_OUTPUT_ALPHA = 1 << 0,
+  GST_CLV_OUTPUT_ALPHA_WITHOUT_COMPANION = 1 << 1,
+  GST_CLV_OUTPUT_PROGRESSIVE = 1 << 2,
+} GstClvOutputWishes;
+
 /* Refcounted, and never changed. */
 typedef struct {
   gchar *name; /* The path, or "source". Valid UTF-8. */
@@ -18,6 +25,7 @@ typedef struct {
   gchar *text;
   GHashTable *words; /* The set of identifiers in @text. */
   GArray *defaults;  /* What its `#pragma params` lines give. */
+  GstClvOutputWishes wishes;
 } GstClvSource;
 
 /* The mere name of a shipped effect gives that, unless the current folder has such a file. */

@@ -181,3 +181,36 @@ def test_a_whole_chain_has_one_upload_and_one_download(gst, tmp_path, monkeypatc
     # The logo is uploaded once.
     assert [one.get_value("uploads") for one in stats] == [20, 0, 0, 1]
     assert sum(one.get_value("downloads") for one in stats) == 20
+
+
+def test_a_keyed_screen_is_transparent_in_a_png(need, launch, tmp_path):
+    need(elements="pngenc pngdec")
+    launch("videotestsrc num-buffers=1 pattern=green ! video/x-raw,format=RGB,width=8,height=8 ! "
+           "clprogram location=chroma-key.cl ! pngenc ! pngdec ! filesink location=out")
+    assert list((tmp_path / "out").read_bytes()[3::4]) == [0] * 64
+
+
+@pytest.mark.parametrize("given, program, allowed, chosen", [
+    ("format=I420", "location=chroma-key.cl", "", "A420"),
+    ("format=BGRA", "location=chroma-key.cl", "", "BGRA"),
+    ("format=P010_10LE", "location=chroma-key.cl", "", "A420_10LE"),
+    ("format=I420", "location=chroma-key.cl", ",format={NV12,I420}", "I420"),
+    ("format=I420", "location=chroma-key.cl use-companion=true", "", "I420"),
+    ("format=I420", "location=chroma-key.cl region=<0,0,4,4>", "", "I420"),
+    ("interlace-mode=interleaved", "location=deinterlace.cl", "", "progressive"),
+    ("interlace-mode=interleaved", "location=deinterlace.cl", ",interlace-mode=interleaved",
+     "interleaved"),
+])
+def test_a_program_chooses_among_what_downstream_allows(gst, given, program, allowed,  # noqa: F811
+                                                        chosen):
+    chain = gst.parse_bin_from_description(
+        f'clprogram name=p {program} ! capsfilter caps="video/x-raw{allowed}" ! '
+        "fakesink async=false", False)
+    element = chain.get_by_name("p")
+    chain.set_state(gst.State.PAUSED)
+    caps = gst.Caps.from_string(f"video/x-raw,format=I420,width=8,height=8,framerate=1/1,{given}")
+    for event in gst.Event.new_stream_start("s"), gst.Event.new_caps(caps):
+        element.get_static_pad("sink").send_event(event)
+    result = element.get_static_pad("src").get_current_caps()
+    chain.set_state(gst.State.NULL)
+    assert re.search(rf"{given.split('=')[0]}=\(string\){chosen}\b", result.to_string())

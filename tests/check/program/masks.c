@@ -88,6 +88,23 @@ GST_START_TEST (test_mask_needs_a_program)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_mask_takes_back_a_wished_format)
+{
+  g_auto (Rig) rig = rig_new ("", "#pragma output alpha\n" INVERT);
+  g_autoptr (ClvPicture) picture = random_picture ("RGBx", 4, 3);
+
+  gst_harness_set_sink_caps_str (rig.harness, "video/x-raw");
+  for (guint i = 0; i < 2; i++) {
+    fail_unless_equals_int (rig_push (&rig, picture, NULL, 0), GST_FLOW_OK);
+
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig.harness->sinkpad);
+    fail_unless_equals_string (
+        gst_structure_get_string (gst_caps_get_structure (caps, 0), "format"), i ? "RGBx" : "RGBA");
+    gst_util_set_object_arg (G_OBJECT (rig.element), "region", "<0,0,2,2>");
+  }
+}
+GST_END_TEST;
+
 static Suite *
 program_masks_suite (void)
 {
@@ -98,6 +115,7 @@ program_masks_suite (void)
   tcase_add_loop_test (test_case, test_matte, 0, 2);
   tcase_add_test (test_case, test_unusable_masks);
   tcase_add_loop_test (test_case, test_mask_needs_a_program, 0, 3);
+  tcase_add_test (test_case, test_mask_takes_back_a_wished_format);
   return suite;
 }
 

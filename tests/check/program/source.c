@@ -117,6 +117,7 @@ GST_START_TEST (test_limits)
   expect_refusal ("#include \"large.h\"", -1, "a.cl with what it includes: it is over 1 MiB");
   expect_refusal ("int a;\0int b;", 13, "zero byte");
   expect_refusal ("\n#pragma params a", -1, "a.cl:2: #pragma params");
+  expect_refusal ("\n#pragma output opaque", -1, "a.cl:2: #pragma output");
   for (guint i = 0; i < 257; i++)
     g_string_append (includes, "#include \"absent\"\n");
   expect_refusal (includes->str, -1, "over 256 times");

@@ -74,6 +74,7 @@ struct _GstClvCloudFilter {
   GstClvMap map;
   gdouble map_voxel_size; /* 0 if there is no map. */
   gboolean warned_of_companion;
+  gboolean has_started;
 };
 
 G_DEFINE_TYPE (GstClvCloudFilter, gst_clv_cloud_filter, GST_TYPE_CLV_FILTER)
@@ -266,6 +267,13 @@ read_settings (GstClvCloudFilter *self, const Settings *settings, GError **error
         "accumulate needs cells to keep. Set voxel-size, in metres.");
     return FALSE;
   }
+  /* While playing, the two are set one after the other, and a radius of 0 turns the step off. */
+  if (!self->has_started && settings->min_neighbors > 1 && settings->radius == 0) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
+        "min-neighbors needs a distance to count them within. Set radius, in metres.");
+    return FALSE;
+  }
+  self->has_started = TRUE;
   return gst_clv_crop_box_from_numbers (&self->box, settings->box, error) &&
       gst_clv_transform_from_numbers (&self->transform, (const gdouble *) settings->transform->data,
           settings->transform->len, "transform", error);
@@ -496,7 +504,7 @@ release (GstClvFilter *filter)
   g_atomic_int_set (&self->companion_capacity, 0);
   self->selected_room = self->compactor_room = 0;
   forget_map (&self->parent);
-  self->warned_of_companion = FALSE;
+  self->warned_of_companion = self->has_started = FALSE;
 }
 
 #define ADD(field, pspec) \

@@ -461,6 +461,7 @@ GST_START_TEST (test_refusals)
     { "box=<0,1,0,1,0,1>", "from 1 down to 0 along y" },
     { "transform=<1,0,0>", "transform has 3 numbers" },
     { "accumulate=true", "Set voxel-size" },
+    { "min-neighbors=10", "Set radius" },
     { "voxel-size=1e-12", "Set box" },
   };
   g_autoptr (Cloud) cloud = random_cloud (N_POINTS, 0);

@@ -281,7 +281,8 @@ check_for_reader (GstClvPair *self)
   if (!formats && gst_pad_is_linked (srcpad))
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("No element downstream reads the companion. Put one after clpair, such as clcovariance, "
-         "or set the property that makes the one there read it."),
+         "or set the property that makes the one there read it: roi-source=companion, matte or "
+         "use-companion."),
         (NULL));
 }
 

@@ -107,6 +107,7 @@ def test_a_companion_that_nothing_reads_is_reported(launch, after):
     output = launch(f"clpair name=p ! {after} ! fakesink videotestsrc num-buffers=1 ! p.sink "
                     "videotestsrc num-buffers=1 ! p.companion").stdout
     assert "No element downstream reads the companion" in output
+    assert "roi-source=companion, matte or use-companion" in output
 
 
 def test_two_tracks_of_one_file(launch, need):

@@ -119,6 +119,24 @@ is_header (const gchar *line)
           "^[-+.\\p{Nd}\\x{2212}]|^[^\\s,;]++(?:[\\s,;]++[-+.\\deE]++){6}", line, 0, 0);
 }
 
+/* What a spreadsheet writes for a cell without a value starts as a comment does. Skipping the row
+ * would shift all later ones. */
+static gboolean
+check_first_cell (const GstClvNumberLines *lines, GError **error)
+{
+  static const gchar *const failures[] = { "#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?",
+    "#NULL!", "#SPILL!", "#CALC!", "#ERROR!" };
+  const gchar *cell = lines->current + strspn (lines->current, PADDING);
+
+  for (guint i = 0; *cell == '#' && i < G_N_ELEMENTS (failures); i++) {
+    if (g_str_has_prefix (cell, failures[i]) && strchr (SEPARATORS, cell[strlen (failures[i])]))
+      return gst_clv_number_lines_fail (lines, error,
+          "%s is a spreadsheet's mark for a missing value. Put the number in its place",
+          failures[i]);
+  }
+  return TRUE;
+}
+
 gboolean
 gst_clv_number_lines_next (GstClvNumberLines *lines, GError **error)
 {
@@ -129,6 +147,8 @@ gst_clv_number_lines_next (GstClvNumberLines *lines, GError **error)
     lines->next = *end ? end + 1 : end;
     *end = '\0';
     lines->line++;
+    if (!check_first_cell (lines, error))
+      return FALSE;
     split_line (lines);
 
     if (!lines->has_numbers && (lines->count == 0 || is_header (lines->fields[0]))) {

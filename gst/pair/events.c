@@ -262,6 +262,7 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     gst_event_unref (event);
     gst_clv_pair_ask_reader (self);
     gst_clv_pair_sync_state (self);
+    gst_clv_pair_answer_pool_queries (self);
   }
   return TRUE;
 }

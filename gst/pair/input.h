@@ -43,6 +43,7 @@ typedef struct {
   GQueue coming_generations; /* The seqnums of the seeks whose segments have not come yet. */
   GQueue valid_events; /* Queued since the last flush and not handled yet. Holds no references. */
   gboolean lacks_pool;
+  GstEvent *pool_query; /* Stands for an allocation query, and belongs to the waiting branch. */
   gboolean was_at_stop; /* When the timer last looked. Each frame clears it. */
 
   /*< private >*/

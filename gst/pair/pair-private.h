@@ -171,6 +171,10 @@ void gst_clv_pair_recover_segment_done (GstClvPair *self);
 void gst_clv_pair_queries_class_init (GstAggregatorClass *klass);
 /* If the serialized @event stands for a query, answers that and returns TRUE. Without the lock. */
 gboolean gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *event);
+/* Answers allocation queries ahead of the frames that they wait behind. A source before a tee sends
+ * nothing until it has the answer, and those frames' partners may come only after it has sent more.
+ * Streaming thread only, without the lock. */
+void gst_clv_pair_answer_pool_queries (GstClvPair *self);
 
 /* seek.c takes the events that come from downstream. */
 void gst_clv_pair_seek_class_init (GstAggregatorClass *klass);

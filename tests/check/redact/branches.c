@@ -20,7 +20,8 @@ typedef struct {
   const gchar *frames;
   const gchar *companions; /* Its detector is behind the element of that name. */
   const gchar *reader;
-  gint speed; /* From the second detection on, the hold knows it. */
+  gint speed;            /* From the second detection on, the hold knows it. */
+  gboolean renegotiates; /* The camera asks for a pool before each frame. */
 
   guint n_frames;
   guint most_visible; /* In one frame, as is @most_painted. */
@@ -38,6 +39,8 @@ draw (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     memset (&pixels[y][left], FACE, FACE_WIDTH);
   info->data = gst_buffer_make_writable (info->data);
   gst_buffer_fill (info->data, 0, pixels, sizeof pixels);
+  if (((Run *) data)->renegotiates)
+    gst_pad_mark_reconfigure (pad);
   return GST_PAD_PROBE_OK;
 }
 
@@ -188,6 +191,15 @@ GST_START_TEST (test_a_program_reads_them_too)
 }
 GST_END_TEST;
 
+/* The camera's query comes behind a frame whose companion waits for further frames. */
+GST_START_TEST (test_a_late_detector_does_not_block_allocation)
+{
+  Run run = { .companions = "queue min-threshold-buffers=3" DETECTOR, .renegotiates = TRUE };
+
+  expect_hidden (run, 1.6);
+}
+GST_END_TEST;
+
 /* The margin covers the frames before a speed is known. */
 GST_START_TEST (test_a_detector_at_a_third_of_the_rate)
 {
@@ -237,6 +249,7 @@ redact_branches_suite (void)
   TCase *test_case = clv_test_case_new (suite, "branches");
 
   clv_test_add_large (test_case, test_detections_are_mapped_through_both_branches);
+  clv_test_add_large (test_case, test_a_late_detector_does_not_block_allocation);
   clv_test_add_large (test_case, test_a_detector_at_a_third_of_the_rate);
   clv_test_add_large (test_case, test_a_repeated_detection_grows);
   clv_test_add_large (test_case, test_a_branch_that_loses_or_warps_is_named);

@@ -5,14 +5,15 @@
 
 #include "support.h"
 
-#define WIDTH 128
-#define HEIGHT 96
+/* Up to 64x64 pixels, every clconvertscale shares one program. */
+#define WIDTH 72
+#define HEIGHT 56
 #define FRAMES 12
 #define FACE 100
 #define FACE_WIDTH 20
 #define FACE_HEIGHT 14
 #define GRAY "video/x-raw,format=GRAY8,pixel-aspect-ratio=1/1"
-#define LETTERBOX "clconvertscale ! " GRAY ",width=64,height=64"
+#define LETTERBOX "clconvertscale ! " GRAY ",width=40,height=40"
 #define REDACT "clredact method=fill color=0xffffffff roi-margin=0"
 
 typedef struct {
@@ -32,10 +33,10 @@ typedef struct {
 static GstPadProbeReturn
 draw (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
-  const gint left = 36 + ((Run *) data)->speed * (gint) GST_BUFFER_OFFSET (info->data);
+  const gint left = 26 + ((Run *) data)->speed * ((gint) GST_BUFFER_OFFSET (info->data) - 5);
   guint8 pixels[HEIGHT][WIDTH] = { 0 };
 
-  for (gint y = 30; y < 30 + FACE_HEIGHT; y++)
+  for (gint y = 20; y < 20 + FACE_HEIGHT; y++)
     memset (&pixels[y][left], FACE, FACE_WIDTH);
   info->data = gst_buffer_make_writable (info->data);
   gst_buffer_fill (info->data, 0, pixels, sizeof pixels);
@@ -103,7 +104,7 @@ static GstPadProbeReturn
 move_crop (GstPad *pad, GstPadProbeInfo *info, gpointer run)
 {
   gst_util_set_object_arg (G_OBJECT (GST_PAD_PARENT (pad)), "crop",
-      ((Run *) run)->n_cropped++ % 2 ? "<0,0,64,64>" : "<30,20,64,64>");
+      ((Run *) run)->n_cropped++ % 2 ? "<0,0,48,40>" : "<20,14,48,40>");
   return GST_PAD_PROBE_OK;
 }
 
@@ -163,16 +164,16 @@ GST_START_TEST (test_detections_are_mapped_through_both_branches)
 {
   static const Run runs[] = {
     { .companions = "identity" DETECTOR },
-    { .companions = "videoscale ! " GRAY ",width=64,height=48" DETECTOR },
-    { .companions = "videoscale ! " GRAY ",width=64,height=80" DETECTOR },
+    { .companions = "videoscale ! " GRAY ",width=36,height=28" DETECTOR },
+    { .companions = "videoscale ! " GRAY ",width=36,height=46" DETECTOR },
     { .companions = "videoflip video-direction=90l ! videocrop top=20" DETECTOR },
     { .companions = "identity" DETECTOR " ! clconvertscale video-direction=180" },
-    { .companions = "clconvertscale crop=<20,10,90,60> video-direction=90r ! " GRAY
-                    ",width=60,height=60 ! queue ! clconvertscale video-direction=horiz" DETECTOR },
-    { .frames = "clconvertscale crop=<10,20,100,60> video-direction=ur-ll",
+    { .companions = "clconvertscale crop=<12,6,52,36> video-direction=90r ! " GRAY
+                    ",width=36,height=36 ! queue ! clconvertscale video-direction=horiz" DETECTOR },
+    { .frames = "clconvertscale crop=<6,12,56,36> video-direction=ur-ll",
         .companions = LETTERBOX DETECTOR },
     { .before = "videoflip video-direction=vert", .companions = LETTERBOX DETECTOR },
-    { .companions = "clconvertscale name=cropper crop=<0,0,64,64> ! queue "
+    { .companions = "clconvertscale name=cropper crop=<0,0,48,40> ! queue "
                     "min-threshold-buffers=3" DETECTOR },
     { .companions = LETTERBOX DETECTOR, .reader = "clconvolve sigma=0 offset=1 roi-type=face" },
   };
@@ -214,7 +215,7 @@ GST_END_TEST;
 GST_START_TEST (test_a_repeated_detection_grows)
 {
   Run run = { .companions = "videorate ! video/x-raw,framerate=10/1" DETECTOR,
-    .reader = REDACT " roi-hold=0 region=<56,30,8,14>",
+    .reader = REDACT " roi-hold=0 region=<26,20,8,14>",
     .speed = 4 };
 
   /* The region covers the frames before a speed is known. */

@@ -41,16 +41,31 @@ def data():
     return folder.resolve()
 
 
+def is_idle(process):
+    """Whether every thread sleeps, which tells a wait from slow progress on a busy machine."""
+    try:
+        return all(stat.read_text().rpartition(")")[2].split()[0] == "S"
+                   for stat in Path(f"/proc/{process.pid}/task").glob("*/stat"))
+    except OSError:
+        return False
+
+
 def finish(process, timeout):
     """gst-launch-1.0 waits for ever after an error that came before its main loop started. An
-    interrupt ends that wait, but no hang of ours, which still runs into the timeout."""
+    interrupt ends that wait, but no hang of ours, which still runs into the timeout. It would kill
+    a process that is on its way out, so only one that stays idle after the error gets it."""
     deadline = time.monotonic() + timeout
+    idle_checks = 0
     interrupted = False
     while time.monotonic() < deadline:
         try:
-            return process.communicate(timeout=2)
+            return process.communicate(timeout=0.25)
         except subprocess.TimeoutExpired as so_far:
-            if not interrupted and b"ERROR: from element" in (so_far.stderr or b""):
+            is_stuck = (b"ERROR: from element" in (so_far.stderr or b"")
+                        and b"Setting pipeline to NULL" not in (so_far.stdout or b"")
+                        and is_idle(process))
+            idle_checks = idle_checks + 1 if is_stuck else 0
+            if idle_checks == 8 and not interrupted:
                 process.send_signal(signal.SIGINT)
                 interrupted = True
     process.kill()

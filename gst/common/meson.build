@@ -1,6 +1,7 @@
 subdir('mask')
 subdir('moments')
 sources += files(
+  'barrier.c',
   'caps.c',
   'compactor.c',
   'detection-notes.c',

@@ -60,22 +60,9 @@ has_filled_the_only_file (GstBaseTransform *transform)
   return private_of (transform)->has_written && gst_clv_pads_peer_seeks_bytes (transform->srcpad);
 }
 
-/* filesink holds a small file back until EOS, and loses it if the pipeline is stopped just then, as
- * after an error. A seek makes it write the file now. */
-static void
-make_sink_write (GstBaseTransform *transform)
-{
-  GstSegment start;
-
-  gst_segment_init (&start, GST_FORMAT_BYTES);
-  gst_pad_push_event (transform->srcpad, gst_event_new_segment (&start));
-}
-
 static gboolean
 handle_query (GstBaseTransform *transform, GstPadDirection direction, GstQuery *query)
 {
-  if (gst_clv_query_is_barrier (query) && has_filled_the_only_file (transform))
-    make_sink_write (transform);
   return gst_clv_pads_answer_scheduling (query) ||
       GST_BASE_TRANSFORM_CLASS (gst_clv_cloud_enc_parent_class)
           ->query (transform, direction, query);
@@ -111,7 +98,6 @@ generate_output (GstBaseTransform *transform, GstBuffer **file)
     return GST_FLOW_OK;
 
   if (has_filled_the_only_file (transform)) {
-    make_sink_write (transform);
     gst_clv_wait_for_queues (transform->srcpad);
     GST_ELEMENT_ERROR (self, STREAM, ENCODE,
         ("A second %s came, but a file holds only one, and keeps the first. Use multifilesink "

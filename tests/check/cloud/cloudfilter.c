@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <glib/gstdio.h>
 #include <math.h>
 
 #include "clvision/filter/companion.h"
@@ -418,6 +419,51 @@ GST_START_TEST (test_first_frame_that_overfills_the_map)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+drop_eos (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_EVENT_TYPE (info->data) == GST_EVENT_EOS ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+/* The EOS that follows the error may come too late to make filesink write. */
+GST_START_TEST (test_full_map_is_in_its_file_at_the_error)
+{
+  static const gfloat points[][3] = { { 0.5f, 0.25f, 0.75f }, { 5, 5, 5 } };
+  g_autofree gchar *caps = cloud_caps ("XYZ", "organized", 1);
+  g_autofree gchar *description = g_strdup_printf (
+      "appsrc name=source caps=\"%s\" ! clcloudfilter voxel-size=1 accumulate=true max-points=1 ! "
+      "queue ! filesink name=sink",
+      caps);
+  g_autoptr (GstElement) pipeline = gst_parse_launch (description, NULL);
+  g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (pipeline), "source");
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  g_autofree gchar *path = NULL;
+  g_autofree gchar *written = NULL;
+  GstFlowReturn flow;
+  gsize size;
+
+  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
+  g_object_set (sink, "location", path, NULL);
+  gst_pad_add_probe (
+      sink->sinkpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_eos, NULL, NULL);
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < G_N_ELEMENTS (points); i++) {
+    g_autoptr (GstBuffer) frame = gst_buffer_new_memdup (points[i], sizeof points[i]);
+
+    g_signal_emit_by_name (source, "push-buffer", frame, &flow);
+  }
+  gst_message_unref (gst_bus_timed_pop_filtered (
+      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR));
+  fail_unless (g_file_get_contents (path, &written, &size, NULL));
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  g_unlink (path);
+
+  fail_unless_equals_uint64 (size, sizeof points[0]);
+  for (guint axis = 0; axis < 3; axis++)
+    fail_unless (fabsf (((gfloat *) written)[axis] - points[0][axis]) < 1e-6f);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_map_that_nobody_takes_is_an_error)
 {
   GstHarness *harness = filter_harness ("voxel-size=0.3 accumulate=true", "XYZ", "organized");
@@ -572,6 +618,7 @@ cloudfilter_suite (void)
   clv_test_add_large (test_case, test_no_change_loses_the_map);
   tcase_add_test (test_case, test_full_map_loses_nothing);
   tcase_add_loop_test (test_case, test_first_frame_that_overfills_the_map, 0, 2);
+  tcase_add_test (test_case, test_full_map_is_in_its_file_at_the_error);
   tcase_add_test (test_case, test_map_that_nobody_takes_is_an_error);
   clv_test_add_large (test_case, test_memory_follows_the_cells);
   tcase_add_test (test_case, test_refusals);

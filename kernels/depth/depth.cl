@@ -15,8 +15,7 @@
 INLINE uint
 load_level (global const uchar *pixels, const Color *color, int component, size_t place)
 {
-  global const uchar *first =
-      pixels + color->picture[COLOR_COMPONENTS < 3 ? 0 : component].offset;
+  global const uchar *first = pixels + color->picture[COLOR_COMPONENTS < 3 ? 0 : component].offset;
   const uint level = load_integer (first + place, COLOR_SAMPLE, 0);
 
   return COLOR_MAX == 255 ? level : (level * 255 + COLOR_MAX / 2) / COLOR_MAX;

@@ -80,8 +80,8 @@ typedef struct {
   cl_float least;
   cl_float most;
   GstClvLight light;
-  cl_int tile[2];    /* The output pixels of a tile, across and down. */
-  cl_int n_tiles[2]; /* Likewise. */
+  cl_int tile[2];        /* The output pixels of a tile, across and down. */
+  cl_int n_tiles[2];     /* Likewise. */
   cl_int rows_per_claim; /* How many rows of tiles a CPU's core takes at a time. */
   /* The runs of output pixels from the first of these up to the second are whole, and on regular
    * axes they all have the same weights. */

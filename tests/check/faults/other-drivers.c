@@ -167,10 +167,11 @@ expect_unlocked_map (const gchar *function)
 GST_START_TEST (test_a_map_holds_no_lock_that_others_need)
 {
   g_setenv ("GST_CLVISION_TRANSFER", __i__ ? "staged" : "auto", TRUE);
-  g_autoptr (GstClvContext) context = watched = gst_clv_context_get_default ("auto", NULL);
+  g_autoptr (GstClvContext) context = gst_clv_context_get_default ("auto", NULL);
   GstHarness *harness = clv_harness_new (SHIFT, RAMP_CAPS);
   const guint maps = clv_shim_count_calls ("clEnqueueMapBuffer");
 
+  watched = context;
   clv_shim_observe (expect_unlocked_map);
   for (guint frame = 0; frame < 12; frame++)
     ramp_process (harness, ramp_new (frame), frame, 1);

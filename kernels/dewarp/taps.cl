@@ -90,7 +90,7 @@ add_interpolated (Picture picture, int components, int2 size, ClvFloats x, ClvFl
     ClvUnits units;
 
     UNROLL
-    for (int c = 0; c < picture.components; c++) {
+    for (int c = 0; c < 4; c++) {
       if (leads_unit (picture, components, c)) {
         units = gather_units (picture, c, is_inside ? column : CLAMPED (column, 0, size.x - 1),
             is_inside ? row : CLAMPED (row, 0, size.y - 1));

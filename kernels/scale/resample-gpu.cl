@@ -105,9 +105,9 @@ store_square (const float4 square[4], bool transposes, SCRATCH float *out, int p
     STORE_RUN (out + i * pitch, as_float4 (runs[i]));
 }
 
-/* Filters the columns that the tile needs. */
+/* Filters those of the tile's columns that make whole runs, or else the others. */
 INLINE void
-filter_down (Tile tile, Link link)
+filter_runs_down (Tile tile, Link link, bool is_whole)
 {
   const int2 span = find_span (tile, link.at.across, tile.number);
   const int top = turn (to_grid (tile, link.to, tile.origin)).y;
@@ -117,10 +117,9 @@ filter_down (Tile tile, Link link)
     const int x = keep_inside (tile, link, span.x + 4 * i);
     float4 square[4][4];
 
-    if (x + 4 <= tile.from.at[link.from].width && tile.from.is_aligned)
-      filter_square_down (tile, link, x, top + 4 * j, true, square);
-    else
-      filter_square_down (tile, link, x, top + 4 * j, false, square);
+    if (is_whole != (x + 4 <= tile.from.at[link.from].width && tile.from.is_aligned))
+      continue;
+    filter_square_down (tile, link, x, top + 4 * j, is_whole, square);
 
     FOR_EACH_CHANNEL (c, link) {
       const int channel = count_channels_before (link, c);
@@ -137,6 +136,16 @@ filter_down (Tile tile, Link link)
         store_in_line (link, find_line (tile, link, channel, 4 * j + row), 4 * i, square[c][row]);
     }
   }
+}
+
+/* The two kinds of runs have a loop each. NVIDIA's driver 580 has made code that faults on planar
+ * chroma where they were branches of one loop. */
+INLINE void
+filter_down (Tile tile, Link link)
+{
+  filter_runs_down (tile, link, true);
+  if (tile.from.at[link.from].width % 4 != 0 || !tile.from.is_aligned)
+    filter_runs_down (tile, link, false);
 }
 
 /* One group of outputs, from @columns that start with the input column @left. */

@@ -170,8 +170,8 @@ clv_make_finite (Picture picture, ClvFloats values)
   if (picture.sample == SAMPLE_F32)
     return values;
   if (!picture.maps_colors)
-    return CLAMPED (values, 0.0f, 1.0f);
-  return CLAMPED (values, 0.0f, CLV_MOST_COLOR) - CLAMPED (-values, 0.0f, CLV_MOST_COLOR);
+    return CLV_CLAMP (values, 0.0f, 1.0f);
+  return CLV_CLAMP (values, 0.0f, CLV_MOST_COLOR) - CLV_CLAMP (-values, 0.0f, CLV_MOST_COLOR);
 }
 
 /* True only if all lanes lie within ±CLV_MOST_COLOR, which a CPU tests faster than it ensures. */

@@ -47,7 +47,7 @@ clv_exp2 (ClvFloats x)
 INLINE ClvFloats
 clv_pow (ClvFloats x, float exponent)
 {
-  return clv_exp2 (exponent * clv_log2 (LARGER (x, CLV_TINY)));
+  return clv_exp2 (exponent * clv_log2 (CLV_MAX (x, CLV_TINY)));
 }
 
 INLINE ClvFloats

@@ -186,7 +186,7 @@ clv_place_ints (Picture picture, int c, ClvInts ints)
     return CLV_AS (uint, ints);
 
   const ClvWords words =
-      CLV_AS (uint, picture.clipped >> c & 1 ? ints : CLAMPED (ints, 0, picture.max));
+      CLV_AS (uint, picture.clipped >> c & 1 ? ints : CLV_CLIP_INTS (ints, picture.max));
   return (picture.sample == SAMPLE_U16_BE ? CLV_SWAP_BYTES (words) : words)
       << (uint) (find_place (picture, c) % 4 * 8 + picture.shift);
 }

@@ -104,6 +104,6 @@ clv_bits_to_floats (ClvWords words, uint bit, uint width)
 INLINE ClvWords
 clv_pack_bytes (ClvInts a, ClvInts b, ClvInts c, ClvInts d)
 {
-  return as_uint4 (CLAMPED (a, 0, 255) | CLAMPED (b, 0, 255) << 8 | CLAMPED (c, 0, 255) << 16 |
-      CLAMPED (d, 0, 255) << 24);
+  return as_uint4 (clamp (a, 0, 255) | clamp (b, 0, 255) << 8 | clamp (c, 0, 255) << 16 |
+      clamp (d, 0, 255) << 24);
 }

@@ -27,6 +27,19 @@ typedef VECTOR (uint, CLV_RUN) ClvWords;
 #define CLV_AS(type, value) PASTE (as_, VECTOR (type, CLV_RUN)) (value)
 #define CLV_CONVERT(type, value) CONVERT (type, CLV_RUN, value)
 
+/* For a run of floats @a, where a NaN gives @b or @low. NVIDIA's compiler makes five instructions
+ * of each lane of SMALLER(). */
+#if SHAPE_CPU
+#define CLV_MIN(a, b) SMALLER (a, b)
+#define CLV_MAX(a, b) LARGER (a, b)
+#define CLV_CLIP_INTS(ints, high) CLAMPED (ints, 0, high)
+#else
+#define CLV_MIN(a, b) fmin (a, b)
+#define CLV_MAX(a, b) fmax (a, b)
+#define CLV_CLIP_INTS(ints, high) clamp (ints, 0, high)
+#endif
+#define CLV_CLAMP(a, low, high) CLV_MIN (CLV_MAX (a, low), high)
+
 /* Lane i is lane @pattern (i) of @a followed by @b. Swizzles would be compiled in small pieces. */
 #ifdef __clang__
 #define CLV_SHUFFLE(type, a, b, pattern) __builtin_shufflevector (a, b, CLV_EACH_LANE (pattern))

@@ -56,10 +56,10 @@ decode_pq (ClvFloats signal)
 {
   /* Both sides of the quotient would lose most of their digits to the root's leading 1, so the root
    * is taken less 1, by the exponential's series. */
-  const ClvFloats t = clv_log2 (LARGER (signal, 1e-6f)) * (M_LN2_F / GST_CLV_PQ_M2);
+  const ClvFloats t = clv_log2 (CLV_MAX (signal, 1e-6f)) * (M_LN2_F / GST_CLV_PQ_M2);
   const ClvFloats root =
       t * (1 + t * (1 / 2.0f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));
-  const ClvFloats quotient = clv_divide (LARGER (root + (1 - GST_CLV_PQ_C1), 1e-4f),
+  const ClvFloats quotient = clv_divide (CLV_MAX (root + (1 - GST_CLV_PQ_C1), 1e-4f),
       (GST_CLV_PQ_C2 - GST_CLV_PQ_C3) - GST_CLV_PQ_C3 * root);
 
   return clv_exp2 (clv_log2 (quotient) * (1 / GST_CLV_PQ_M1)) *
@@ -70,7 +70,7 @@ decode_pq (ClvFloats signal)
 INLINE ClvFloats
 decode_curve (ClvFloats signal)
 {
-  signal = CLAMPED (signal, 0.0f, 1.0f);
+  signal = CLV_CLAMP (signal, 0.0f, 1.0f);
   if (IN_CURVE == GST_CLV_CURVE_GAMMA)
     return clv_pow (signal, 2.4f);
   if (IN_CURVE == GST_CLV_CURVE_SRGB)
@@ -102,7 +102,7 @@ encode_curve (ClvFloats light)
   if (OUT_CURVE == GST_CLV_CURVE_HLG) {
     const ClvInts is_dark = light <= 1 / 12.0f;
     const ClvFloats logarithm =
-        clv_log2 (is_dark ? LARGER (3 * light, CLV_TINY) : 12 * SMALLER (light, 1.0f) - HLG_B);
+        clv_log2 (is_dark ? CLV_MAX (3 * light, CLV_TINY) : 12 * CLV_MIN (light, 1.0f) - HLG_B);
 
     return is_dark ? clv_exp2 (0.5f * logarithm) : HLG_A * M_LN2_F * logarithm + HLG_C;
   }

@@ -86,7 +86,7 @@ fetch (Tile tile, Link link, ClvRun run, ClvFloats values[4], ClvInts ints[4])
       continue;
     /* Ringing can leave a weight near 0, and with it any quotient. */
     values[c] = SAMPLE_SIZE (IN_SAMPLE) == 4 ? values[c] * inverse
-                                             : CLAMPED (values[c] * inverse, -SNAP / 4, SNAP / 4);
+                                             : CLV_CLAMP (values[c] * inverse, -SNAP / 4, SNAP / 4);
 #endif
     if (SNAPS && !TAKES (link, DIRECT))
       values[c] = values[c] + SNAP - SNAP;

@@ -18,9 +18,9 @@ find_tone_gain (const GstClvLight *light, ClvFloats largest)
 {
   ClvFloats mapped = light->most;
 
-  largest = LARGER (largest, light->knee);
+  largest = CLV_MAX (largest, light->knee);
   if (HAS_KNEE) {
-    const ClvFloats place = SMALLER (clv_log2 (largest) * light->log_gain + light->log_bias, 1.0f);
+    const ClvFloats place = CLV_MIN (clv_log2 (largest) * light->log_gain + light->log_bias, 1.0f);
 
     EVALUATE (mapped, light->terms, place);
   }
@@ -46,14 +46,14 @@ convert_light (const GstClvLight *light, ClvFloats rgb[3])
     rgb[c] = DOT (light->primaries[c], own) * display;
 
   /* A colour outside the gamut moves towards its grey, until no channel is negative. */
-  const ClvFloats grey = LARGER (DOT (light->out_luminance, rgb), CLV_TINY);
-  const ClvFloats least = SMALLER (SMALLER (rgb[0], rgb[1]), SMALLER (rgb[2], 0.0f));
+  const ClvFloats grey = CLV_MAX (DOT (light->out_luminance, rgb), CLV_TINY);
+  const ClvFloats least = CLV_MIN (CLV_MIN (rgb[0], rgb[1]), CLV_MIN (rgb[2], 0.0f));
   const ClvFloats share = clv_divide (grey, grey - least);
   UNROLL
   for (int c = 0; c < 3; c++)
     rgb[c] = (rgb[c] - least) * share;
 
-  ClvFloats gain = find_tone_gain (light, LARGER (LARGER (rgb[0], rgb[1]), rgb[2]));
+  ClvFloats gain = find_tone_gain (light, CLV_MAX (CLV_MAX (rgb[0], rgb[1]), rgb[2]));
   if (OUT_CURVE == GST_CLV_CURVE_HLG) {
     gain *= (float) GST_CLV_WHITE / GST_CLV_HLG_PEAK;
     gain *= clv_exp2 (clv_log2 (grey * gain) * (1 / HLG_GAMMA - 1));

@@ -303,8 +303,7 @@ add_settings (GstClvFilterClass *klass)
           GST_CLV_PARAM_SETTING));
   ADD (ignore_zero,
       g_param_spec_boolean ("ignore-zero", "Ignore zero",
-          "For depth and other one-channel input: zeros, infinities and NaN carry no weight, and "
-          "stay as they are",
+          "In input of one channel, zeros, infinities and NaN carry no weight and stay as they are",
           FALSE, GST_CLV_PARAM_SETTING));
   ADD (linear_light,
       g_param_spec_boolean ("linear-light", "Linear light",

@@ -34,7 +34,7 @@ typedef struct {
 } GstClvColorMap;
 
 GstClvColorMap gst_clv_color_map_new (const GstClvLayout *in, const GstClvLayout *out,
-    const GstClvColorSettings *settings, gboolean has_stage);
+    const GstClvColorSettings *given, gboolean has_stage);
 
 /* Whether the output's @component is the input's. */
 gboolean gst_clv_color_map_keeps (const GstClvColorMap *map, guint component);

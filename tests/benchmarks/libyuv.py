@@ -9,8 +9,9 @@ from bench import Absent, Call, random_picture
 NAMES = {"I420": "I420", "NV12": "NV12", "YUY2": "YUY2", "P010_10LE": "P010", "I420_10LE": "I010",
          "RGB": "RAW", "RGBA": "ABGR", "BGRA": "ARGB", "BGRx": "ARGB"}
 # For each plane, its samples in a row over the width, and its rows over the height.
-PLANES = {"I420": [(1, 1), (0.5, 0.5), (0.5, 0.5)], "NV12": [(1, 1), (1, 0.5)], "YUY2": [(2, 1)],
-          "RAW": [(3, 1)], "ABGR": [(4, 1)], "ARGB": [(4, 1)]}
+PLANES: dict[str, list[tuple[float, float]]] = {
+    "I420": [(1, 1), (0.5, 0.5), (0.5, 0.5)], "NV12": [(1, 1), (1, 0.5)], "YUY2": [(2, 1)],
+    "RAW": [(3, 1)], "ABGR": [(4, 1)], "ARGB": [(4, 1)]}
 PLANES |= {"P010": PLANES["NV12"], "I010": PLANES["I420"]}
 CONVERSIONS = """
     ABGRToARGB ABGRToI420 ABGRToNV12 ARGBToABGR ARGBToI420 ARGBToNV12 ARGBToRAW ARGBToYUY2
@@ -45,7 +46,7 @@ def peer(source: str, target: str, work: str, size: Size, new_size: Size) -> Cal
     """`work` is convert, resize, flip or turn. None if libyuv has no such function."""
     names = NAMES[source], NAMES[target]
     conversion = "To".join(names)
-    function = conversion if conversion in CONVERSIONS else MOVES.get(work, {}).get(names[0])
+    function = conversion if conversion in CONVERSIONS else MOVES.get(work, {}).get(names[0], "")
     if not function:
         return None
 

@@ -502,6 +502,8 @@ scale_stream_suite (void)
   tcase_add_test (stream, boxes_round_outwards_and_other_positions_are_dropped);
 #ifdef HAVE_GST_ANALYTICS
   tcase_add_test (stream, analytics_objects_follow_or_are_dropped);
+#else
+  clv_test_report_skip ("analytics_objects_follow_or_are_dropped", "needs GstAnalytics");
 #endif
   tcase_add_test (stream, a_meta_that_knows_only_the_scale_transform_is_scaled);
   tcase_add_test (stream, pointers_are_moved_back);

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Iterator
 
 PICTURES = Path(__file__).resolve().parent
-WIDTH, ROW, EVEN, DOUBLING = 960, 20, 600, 56
+WIDTH, ROW, EVEN, DOUBLING = 1100, 20, 720, 38
 FASTER, SLOWER = "#2b7bba", "#d1622b"
 
 

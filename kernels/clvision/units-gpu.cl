@@ -104,6 +104,6 @@ clv_bits_to_floats (ClvWords words, uint bit, uint width)
 INLINE ClvWords
 clv_pack_bytes (ClvInts a, ClvInts b, ClvInts c, ClvInts d)
 {
-  return as_uint4 (clamp (a, 0, 255) | clamp (b, 0, 255) << 8 | clamp (c, 0, 255) << 16 |
-      clamp (d, 0, 255) << 24);
+  return as_uint4 (CLV_CLIP_INTS (a, 255) | CLV_CLIP_INTS (b, 255) << 8 |
+      CLV_CLIP_INTS (c, 255) << 16 | CLV_CLIP_INTS (d, 255) << 24);
 }

@@ -34,9 +34,9 @@ typedef VECTOR (uint, CLV_RUN) ClvWords;
 #define CLV_MAX(a, b) LARGER (a, b)
 #define CLV_CLIP_INTS(ints, high) CLAMPED (ints, 0, high)
 #else
-#define CLV_MIN(a, b) fmin (a, b)
-#define CLV_MAX(a, b) fmax (a, b)
-#define CLV_CLIP_INTS(ints, high) clamp (ints, 0, high)
+#define CLV_MIN(a, b) fmin (a, (ClvFloats) (b))
+#define CLV_MAX(a, b) fmax (a, (ClvFloats) (b))
+#define CLV_CLIP_INTS(ints, high) clamp (ints, (ClvInts) 0, (ClvInts) (high))
 #endif
 #define CLV_CLAMP(a, low, high) CLV_MIN (CLV_MAX (a, low), high)
 

@@ -72,7 +72,10 @@ def clips(need, tmp_path_factory):
 
 
 def find_fault(path, bars=BARS, aspect=2):
-    picture = np.asarray(Image.open(path).convert("RGB"), "f8")
+    image = Image.open(path)
+    # Pillow would clip 16-bit grey instead of scaling it.
+    picture = (np.asarray(image)[..., None] / 257 if image.mode.startswith("I")
+               else np.asarray(image.convert("RGB"), "f8"))
     height, width, _ = picture.shape
     if abs(width / height / aspect - 1) > 0.02:
         return f"{width}x{height}"

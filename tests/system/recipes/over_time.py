@@ -31,7 +31,7 @@ def denoise(folder: Path, pan: float = 1, noise: float = 18) -> Outcome:
 
     clean = np.array([view(shift) for shift in np.arange(15.0, -1, -1) * pan])
     write_film(folder, clean + np.random.default_rng(1).normal(0, noise, (16, HEIGHT, WIDTH, 1)))
-    (folder / "denoise.cl").write_text(code_of("Denoise", "c"))
+    (folder / "keep-motion.cl").write_text(code_of("Denoise", "c"))
     shell(code_of("Denoise", "sh"), folder)
     before, after = read_film(folder, "in.mp4")[-1], read_film(folder, "denoised.mp4")[-1]
     return Outcome(before, after, skyline(), (before, after))

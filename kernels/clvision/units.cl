@@ -28,7 +28,7 @@ typedef VECTOR (uint, CLV_RUN) ClvWords;
 #define CLV_CONVERT(type, value) CONVERT (type, CLV_RUN, value)
 
 /* For a run of floats @a, where a NaN gives @b or @low. NVIDIA's compiler makes five instructions
- * of each lane of SMALLER(). */
+ * of each lane of SMALLER(). Oclgrind gets clamp() wrong with scalar bounds. */
 #if SHAPE_CPU
 #define CLV_MIN(a, b) SMALLER (a, b)
 #define CLV_MAX(a, b) LARGER (a, b)

@@ -12,8 +12,9 @@ typedef GstClvDewarpTile Tile;
 #define TILE_RADIUS_X ((DEWARP_TILE_WIDTH - 1) / 2.0f)
 #define TILE_RADIUS_Y ((DEWARP_TILE_HEIGHT - 1) / 2.0f)
 
-/* One copy keeps a CPU's build short. A GPU would move the arguments out of its registers. */
-#if SHAPE_CPU
+/* One copy keeps a CPU's build short. A GPU would move the arguments out of its registers, and
+ * Oclgrind cannot run the call. */
+#if NATIVE_VECTORS
 #define SHARED_ON_CPU OUT_OF_LINE
 #else
 #define SHARED_ON_CPU INLINE

@@ -34,12 +34,20 @@ static GstPadProbeReturn
 draw (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   const gint left = 26 + ((Run *) data)->speed * ((gint) GST_BUFFER_OFFSET (info->data) - 5);
-  guint8 pixels[HEIGHT][WIDTH] = { 0 };
+  GstVideoFrame frame;
+  GstVideoInfo video;
 
-  for (gint y = 20; y < 20 + FACE_HEIGHT; y++)
-    memset (&pixels[y][left], FACE, FACE_WIDTH);
+  gst_video_info_set_format (&video, GST_VIDEO_FORMAT_GRAY8, WIDTH, HEIGHT);
   info->data = gst_buffer_make_writable (info->data);
-  gst_buffer_fill (info->data, 0, pixels, sizeof pixels);
+  fail_unless (gst_video_frame_map (&frame, &video, info->data, GST_MAP_WRITE));
+  for (gint y = 0; y < HEIGHT; y++) {
+    guint8 *row = (guint8 *) frame.data[0] + (gsize) y * frame.info.stride[0];
+
+    memset (row, 0, WIDTH);
+    if (y >= 20 && y < 20 + FACE_HEIGHT)
+      memset (row + left, FACE, FACE_WIDTH);
+  }
+  gst_video_frame_unmap (&frame);
   if (((Run *) data)->renegotiates)
     gst_pad_mark_reconfigure (pad);
   return GST_PAD_PROBE_OK;

@@ -184,17 +184,13 @@ install_properties (GObjectClass *klass)
           G_MAXUINT64, 0, readable));
 }
 
-/* The second template replaces the first, whose caps it takes. */
 static void
 add_template (GstElementClass *klass, GstStaticPadTemplate *plain)
 {
-  if (plain->direction == GST_PAD_SINK)
-    gst_clv_element_class_add_sink_template (klass, plain);
-  else
-    gst_element_class_add_static_pad_template (klass, plain);
+  g_autoptr (GstCaps) caps = plain->direction == GST_PAD_SINK
+      ? gst_clv_make_sink_template_caps (plain)
+      : gst_static_pad_template_get_caps (plain);
 
-  g_autoptr (GstCaps) caps =
-      gst_pad_template_get_caps (gst_element_class_get_pad_template (klass, plain->name_template));
   gst_element_class_add_pad_template (klass,
       gst_pad_template_new_with_gtype (
           plain->name_template, plain->direction, plain->presence, caps, GST_TYPE_AGGREGATOR_PAD));

@@ -242,13 +242,21 @@ gst_clv_pad_adapt_input (GstPad *sinkpad, GstAllocator *const *allocator)
       adapt_answer, NULL, NULL);
 }
 
+GstCaps *
+gst_clv_make_sink_template_caps (GstStaticPadTemplate *plain)
+{
+  GstCaps *given = gst_static_pad_template_get_caps (plain);
+  GstCaps *caps = gst_caps_merge (given, gst_clv_caps_to_dmabuf (given, TRUE));
+
+  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  return caps;
+}
+
 void
 gst_clv_element_class_add_sink_template (GstElementClass *klass, GstStaticPadTemplate *plain)
 {
-  GstCaps *given = gst_static_pad_template_get_caps (plain);
-  g_autoptr (GstCaps) caps = gst_caps_merge (given, gst_clv_caps_to_dmabuf (given, TRUE));
+  g_autoptr (GstCaps) caps = gst_clv_make_sink_template_caps (plain);
 
-  GST_MINI_OBJECT_FLAG_SET (caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   gst_element_class_add_pad_template (
       klass, gst_pad_template_new (plain->name_template, GST_PAD_SINK, plain->presence, caps));
 }

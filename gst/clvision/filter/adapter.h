@@ -18,7 +18,10 @@ G_BEGIN_DECLS
  * *@allocator, which the streaming thread reads, or into system memory if @allocator is NULL. */
 void gst_clv_pad_adapt_input (GstPad *sinkpad, GstAllocator *const *allocator);
 
-/* Adds the template of a pad that will be adapted, with its caps for DMABufs. */
+/* The caps of a pad that will be adapted: those of @plain, and the same for DMABufs. */
+GstCaps *gst_clv_make_sink_template_caps (GstStaticPadTemplate *plain);
+
+/* Adds a template with those caps. */
 void gst_clv_element_class_add_sink_template (GstElementClass *klass, GstStaticPadTemplate *plain);
 
 G_END_DECLS

@@ -360,8 +360,10 @@ GST_START_TEST (test_each_method)
   };
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
   g_autoptr (GRand) random = g_rand_new_with_seed (1606);
-  g_autoptr (GString) log = g_string_new (NULL);
+  /* GStreamer leaks its list of log functions when one is removed, so ours stays, with its log. */
+  static GString *log;
 
+  log = g_string_new (NULL);
   gst_debug_remove_log_function (gst_debug_log_default);
   gst_debug_add_log_function (note_method, log, NULL);
   gst_debug_set_threshold_for_name ("clconvolve", GST_LEVEL_DEBUG);
@@ -379,7 +381,7 @@ GST_START_TEST (test_each_method)
                      log->str, engine->shape == GST_CLV_SHAPE_CPU ? cases[n].cpu : cases[n].gpu),
         "%s, %s of sigma %g: %s", cases[n].format, cases[n].kernel, cases[n].sigma, log->str);
   }
-  gst_debug_remove_log_function (note_method);
+  gst_debug_unset_threshold_for_name ("clconvolve");
   gst_harness_teardown (harness);
 }
 GST_END_TEST;

@@ -36,7 +36,7 @@ struct _GstClvConvolve {
 
   GstClvPlan *plan;
   GstClvPlainRunner *plain;
-  /* Samples and light each have their own, so that going back and forth builds nothing. */
+  /* One set filters samples and one filters light, so toggling linear-light builds nothing. */
   PassRunners runners[2][GST_CLV_MAX_PASSES];
   gboolean filters_light;
   GstClvLinearLight light;
@@ -139,7 +139,7 @@ gst_clv_convolve_configure (
       !gst_clv_mask_configure (&self->mask, filter, &settings->mask, in, out, error))
     return FALSE;
 
-  /* Also while nothing is to be changed, so that an animation can start from there at once. */
+  /* The mask is built even if the plan changes nothing, so that an animation can start at once. */
   if (!gst_clv_mask_build (self->mask, error))
     return FALSE;
   for (guint i = 0; i < plan->n_passes; i++) {
@@ -157,7 +157,7 @@ gst_clv_convolve_skips (GstClvFilter *filter, GstBuffer *buffer)
   return self->plan->changes_nothing && !gst_clv_mask_is_in_use (self->mask);
 }
 
-/* Unless it @blends, all of @out is filtered, whatever the mask. */
+/* With @blends, the result goes through the mask. Otherwise all of @out is filtered. */
 static gboolean
 run_plan (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, gboolean blends,
     GError **error)
@@ -183,7 +183,7 @@ run_plan (GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, g
   return !blends || gst_clv_mask_blend (self->mask, in, out, error);
 }
 
-/* The way through light clips colours, so the mask blends the samples themselves afterwards. */
+/* Converting to light and back clips colours, so the mask blends the encoded samples. */
 static gboolean
 run_plan_on_light (
     GstClvConvolve *self, const GstClvFrame *in, const GstClvFrame *out, GError **error)

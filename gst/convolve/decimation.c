@@ -87,8 +87,8 @@ fit_taps (GstClvTaps *taps, const GstClvTaps *exact, gint factor)
   gst_clv_taps_normalize (taps);
 }
 
-/* The worst picture is white where the weights of its rows are too large, and black elsewhere. As
- * both sets of weights sum to 1, that is half of their whole difference. */
+/* The worst picture is white where the weights of its rows are too large, and black elsewhere. Both
+ * sets of weights sum to 1, so its error is half of their absolute difference. */
 static gdouble
 find_worst_error (const GstClvTaps *taps, const GstClvTaps *exact, gint factor)
 {
@@ -145,7 +145,8 @@ gst_clv_decimation_design (GstClvDecimation *decimation, const GstClvTaps *exact
     if (decimation->error <= max_error)
       return TRUE;
     /* The error comes mostly from the step where the exact taps end, and shrinks in proportion to
-     * the factor or faster. An animation designs on every frame, so hopeless ones are skipped. */
+     * the factor or faster. An animation designs on every frame, so hopeless factors are
+     * skipped. */
     factor = MIN (factor - 1, (gint) ceil (1.3 * factor * max_error / decimation->error));
   }
   return FALSE;

@@ -77,7 +77,8 @@ gst_clv_linear_light_prepare (
       gst_clv_kernel_request_want (&light->request, engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
 
-/* A live stream starts on the same program, but leaves it out of the cache, which is quicker. */
+/* Until the request is built, a live stream runs a plain build of the same source. That build skips
+ * the cache, and so is quicker. */
 static gboolean
 run_stage (GstClvLinearLight *light, Stage stage, const GstClvLayout *written,
     const GstClvArg *args, guint n_args, GError **error)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Turns video into an array of the light that it stands for, and that array, once it is filtered,
- * back into video. The array has grey, or R, G and B, and then any alpha. */
+/* Turns video into an array of linear light, and the filtered array back into video. The array has
+ * grey, or R, G and B, and then any alpha. */
 
 #pragma once
 
@@ -32,7 +32,7 @@ gboolean gst_clv_linear_light_prepare (
 gboolean gst_clv_linear_light_decode (
     GstClvLinearLight *light, const GstClvFrame *in, GError **error);
 
-/* Writes @out from the filtered frame, and from what is @kept of @in. */
+/* Writes @out from the filtered frame. @kept names the components that come from @in instead. */
 gboolean gst_clv_linear_light_encode (GstClvLinearLight *light, const GstClvFrame *in, Kept kept,
     const GstClvFrame *out, GError **error);
 

@@ -26,7 +26,7 @@ struct _GstClvPlainRunner {
   GstClvBlock *taps;
   GstClvBlock *planes[N_PLANES];
 
-  /* Those of the current call. */
+  /* The arguments of the current gst_clv_plain_runner_run(). */
   const GstClvFrame *in;
   const GstClvFrame *out;
   GstClvMask *mask;
@@ -59,7 +59,7 @@ pitch_for (gint width, gint radius)
   return GST_ROUND_UP_N (width, ROW_FLOATS) + GST_ROUND_UP_N (2 * radius, ROW_FLOATS);
 }
 
-/* For the largest radius, so that an animation never allocates. */
+/* The planes have room for the largest radius, so that an animation never allocates. */
 static gboolean
 reserve_planes (GstClvPlainRunner *runner, const GstClvLayout *layout, GError **error)
 {
@@ -108,7 +108,7 @@ run_step (GstClvPlainRunner *runner, const PlainBand *band, cl_int step, Plane f
       runner->blends ? G_N_ELEMENTS (args) : N_OWN_ARGS, error);
 }
 
-/* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
+/* Filters the weights into PLANE_TOTALS, or the weighted samples into PLANE_SUMS. */
 static gboolean
 sum_up (GstClvPlainRunner *runner, const PlainBand *band, gint rows, Plane target, GError **error)
 {
@@ -205,7 +205,8 @@ run_pass (GstClvPlainRunner *runner, const GstClvPlan *plan, guint index, GError
   if (layout->n_fields == 1 || pass->shift_y == 0 || layout->height % 4 != 2)
     return TRUE;
 
-  /* The second field's last row may never have been written, so the others are done without it. */
+  /* The second field's last row of chroma may never have been written, so the field's other rows
+   * are filtered again without it. */
   band.field = 1;
   band.field_rows--;
   return filter_field (runner, pass, band, error);

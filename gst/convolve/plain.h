@@ -15,7 +15,7 @@ typedef struct _GstClvPlainRunner GstClvPlainRunner;
 GstClvPlainRunner *gst_clv_plain_runner_new (GstClvEngine *engine);
 void gst_clv_plain_runner_free (GstClvPlainRunner *runner);
 
-/* Filters the whole picture. If it @blends, the result has been through @mask already. */
+/* Filters the whole picture. With @blends, the kernel also blends the result through @mask. */
 gboolean gst_clv_plain_runner_run (GstClvPlainRunner *runner, const GstClvPlan *plan,
     const GstClvFrame *in, const GstClvFrame *out, GstClvMask *mask, gboolean blends,
     GError **error);

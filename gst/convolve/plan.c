@@ -10,7 +10,7 @@
 #define MAX_GAIN 1e12
 /* The standard deviation of a box of radius 1. */
 #define THREE_TAP_SIGMA sqrt (2.0 / 3)
-/* What a float sum of alpha may be off by, as a share of its largest possible value. */
+/* The rounding error of a float sum of alpha, as a share of the sum's largest possible value. */
 #define ALPHA_ROUNDING 2e-7
 #define ALPHA GST_VIDEO_COMP_A
 
@@ -101,7 +101,6 @@ is_identity (const GstClvTaps *taps)
   return taps->radius == 0 && taps->weights[0] == 1;
 }
 
-/* What planning knows about the whole frame. */
 typedef struct {
   const GstClvConvolveSettings *settings;
   const GstClvLayout *layout;
@@ -198,7 +197,7 @@ is_delicate (const GstClvPass *pass, const GstClvLayout *layout)
   return levels > (pass->isolates || pass->weights != GST_CLV_WEIGHTS_NONE ? 4095 : G_MAXUINT16);
 }
 
-/* @first is the lowest component of the pass: if it is copied, they all are. */
+/* @first is the lowest component of the pass. If @first is copied, so is the whole pass. */
 static void
 plan_pass (const Planner *planner, guint first, GstClvPass *pass)
 {
@@ -257,8 +256,8 @@ starts_pass (const Planner *planner, guint component)
   return TRUE;
 }
 
-/* Negative taps can cancel alpha, and there the weighted pass leaves what an unweighted one wrote
- * before it. */
+/* Negative taps can cancel alpha. An unweighted pass then runs first, and the weighted pass keeps
+ * that result wherever alpha cancels. */
 static void
 add_pass (GstClvPlan *plan, const GstClvPass *pass)
 {

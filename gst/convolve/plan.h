@@ -40,7 +40,7 @@ typedef enum {
 typedef struct {
   GstClvKernelKind kernel;
   gdouble sigma;
-  gboolean has_sigma; /* It was set, so that a box takes it too. */
+  gboolean has_sigma; /* A box takes its size from @sigma only if @sigma was set. */
   gdouble sigma_y;
   guint radius;
   GArray *taps_x;
@@ -57,7 +57,7 @@ typedef struct {
   GstClvMaskSettings mask;
 } GstClvConvolveSettings;
 
-/* What each pixel's share in a sum is multiplied by. */
+/* The source of each pixel's weight in a sum. */
 typedef enum {
   GST_CLV_WEIGHTS_NONE,
   GST_CLV_WEIGHTS_ALPHA_CHANNEL,
@@ -67,13 +67,13 @@ typedef enum {
 
 /* Up to four channels that lie evenly spaced in one plane, and take the same taps. */
 typedef struct {
-  guint component; /* One of the layout's that belongs to the pass. */
+  guint component; /* The layout's first component in this pass. */
   guint lead;      /* Bytes from the start of the pass's pixel to that component. */
   gint channels;
   /* How often the picture's width and height were halved for these samples. */
   gint shift_x;
   gint shift_y;
-  gint word_half; /* In packed 4:2:2, whether it has the even or the odd samples; else -1. */
+  gint word_half; /* In packed 4:2:2, 0 for the even samples and 1 for the odd; else -1. */
   GstClvWeights weights;
   gint alpha_channel;
   gboolean isolates; /* The mask multiplies the weights. */
@@ -84,11 +84,10 @@ typedef struct {
   GstClvTaps x;
   GstClvTaps y;
   gdouble amount;
-  /* These are in the samples' own units, and the arrays have each channel in the order of memory.
-   */
+  /* The values below are in the samples' own units. The arrays list channels in memory order. */
   gdouble threshold;
   gdouble fill[4];
-  gdouble bias[4]; /* Added to the filtered samples, where the offset is added to the result. */
+  gdouble bias[4]; /* Added before the unsharp mask; @offset is added after it. */
   gdouble offset[4];
   gboolean is_copied[4];
 } GstClvPass;
@@ -119,7 +118,7 @@ gdouble gst_clv_pass_find_no_alpha (const GstClvPass *pass);
 typedef struct {
   GstClvBorder border;
   gboolean changes_nothing;
-  gboolean is_wide; /* Some taps are, so the plain kernel cannot run the plan. */
+  gboolean is_wide; /* Some taps are wide, so the plain kernel cannot run the plan. */
   guint n_passes;
   GstClvPass passes[GST_CLV_MAX_PASSES];
 } GstClvPlan;

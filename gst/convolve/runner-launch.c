@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Cuts a frame into what a shape launches on: fields, their parts, and bands of those. */
+/* Cuts a frame into a shape's launches: fields, parts of a field, and bands of a part. */
 
 #include "windows.h"
 
-/* So many samples take about as long to filter as one more part does: in a launch that it shares,
- * and on a GPU in launches of its own. */
+/* The overhead of one more part, as a count of samples that take as long to filter: in a shared
+ * launch, and on a GPU in launches of the part's own. */
 #define PART_SAMPLES 4000
 #define GPU_LAUNCH_SAMPLES 2000000
 
@@ -21,7 +21,7 @@ find_field (const GstClvRunner *runner, const GstClvLayout *layout, guint compon
   return plane;
 }
 
-/* New marks for each picture save clearing them. */
+/* Each picture takes new values for its marks, so the old marks need no clearing. */
 static cl_uint
 take_marks (GstClvScratch *scratch)
 {
@@ -51,8 +51,8 @@ launch_part (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass
   return runner->shape->launch (runner, in, out, &args, error);
 }
 
-/* The last row of this field may never have been written, so the others must not see it. The rows
- * that it reaches are filtered with it, and then all the others without it. */
+/* The last row of this field may never have been written, so the other rows must not depend on it.
+ * The rows in its reach are first filtered with it, and then all the other rows without it. */
 static gboolean
 launch_with_spare_row (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass *field,
     Area area, GError **error)
@@ -79,7 +79,7 @@ flush_batch (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, Pass field
   return succeeded;
 }
 
-/* What share of the picture @bounds cover, where overlaps count twice. */
+/* The share of the picture that @bounds cover, where overlaps count twice. */
 static gdouble
 find_coverage (const GArray *bounds, const GstClvLayout *layout)
 {

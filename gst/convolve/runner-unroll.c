@@ -63,7 +63,8 @@ gst_clv_runner_get_fused (const GstClvRunner *runner)
       ? gst_clv_kernel_request_poll (runner->unrolled, NULL)
       : NULL;
 
-  /* Unrolling takes registers, so that kernel may not fit the groups of the others. */
+  /* The unrolled kernel needs more registers, so it may not fit the general kernel's
+   * work-groups. */
   return unrolled && gst_clv_kernel_fit_items (unrolled, runner->items) == (guint) runner->items
       ? unrolled
       : runner->kernels[GST_CLV_STEP_FUSED];

@@ -10,22 +10,23 @@
 /* Smaller boxes are faster as ordinary taps. */
 #define MIN_BOX_RADIUS 17
 
-/* Decimation may move a result by so many levels. With rounding, that stays under one. */
+/* Decimation may move a result by this many levels. With rounding, that stays under one. */
 #define DECIMATION_ERROR 0.45
 /* Shorter filters are faster as direct sums. */
 #define MIN_DECIMATED_RADIUS 22
-/* Dividing by the filtered alpha magnifies the error. It must fit for this share of full alpha,
- * which evenly spread alpha has even where a corner is transparent. */
+/* Dividing by the filtered alpha magnifies the error. The error must stay in bounds down to this
+ * share of full alpha, which evenly spread alpha keeps even where a corner is transparent. */
 #define DECIMATED_ALPHA 0.35
 #define DECIMATED_BYTES (32 << 20)
 /* The most lines that a band has beside those of its own rows. */
 #define MAX_MARGIN_LINES (2 * GST_CLV_MAX_DECIMATED_RADIUS + 2)
 
-/* From these sums of both radii on, sliding sums beat the CPU's direct ones in floats: with
+/* Sliding sums beat the CPU's direct sums in floats once both radii add up to this: with
  * subtraction, and without it. */
 #define SUBTRACTING_RADII 16
 #define GROWING_RADII 40
-/* Space for sliding sums is reserved from the start if it is no larger. Bytes seldom need it. */
+/* Space for sliding sums is reserved from the start up to this size. Bytes seldom need the
+ * space. */
 #define READY_BYTES(layout) ((layout)->sample == GST_CLV_SAMPLE_U8 ? 40U << 20 : 600U << 20)
 
 void
@@ -79,7 +80,7 @@ halo_for (const GstClvRunner *runner, gint radius)
   return round_up (MIN (radius, MAX_RADIUS) * runner->pixel_lanes, runner->sizes.width);
 }
 
-/* Runs are summed whole, so a line has room for one to start at any of its lanes. */
+/* Runs are summed whole, so a line has room for a run to start at any of its lanes. */
 static gint
 pitch_for (const GstClvRunner *runner, gint width, gint radius)
 {
@@ -195,7 +196,7 @@ write_taps (
       gst_clv_block_write (runner->taps, table->data, table->len * sizeof (cl_float), error);
 }
 
-/* With decimation, sliding sums take the rows that it leaves. */
+/* With decimation, sliding sums take only the rows that are too faint to be decimated. */
 static gboolean
 prefers_sliding (const Pass *args, const GstClvPass *pass, const GstClvLayout *layout)
 {
@@ -253,7 +254,7 @@ count_decimated_lines (const GstClvRunner *runner, gsize pitch)
   return runner->can_decimate ? (gint) MIN (all, fitting) : 0;
 }
 
-/* For the largest radius, so that an animation never allocates. */
+/* The space suffices for the largest radius, so that an animation never allocates. */
 static gboolean
 reserve_scratch (GstClvRunner *runner, GError **error)
 {
@@ -300,7 +301,7 @@ make_options (GstClvRunner *runner, const GstClvPass *pass, const GstClvLayout *
   return g_string_free (options, FALSE);
 }
 
-/* Sets the runner's options once its kernels are there. */
+/* Sets runner->options only once the kernels are built. */
 static gboolean
 want_kernels (GstClvRunner *runner, const gchar *options, GstClvWait wait, GError **error)
 {

@@ -11,7 +11,7 @@
 
 G_BEGIN_DECLS
 
-/* Those of a GstClvWeightedRunner. */
+/* The scratch planes of a GstClvWeightedRunner. */
 typedef enum {
   GST_CLV_PLANE_MASK,
   GST_CLV_PLANE_PRODUCTS,
@@ -20,7 +20,7 @@ typedef enum {
   GST_CLV_N_FLOAT_PLANES,
 } GstClvFloatPlane;
 
-/* A struct of zeros is an empty one. Passes run in turn, so they share it. */
+/* Scratch space that all passes share, as they run in turn. A struct of zeros is an empty one. */
 typedef struct {
   GstClvBlock *lines;
   GstClvBlock *sums;   /* A large box's sums of rows, decimated lines, or planes for sliding. */

@@ -33,14 +33,14 @@ choose_sizes (const GstClvDeviceInfo *info, gint pixel_lanes, GString *options)
   };
 }
 
-/* What one axis or both can cost a sum, in units of its last place. */
+/* The errors that the taps of one axis or both add to a sum, in units of its last place. */
 typedef struct {
-  guint products;   /* Each loses up to one. */
+  guint products;   /* Each product loses up to one unit. */
   gdouble rounding; /* How far the taps were moved, all together. */
 } Losses;
 
-/* Appends one axis of the FixedTable of kernels/convolve/convolve-fixed.cl. The middle tap takes
- * what rounding leaves, so that flat stays flat. */
+/* Appends one axis of the FixedTable of kernels/convolve/convolve-fixed.cl. The middle tap absorbs
+ * the other taps' rounding, so that a flat picture stays flat. */
 static void
 append_fixed_axis (GArray *table, const GstClvTaps *taps, Losses *losses)
 {
@@ -59,8 +59,11 @@ append_fixed_axis (GArray *table, const GstClvTaps *taps, Losses *losses)
   g_array_append_vals (table, words, taps->radius + 1);
 }
 
-/* A colour is 256 times its sum over alpha's. Each sum starts half its products high, and its means
- * round up by less than one in all. Rounded taps shift half as much weight as they were moved. */
+/* The least filtered alpha at which dividing by it keeps a colour within FIXED_ERROR.
+ *
+ * A colour is 256 times its sum over alpha's sum. Each sum starts high by half its count of
+ * products, and its means round up by less than one unit in all. Rounding the taps shifts weight by
+ * half of losses->rounding. */
 static cl_uint
 find_least_alpha (const Losses *losses)
 {
@@ -83,7 +86,7 @@ add_fixed_taps (GstClvRunner *runner, const GstClvPass *pass)
   g_array_set_size (table, first + 2);
   append_fixed_axis (table, &pass->y, &losses);
   append_fixed_axis (table, &pass->x, &losses);
-  /* Sums start from half a level for rounding, and what the products lose on average. */
+  /* Sums start from half a level for rounding, plus the products' average loss. */
   g_array_index (table, cl_uint, first) = (255 + losses.products) / 2;
   g_array_index (table, cl_uint, first + 1) =
       pass->y.radius <= WEIGHTED_RADIUS ? find_least_alpha (&losses) : 0;
@@ -158,7 +161,7 @@ launch_jobs (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out, const Pass
       gst_clv_runner_get_fused (runner), &grid, list, G_N_ELEMENTS (list), error);
 }
 
-/* A bit for each Job of @args. */
+/* Returns a bit for each Job that @args needs. */
 static cl_int
 find_jobs (const Pass *args)
 {
@@ -194,7 +197,8 @@ keeps_to_cores (const GstClvRunner *runner, gdouble coverage)
   return !(find_jobs (&runner->args) & 1 << JOB_FILTER);
 }
 
-/* One core does a part alone if that is about its share of all, and fits its share of the space. */
+/* One core filters a part alone if the part is no more than about a core's share of the work, and
+ * fits the core's share of the scratch space. */
 static gboolean
 shares_launch (const GstClvRunner *runner, Part part, gint64 total)
 {

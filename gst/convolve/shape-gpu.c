@@ -99,7 +99,8 @@ keeps_to_cores (const GstClvRunner *runner, gdouble coverage)
 {
   const Pass *args = &runner->args;
 
-  /* The unrolled tile is so quick that a short filter counts as the longest that it takes. */
+  /* The unrolled tile filters a whole picture so quickly that shorter radii count as
+   * MAX_TILE_RADIUS. */
   return fits_tile_up_to (runner, args, MAX_PART_RADIUS) &&
       coverage * MAX (MAX (args->radius_x, args->radius_y), MAX_TILE_RADIUS) <= MAX_PARTS_WORK;
 }
@@ -145,8 +146,9 @@ has_integer_taps (const GstClvRunner *runner)
       g_array_index (runner->table, cl_float, args->taps_y + args->radius_y) < 1;
 }
 
-/* Multiples of 2^-16 that sum to 1. Floats add their products with bytes exactly, so the general
- * kernel agrees with the one in integers. The result moves by less than 0.07 levels. */
+/* Rounds the columns' taps to multiples of 2^-16 that sum to 1. Floats add their products with
+ * bytes exactly, so the general kernel agrees with the one in integers. The result moves by less
+ * than 0.07 levels. */
 static void
 round_column_taps (GstClvRunner *runner, const GstClvPass *pass)
 {

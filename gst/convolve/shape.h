@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the files of the runner share with the two shapes that it drives. */
+/* The runner's private state, and the interface of the two shapes that it drives. */
 
 #pragma once
 
@@ -57,7 +57,7 @@ typedef struct {
   const gchar *(*name_direct_sums) (const GstClvRunner *runner);
   /* Whether only the cores of parts are to be written, where regions have this @coverage. */
   gboolean (*keeps_to_cores) (const GstClvRunner *runner, gdouble coverage);
-  /* Whether @part is for launch_parts(), where all parts together have @total samples. */
+  /* Whether @part goes to launch_parts(). All parts together have @total samples. */
   gboolean (*shares_launch) (const GstClvRunner *runner, Part part, gint64 total);
   gboolean (*launch_parts) (GstClvRunner *runner, GstClvBlock *in, GstClvBlock *out,
       const Pass *args, const Parts *parts, GError **error);
@@ -82,17 +82,17 @@ struct _GstClvRunner {
   const GstClvConvolveShape *shape;
   GstClvScratch *scratch;
   GstClvSizes sizes;
-  gint items; /* In a group. */
+  gint items; /* Work-items in a group. */
   gchar *options;
   GstClvKernelRequest *general;
-  GstClvKernel **kernels; /* Those of @general, one for each step. */
+  GstClvKernel **kernels; /* The kernels of @general, one for each step. */
   GstClvBlock *taps;
-  GArray *table;        /* What @taps holds, as 32-bit words. */
+  GArray *table;        /* The host's copy of @taps, as 32-bit words. */
   GstClvBlock *sliding; /* A SlidingTable. */
   gboolean is_box;
   gboolean is_gaussian_blur;
-  gboolean can_decimate; /* Whether the program has the kernels for that. */
-  gint decimated_lines;  /* That the scratch space has room for. */
+  gboolean can_decimate; /* Whether the program has the kernels for decimation. */
+  gint decimated_lines;  /* How many the scratch space has room for. */
 
   guint component;
   guint lead;
@@ -100,7 +100,7 @@ struct _GstClvRunner {
   gint shift_y;
   gint pixel_lanes;
   gboolean lanes_are_bytes;
-  /* Of the whole plane, as the caps lay it out. */
+  /* The arguments for the whole plane, as the caps lay it out. */
   Pass args;
 
   /* The fused kernel, unrolled for the radii that its options give. */
@@ -117,7 +117,7 @@ gst_clv_pass_sums_directly (const Pass *args)
   return !args->decimation || args->least_alpha > 0;
 }
 
-/* Call the one after each change of the taps, and the other before each frame. */
+/* Call the first function after each change of the taps, and the second before each frame. */
 void gst_clv_runner_prepare_unrolled (GstClvRunner *runner, gboolean is_first);
 void gst_clv_runner_update_unrolled (GstClvRunner *runner);
 

@@ -88,7 +88,7 @@ gst_clv_weighted_runner_prepare (GstClvWeightedRunner *runner, const GstClvPass 
           &runner->request, runner->engine, &spec, gst_clv_pass_get_wait (pass), error);
 }
 
-/* Filters the weights into the plane of totals, or the weighted samples into that of sums. */
+/* Filters the weights into the plane of totals, or the weighted samples into the plane of sums. */
 static gboolean
 sum_up (GstClvWeightedRunner *runner, const GstClvFrame *in, const Channel *args,
     GstClvFloatPlane target, GError **error)
@@ -98,7 +98,7 @@ sum_up (GstClvWeightedRunner *runner, const GstClvFrame *in, const Channel *args
   const GstClvFrame from = { .block = planes[GST_CLV_PLANE_PRODUCTS], .layout = floats };
   const GstClvFrame to = { .block = planes[target], .layout = floats };
   const cl_int takes_samples = target == GST_CLV_PLANE_SUMS;
-  /* A plane that no kernel touches is never created. */
+  /* Without a mask, the input stands in for the mask's plane, which is then never allocated. */
   GstClvBlock *mask = args->by_mask ? planes[GST_CLV_PLANE_MASK] : in->block;
   const GstClvArg list[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (*args), GST_CLV_READ (mask),
     GST_CLV_VALUE (takes_samples), GST_CLV_WRITE (from.block) };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Runs a pass whose weights are no samples of the frame: a mask, or the alpha of several pixels.
+/* Runs a pass whose weights are not samples of the frame: a mask, or the alpha of several pixels.
  *
- * Each channel times the weights becomes a plane of floats, as do the weights. A plain runner
- * filters both, and their quotient is the result. */
+ * Each channel times the weights becomes a plane of floats, as do the weights. An unweighted runner
+ * filters both planes, and their quotient is the result. */
 
 #pragma once
 

@@ -2,11 +2,10 @@
 
 #include "windows.h"
 
-/* A core starts at a whole vector of any shape, and a window at a pair of them. */
+/* A core starts at a whole vector of either shape, and a window at a pair of vectors. */
 #define CORE_ALIGNMENT 16
 #define WINDOW_ALIGNMENT 32
-/* The CPU shape's fixed point takes rows of so many samples or more, and is worth a wider window.
- */
+/* The CPU shape's fixed point needs rows of this many samples, and is worth a wider window. */
 #define LEAST_WIDTH 128
 
 /* Widens the span from *@first up to *@end. A border that wraps reads the opposite side. */
@@ -61,7 +60,8 @@ join (Part a, Part b)
   return (Part){ enclose (a.whole, b.whole), enclose (a.core, b.core) };
 }
 
-/* @part takes in those whose cores overlap its own, and those that are not worth a launch. */
+/* Adds @part, joined with every part whose core overlaps its own or that is not worth a separate
+ * launch. */
 static void
 add_part (GArray *parts, Part part, gint64 launch_samples)
 {

@@ -9,8 +9,8 @@
 G_BEGIN_DECLS
 
 /* Returns an array of Parts of one field of the runner's pass, in samples. Their cores cover the
- * GstVideoRectangles @bounds, and do not overlap. Unless the kernels @keep_to_cores, a part's core
- * is all of it. Parts are joined where that adds no more than @launch_samples. */
+ * GstVideoRectangles @bounds, and do not overlap. Unless the kernels @keep_to_cores, each core is
+ * its whole part. Parts are joined where that adds no more than @launch_samples. */
 GArray *gst_clv_windows_find (const GstClvRunner *runner, const GArray *bounds, gint n_fields,
     gboolean keep_to_cores, gint64 launch_samples);
 

@@ -30,7 +30,7 @@ typedef struct {
   cl_float offset;
 } Channel;
 
-/* The plain kernel makes so many runs at once. */
+/* The runs that the plain kernel sums at once. */
 #define SUMS 4
 
 typedef enum {
@@ -49,7 +49,7 @@ typedef enum {
   DIVIDE_BY_COVERAGE,
 } Division;
 
-/* Some rows of one field of a channel. */
+/* A band of rows of one field of a channel. */
 typedef struct {
   cl_int field;
   cl_int field_rows;

@@ -53,7 +53,7 @@ typedef struct {
   cl_int radius_y;
   cl_int taps_x; /* Where each axis starts in the table of taps. */
   cl_int taps_y;
-  cl_int fixed_taps; /* And where the fixed-point ones do; 0 if there are none. */
+  cl_int fixed_taps; /* Where the fixed-point taps start; 0 if there are none. */
   cl_int is_box_x;
   cl_int is_box_y;
   cl_int border;
@@ -72,14 +72,14 @@ typedef struct {
   cl_int decimated_radius;
   cl_int decimated_taps;
   cl_float least_alpha; /* Rows with a filtered alpha below this are marked for direct sums. */
-  cl_uint mark;         /* If not 0, direct sums take only the rows that have it. */
+  cl_uint mark;         /* If not 0, direct sums take only the rows with this mark. */
 } Pass;
 
 /* Rows whose decimated lines fit the scratch space. */
 typedef struct {
   cl_int first_row;
   cl_int batches; /* Of INTERPOLATED_LINES. */
-  cl_int lines;   /* Those, and all that their taps reach. */
+  cl_int lines;   /* The batches' lines, and all that their taps reach. */
 } Band;
 
 static inline void
@@ -122,7 +122,8 @@ make_band (const Pass *pass, int first_row, int most_lines)
 #define MODES 4
 /* Sliding sums look at fewer positions than this beyond each edge. */
 #define SOURCE_MARGIN 3004
-/* Their planes have room for whole vectors and runs. The odd rows spread columns over the cache. */
+/* The planes of sliding sums have room for whole vectors and runs. The two extra rows spread
+ * columns over the cache. */
 #define SLIDING_ROWS(height) (((height) + 15) / 16 * 16 + 2)
 #define SLIDING_LANES(lanes) (((lanes) + 127) / 128 * 128)
 /* The floats that each core of a CPU needs beside the plane, for a tile or for two lines. */
@@ -130,15 +131,15 @@ make_band (const Pass *pass, int first_row, int most_lines)
   (TILE_VECTORS * 16 * SLIDING_ROWS (height) + 16 * (2 * SLIDING_LANES (lanes) + 144))
 
 typedef struct {
-  /* For each mode: the weight of a sample at the window's edge, what the samples at both edges add
-   * to the slope, and what the sum takes from it. */
+  /* For each mode: the weight of a sample at the window's edge, the factor by which the samples at
+   * both edges raise the slope, and the factor by which the sum lowers the slope. */
   cl_float edges[MODES];
   cl_float edge_slopes[MODES];
   cl_float curvatures[MODES];
   cl_float rim; /* The outermost tap. */
   cl_int radius;
   cl_int segment; /* The most results from one start; 0 if @weights are taps for direct sums. */
-  cl_int weights; /* Where those of the window's inner positions start. */
+  cl_int weights; /* Where the weights of the window's inner positions start. */
   /* A line of @folded_size starts from these samples instead, each with all its repetitions. */
   cl_int folded_size;
   cl_int folded_first;
@@ -154,16 +155,16 @@ typedef struct {
   SlidingAxis axes[2];
 } SlidingTable;
 
-/* The CPU shape takes at most so many rows at once. */
+/* The most rows that the CPU shape takes at once. */
 #define TASK_ROWS MARKED_ROWS
-/* Its tile is as wide as a cache line of bytes, in vectors of up to 16 lanes. */
+/* The CPU shape's tile is as wide as a cache line of bytes, in vectors of up to 16 lanes. */
 #define TILE_VECTORS 4
 #define TILE_LANES (TILE_VECTORS * 16 * (2 * MAX_RADIUS + TASK_ROWS))
-/* Up to this radius, the errors of its fixed point cannot add up to 0.4 levels. */
+/* Up to this radius, the errors of fixed point cannot add up to 0.4 levels. */
 #define FIXED_RADIUS 32
 
-/* One kernel of that shape does every job: some drivers compile each at its first launch, which
- * would hold up a stream whose settings change. */
+/* The CPU shape has one kernel for every job. Some drivers compile each kernel at its first launch,
+ * which would hold up a stream whose settings change. */
 typedef enum {
   JOB_DECIMATE,
   JOB_INTERPOLATE,
@@ -182,10 +183,10 @@ typedef enum {
   STAGE_STORE,
 } SlidingStage;
 
-/* So many work-items of a group have a line each. More would crowd the few lines into few cores. */
+/* The work-items of a group that take a line each. More would crowd the lines into few cores. */
 #define SLIDING_ITEMS 32
 
-/* The tile takes a whole picture up to one radius, and a few parts of it up to another. */
+/* The largest radii at which the GPU shape's tile takes parts of a picture, and a whole picture. */
 #define MAX_PART_RADIUS 128
 #define MAX_TILE_RADIUS 32
 /* Integer taps take a register each, so more would leave room for fewer work-items. */

@@ -45,7 +45,7 @@
 
 /* Which rows add_columns() reads. A constant at each call. */
 typedef enum {
-  IN_ORDER, /* From the first of the plane on. */
+  IN_ORDER, /* Consecutive rows, from the plane's offset on. */
   LISTED,
   LISTED_WITH_FILL,
 } RowOrder;
@@ -55,7 +55,7 @@ read_row (const Pass *pass, global const uchar *in, const Columns *columns, bool
     RowOrder order, ROW_TABLE const int *rows, Index j)
 {
 #ifdef DENORMAL_BYTES
-  /* A byte's bits are a float already: its value times 2^-149. The taps make up for that. */
+  /* A byte's bits are a float already: its value times 2^-149. The taps undo that factor. */
   if (order == IN_ORDER)
     return as_float4 (
         convert_uint4 (*(global const uchar4 *) (in + row_offset (pass->in, j) + columns->at[0])));

@@ -5,11 +5,11 @@
 #include "convolve-cpu-floats.cl"
 #include "convolve-decimation.cl"
 
-/* Each has three sums. */
+/* The vectors that are decimated at once. Each needs three sums. */
 #define DECIMATED_VECTORS (RUN / 2)
 /* Three lines of this width stay in the first-level cache while their rows are made. */
 #define INTERPOLATED_LANES 2048
-/* The odd cache line keeps them from pushing each other out. */
+/* The extra cache line keeps a batch's lines from evicting each other. */
 #define BATCH_PITCH (INTERPOLATED_LANES + 16)
 
 /* A line's own rows, and their shares in the three lines. */
@@ -49,9 +49,8 @@ list_own_rows (const Pass *pass, int first, OwnRows *rows)
   for (int i = 0; i < DECIMATED_VECTORS; i++) \
     if (i == 0 || (whole))
 
-/* Adds @rows to the two lines that are begun. That completes the first, which goes to @done, and
- * begins another. It takes DECIMATED_VECTORS from @lane if they are @whole, a constant; else one.
- */
+/* Adds @rows to the two lines in @begun. The first is then complete and goes to @done, and a new
+ * line begins. Takes DECIMATED_VECTORS vectors from @lane if @whole, a constant, and else one. */
 INLINE void
 add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int lane, bool whole,
     global float *done, global float *begun)
@@ -92,7 +91,7 @@ add_own_rows (const Pass *pass, global const uchar *in, const OwnRows *rows, int
 }
 
 /* As filter_run(), with the longest combs that there are registers for: most of the time goes here,
- * to loads that straddle two cache lines. @taps points at the middle one. */
+ * to loads that straddle two cache lines. @taps points at the middle tap. */
 INLINE void
 filter_along (
     global const float *middle, constant float *taps, int radius, Register sums[REGISTERS])
@@ -247,7 +246,7 @@ interpolate_row (const Pass *pass, global const uchar *in, global uchar *out, St
 #undef SUM
 }
 
-/* Makes the rows of the band's batch number @number from its @lines, or marks them. */
+/* Makes the rows of batch @number from the band's @lines, or marks them for the direct sums. */
 OUT_OF_LINE void
 interpolate (Pass pass, global const uchar *in, global uchar *out, constant float *taps, Band band,
     int number, global const float *lines, global float *batch, global uint *marks)

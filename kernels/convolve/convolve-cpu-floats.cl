@@ -10,7 +10,7 @@
 #include "convolve-cpu-box.cl"
 #include "convolve-cpu-runs.cl"
 
-/* Where the two ways take the same time. */
+/* At this radius, summing from the input and from a tile take the same time. */
 #define SHORT_RADIUS (BY_ALPHA && SAMPLE == SAMPLE_U8 ? 4 : 12)
 
 INLINE bool
@@ -19,7 +19,8 @@ is_short (const Pass *pass)
   return pass->radius_y <= SHORT_RADIUS;
 }
 
-/* The whole vectors from lane @first up to @end of ROWS lines. None of the @rows is the fill. */
+/* Makes the whole vectors from lane @first up to @end of ROWS lines. None of the @rows is the
+ * fill. */
 OUT_OF_LINE void
 make_short_lines (Pass pass, global const uchar *in, constant float *taps, const int *rows,
     int first, int end, global float *lines)
@@ -96,7 +97,7 @@ load_tile (Pass pass, global const uchar *in, const int *rows, int count, int la
     load_last_tile (&pass, in, rows, count, lane, tile);
 }
 
-/* Sums the columns that @strip reaches. For a short filter it has at most ROWS rows. */
+/* Sums the columns that @strip reaches. For a short filter, @strip has at most ROWS rows. */
 OUT_OF_LINE void
 make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip,
     global Register *tile, global float *lines)
@@ -129,7 +130,7 @@ make_lines (Pass pass, global const uchar *in, constant float *taps, Strip strip
   }
 }
 
-/* The vectors of a run from @lane that start before @end. */
+/* Stores the vectors of a run from @lane that start before @end. */
 OUT_OF_LINE void
 store_run (const Pass *restrict pass, global const uchar *in, global uchar *out, int y, int lane,
     int end, const Lanes sums[RUN])

@@ -28,8 +28,8 @@ typedef VECTOR (float, REGISTER_WIDTH) Register;
   (Lanes) ((registers)[2 * (number)], (registers)[2 * (number) + 1])
 #endif
 
-/* Applies @teeth taps from number @k on, and their mirror images too if @in_pairs. That halves the
- * products, and many CPUs add beside multiplying at no cost. */
+/* Applies @teeth taps from number @k on, and their mirror images too if @in_pairs. Pairing halves
+ * the products, and many CPUs can add and multiply at the same time. */
 INLINE void
 add_comb (global const float *middle, int step, constant float *taps, Index k, int teeth,
     bool in_pairs, Register sums[REGISTERS])
@@ -55,7 +55,7 @@ add_comb (global const float *middle, int step, constant float *taps, Index k, i
   }
 }
 
-/* The taps from number @k up to @end, counted from the one at @middle. */
+/* Applies the taps from number @k up to @end, counted from the tap at @middle. */
 INLINE void
 add_taps (global const float *middle, int step, constant float *taps, Index k, Index end,
     bool in_pairs, Register sums[REGISTERS])

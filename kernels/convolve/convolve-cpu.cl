@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The CPU shape: each core claims rows, cuts them into strips, and chooses each strip's way. One
+/* The CPU shape: each core claims rows, cuts them into strips, and chooses each strip's method. One
  * program takes every radius. */
 
 #include "convolve-cpu-floats.cl"
@@ -52,7 +52,7 @@ filter_in_floats (const Pass *pass, global const uchar *in, global uchar *out, c
   }
 }
 
-/* Returns how many rows it got done, from the first. */
+/* Returns how many of the strip's first rows were filtered. */
 INLINE int
 try_fixed_point (const Pass *pass, global const uchar *in, global uchar *out, constant float *taps,
     Strip strip, global float *scratch)
@@ -83,14 +83,15 @@ filter_strip (const Pass *pass, global const uchar *in, global uchar *out, const
     strip.rows = end - strip.y;
 
     const int done = try_fixed_point (pass, in, out, taps, strip, scratch);
-    /* If fixed point got some way, it may have met just one faint pixel: it goes on after that. */
+    /* If fixed point filtered some rows, a single faint pixel may have stopped it. Floats then take
+     * only ROWS rows before fixed point is tried again. */
     strip.y += done;
     strip.rows = smaller (end - strip.y, done ? ROWS : TASK_ROWS);
     filter_in_floats (pass, in, out, taps, strip, blocks, scratch);
   }
 }
 
-/* At most TASK_ROWS rows. A box's sums, and a border that wraps, need whole lines. */
+/* Filters at most TASK_ROWS rows. A box's sums, and a border that wraps, need whole lines. */
 INLINE void
 filter_rows (const Pass *pass, global const uchar *in, global uchar *out, constant float *taps,
     int first, int end, global const float *blocks, global float *scratch)
@@ -107,7 +108,7 @@ filter_rows (const Pass *pass, global const uchar *in, global uchar *out, consta
   }
 }
 
-/* What the kernel's arguments point at, as one core sees it. */
+/* The kernel's buffers, as one core sees them. */
 typedef struct {
   global const uchar *in;
   global uchar *out;
@@ -175,8 +176,9 @@ do_job (Pass pass, const Worker *worker, Job job, Band band, int first, int end)
 #endif
 }
 
-/* The least that a work-item claims. Decimating starts two lines early, so it takes several. Where
- * strips choose their method, they lie on a fixed grid, or the race would show in the bits. */
+/* The fewest units that a work-item claims. Decimating starts two lines early, so it claims
+ * several. Strips that choose their method lie on a fixed grid, or the result would depend on which
+ * core claimed which rows. */
 INLINE int
 choose_portion (const Pass *pass, Job job)
 {
@@ -187,9 +189,10 @@ choose_portion (const Pass *pass, Job job)
 
 /* Work-items claim units of a job by raising @claimed, so that a core that is busy with other
  * things takes fewer. Claims start long, as neighbours share their input, and end short, so that
- * all finish together. @claimed[1] counts those that have finished; the last one clears both.
+ * all finish together. @claimed[1] counts the finished work-items; the last one clears both
+ * counters.
  *
- * @jobs has a bit for one Job. With @parts it may have several. A work-item then claims whole
+ * @jobs has a bit for one Job. With @parts it may have several bits. A work-item then claims whole
  * parts, and does them alone, in its own @sums_share floats of @sums. */
 kernel void
 convolve_rows (global const uchar *in, global uchar *out, constant float *taps,

@@ -2,14 +2,15 @@
 
 /* What both shapes need to filter at a fraction of the rows: see gst/convolve/decimation.h.
  *
- * A line is centred on pass->decimation rows, its own. Each of those has a share in it, and in the
- * lines above and below. */
+ * A line is centred on pass->decimation rows, its own. Each of those rows has a share in the line,
+ * and in the lines above and below. */
 
 #include "convolve-columns.cl"
 
 #define BATCH_LINES (INTERPOLATED_LINES + 2)
 
-/* The shares of the line above, its own line and the line below in a line's row number @phase. */
+/* The shares that a line's own row number @phase takes from the line above, the line itself and the
+ * line below. */
 INLINE float3
 spline (float inverse_decimation, int phase)
 {

@@ -2,12 +2,13 @@
 
 /* Fixed point with weighting by alpha. A word holds a colour times its alpha, or alpha times 256.
  *
- * Dividing by the filtered alpha magnifies the sums' errors, so a result stands only where that is
- * at least the table's least alpha. Floats do the rows that have a fainter pixel. */
+ * Dividing by the filtered alpha magnifies the sums' errors, so a result stands only where the
+ * filtered alpha is at least the table's least alpha. Floats do the rows that have a fainter
+ * pixel. */
 
 #include "convolve-fixed.cl"
 
-/* What the table's start has in it for rounding to bytes. */
+/* The part of table->start that rounds the sums to bytes. */
 #define ROUNDING 127
 #define ALPHA_SHIFT (8 * ALPHA_CHANNEL)
 
@@ -85,7 +86,7 @@ store_unweighted (global uchar *address, ushort16 first, ushort16 second)
   return alphas;
 }
 
-/* Returns whether the row's results stand. */
+/* Returns false if a pixel of the row is too faint for fixed point. */
 INLINE bool
 weighted_line (const Pass *pass, Strip strip, global const ushort *line, constant uint *taps,
     uint least_alpha, global uchar *row, Coming coming)
@@ -109,7 +110,7 @@ weighted_line (const Pass *pass, Strip strip, global const ushort *line, constan
   return !(half_of_them.x | half_of_them.y | half_of_them.z | half_of_them.w);
 }
 
-/* Returns how many of the strip's rows it got done, from the first. */
+/* Returns how many of the strip's first rows were filtered. */
 OUT_OF_LINE int
 filter_weighted_fixed_point (Pass pass, global const uchar *in, global uchar *out,
     constant FixedTable *table, Strip strip, global ushort *lines)

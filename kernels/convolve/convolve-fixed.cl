@@ -25,11 +25,11 @@
 typedef struct {
   uint start;                      /* Of the columns' sums. */
   uint least_alpha;                /* For weighting; 0 if not to be tried. */
-  uint taps[2 * FIXED_RADIUS + 2]; /* The columns', and right after them the lines'. */
+  uint taps[2 * FIXED_RADIUS + 2]; /* The columns' taps, and then the lines' taps. */
 } FixedTable;
 
-/* An axis's taps are the middle one, and then each pair's two added up. The table has each in both
- * halves of a word, which one load spreads over a vector. */
+/* An axis has its middle tap, and then the sum of each symmetric pair. The table repeats each tap
+ * in both halves of a word, which one load spreads over a vector. */
 #define TAP(word) as_ushort16 ((uint8) (word))
 
 /* Fixed point has no fill for rows, nor for weights. */
@@ -43,8 +43,7 @@ suits_fixed_point (const Pass *pass, Strip strip)
       (pass->border != BORDER_ZERO || (is_inner && !BY_ALPHA));
 }
 
-/* Rows that only serve lines past the strip's end are read for nothing, so any will do for the
- * fill. */
+/* Only lines past the strip's end reach the fill. Those lines are discarded, so row 0 stands in. */
 INLINE void
 point_at_rows (const Pass *pass, global const uchar *in, Strip strip, global const uchar **rows)
 {
@@ -54,10 +53,10 @@ point_at_rows (const Pass *pass, global const uchar *in, Strip strip, global con
   }
 }
 
-/* What rows have that are not bytes. */
+/* The @part of a row that holds words instead of bytes. */
 #define WORDS -1
 
-/* One @part of the bytes, or else the WORDS, from byte @at on. */
+/* Loads one @part of the bytes, or else the WORDS, from byte @at on. */
 INLINE ushort16
 load_words (global const uchar *row, Index at, int part, uchar start)
 {
@@ -65,8 +64,8 @@ load_words (global const uchar *row, Index at, int part, uchar start)
 }
 
 /* Sums one vector of the FIXED_ROWS rows from @rows[0]. Each further pair of taps needs only two
- * more rows, which take the registers of the two that are done with. The taps sum to 1, so bytes
- * can bring the sums' @start along as their fraction. */
+ * more rows, which take the registers of two finished rows. The taps sum to 1, so bytes can bring
+ * the sums' @start along as their fraction. */
 INLINE void
 slide_columns (global const uchar *const *rows, Index at, int part, constant uint *taps, int radius,
     uchar start, ushort16 sums[FIXED_ROWS])
@@ -97,7 +96,7 @@ slide_columns (global const uchar *const *rows, Index at, int part, constant uin
   }
 }
 
-/* 32 lanes of FIXED_ROWS lines. */
+/* Sums the columns for 32 lanes of FIXED_ROWS lines. */
 INLINE void
 fixed_columns (global const uchar *const *rows, Index lane, constant uint *taps, int radius,
     uchar start, global ushort *lines, Index pitch)
@@ -171,7 +170,8 @@ typedef struct {
   size_t out;
 } Coming;
 
-/* For row @i of @strip. The input is that of the next few rows, or @of_next_strip. */
+/* The rows to fetch while row @i of @strip is filtered. The input lies a few rows further down or,
+ * with @of_next_strip, in the next strip. */
 INLINE Coming
 find_coming (const Pass *pass, global const uchar *in, global uchar *out, Strip strip, int i,
     bool of_next_strip)
@@ -225,8 +225,9 @@ rows_collide (const Pass *pass)
   return count_summed_rows (pass) * smaller (pass->in.stride & -pass->in.stride, PAGE) > 10 * PAGE;
 }
 
-/* Lane 0 of row @number in a ring that follows the FIXED_ROWS @lines, and holds what @strip reaches
- * of the summed rows. They lie an odd count of cache lines apart, and so do not collide. */
+/* Lane 0 of row @number in a ring that follows the FIXED_ROWS @lines, and holds the columns that
+ * @strip reaches of the summed rows. The ring's rows lie an odd count of cache lines apart, and so
+ * do not collide. */
 INLINE global uchar *
 find_in_ring (const Pass *pass, global ushort *lines, Strip strip, int lane_size, int number)
 {
@@ -272,7 +273,7 @@ filter_fixed_point (Pass pass, global const uchar *in, global uchar *out,
           lines, pass.pitch);
     for (int i = 0; i < smaller (FIXED_ROWS, strip.rows - y); i++) {
       extend_fixed_line (&pass, strip, start, lines + i * pass.pitch);
-      /* A strip of one alpha is likely to be followed by another, which is read whole to tell. */
+      /* After a strip of one alpha, has_one_alpha() will probably read the whole next strip. */
       fixed_line (&pass, strip, lines + i * pass.pitch, table->taps + pass.radius_y + 1,
           out + row_offset (pass.out, strip.y + y + i),
           find_coming (&pass, in, out, strip, y + i, BY_ALPHA));

@@ -9,7 +9,7 @@
 /* Rows whose loads are under way together. */
 #define LOADED_ROWS 8
 
-/* Makes @count of the @lines from the own @rows of those and of one more on each side. */
+/* Makes @count @lines. @rows lists their own rows, and those of one more line on each side. */
 INLINE void
 decimate_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
     local const int *rows, local const float4 *shares, int count, global float *lines)
@@ -101,7 +101,7 @@ interpolate_rows (const Pass *pass, global const uchar *in, global uchar *out, i
       else
         store_any_result (pass, in, out, y, own_line_lane (), result);
     }
-    /* Moving them up keeps the sums in registers, which an index would not. */
+    /* Shifting the array keeps the sums in registers, which a variable index would not. */
     UNROLL
     for (int i = 1; i < BATCH_LINES; i++)
       sums[i - 1] = sums[i];

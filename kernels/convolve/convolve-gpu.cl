@@ -149,7 +149,7 @@ finish_lines (global const uchar *in, global uchar *out, constant float *taps, P
   NO_UNROLL
   for (int i = 0; i < ROWS && lane + i * COMB_LANES < row_lanes (&pass); i++) {
     store_any_result (&pass, in, out, first_row + get_group_id (1), lane + i * COMB_LANES, sums[0]);
-    /* Moving them up keeps the sums in registers, which an index would not. */
+    /* Shifting the array keeps the sums in registers, which a variable index would not. */
     UNROLL
     for (int next = 1; next < ROWS; next++)
       sums[next - 1] = sums[next];

@@ -2,8 +2,8 @@
 
 /* A row of any format as a flat run of float lanes, and back. The sums see nothing else.
  *
- * A pixel has a lane for each of its CHANNELS. Where the weights come from elsewhere than one of
- * those (PAIRED), it has two: its value times its weight, and its weight. */
+ * A pixel has a lane for each of its CHANNELS. Where the weights are not one of the channels
+ * (PAIRED), a pixel has two lanes: its value times its weight, and its weight. */
 
 #include <border.cl>
 #include <pixel.cl>
@@ -21,8 +21,8 @@
 #define BY_ALPHA (WEIGHTS == WEIGHTS_ALPHA_CHANNEL || WEIGHTS == WEIGHTS_ALPHA_PLANE)
 #define PIXEL_LANES (PAIRED ? 2 : CHANNELS)
 
-/* A transparent pixel's colour keeps this weight. Beside any visible pixel it vanishes; where
- * there is none, dividing by it gives the unweighted result. */
+/* A transparent pixel's colour keeps this weight, which vanishes beside any visible pixel. Where no
+ * pixel is visible, dividing by this weight gives the unweighted result. */
 #define HIDDEN_WEIGHT 0x1p-70f
 
 /* A vector has WIDTH lanes, made from SAMPLES samples. */
@@ -68,8 +68,8 @@ typedef VECTOR (uchar, SAMPLES) SampleBytes;
 /* Alpha itself is not weighted. */
 #define LEAST_WEIGHTS (IS_WEIGHT_LANE ? (Lanes) 1.0f : (Lanes) HIDDEN_WEIGHT)
 
-/* In packed 4:2:2, a word is a sample of luma and one of chroma, and a pass has its half number
- * WORD_HALF. Else that is -1. */
+/* In packed 4:2:2, a word is a sample of luma and one of chroma, and WORD_HALF is the half that the
+ * pass takes. In other formats WORD_HALF is -1. */
 #define SAMPLE_STEP ((WORD_HALF >= 0 ? 2 : 1) * SAMPLE_SIZE (SAMPLE))
 #define HALF_OFFSET (WORD_HALF > 0 ? SAMPLE_SIZE (SAMPLE) : 0)
 #define HALF_BITS (8 * SAMPLE_SIZE (SAMPLE))
@@ -123,7 +123,7 @@ inside_columns (int lane)
 INLINE Columns
 border_columns (const Pass *pass, int lane)
 {
-  /* Keeps the dividend positive. It exceeds any halo. */
+  /* The bias exceeds any halo, and so keeps the dividend positive. */
   const int bias = 1024;
   Columns columns;
 
@@ -210,7 +210,8 @@ load_samples (global const uchar *row, const Columns *columns, bool whole, Sampl
 #define FOR_SAMPLES(quad) REPEAT (Samples, quad)
 #endif
 
-/* Holes are zero, infinite or NaN. The bits tell, whatever a compiler assumes about floats. */
+/* Holes are zero, infinite or NaN. The test is on the bits, as a compiler may assume finite
+ * floats. */
 INLINE SampleInts
 is_valid (Samples samples)
 {
@@ -269,7 +270,8 @@ load_lanes_or_fill (
   return y < 0 ? fill_lanes (pass) : lanes;
 }
 
-/* To nearest, ties to even so that there is no bias, and into the samples' range. */
+/* Rounds to nearest, with ties to even so that there is no bias, and clamps to the samples'
+ * range. */
 INLINE SampleInts
 round_samples (Samples samples)
 {
@@ -412,7 +414,7 @@ store_result (const Pass *pass, global const uchar *in, global uchar *out, int y
     result = REPEAT (SampleInts, pass->is_copied) ? input : result;
 #endif
 
-    /* Where visible pixels cancel, the hidden weight is no help: an unweighted pass ran before. */
+    /* Where negative taps cancel alpha, the result of the earlier unweighted pass stays. */
     if (BY_ALPHA && pass->has_negative_taps) {
       const Samples alpha = weights_of (sums), earlier = load_samples (row, &columns, whole, 0.0f);
       result = alpha > pass->no_alpha || alpha < -pass->no_alpha ? result : earlier;

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The piece of a picture that the CPU shape filters in one go. It is narrow enough for its lines to
- * stay in a core's cache, and each takes the quickest way that its pixels allow. */
+/* A strip is the piece of a picture that the CPU shape filters in one go. It is narrow enough for
+ * its lines to stay in a core's cache. Each strip takes the quickest method that its pixels
+ * allow. */
 
 #include "convolve-sums.cl"
 
@@ -24,7 +25,7 @@ widen (const Pass *pass, Strip strip)
   return strip;
 }
 
-/* The numbers, for halo_pixel(), of the pixels outside the picture that they reach. */
+/* The numbers, for halo_pixel(), of the pixels outside the picture that a strip's sums reach. */
 #define FOR_EACH_HALO_PIXEL(number, pass, strip) \
   for (int number = (strip).first > 0, \
            both = (strip).first == 0 && (strip).end == row_lanes (pass), \

@@ -126,7 +126,7 @@ sum_tile_columns (const Pass *pass, global const uchar *in, TAP_TABLE float *tap
   Lanes sums[ROWS];
 
 #ifdef INTEGER_TAPS
-  /* It is faster if no work-item branches off. Those at an edge sum again below. */
+  /* The sums are faster if no work-item branches off. Work-items at an edge sum again below. */
   if (in_order)
     sum_paired_rows (in + row_offset (pass->in, top) + (is_whole ? columns.at[0] : 0),
         pass->in.stride, pairs, column);
@@ -166,8 +166,7 @@ add_tile_tap (local const Lanes *vectors, int first, bool is_constant, float tap
   }
 }
 
-/* Adds to TILE_RUN lanes of a row, for which @vectors starts @skipped lanes before the first tap.
- */
+/* Sums TILE_RUN lanes of a row. @vectors starts @skipped lanes before the first tap. */
 INLINE void
 sum_tile_run (
     local const Lanes *vectors, int skipped, TAP_TABLE float *taps, int radius, Lanes sums[ROWS])
@@ -193,8 +192,9 @@ sum_tile_run (
 #endif
 }
 
-/* A run of bytes is short enough for its own work-item to store, 16 at a time. That way returns
- * ahead of two barriers, after which PoCL takes the first work-item's branches for all. */
+/* A run of bytes is short enough for its own work-item to store, 16 bytes at a time. PoCL cannot
+ * take that path: it returns ahead of two barriers, and PoCL then gives every work-item the first
+ * one's branches. */
 #ifdef POCL_DEVICE_ADDRESS_BITS
 #define RUNS_ARE_BYTES 0
 #else
@@ -239,7 +239,8 @@ find_tile_row (int radius)
   return (number < 0 ? number + count : number) * ROWS;
 }
 
-/* The samples of the group's row of tiles. The parts' cores have such rows one after the other. */
+/* The area of the group's row of tiles. The rows of tiles are numbered through one core after the
+ * other. */
 INLINE Area
 find_part_tiles (const Parts *parts)
 {
@@ -294,7 +295,7 @@ convolve_tiles (global const uchar *restrict in, global uchar *restrict out, con
       lanes > 0 && item * WIDTH < lanes + 2 * halo, y, rows, tile + item);
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  /* Along the rows: each has a run of one row, and uses every lane that it loads many times. */
+  /* Along the rows: each work-item has a run of one row, and uses every loaded lane many times. */
   const int run = item / ROWS * TILE_RUN, run_y = y + item % ROWS;
   local Lanes *vectors = tile + item % ROWS * TILE_PITCH + run / WIDTH;
 

@@ -7,7 +7,8 @@
 
 #include "channel-args.h"
 
-/* A transparent pixel keeps this weight, so that where all are, the result is unweighted. */
+/* A transparent pixel keeps this weight, so that a wholly transparent area is filtered
+ * unweighted. */
 #define HIDDEN_WEIGHT 0x1p-60f
 
 #define RUN_OF(plane, channel, x, y) \
@@ -51,7 +52,7 @@ is_valid (floatn samples)
   return is_finite (samples) & (samples != 0.0f);
 }
 
-/* Writes the weights or, if it @takes_samples, their products with those. */
+/* Writes the weights or, with @takes_samples, the samples times the weights. */
 kernel void
 weigh (global const uchar *in, Channel channel, global const float *mask, int takes_samples,
     global float *products)
@@ -76,7 +77,8 @@ weigh (global const uchar *in, Channel channel, global const float *mask, int ta
 INLINE floatn
 find_filtered (const Channel *channel, floatn input, floatn sums, floatn totals)
 {
-  /* Weights that may cancel cannot be divided by: what they leave out takes the centre's value. */
+  /* Weights that may cancel cannot be divided by, so the missing weight goes to the centre's
+   * value. */
   if (channel->has_negative_taps)
     return sums + (channel->gain - totals) * input + channel->bias;
 

@@ -42,7 +42,7 @@ decode_light (global const uchar *in, PictureLayout from, global uchar *out, Pic
   }
 }
 
-/* What is added to R′, G′ and B′ alike changes no chroma. */
+/* Gives @own the luma and alpha of @other. Adding one step to R′, G′ and B′ changes no chroma. */
 INLINE ClvColors
 take_luma (Picture output, ClvColors own, ClvColors other)
 {

@@ -3,7 +3,7 @@
 #ifndef CLV_LINEAR_LIGHT_H
 #define CLV_LINEAR_LIGHT_H
 
-/* What a frame that is made from light takes from the input instead. */
+/* The components that are taken from the input instead of from the filtered light. */
 typedef enum {
   KEEP_NOTHING,
   KEEP_CHROMA,

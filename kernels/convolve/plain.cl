@@ -3,8 +3,8 @@
 /* Every filter on every format, in as little code as possible, so that it compiles quickly.
  *
  * A band of one channel is read into a plane of floats with its borders, filtered down the columns
- * and along the rows, and written. Where samples have weights, those take the same way first. The
- * steps share one kernel, since some drivers take long to link each. */
+ * and along the rows, and written. Where samples have weights, the weights are filtered first, in
+ * the same steps. The steps share one kernel, since some drivers take long to link each kernel. */
 
 #include <border.cl>
 #include <lanes.cl>
@@ -17,7 +17,8 @@
 #include "../common/mask/mask.cl"
 #endif
 
-/* A transparent pixel keeps this weight, so that where all are, the result is unweighted. */
+/* A transparent pixel keeps this weight, so that a wholly transparent area is filtered
+ * unweighted. */
 #define HIDDEN_WEIGHT 0x1p-70f
 /* Taps are summed in batches, since the rounding of one long sum would show in 16 bits. */
 #define BATCH 32
@@ -54,7 +55,8 @@ is_hole (const Channel *channel, float sample)
   return channel->by_validity && (magnitude == 0 || magnitude >= as_int (INFINITY));
 }
 
-/* The weight of the sample (x, y), or its product with that. Either may be -1 for the fill. */
+/* The weight of the sample (x, y) or, with @takes_sample, the sample times its weight. An @x or @y
+ * of -1 means the fill. */
 INLINE float
 read_weighted (const Channel *channel, const PlainBand *band, bool takes_sample,
     global const uchar *in, global const float *mask, int x, int y)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Arithmetic on sixteen 16-bit words at once. Each function is an instruction or a few on a CPU,
- * and names them where a compiler would not find them in the plain C. */
+/* Arithmetic on sixteen 16-bit words at once. Each function is a few instructions on a CPU.
+ * Builtins name the instructions that a compiler would not find in the plain C. */
 
 #include <pixel.cl>
 #include <vector.cl>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Small inputs whose right values can be worked out by hand. */
+/* Small inputs whose right values are easy to work out. */
 
 #include <math.h>
 

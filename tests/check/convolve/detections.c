@@ -193,8 +193,9 @@ GST_START_TEST (test_region_scales_with_the_picture)
 }
 GST_END_TEST;
 
-/* The detector misses one frame in four, the stream seeks, and its size doubles and halves. In
- * the last loop, most frames have each detection so often that it is held as part of a crowd. */
+/* The detector misses one frame in four, the stream seeks, and its size doubles and halves. In the
+ * last loop, most frames repeat their detection so many times that it is held as part of a
+ * crowd. */
 GST_START_TEST (test_moving_detections)
 {
   GstHarness *harness = clv_harness_new (PAINT "roi-type=face roi-hold=" G_STRINGIFY (HOLD), NULL);
@@ -229,7 +230,7 @@ GST_START_TEST (test_moving_detections)
 }
 GST_END_TEST;
 
-/* What is held for long looks the same as the same rectangles given as `region`. */
+/* Detections that are held for long look like the same rectangles given as `region`. */
 GST_START_TEST (test_long_hold)
 {
 #define SOFT PAINT "region-shape=ellipse feather=3 "

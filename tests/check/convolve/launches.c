@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What clconvolve asks of the driver. This program stands between the two. */
+/* What clconvolve asks of the driver. This program intercepts the OpenCL calls. */
 
 #define _GNU_SOURCE
 #include <CL/cl.h>
@@ -69,7 +69,7 @@ GST_START_TEST (test_no_frame_waits_for_a_compiler)
 }
 GST_END_TEST;
 
-/* Drivers on top of Vulkan cannot take them. */
+/* Drivers on top of Vulkan cannot take null buffers. */
 GST_START_TEST (test_no_buffer_is_null)
 {
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);

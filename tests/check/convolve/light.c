@@ -267,7 +267,7 @@ GST_START_TEST (test_square_keeps_its_light_while_switched_on)
 }
 GST_END_TEST;
 
-/* That row lies outside the planes of a ClvPicture, so its bytes are 0xFF. */
+/* The spare row lies outside the planes of a ClvPicture, so its bytes are 0xFF. */
 GST_START_TEST (test_spare_row_of_chroma_affects_nothing)
 {
   GstHarness *harness = clv_harness_new ("clconvolve linear-light=true", NULL);

@@ -24,7 +24,7 @@ typedef struct {
 
 void mask_apply_to (const Mask *mask, GstElement *element);
 
-/* The value of m for each sample of @picture. */
+/* The mask's value, m, for each sample of @picture. */
 ClvPicture *mask_picture (const Mask *mask, const ClvPicture *picture);
 
 G_END_DECLS

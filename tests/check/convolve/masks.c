@@ -112,7 +112,8 @@ random_filter (GRand *random, const ClvPicture *picture)
   return filter;
 }
 
-/* The result is rounded before it is blended, and the blend again. Where m is 0, nothing is. */
+/* The result is rounded before it is blended, and the blend is rounded again. Where m is 0, the
+ * input must stay exactly. */
 static void
 expect_blend (const ClvPicture *actual, const ClvPicture *input, const ClvPicture *result,
     const ClvPicture *weights, gdouble result_error, const gchar *what)
@@ -182,8 +183,8 @@ GST_START_TEST (test_random_masks)
 }
 GST_END_TEST;
 
-/* Far enough apart to be filtered one by one, in the corners, and close enough to spoil each other.
- */
+/* Some regions are far enough apart to be filtered one by one, some lie in the corners, and some
+ * are close enough to spoil each other. */
 GST_START_TEST (test_separate_windows)
 {
   static const gchar *const borders[] = { "replicate", "zero", "mirror", "wrap" };
@@ -209,7 +210,8 @@ GST_START_TEST (test_separate_windows)
 }
 GST_END_TEST;
 
-/* So many that they share launches, and so close that each needs pixels which another changes. */
+/* The regions are so many that they share launches, and so close that each needs pixels which
+ * another changes. */
 GST_START_TEST (test_many_wide_windows)
 {
   static const gchar *const formats[] = { "NV12", "RGBA", "I420_10LE",

@@ -203,7 +203,7 @@ GST_START_TEST (test_short_gaussians)
     }
     filter.radius = 1 + n / 4;
     filter.sigma = exp (g_rand_double_range (random, -1, 3));
-    /* Else the last taps are too small for floats to tell a visible pixel from none. */
+    /* With a smaller sigma, floats could not tell a visible pixel under the last taps from none. */
     if (picture->n_planes == 4 && alphas[n / 4 % 3] == 0)
       filter.sigma = fmax (filter.sigma, filter.radius / 5.0);
     filter.border = n < 4 ? "mirror" : PICK (random, borders);

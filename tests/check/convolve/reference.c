@@ -229,7 +229,8 @@ convolve_weighted (const Convolution *how, const ClvPlane *plane, const gdouble 
   *totals = convolve (how, plane, weights, 0);
 }
 
-/* The other taps make up for what @weights, from 0 to 1, leave out. The result is times @gain. */
+/* Convolves by @weights from 0 to 1, where the other taps make up for the missing weight. The
+ * result is multiplied by @gain. */
 static gdouble *
 convolve_around (
     const Convolution *how, const ClvPlane *plane, const gdouble *weights, gdouble gain)
@@ -247,8 +248,7 @@ convolve_around (
   return values;
 }
 
-/* The product of what holes, the matte and, if @by_alpha, alpha give each sample of component @c.
- */
+/* The weight of each sample of component @c, from holes, the matte and, if @by_alpha, alpha. */
 static gdouble *
 find_weights (const Filter *filter, const ClvPicture *picture, guint c, gboolean by_alpha)
 {

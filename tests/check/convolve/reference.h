@@ -26,7 +26,7 @@ typedef struct {
   const gchar *chroma;
   const gchar *alpha_mode;
   gboolean ignore_zero;
-  const ClvPicture *isolating; /* With matte=isolate, each sample's m. */
+  const ClvPicture *isolating; /* With matte=isolate, the mask's value for each sample. */
 } Filter;
 
 Filter filter_default (void);
@@ -39,11 +39,11 @@ gint count_fields (const ClvPicture *picture);
 /* Gives each sample of @picture's component @c the mean of its @pixels. */
 void subsample (const ClvPicture *picture, guint c, const ClvPlane *pixels, gdouble *samples);
 
-/* Not rounded, but clipped to an integer format's range. @gain is how much the filter can magnify
- * a value. */
+/* The reference result, not rounded, but clipped to an integer format's range. @gain is how much
+ * the filter can magnify a value. */
 ClvPicture *filter_picture (const Filter *filter, const ClvPicture *picture, gdouble *gain);
 
-/* How far the element's result may be from that. */
+/* How far the element's result may be from the reference's. */
 gdouble filter_tolerance (const Filter *filter, const ClvPicture *picture, gdouble gain);
 
 /* Runs @picture through the harness, and fails unless the result is the reference's. */

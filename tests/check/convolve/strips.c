@@ -40,7 +40,8 @@ GST_START_TEST (test_wide_frames)
 }
 GST_END_TEST;
 
-/* With these strides, the CPU sums copies of the rows. The first is small enough for Oclgrind. */
+/* With these strides, the CPU sums copies of the rows. The first frame is small enough for
+ * Oclgrind. */
 GST_START_TEST (test_strides_of_whole_pages)
 {
   static const struct {
@@ -117,7 +118,7 @@ GST_START_TEST (test_one_faint_spot)
 }
 GST_END_TEST;
 
-/* Cores race for rows, which must not decide the way that a pixel takes. */
+/* Cores race for rows, which must not decide the method that a pixel takes. */
 GST_START_TEST (test_same_frame_gives_the_same_bits)
 {
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);

@@ -93,8 +93,8 @@ copy_track (GstAnalyticsMtd *track, GstAnalyticsRelationMeta *to, GstAnalyticsMt
       (!is_lost || gst_analytics_tracking_mtd_set_lost (copy));
 }
 
-/* GStreamer moves these metas only by a matrix, so they are made anew. Of the entries besides
- * objects, classes and tracks are known to hold no positions. */
+/* GStreamer moves these metas only by a matrix, so they are made anew. Objects are moved, and
+ * classes and tracks are copied. Other entries may hold positions, and are dropped. */
 static void
 move_analytics (Passage *passage, GstMeta *meta, GstBuffer *output)
 {
@@ -126,7 +126,7 @@ move_analytics (Passage *passage, GstMeta *meta, GstBuffer *output)
   }
 }
 #else
-/* The meta's one note says that it is unreadable. It is dropped. */
+/* Without GstAnalytics the meta is dropped. It has one note, which calls it unreadable. */
 static void
 move_analytics (Passage *passage, GstMeta *meta, GstBuffer *output)
 {

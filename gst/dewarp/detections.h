@@ -10,9 +10,9 @@
 
 G_BEGIN_DECLS
 
-/* Gives the writable @output of @element those detections of @input that the view shows, and the
- * notes of common/detection-notes.h about them. *@limits starts as NULL, and is a cache for the
- * caller to clear when the view changes. */
+/* Gives the writable @output of @element the detections of @input that the view shows, with their
+ * notes (common/detection-notes.h). *@limits is a cache that starts as NULL. The caller clears it
+ * when the view changes. */
 void gst_clv_dewarp_move_detections (GstElement *element, const GstClvView *view, GArray **limits,
     GstBuffer *input, GstBuffer *output);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What a view shows of a box is bounded by the box's outline, by the view's border, and by the rim
+/* The visible part of a box is bounded by the box's outline, by the view's border, and by the rim
  * of the lens. The outline alone would miss a box that fills the view, reaches behind it, or holds
  * a pole of a panorama. */
 
@@ -154,7 +154,7 @@ gst_clv_outline_move (
     if (contains (&output, point))
       include (&shown, point, 0);
   }
-  /* The outline crosses a limit somewhere between two of its points. */
+  /* The outline crosses a limit between two of the limit's points, hence the margin of a pixel. */
   for (guint i = 0; i < limits->len; i++) {
     const Limit *limit = &g_array_index (limits, Limit, i);
 
@@ -164,14 +164,11 @@ gst_clv_outline_move (
   if (!clip (&shown, output))
     return FALSE;
 
+  const gdouble far = MAX (view->out_size[0], view->out_size[1]);
+  include (&all, shown.low, 0);
+  include (&all, shown.high, 0);
+  clip (&all, (Extent){ { -far, -far }, { 2 * far, 2 * far } });
   *box = round_outwards (shown);
-  if (whole) {
-    const gdouble far = MAX (view->out_size[0], view->out_size[1]);
-
-    include (&all, shown.low, 0);
-    include (&all, shown.high, 0);
-    clip (&all, (Extent){ { -far, -far }, { 2 * far, 2 * far } });
-    *whole = round_outwards (all);
-  }
+  *whole = round_outwards (all);
   return TRUE;
 }

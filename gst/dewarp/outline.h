@@ -13,8 +13,8 @@ G_BEGIN_DECLS
 /* The points at which the view ends, for gst_clv_outline_move(). */
 GArray *gst_clv_outline_find_limits (const GstClvView *view);
 
-/* Replaces @box by the upright box around all that the view shows of it, or fails if that is
- * nothing. @whole, which may be NULL, also gets the part that lies outside the view. */
+/* Replaces @box by the upright box around its visible part in the view, or fails if no part is
+ * visible. @whole gets a box that also includes the part outside the view. */
 gboolean gst_clv_outline_move (
     const GstClvView *view, const GArray *limits, GstVideoRectangle *box, GstVideoRectangle *whole);
 

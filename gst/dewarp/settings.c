@@ -136,7 +136,7 @@ find_camera (GstClvRig *rig, const GstClvDewarpSettings *settings, const GstClvL
   return FALSE;
 }
 
-/* The rectified camera at the size of the frames, and the rotation from its rays to theirs. */
+/* The rectified camera at the frames' size, and the rotation from its rays to the real camera's. */
 static gboolean
 find_rectification (const GstClvRig *rig, const GstClvRigSettings *settings, const GstClvLayout *in,
     GstClvCamera *ideal, GstClvTransform *rotation, GError **error)

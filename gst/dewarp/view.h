@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A real camera, the ideal one in its place, and the way from the pixels of one to the other's.
+/* A real camera, an ideal camera in the same place, and the mapping between their pixels.
  *
  * Points are x and y, with pixels' centres at whole numbers. Rays have x right, y down and z ahead,
  * and any length. */
@@ -34,12 +34,12 @@ void gst_clv_view_set_camera (GstClvView *view, const GstClvCamera *camera);
 /* Turns right, then up, and then clockwise, in degrees. */
 GstClvTransform gst_clv_view_turn (gdouble yaw, gdouble pitch, gdouble roll);
 
-/* These replace a @point of one picture by the other's, which may lie outside that picture. They
+/* These functions move a @point from one picture to the other, where it may lie out of bounds. They
  * fail where either camera has no such ray. */
 gboolean gst_clv_view_to_input (const GstClvView *view, gdouble point[2]);
 gboolean gst_clv_view_to_output (const GstClvView *view, gdouble point[2]);
 
-/* Where both pictures have the ray at the widest angle, at a @bearing in radians about the axis. */
+/* Finds the lens's rim in both pictures, at a @bearing in radians about the axis. */
 gboolean gst_clv_view_find_rim (
     const GstClvView *view, gdouble bearing, gdouble in[2], gdouble out[2]);
 

@@ -87,7 +87,7 @@ get_matrix (const GstClvCamera *camera)
       { 0, camera->fy, 0, camera->cy }, { 0, 0, 1, 0 } } };
 }
 
-/* For a map of the plane whose y does not depend on x. */
+/* Inverts a map of the plane whose y does not depend on x. */
 static GstClvTransform
 invert (GstClvTransform map)
 {

@@ -18,11 +18,11 @@ typedef struct {
   GstClvKernel *fit, *warp[GST_CLV_WARPER_GRIDS], *recolor;
   struct {
     GstClvBlock *tiles;
-    GstClvDewarpMap map; /* The one that the tiles were fitted to. */
+    GstClvDewarpMap map; /* The map that the tiles were fitted to. */
   } passes[GST_CLV_WARPER_FIELDS][GST_CLV_WARPER_GRIDS];
 } GstClvWarper;
 
-/* @method is DEWARP_BILINEAR or one of its kind. */
+/* @method is DEWARP_NEAREST, DEWARP_BILINEAR or DEWARP_BICUBIC. */
 gboolean gst_clv_warper_prepare (GstClvWarper *warper, GstClvEngine *engine, const GstClvLayout *in,
     const GstClvLayout *out, gint method, GError **error);
 gboolean gst_clv_warper_run (GstClvWarper *warper, GstClvEngine *engine, const GstClvView *view,

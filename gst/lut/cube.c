@@ -11,7 +11,7 @@
 #define BLANKS " \t\f\v"
 #define WORD_ENDS BLANKS "#\n"
 #define MAX_QUOTED_BYTES 40
-/* No sum or product of the kernel overflows below this. */
+/* With numbers up to this, no sum or product in the kernel overflows. */
 #define MAX_NUMBER 1e30
 /* Resolve's video range is that of 10 bits. */
 #define VIDEO_BLACK (64 / 1023.0)
@@ -106,7 +106,7 @@ read_number (Reader *reader, gdouble *number, GError **error)
   return TRUE;
 }
 
-/* Reads the rest of the line, which is @what. */
+/* Reads the @wanted numbers in the rest of the line. @what names the line in an error. */
 static gboolean
 read_numbers (Reader *reader, const gchar *what, gdouble *numbers, guint wanted, GError **error)
 {

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
   GstClvCubeAxes curves;
   GstClvCubeAxes lattice;
-  /* Each is three finite floats. The curves' come first. In the lattice, red changes fastest. */
+  /* Each row is three finite floats. The curves' rows come first. In the lattice, red changes
+   * fastest. */
   GArray *rows;
 } GstClvCube;
 

@@ -42,7 +42,7 @@ struct _GstClvLut {
 
   GstClvLutTable table;
   guint revision;
-  gboolean is_started; /* From then on, a bad file must not stop the stream. */
+  gboolean is_started; /* Once started, a bad file must not stop the stream. */
   gboolean keeps_encoding;
   gboolean keeps_transfer;
 
@@ -77,8 +77,8 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
   return gst_caps_merge (gst_caps_copy (caps), recolored);
 }
 
-/* The output has the input's colorimetry if downstream allows it. The metadata of HDR describes a
- * transfer, and so stays only with that. */
+/* The output has the input's colorimetry if downstream allows it. HDR metadata describes a
+ * transfer, and so is kept only if the transfer is. */
 static GstCaps *
 fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
@@ -209,7 +209,7 @@ configure (GstClvFilter *filter, const GstClvLayout *in, const GstClvLayout *out
   return gst_clv_mask_build (self->mask, error) && build (self, in, out, error);
 }
 
-/* A mask sees every frame while there is a table, since it holds their detections. */
+/* While there is a table, a mask must see every frame, since it holds detections across frames. */
 static gboolean
 skips (GstClvFilter *filter, GstBuffer *buffer)
 {

@@ -15,7 +15,7 @@ typedef struct {
   GstClvBlock *points;
 } GstClvLutTable;
 
-/* Replaces @table by that of the file @path. On failure it stays as it is. */
+/* Replaces @table by the table in the file @path. On failure, @table is unchanged. */
 gboolean gst_clv_lut_table_load (
     GstClvLutTable *table, GstClvEngine *engine, const gchar *path, GError **error);
 void gst_clv_lut_table_clear (GstClvLutTable *table);

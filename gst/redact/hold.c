@@ -6,13 +6,13 @@
 
 #include "trail.h"
 
-/* A detection continues an earlier one that is no further away than so many times its size, and
- * whose size differs by no more than that factor. */
+/* A detection continues an earlier one if their distance is at most this many times its size, and
+ * their sizes differ by at most this factor. */
 #define KINSHIP 2
-/* Held boxes beyond GST_CLV_MAX_REGIONS, or beyond so many times the picture's area, go to the
+/* Held boxes beyond GST_CLV_MAX_REGIONS, or beyond this many times the picture's area, go to the
  * trail. */
 #define MAX_PICTURES 8
-/* A box cannot grow in the trail, so it enters with the growth of up to so many frames more. */
+/* A box cannot grow in the trail, so it enters already grown by up to this many further frames. */
 #define TRAIL_FORESIGHT 30
 
 /* Pairs are x and y, in the pixels of the current frame. */
@@ -23,7 +23,7 @@ typedef struct {
   guint64 detected; /* The first and the last frame that had this detection. */
   guint64 served;
   gboolean is_continued; /* A newer detection follows the object, so this box need not grow. */
-  gboolean is_covered;   /* That detection also contains this one. */
+  gboolean is_covered;   /* The newer detection also contains this one. */
 } Held;
 
 struct _GstClvHold {
@@ -76,7 +76,8 @@ compare_columns (gconstpointer a, gconstpointer b)
   return (one->centre[0] > other->centre[0]) - (one->centre[0] < other->centre[0]);
 }
 
-/* The nearest kin of @found among the @candidates, which go from left to right, or NULL. */
+/* The nearest of the @candidates that @found may continue, or NULL. The candidates are sorted from
+ * left to right. */
 static Held *
 find_predecessor (const GPtrArray *candidates, const Held *found)
 {
@@ -129,7 +130,7 @@ continue_from (Held *earlier, Held *found, gboolean repeated)
   earlier->is_covered |= is_inside;
 }
 
-/* With its margin, and grown until the frame @number. */
+/* The box of @held with its margin, grown until the frame @number. */
 static GstClvRectangle
 grow (const GstClvHold *hold, const Held *held, gdouble margin, guint64 number)
 {
@@ -141,7 +142,7 @@ grow (const GstClvHold *hold, const Held *held, gdouble margin, guint64 number)
     height, hold->size[0], hold->size[1] };
 }
 
-/* Drops the boxes that are no longer needed, and moves the oldest to the trail if too many are. */
+/* Drops expired and covered boxes. If too many remain, the oldest move to the trail. */
 static void
 thin_out (GstClvHold *hold, const GstClvRedactSettings *settings, const GstClvLayout *layout)
 {

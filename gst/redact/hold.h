@@ -14,12 +14,13 @@ typedef struct _GstClvHold GstClvHold;
 GstClvHold *gst_clv_hold_new (void);
 void gst_clv_hold_free (GstClvHold *hold);
 
-/* Call it once for each frame, with its @detections as GstClvRectangles. They are @repeated if the
- * last frame had the same companion: their age then grows, but their hold does not begin. */
+/* Call this once for each frame, with the frame's @detections as GstClvRectangles. They are
+ * @repeated if the last frame had the same companion. Repeated boxes grow with their age, but their
+ * hold does not begin yet. */
 void gst_clv_hold_update (GstClvHold *hold, const GstClvRedactSettings *settings,
     const GstClvLayout *layout, const GArray *detections, gboolean repeated);
 
-/* Appends what is to be hidden beside those detections, as gst_clv_painter_plan() takes it. */
+/* Appends the held boxes and the trail's strips, for gst_clv_painter_plan(). */
 void gst_clv_hold_list (GstClvHold *hold, const GstClvRedactSettings *settings,
     const GstClvLayout *layout, GArray *boxes, GArray *strips);
 

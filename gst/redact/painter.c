@@ -9,8 +9,8 @@
 
 /* The host fills one table while kernels of earlier frames still read the others. */
 #define N_TABLES 3
-/* Room for the most boxes that a frame may have, at usual sizes, so that new ones allocate nothing.
- */
+/* Room for the most boxes that a frame may have, at usual sizes, so that new boxes allocate
+ * nothing. */
 #define TABLE_BYTES (1 << 18)
 #define MEANS_BYTES (1 << 21)
 /* A cell of one pixel would hide nothing. */
@@ -18,7 +18,7 @@
 /* A CPU finds a band in its cache after copying it. A GPU needs more work-items. */
 #define CPU_BAND_ROWS 32
 #define GPU_BAND_ROWS 8
-/* Patches are divided among work-groups until a device has so many for each compute unit. */
+/* Patches are divided until each compute unit has this many work-groups. */
 #define GROUPS_PER_UNIT 8
 
 typedef enum {
@@ -47,7 +47,7 @@ struct _GstClvPainter {
   GstClvBlock *means;
   GstClvBlock *tables[N_TABLES];
   guint current_table;
-  GArray *table; /* What tables[current_table] holds, as 32-bit words. */
+  GArray *table; /* The host's copy of tables[current_table], as 32-bit words. */
 };
 
 GstClvPainter *
@@ -124,7 +124,8 @@ gst_clv_painter_configure (GstClvPainter *painter, const GstClvRedactSettings *s
       &painter->request, painter->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
 
-/* A live stream starts on the same program, but leaves it out of the cache, which is quicker. */
+/* Until the request is built, a live stream runs a plain build of the same source. That build skips
+ * the cache, and so is quicker. */
 static GstClvKernel *
 get_kernel (GstClvPainter *painter, Kernel which, GError **error)
 {
@@ -140,7 +141,8 @@ get_kernel (GstClvPainter *painter, Kernel which, GError **error)
 static void
 add_covers (GstClvPainter *painter, const GArray *boxes, gboolean are_strips)
 {
-  /* Held boxes come last. They go first here, so that a detection lies above its own past. */
+  /* Held boxes are last in @boxes. They are painted first, so that a detection lies above its
+   * past. */
   for (guint i = boxes->len; i-- > 0;) {
     const GstClvBox box = g_array_index (boxes, GstClvBox, i);
     const gdouble width = box.right - box.left, height = box.bottom - box.top;
@@ -184,7 +186,7 @@ make_patch (const GstClvPainter *painter, const Cover *cover)
     const gint shift = args->chroma_shifts.s[axis], size = painter->size[axis];
     const gint start = MAX (starts[axis], 0), end = MIN (ends[axis], size);
     const gint length = end - start, units = length >> shift;
-    /* An ellipse through the corners has the square root of 2 times their distance. */
+    /* An ellipse through the box's corners is the square root of 2 times the box's size. */
     const gint bulge =
         args->is_ellipse ? (gint) ceil ((ends[axis] - starts[axis]) * (G_SQRT2 - 1) / 2) : 0;
     const gint reach = GST_ROUND_UP_N (bulge + (gint) ceilf (args->feather), 1 << shift);

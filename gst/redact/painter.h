@@ -28,7 +28,7 @@ gboolean gst_clv_painter_configure (GstClvPainter *painter, const GstClvRedactSe
     const GstClvLayout *layout, GError **error);
 
 /* Sets the GstClvBoxes of the next frame. Each of the @strips is one row of square cells. Returns
- * whether any lies in the picture. */
+ * whether any box or strip lies in the picture. */
 gboolean gst_clv_painter_plan (GstClvPainter *painter, const GArray *boxes, const GArray *strips);
 
 gboolean gst_clv_painter_run (

@@ -21,7 +21,7 @@
 #include "hold.h"
 
 #define CAPS GST_CLV_VIDEO_CAPS (GST_CLV_ALL_FORMATS)
-/* So many frames are copied even without a box, so that the first face finds kernels and buffers
+/* This many frames are copied even without a box, so that the first face finds kernels and buffers
  * ready. */
 #define WARM_UP_FRAMES 4
 

@@ -2,11 +2,10 @@
 
 #include "trail.h"
 
-#include <math.h>
-
 #include "painter.h"
 
-/* Level 0 has the smallest squares, of which so many cover the longer side. The last has one. */
+/* Level 0 has the smallest squares, FINEST of them along the longer side. The last level has one
+ * square. */
 #define FINEST 128
 #define N_LEVELS 8
 #define MIN_SIDE 4
@@ -73,7 +72,7 @@ gst_clv_trail_mark (
   }
 }
 
-/* Whether a square is marked, and lies under no larger one that is. */
+/* Whether a square is marked, and lies under no larger marked square. Clears an expired mark. */
 static gboolean
 is_shown (GstClvTrail *trail, guint level, gint column, gint row, guint64 oldest)
 {

@@ -12,7 +12,7 @@
 #define SAMPLE_BITS 6
 #define SPAN_TILES 8
 #define SPAN_RUNS (SPAN_TILES * DEWARP_TILE_WIDTH / CLV_RUN)
-/* A processor does not foresee reads along a curve, so this row below each run is asked for. */
+/* A CPU does not prefetch along a curve, so each run fetches the row this far below it. */
 #define ROWS_AHEAD 3
 
 typedef char Bytes32 __attribute__ ((vector_size (32)));

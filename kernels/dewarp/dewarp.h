@@ -30,8 +30,8 @@ typedef struct {
   GstClvAffine project; /* From behind the lens. */
   cl_float k[12];
   cl_float tilt[9];
-  cl_float least_cosine; /* The lens sees the rays that are nearer to its axis. */
-  cl_float sample_angle; /* No neighbouring samples of the output are further apart. */
+  cl_float least_cosine; /* The lens sees a ray if its cosine to the axis is larger. */
+  cl_float sample_angle; /* The largest angle between neighbouring samples of the output. */
   cl_int is_equirectangular;
   cl_int is_equidistant;
   cl_int is_modified; /* The tangential terms act on the bent ray. */

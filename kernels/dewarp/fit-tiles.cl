@@ -10,7 +10,7 @@
 #define N_POINTS 32
 #define KNOT(i) ((i) * (2.0f / 3) - 1)
 #define CHECKPOINT(i) ((i) *0.5f - 0.75f)
-/* No sample of a tile is further from a knot, in samples. */
+/* The largest distance from a sample of a tile to its nearest knot, in samples. */
 #define KNOT_REACH 8
 
 /* A fit may be off by this many samples, and by the rounding of floats as large as the picture. */
@@ -67,8 +67,8 @@ measure_misses (const float2 c[N_KNOTS], const Points *x, const Points *y, float
   return sqrt (sum.x + sum.y);
 }
 
-/* For a tile that the lens sees whole. Since s and t are at most 1, the factors' magnitudes bound
- * the polynomial and its slopes. That makes a plain tile safe to read without a check. */
+/* Classifies a tile that the lens sees whole. Since s and t are at most 1, the factors' magnitudes
+ * bound the polynomial and its slopes. That makes a plain tile safe to read without a check. */
 INLINE int
 classify (const Map *map, const float2 c[N_KNOTS], float miss)
 {

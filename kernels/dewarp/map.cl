@@ -12,8 +12,8 @@ typedef GstClvDewarpTile Tile;
 #define TILE_RADIUS_X ((DEWARP_TILE_WIDTH - 1) / 2.0f)
 #define TILE_RADIUS_Y ((DEWARP_TILE_HEIGHT - 1) / 2.0f)
 
-/* One copy keeps a CPU's build short. A GPU would move the arguments out of its registers, and
- * Oclgrind cannot run the call. */
+/* On a CPU, one shared copy of a function keeps the build short. On a GPU, a call would move the
+ * arguments out of registers, and Oclgrind cannot run the call. */
 #if NATIVE_VECTORS
 #define SHARED_ON_CPU OUT_OF_LINE
 #else
@@ -95,7 +95,7 @@ find_row_cubic (global const Tile *tile, float row)
   return tile->terms[0] + t * (tile->terms[1] + t * (tile->terms[2] + t * tile->terms[3]));
 }
 
-/* The run from a @column on, which counts from the tile's left. */
+/* The places of the run from a @column on, which counts from the tile's left. */
 INLINE Places
 follow_cubic (float8 c, float column)
 {

@@ -110,7 +110,8 @@ typedef struct {
   int n_steps;      /* To either side, for the lane that needs most. */
 } Triangle;
 
-/* Along the unit vector (@x, @y), and as wide as @reach once the @shrink is well over 2. */
+/* A triangle along the unit vector (@x, @y). Its radius is @reach once the @shrink is well over
+ * 2. */
 INLINE Triangle
 make_triangle (ClvFloats x, ClvFloats y, ClvFloats shrink, ClvFloats reach, ClvFloats coverage)
 {
@@ -183,7 +184,7 @@ add_filtered (Grid grid, Places here, Triangle major, Triangle minor, ClvFloats 
   return total;
 }
 
-/* A run of any tile. */
+/* Makes a run of any kind of tile. */
 INLINE void
 warp_with_care (Grid grid, const Map *map, global const Tile *tile, int x, int y)
 {

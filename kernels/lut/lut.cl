@@ -107,8 +107,8 @@ mix_corners (global const uchar *lattice, const Ints corners[3], int diagonal,
 
 #endif
 
-/* Gives the point before *@value along axis @c, and leaves the share of the way to the next there.
- * Beyond the domain, its end counts, and NaN is its start. */
+/* Returns the point before *@value along axis @c, and sets *@value to the fraction of the way to
+ * the next point. Values are clamped to the domain, and NaN counts as the domain's start. */
 INLINE Ints
 find_cell (LutAxes axes, int c, Floats *value)
 {
@@ -132,8 +132,8 @@ apply_curves (LutAxes axes, global const float *curves, Floats rgb[3])
   }
 }
 
-/* A colour's tetrahedron leads from its cell's first corner to the last, along the axis of the
- * largest share first, and along that of the smallest last. Places are in bytes. */
+/* A colour's tetrahedron leads from its cell's first corner to the last corner, along the axes in
+ * order of falling fraction. Places are in bytes. */
 INLINE void
 apply_lattice (LutAxes axes, global const uchar *lattice, Floats rgb[3])
 {

@@ -3,9 +3,10 @@
 /* The mean of each component in each cell. Sums are exact, so two inputs with the same means give
  * the same output. */
 
-/* So many samples of 16 bits fit a sum of 32. No row has more. */
+/* This many 16-bit samples fit a 32-bit sum. No row has more. */
 #define SAMPLES_IN_A_SUM 65536
-/* A work-item goes down so many rows before it takes the next run, unless the cell is too wide. */
+/* A work-item goes down this many rows before it takes the next run, unless the cell is too
+ * wide. */
 #define CHUNK_ROWS 32
 /* The work-items of a group that lie side by side in a cell. */
 #define ITEM_COLUMNS 8
@@ -60,7 +61,7 @@ add_plane (const RedactPlane *plane, int unused_bits, int4 cell, global const uc
         for (; y < last; y += rows) {
           global const uchar *address = column + (size_t) y * plane->in_stride;
 
-          /* A CPU foresees no walk down a column, so this fetches the next cell. */
+          /* A CPU does not prefetch down a column, so this fetches the next cell. */
           FETCH_FOR_LATER (address + 64);
           shorts += CONVERT (ushort, RUN, LOAD (STORED, RUN, address));
         }

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
   cl_int4 grid;    /* The part of the box that lies in the picture, which the cells divide. */
   cl_int4 outline; /* The rectangle or ellipse that is hidden in full. */
-  cl_int4 bounds;  /* All that changes, with the feather. */
+  cl_int4 bounds;  /* Every pixel that changes, the feather included. */
   cl_int2 cells;
   cl_int2 steps;   /* A cell's size in chroma samples, with REDACT_STEP_BITS of fraction. */
   cl_float2 sizes; /* The same in pixels, and its inverse. */
@@ -36,7 +36,7 @@ typedef struct {
 /* A plane's rows repeat a unit of up to four samples, such as RGB, UV or YUYV. */
 typedef struct {
   cl_int4 components; /* Of each sample in a unit. Padding counts as the fourth. */
-  cl_float4 centres;  /* Their places, in pixels from the unit's left edge. */
+  cl_float4 centres;  /* The samples' places, in pixels from the unit's left edge. */
   cl_ulong in_offset;
   cl_ulong out_offset;
   cl_int in_stride;
@@ -44,15 +44,15 @@ typedef struct {
   cl_int samples; /* In a row. */
   cl_int rows;
   cl_int measured_rows; /* Decoders leave the last chroma row of some interlaced video unwritten. */
-  cl_int spare_sample;  /* The luma that packed 4:2:2 of an odd width has too many, or -1. */
+  cl_int spare_sample;  /* The surplus luma sample of packed 4:2:2 at an odd width, or -1. */
   cl_int unit_samples;
   cl_int shift_x; /* From pixels to units. */
   cl_int shift_y;
   cl_int padding[3];
 } RedactPlane;
 
-/* The table starts with the patches, in the order of painting. Words follow from @band_starts on:
- * for each band of rows, and for the end, the word where the band's list of patches starts. */
+/* The table starts with the patches, in the order of painting. From word @band_starts on, it has
+ * the index at which each band's list of patches starts, and then the end of the last list. */
 typedef struct {
   RedactPlane planes[4];
   cl_float4 color;

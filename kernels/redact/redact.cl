@@ -39,7 +39,7 @@ typedef union {
   float8 parts[RUN / MASK_RUN];
 } FloatParts;
 
-/* Replaces the @columns of samples in a @row by their m. */
+/* Replaces the @columns of samples in a @row by the mask's values there. */
 OUT_OF_LINE void
 find_mask (int is_ellipse, float feather, int4 outline, float row, FloatParts *columns)
 {
@@ -83,8 +83,8 @@ spread_cell (const RedactPlane *plane, const Columns *columns, global const floa
                                   : SPREAD (Floats, *cell, columns->components);
 }
 
-/* What a row of @cells gives along a run. Each edge between two cells adds the difference of their
- * means: at once in a mosaic, and evenly from one centre to the next in a blur. */
+/* The values of a row of @cells along a run. Each edge between two cells adds the difference of
+ * their means: at once in a mosaic, and evenly from one centre to the next in a blur. */
 INLINE Floats
 join_cells (const RedactArgs *args, const RedactPlane *plane, const RedactPatch *patch,
     const Columns *columns, global const float4 *cells)
@@ -167,7 +167,7 @@ paint_run (const RedactArgs *args, const RedactPlane *plane, const RedactPatch *
       if (!is_solid)
         find_mask (args->is_ellipse, args->feather, patch->outline, (y + 0.5f) * (1 << shift), &m);
 
-      /* Where m is 1, not even the rounding may depend on what lies under. */
+      /* Where the mask is 1, not even the rounding may depend on the pixel underneath. */
       const Floats blended = m.all < 1.0f ? under + m.all * (values - under) : values;
       const Stored changed = inside & CONVERT (STORED, RUN, m.all > 0.0f);
       store_run (address, room, (encode (blended, unused_bits) & changed) | (old & ~changed));

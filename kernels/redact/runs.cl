@@ -94,7 +94,7 @@ encode (Floats values, int unused_bits)
                                  : SWAP_BYTES (ints));
 }
 
-/* The unit of each of a few @samples, counted from the start of one. */
+/* Divides small @samples by @unit_samples, rounding down. */
 INLINE Ints
 count_units (Ints samples, int unit_samples)
 {

@@ -110,7 +110,8 @@ GST_START_TEST (test_formats_and_methods)
 }
 GST_END_TEST;
 
-/* Every format is minutes of builds, so CLV_TEST_FORMATS names some, as "NV21, Y41B", or "all". */
+/* Building for every format takes minutes, so CLV_TEST_FORMATS names some, as "NV21, Y41B", or
+ * "all". */
 GST_START_TEST (test_named_formats)
 {
   const gchar *names = g_getenv ("CLV_TEST_FORMATS");

@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* The camera of every shot, whose pictures have this size. */
+/* The size of every shot's input. */
 #define CLV_WIDTH 150
 #define CLV_HEIGHT 86
 
@@ -24,7 +24,7 @@ typedef struct {
 /* The properties of cldewarp for @shot. */
 gchar *clv_shot_describe (const ClvShot *shot);
 
-/* Where @shot's input has a @point of an output of this size. FALSE if the lens does not see it. */
+/* Moves a @point of an output of this size to @shot's input. FALSE if the lens does not see it. */
 gboolean clv_shot_locate (const ClvShot *shot, gint width, gint height, gdouble point[2]);
 
 /* Fills @out, which has @in's format, with @taps taps an axis. It leaves NaN where the view shrinks

@@ -17,9 +17,9 @@
 #define REDACT "clredact method=fill color=0xffffffff roi-margin=0"
 
 typedef struct {
-  const gchar *before; /* The tee. */
+  const gchar *before; /* The elements before the tee. */
   const gchar *frames;
-  const gchar *companions; /* Its detector is behind the element of that name. */
+  const gchar *companions; /* Detections are added behind the element named "detector". */
   const gchar *reader;
   gint speed;            /* From the second detection on, the hold knows it. */
   gboolean renegotiates; /* The camera asks for a pool before each frame. */

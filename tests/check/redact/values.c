@@ -224,7 +224,7 @@ GST_START_TEST (test_formats)
       g_autofree gchar *format =
           g_strconcat (formats[i], k % 4 ? "" : ", interlace-mode=interleaved", NULL);
       g_autoptr (ClvPicture) in = clv_picture_new (format, width, height);
-      /* A feather rounds what it blends, so it gets no other box to lie on. */
+      /* A feather blends with rounded samples, so its box lies on no other box. */
       const Box boxes[] = { { { -3, 2 }, { 9, 11 } }, { { 3, -5 }, { 27, 14 } },
         { { 15, 9 }, { 55, 45 } } };
       const guint first = styles[k].feather > 0 || styles[k].cells == 32 ? 2 : 0;

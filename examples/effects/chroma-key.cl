@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Removes a screen that has the hue of `key`, however it is lit. With use-companion=true, the
- * companion takes its place, stretched to the input's size. Otherwise it becomes transparent, if
- * downstream takes a format with alpha.
+ * companion takes the screen's place, stretched to the input's size. Otherwise the screen becomes
+ * transparent, if downstream takes a format with alpha.
  *
  * A colour's likeness to the key is 1 for the key itself, and 0 or less for grey and for other
  * hues. Colours fade out from `threshold` on, over `softness`. `spill` is how much of the screen's
- * tint is taken out of what stays. */
+ * tint is taken out of the foreground. */
 
 #pragma params key = < 0, 1, 0>, threshold = 0.15, softness = 0.2, spill = 1
 #pragma output alpha_without_companion
@@ -47,7 +47,8 @@ effect (Frame f, int2 at)
   const float2 key = chroma_of (f.params.key), chroma = chroma_of (color.xyz);
   const float along = chroma.x * key.x + chroma.y * key.y;
   const float across = chroma.x * key.y - chroma.y * key.x;
-  /* How many times the key's chroma is in the colour, beyond what the hues beside it have. */
+  /* The colour's chroma along the key's hue, less its chroma across that hue, in units of the key's
+   * chroma. */
   const float excess =
       (along - (across > 0 ? across : -across)) * (1 / (key.x * key.x + key.y * key.y + 1e-9f));
   const float likeness = excess * brightness_of (f.params.key) / brightness_of (color.xyz);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Makes a progressive frame of each interlaced one, at the time of its first field. Where nothing
- * moves, the missing rows come from the fields before and after, with all their detail. The more
- * moves, the nearer they are to what the rows above and below suggest. Other frames stay as they
- * are. */
+ * moves, the missing rows come from the fields before and after, with all their detail. With more
+ * motion, they come more from the rows above and below. Progressive frames stay as they are. */
 
 #pragma output progressive
 
@@ -51,20 +50,19 @@ effect (Frame f, int2 at)
   const float4 woven = woven_at (f, at, 0);
   const float4 woven_above = woven_at (f, at, -2), woven_below = woven_at (f, at, 2);
 
-  /* The field gives the coarse shape, and the fields around it add a little of the finest detail.
-   */
+  /* This field gives the coarse shape, and its neighbours add a little of the finest detail. */
   const float4 guess = 0.5625f * (above + below) -
       0.0625f * (row_at (f.input, at, -3) + row_at (f.input, at, 3)) +
       0.0625f * (2 * woven - woven_above - woven_below);
 
-  /* The first frame has none before it, which does not show that nothing moves. */
+  /* The first frame has no earlier frame, so its motion is unknown. */
   if (f.number == 0)
     return guess;
 
   const float4 motion = 0.5f *
       higher (apart (pixel_at (f.previous, at), pixel_at (f.input, at)),
           apart (row_at (f.previous, at, -1), above) + apart (row_at (f.previous, at, 1), below));
-  /* What shows in one field only leaves a comb: rows that are brighter and darker in turns. */
+  /* A detail in only one field leaves a comb: rows that are brighter and darker in turns. */
   const float4 bright_comb =
       lower (woven - higher (above, below), higher (woven_above - above, woven_below - below));
   const float4 dark_comb =

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Removes noise over time. Each pixel is mixed into the last output, by a small share where the
- * pixels around it have changed no more than noise would. Where more has changed, similar
- * neighbours stand in for the past. `noise` is its standard deviation, as a share of full scale.
+/* Removes noise over time. Each pixel is mixed into the last output. Its share is small where the
+ * pixels around it have changed no more than noise would. Where they have changed more, the pixel
+ * is averaged with similar neighbours instead. `noise` is the noise's standard deviation, as a
+ * share of full scale.
  *
- * Squared differences are in units of the noise's variance. The numbers beside them were found by a
- * search on generated films. */
+ * Squared differences are in units of the noise's variance. The constants were found by a search on
+ * generated films. */
 
 #pragma params noise = 0.03
 

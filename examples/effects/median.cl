@@ -20,7 +20,8 @@ middle (float4 a, float4 b, float4 c)
   return higher (lower (a, b), lower (higher (a, b), c));
 }
 
-/* It is the middle one of the rows' highest low, middle middle and lowest high. */
+/* The median is the middle one of three values: the highest of the rows' minima, the median of
+ * their medians, and the lowest of their maxima. */
 float4
 effect (Frame f, int2 at)
 {

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Lays the companion over the input, by its alpha: a logo or an inset. It is magnified `scale`
- * times, and its top left corner is at (`x`, `y`). With anchor=<1,1> those count from where it fits
- * into the bottom right corner, and with <0.5,0.5> from the middle. Needs use-companion=true. */
+ * times, and its top left corner is at (`x`, `y`). With anchor=<1,1>, `x` and `y` move it from the
+ * bottom right corner instead, and with <0.5,0.5> from the middle. Needs use-companion=true. */
 
 #pragma params x = 0, y = 0, scale = 1, opacity = 1, anchor = < 0, 0>
 
-/* The colour around `centre`, times its alpha, so that what is transparent leaves no fringe. The
+/* The colour around `centre`, times its alpha, so that transparent pixels leave no fringe. The
  * filter is a tent that is bilinear at a `radius` of 1, and wider where the picture shrinks. */
 float4
 premultiplied_at (Picture picture, float2 centre, float radius)

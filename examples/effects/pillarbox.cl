@@ -5,7 +5,8 @@
 
 #pragma params brightness = 0.6
 
-/* What lies at `at` when the picture is centred in the output and magnified `zoom` times. */
+/* The picture's place that lies at `at` when the picture is centred in the output and magnified
+ * `zoom` times. */
 float2
 locate (Picture picture, float2 output_size, float zoom, int2 at)
 {

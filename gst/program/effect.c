@@ -10,7 +10,7 @@
 #include "routine.h"
 
 #define MAX_SHORT_WORDS 64
-/* How far around its own pixel an effect that reads neighbours finds them decoded, on a CPU. */
+/* On a CPU, the margin of decoded pixels around a tile, for an effect that reads neighbours. */
 #define NEIGHBOURS_REACH 3
 
 static void
@@ -49,7 +49,8 @@ has_loop (const GstClvSource *source)
   return has_word (source, "for") || has_word (source, "while");
 }
 
-/* A variable or a parameter of that name costs nothing, unless a macro could make it a member. */
+/* Whether the effect may read f.@name. A variable or a parameter of that name does not count,
+ * unless a macro could make it a member. */
 static gboolean
 may_read_member (const GstClvSource *source, const gchar *name)
 {
@@ -58,7 +59,7 @@ may_read_member (const GstClvSource *source, const gchar *name)
   return has_word (source, name) && (has_word (source, "define") || has_pattern (source, access));
 }
 
-/* Whether the effect reads several pixels, and adds something to a place that it reads. */
+/* Whether the effect reads several pixels, at least one of them at an offset. */
 static gboolean
 seems_to_read_neighbours (const GstClvSource *source)
 {
@@ -73,7 +74,7 @@ write_text (GstClvRoutine *routine, GError **error)
 {
   const GstClvSource *source = routine->source;
 
-  /* An #error, such as that for a missing include, is left to the compiler, as it says more. */
+  /* An #error, such as that for a missing include, is left to the compiler, which says more. */
   if (!has_word (source, "effect") && !has_word (source, "error")) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "%s has no effect. Define float4 effect (Frame f, int2 at) or, for a kernel in FFmpeg's "
@@ -108,7 +109,7 @@ have_same_size (const GstClvLayout *a, const GstClvLayout *b)
   return a->width == b->width && a->height == b->height;
 }
 
-/* This goes by the caps, so that the frames of mixed video share a kernel. */
+/* Looks at the caps and not at the frame, so that all frames of mixed video share a kernel. */
 static gboolean
 has_fields (const GstClvLayout *layout)
 {
@@ -154,7 +155,7 @@ make_plain_options (GstClvRoutine *routine, const GstClvLayouts *layouts)
   return g_string_free (start_options (routine, layouts, TRUE), FALSE);
 }
 
-/* This matches Clang's messages, since every driver that we know compiles with it. */
+/* Matches Clang's messages, since every known driver compiles with Clang. */
 static gchar *
 suggest_remedy (const GstClvRoutine *routine, const GError *error)
 {

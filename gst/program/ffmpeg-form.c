@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Kernels with the arguments of FFmpeg's program_opencl. As there, one runs for each plane, with a
- * work-item for each of its pixels and no more. */
+/* Kernels with the arguments of FFmpeg's program_opencl. As in FFmpeg, the kernel runs once for
+ * each plane, with exactly one work-item for each of the plane's pixels. */
 
 #include "ffmpeg-form.h"
 

@@ -8,8 +8,8 @@
 
 G_BEGIN_DECLS
 
-/* Their planes map directly to OpenCL images: one, two or four channels to a pixel, each with
- * its value in the highest bits. */
+/* These formats' planes map directly to OpenCL images: one, two or four channels to a pixel, each
+ * with its value in the highest bits. */
 #define GST_CLV_IMAGE_FORMATS \
   "I420, YV12, Y42B, Y444, NV12, P010_10LE, RGBA, BGRA, ARGB, ABGR, RGBx, BGRx, xRGB, xBGR, " \
   "RGBA64_LE, GRAY8, GRAY16_LE, GBR, GBRA, A420, NV16, NV24, Y41B, P012_LE, P016_LE, Y444_16LE"

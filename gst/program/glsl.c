@@ -33,8 +33,8 @@ gst_clv_glsl_append_source (GString *text, const GstClvSource *source)
   if (lacks_definition (source, "mod"))
     g_string_append (text, MOD);
 
-  /* OpenCL's own fract() has two arguments, so only the calls with one get the macro. Its name is
-   * as long, which keeps the columns of the compiler's messages. */
+  /* OpenCL's own fract() has two arguments, so only the calls with one get the macro. The macro's
+   * name is as long as "fract", which keeps the columns of the compiler's messages. */
   if (lacks_definition (source, "fract")) {
     g_autoptr (GRegex) call =
         g_regex_new ("\\bfract(?=\\s*+" ONE_ARGUMENT ")", G_REGEX_RAW, 0, NULL);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Replaces the running program by a new one between two frames, once that is built. */
+/* Replaces the running program between two frames, once the new program is built. */
 
 #pragma once
 
@@ -26,8 +26,9 @@ void gst_clv_hot_swap_withdraw (GstClvHotSwap *swap);
 /* The routine that is to take over, or NULL. */
 const GstClvRoutine *gst_clv_hot_swap_get_waiting (const GstClvHotSwap *swap);
 
-/* Call before each frame while a routine is waiting. Starts its build for @layouts, and lets it
- * take over if that is done, or if @waits. On failure the running one stays. */
+/* Call before each frame while a routine is waiting. Starts that routine's build for @layouts, and
+ * lets it take over once it is built. With @waits, the call waits for the build. On failure the
+ * running routine stays. */
 gboolean gst_clv_hot_swap_advance (
     GstClvHotSwap *swap, const GstClvLayouts *layouts, gboolean waits, GError **error);
 

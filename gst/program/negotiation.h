@@ -13,11 +13,11 @@ G_BEGIN_DECLS
 #define GST_CLV_PROGRAM_ARRAY_CAPS GST_CLV_ARRAY_CAPS ("F32", "[ 1, 4 ]")
 #define GST_CLV_PROGRAM_CAPS GST_CLV_PROGRAM_VIDEO_CAPS "; " GST_CLV_PROGRAM_ARRAY_CAPS
 
-/* What one pad can have while the other has @caps, the most alike first. */
+/* The caps that one pad can have while the other has @caps, the most alike first. */
 GstCaps *gst_clv_program_map_caps (GstCaps *caps, gboolean is_effect, gboolean resizes);
 
-/* Takes what gst_clv_program_map_caps() gave for the pad of @direction, and adds the caps by which
- * interlaced input gives progressive output. */
+/* Takes the @caps that gst_clv_program_map_caps() gave for the pad of @direction, and adds the caps
+ * by which interlaced input gives progressive output. */
 GstCaps *gst_clv_program_allow_deinterlacing (GstCaps *caps, GstPadDirection direction);
 
 /* Takes @choices, and narrows them by each of the @wishes that they allow. */

@@ -45,7 +45,7 @@ skip_spaces (const gchar **text)
     ++*text;
 }
 
-/* These three move *@text past what they read, and past the spaces that follow. */
+/* The read_ functions move *@text past their token, and past the spaces that follow. */
 
 static gboolean
 read_character (const gchar **text, gchar expected)

@@ -21,7 +21,7 @@ typedef struct {
 /* An empty GArray of GstClvParam. Such arrays are sorted by name. */
 GArray *gst_clv_params_new (void);
 
-/* Adds what @text, which may be NULL, lists. Errors start with @origin. */
+/* Adds the parameters in @text, which may be NULL. Errors start with @origin. */
 gboolean gst_clv_params_parse (
     GArray *params, const gchar *text, const gchar *origin, GError **error);
 

@@ -52,23 +52,24 @@ G_DECLARE_FINAL_TYPE (GstClvUserProgram, gst_clv_user_program, GST_CLV, USER_PRO
 struct _GstClvUserProgram {
   GstClvFilter parent;
 
-  GstClvSource *source;  /* The latest that could be read, or NULL. */
+  GstClvSource *source;  /* The latest source, or NULL if it is unreadable. */
   GstClvSource *copying; /* Of COPYING_EFFECT. */
   guint source_revision;
   guint revision;
   GstClvHotSwap swap;
   GstClvMask *mask;
-  gint wants_mask;   /* Atomic. By the newest settings, which no frame may have had yet. */
-  gint wished_alpha; /* Atomic. At the last negotiation. */
+  gint wants_mask;   /* Atomic. Follows the newest settings, which no frame may have used yet. */
+  gint wished_alpha; /* Atomic. Whether the effect asked for alpha at the last negotiation. */
 
   GstClvHistory previous;
   GstClvHistory previous_output;
-  GstClvRoutine *converter; /* Makes a first previous output, in another format than the input's. */
+  /* Converts the input into a first previous output, where their formats differ. */
+  GstClvRoutine *converter;
   GstCaps *history_caps[2]; /* Of the sink pad and the source pad. */
 
   GstClvLayout in;
   GstClvLayout out;
-  gboolean has_output_frame; /* From then on, a new program must not hold up the stream. */
+  gboolean has_output_frame; /* Once set, a new program must not hold up the stream. */
   gboolean was_flushed;      /* The first frame after a seek may wait for a new program. */
   guint32 next_number;
   guint32 number;
@@ -163,7 +164,7 @@ read_source (GstClvUserProgram *self, const Settings *settings, GError **error)
   return self->source != NULL;
 }
 
-/* A program that cannot be read has none, and configure() reports it. */
+/* An unreadable program has no wishes. configure() reports the error. */
 static GstClvOutputWishes
 get_wishes (GstClvUserProgram *self, const Settings *settings)
 {
@@ -247,7 +248,8 @@ offer_routine (
 }
 
 /* Frames must not pass unchanged where a mask asks for a change, not even while a program is built.
- * So the first program after the copying one starts as a stream's first does. */
+ * So a program that replaces the copying effect starts as at a stream's start, and frames wait for
+ * it. */
 static gboolean
 require_program (GstClvUserProgram *self, const Settings *settings, GError **error)
 {
@@ -442,7 +444,7 @@ have_same_format (const GstClvLayout *a, const GstClvLayout *b)
 }
 
 /* Without an earlier frame, the input stands in. A kernel is built to read the previous output in
- * the output's format, so for that the input may have to be converted. */
+ * the output's format, so the input may have to be converted. */
 static gboolean
 add_history (GstClvUserProgram *self, GstClvInvocation *call, GError **error)
 {
@@ -549,8 +551,7 @@ add_settings (GstClvFilterClass *klass)
   ADD (location,
       g_param_spec_string ("location", "Location",
           "The file of OpenCL C, or the name of a shipped effect such as overlay.cl. Setting it "
-          "reads "
-          "the file again, and unsets source",
+          "reads the file again, and unsets source",
           NULL, GST_CLV_PARAM_SETTING));
   ADD (source,
       g_param_spec_string ("source", "Source", "The OpenCL C itself. Setting it unsets location",

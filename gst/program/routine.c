@@ -2,8 +2,6 @@
 
 #include "routine.h"
 
-#include <string.h>
-
 #include "clvision/context/error.h"
 
 #define EFFECT_KERNEL "run_effect"

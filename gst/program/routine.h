@@ -25,7 +25,7 @@ typedef struct {
   const GstClvFrame *in;
   const GstClvFrame *companion;
   const GstClvFrame *out;
-  /* Each is needed if the routine reads it. They have the formats of @in and @out. */
+  /* Each is needed only if the routine reads it. They have the formats of @in and @out. */
   const GstClvFrame *previous;
   const GstClvFrame *previous_output;
   ClvFrameVariables variables;
@@ -35,7 +35,7 @@ typedef struct _GstClvRoutine GstClvRoutine;
 
 /* What differs between an effect and a kernel in FFmpeg's form. */
 typedef struct {
-  /* Sets the routine's @text, and notes what that reads. */
+  /* Sets the routine's @text, and the flags that say what the program reads. */
   gboolean (*write_text) (GstClvRoutine *routine, GError **error);
   GstClvProgramFlags flags;
   /* The build options for @layouts. Fails for formats that such a program cannot take. */
@@ -61,13 +61,13 @@ struct _GstClvRoutine {
   gboolean reads_previous;
   gboolean reads_previous_output;
   gboolean reads_neighbours; /* A guess, which only decides how fast the kernel is. */
-  GArray *params;            /* Those that the source mentions. */
+  GArray *params;            /* The parameters that the source mentions. */
 
   gchar *text; /* What the compiler gets. */
   gchar *options;
   GstClvKernelRequest *tuned; /* For @text and @options. */
   GstClvKernel *plain;        /* NULL unless it stands in for the tuned kernel. */
-  GstClvKernel *kernel;       /* The one of the two that runs, or NULL while there is none. */
+  GstClvKernel *kernel;       /* The tuned or the plain kernel, whichever runs, or NULL. */
 
   /* An effect's parameters on the device. */
   GstClvBlock *values;
@@ -85,11 +85,11 @@ void gst_clv_routine_free (GstClvRoutine *routine);
 /* Whether the two differ only in the values of their parameters. Either may be NULL. */
 gboolean gst_clv_routine_has_same_code (const GstClvRoutine *a, const GstClvRoutine *b);
 
-/* A parameter that is neither in @given nor in the defaults of @source, with the length that it
- * has now, keeps its value. */
+/* Each parameter takes its value from @given, or else from the source's defaults. It keeps its
+ * value if neither lists it, or if the new value has another length. */
 void gst_clv_routine_set_values (GstClvRoutine *routine, const GArray *given);
 
-/* Asks for the kernel for @layouts, and sets the routine's @kernel if that is there. */
+/* Requests the kernel for @layouts, and sets the routine's @kernel once one is built. */
 gboolean gst_clv_routine_prepare (
     GstClvRoutine *routine, const GstClvLayouts *layouts, GstClvWait wait, GError **error);
 

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The effects of examples/effects. The plugin holds their text, so it finds them wherever it lies.
- */
+/* The effects of examples/effects. Their text is compiled into the plugin, so it needs no path. */
 
 #pragma once
 
@@ -11,7 +10,7 @@ G_BEGIN_DECLS
 
 /* The text of the effect whose file is called @name, or NULL. */
 const gchar *gst_clv_shipped_effect_find (const gchar *name);
-/* Their names, for a message. */
+/* The effects' names, for a message. */
 gchar *gst_clv_shipped_effects_list (void);
 
 G_END_DECLS

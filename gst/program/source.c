@@ -17,8 +17,8 @@
 typedef struct {
   GstClvSource *source;
   GRegex *directive;
-  GPtrArray *open_files; /* The canonical paths of those that are being read. */
-  gsize size;            /* Of all that has been read. */
+  GPtrArray *open_files; /* The canonical paths of the files that are being read. */
+  gsize size;            /* Of all the code that has been read. */
   guint includes;
   const gchar *path; /* Of the file whose lines are being read. */
   GError *error;
@@ -37,9 +37,9 @@ skip_literal (const gchar *quote)
   return end + (*end == *quote);
 }
 
-/* Comments become spaces, so that lines and columns stay. A line break inside one gets a
- * backslash, since a directive may go on after the comment. One that never ends is left for the
- * compiler. */
+/* Comments become spaces, so that lines and columns stay. A line break inside a comment gets a
+ * backslash, since a directive may go on after the comment. A comment that never ends is left for
+ * the compiler. */
 static void
 append_without_comments (GString *result, const gchar *code)
 {
@@ -67,7 +67,7 @@ append_without_comments (GString *result, const gchar *code)
   }
 }
 
-/* As a string literal. Question marks are escaped too, since two can start a trigraph. */
+/* Appends a string literal. Question marks are escaped too, since two can start a trigraph. */
 static void
 append_quoted (GString *text, const gchar *users_text)
 {

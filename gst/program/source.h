@@ -24,11 +24,12 @@ typedef struct {
    * so a change to any of the files is a change to the text that programs are cached by. */
   gchar *text;
   GHashTable *words; /* The set of identifiers in @text. */
-  GArray *defaults;  /* What its `#pragma params` lines give. */
+  GArray *defaults;  /* The values from `#pragma params` lines. */
   GstClvOutputWishes wishes;
 } GstClvSource;
 
-/* The mere name of a shipped effect gives that, unless the current folder has such a file. */
+/* A @path that is just the name of a shipped effect gives that effect, unless the current folder
+ * has such a file. */
 GstClvSource *gst_clv_source_new_from_file (const gchar *path, GError **error);
 GstClvSource *gst_clv_source_new_from_text (const gchar *text, GError **error);
 GstClvSource *gst_clv_source_ref (GstClvSource *source);

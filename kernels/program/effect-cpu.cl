@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* On a CPU, the output is made in tiles. The pictures' pixels in and around a tile are decoded as
- * vectors first, so that the effect's reads there are single loads in any format. Its results are
- * then encoded as vectors. The compiler drops a picture's tile that nothing reads. */
+ * vectors first, so that the effect's reads there are single loads in any format. The effect's
+ * results are then encoded as vectors. The compiler drops a picture's tile that nothing reads. */
 
 #define CLV_CACHE_LINE 64
 #define CLV_TILE_WIDTH 128
-/* A multiple of 4, since interlaced 4:2:0 shares its chroma among so many rows. */
+/* A multiple of 4, since interlaced 4:2:0 shares its chroma among four rows. */
 #define CLV_TILE_HEIGHT (CLV_REACH ? 16 : 4)
 #define CLV_TILE_PITCH (CLV_TILE_WIDTH + 2 * CLV_REACH)
 #define CLV_TILE_PIXELS (CLV_TILE_PITCH * (CLV_TILE_HEIGHT + 2 * CLV_REACH))
@@ -17,7 +17,8 @@
 #define CLV_PIXEL_LOOP NO_UNROLL
 #endif
 
-/* A core does not foresee the order of tiles, so this asks for row @y of the next but one. */
+/* A core does not prefetch in the order of tiles, so this fetches row @y of the next tile but
+ * one. */
 INLINE void
 clv_fetch_ahead (Picture picture, int left, int y)
 {

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Runs a user's effect() for every pixel. gst/program/effect.c puts FrameParams and LOAD_PARAMS
- * before this file, and the user's source after it, where the user's macros cannot harm it.
+ * before this file, and the user's source after it, so that the user's macros cannot harm this
+ * code.
  *
- * An effect may define any name that the manual does not reserve. So our new names start with clv,
- * or are hidden here. */
+ * An effect may define any name that the manual does not reserve. So other names start with clv, or
+ * are renamed by the macros below. */
 
 #define find_chroma_row clv_find_chroma_row
 #define find_pixel_rows clv_find_rows_of_field
@@ -47,8 +48,8 @@ clv_apply_effect (Frame f, Picture out)
 #else
 #include <colors.cl>
 
-/* Has `action (MEMBER)` for each picture that is as large as the output. Most effects read those at
- * or near the pixel that they make, and whole runs are cheap to read. */
+/* Expands to `action (MEMBER)` for each picture that is as large as the output. Most effects read
+ * those pictures at or near the pixel that they make, and whole runs are cheap to read. */
 #define CLV_WITH_KNOWN(action) \
   CLV_IF (CLV_INPUT_FITS, action (input)) \
   CLV_IF (CLV_COMPANION_FITS, action (companion)) \
@@ -73,7 +74,7 @@ run_effect (global const uchar *restrict input, PictureLayout input_layout,
     global uchar *restrict output, PictureLayout output_layout, constant float4 *values,
     ClvFrameVariables variables)
 {
-  /* Rows of chroma are then quicker to find. */
+  /* With a constant here, rows of chroma are quicker to find. */
   if (!CLV_HAS_FIELDS)
     input_layout.is_interlaced = previous_layout.is_interlaced = output_layout.is_interlaced = 0;
 

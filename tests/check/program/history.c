@@ -70,7 +70,7 @@ GST_START_TEST (test_history_starts_as_the_input)
 }
 GST_END_TEST;
 
-/* A variable of that name is no history. */
+/* A variable named "previous" is no history. */
 GST_START_TEST (test_only_history_keeps_late_frames)
 {
   g_autoptr (ClvPicture) input = ramp ("RGBA", WIDTH, 0);

@@ -67,7 +67,7 @@ GST_START_TEST (test_unusable_masks)
 }
 GST_END_TEST;
 
-/* Nor may frames pass while the first program is built, or after it has failed. */
+/* Frames must not pass without a program, while the first one is built, or after it has failed. */
 GST_START_TEST (test_mask_needs_a_program)
 {
   static const gchar *const sources[] = { NULL, "not a program", INVERT };

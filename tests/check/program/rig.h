@@ -21,7 +21,7 @@ typedef struct {
 Rig rig_new (const gchar *properties, const gchar *source);
 void rig_clear (Rig *rig);
 
-/* The same for the same arguments. */
+/* The same arguments give the same picture. */
 ClvPicture *random_picture (const gchar *format, gint width, gint height);
 
 /* Sends the caps and the frame. @companion may be NULL. */

@@ -47,7 +47,7 @@ struct _GstClvCovariance {
   GstClvAnalyzer parent;
 
   GstClvReducer reducer;
-  /* What the variables mean. Frames merge only while these stay the same. */
+  /* These give the variables their meaning. Frames merge only while all three stay the same. */
   GstClvKind kind;
   guint variables;
   guint full_scale;

@@ -39,8 +39,8 @@ read_plane (const GstClvBiasCheckTable *table, guint plane, gsize index)
   return table->planes[(gsize) plane * table->rows * table->columns + index];
 }
 
-/* A gain that changes smoothly over the picture, with any centre and form, and light that a
- * vignette adds or that a curve bends. @x and @y go from -1 to 1. */
+/* The terms of a vignette: a gain that changes smoothly over the picture, with any centre and form,
+ * and the light that a vignette adds or that a curve bends. @x and @y go from -1 to 1. */
 static void
 evaluate_vignettes (gdouble gray, gdouble x, gdouble y, gdouble *terms)
 {
@@ -126,7 +126,8 @@ gst_clv_mix_fit (const GstClvGram *blocks, const GstClvGram *regression, GstClvT
   return mix;
 }
 
-/* Sets each block's distance from the inliers' fit with any curve. FALSE if they have none. */
+/* Sets each block's distance from a fit to the inliers that allows any curve. FALSE if the inliers
+ * give no fit. */
 static gboolean
 measure_distances (const GstClvBiasCheck *bias_check, Block *blocks, gsize count)
 {
@@ -154,7 +155,8 @@ measure_distances (const GstClvBiasCheck *bias_check, Block *blocks, gsize count
   return isfinite (mix->rms);
 }
 
-/* The device's gate is around a rough curve. This moves it to the exact one. */
+/* The device chose the inliers by their distance from a rough curve. This function chooses them
+ * again, by their distance from the exact curve. */
 static void
 move_gate (GstClvBiasCheck *bias_check, Block *blocks, gsize count)
 {

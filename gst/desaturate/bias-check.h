@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Sums that show whether something else has passed for other weights: a tone curve, a vignette, a
- * scaler's loss of detail, or errors that whole regions share.
+/* Sums that show whether the weights are biased by a tone curve, a vignette, a scaler's loss of
+ * detail, or errors that whole regions share.
  *
- * These fits are inverse regressions. They explain a mix of the colours by functions of the grey,
- * which is linear in the mix's shares whatever the curve is. */
+ * The fits to these sums are inverse regressions: they explain a mix of the colours by functions of
+ * the grey. Such a fit is linear in the mix's shares, whatever the curve is. */
 
 #pragma once
 
@@ -43,7 +43,7 @@ typedef struct {
    * sides. */
   gdouble origin[2];
   gdouble spacing[2];
-  guint row_step; /* Each row stands for so many. */
+  guint row_step; /* Each row of the table stands for this many rows of blocks. */
   gboolean reject_outliers;
   /* Of the copy's components. */
   gboolean is_yuv;
@@ -75,13 +75,14 @@ void gst_clv_bias_check_evaluate_curves (gdouble gray, gdouble curves[GST_CLV_CU
 /* The mix, with shares that add up to 1, that some functions of the grey explain best. */
 typedef struct {
   gdouble shares[3];
-  gdouble rms;         /* What they leave of it. */
-  gdouble unexplained; /* That, as a share of the mix's spread. */
+  gdouble rms;         /* The residual that the functions leave. */
+  gdouble unexplained; /* The residual as a share of the mix's spread. */
   /* The most that a share moves for each unit of RMS in an error of the mix. */
   gdouble sensitivity;
 } GstClvMix;
 
-/* @regression is of @blocks on those functions, and @colors is the term of red. */
+/* @regression is the regression of @blocks on the functions of the grey. @colors is the term of
+ * red. */
 GstClvMix gst_clv_mix_fit (
     const GstClvGram *blocks, const GstClvGram *regression, GstClvTerm colors);
 

@@ -199,8 +199,8 @@ add_settings (GstClvFilterClass *klass)
 
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_enum ("formula", "Formula",
-          "How colours are mixed; a named one sets the weights", gst_clv_formula_register_type (),
-          GST_CLV_FORMULA_BT709, GST_CLV_PARAM_SETTING),
+          "How colours are mixed; a named formula sets the weights",
+          gst_clv_formula_register_type (), GST_CLV_FORMULA_BT709, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, formula));
   for (gsize c = 0; c < 3; c++) {
     gst_clv_filter_class_add_setting (klass,

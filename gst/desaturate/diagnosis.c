@@ -6,16 +6,18 @@
 
 #include "formula.h"
 
-/* A margin is so many standard errors by the jackknife, which overstates them. */
+/* A margin is this many standard errors, as the jackknife estimates them. The jackknife overstates
+ * them. */
 #define JACKKNIFE_ERRORS 2.5
-/* An error that all regions share does not show in that. So the residual is also taken to follow
- * the colours by so many standard errors of chance, among at most so many samples. */
+/* The jackknife misses an error that all regions share. So a margin also allows for a chance
+ * correlation between the residual and the colours: STANDARD_ERRORS of it, among at most
+ * INDEPENDENT_SAMPLES samples. */
 #define STANDARD_ERRORS 3.0
 #define INDEPENDENT_SAMPLES 1024.0
-/* With only one bend and a round vignette free, the residual may follow the colours wholly, and the
- * fit may absorb this many times as much as it leaves. */
+/* If a fit allows only one bend and a round vignette, its residual may be fully correlated with the
+ * colours. The error that such a fit absorbs may be this many times its residual. */
 #define HIDDEN_PER_SHOWN 1.5
-/* A vignette is taken to be centred if one of any form leaves this share of the residual. */
+/* A vignette counts as centred if allowing any form leaves more than this share of the residual. */
 #define CENTRED_SHARE 0.9
 #define LEAST_RESIDUAL 1e-6
 
@@ -23,14 +25,14 @@
 #define MOST_GAMMA 2.6
 #define GAMMA_PRECISION 2e-4
 #define CURVE_NODES 40
-/* An offset can stand in for the other range, so it counts as a residual of this share of it. */
+/* An offset can imitate the other range, so this share of a fit's offset counts as residual. */
 #define OFFSET_COST 0.02
 
 /* A codec's noise in the chroma of a grey or tinted copy. */
 #define CHROMA_NOISE (3 * GST_CLV_LEVEL)
 #define CHROMA_ROUNDING (0.5 * GST_CLV_LEVEL)
-/* A copy is colourful with this share of the original's chroma, or with the smaller one if that is
- * above the noise. */
+/* A copy is colourful if it has the clear share of the original's chroma. The faint share is enough
+ * if the copy's chroma is also above the noise. */
 #define CLEAR_CHROMA_SHARE 0.6
 #define FAINT_CHROMA_SHARE 0.2
 
@@ -41,8 +43,9 @@ static const guint32 allowed_terms[] = {
   [GST_CLV_ALLOW_BROAD] = GST_CLV_VARIABLES (0, GST_CLV_TERM_CURVES) | 1U << GST_CLV_TERM_VIGNETTES,
 };
 
-/* A scaler that averages a curved grey shifts it wherever there is fine detail. Where that goes
- * with some colours it passes for other weights, so every fit of the shares allows for it. */
+/* A scaler that averages a curved grey shifts the grey wherever there is fine detail. If the detail
+ * is correlated with the colours, the shift looks like other weights. So every fit of the shares
+ * has a term for the detail. */
 static GstClvGram
 regress_for_shares (const GstClvGram *blocks, GstClvAllowance allowance)
 {
@@ -57,7 +60,8 @@ measure_spread (const GstClvGram *gram, guint variable)
   return sqrt (fmax (gram->at[variable][variable] / weight - mean * mean, 0));
 }
 
-/* Fits the colours from the term @colors on to the sum of the grey's terms times @curve. */
+/* Fits the three colours, whose first term is @colors, to a curve of the grey. @curve has a factor
+ * for each of the grey's terms. */
 static GstClvFit
 fit_curve (const GstClvDiagnosis *diagnosis, const GstClvGram *all, GstClvTerm colors,
     const gdouble curve[GST_CLV_TERM_VIGNETTES])
@@ -94,8 +98,9 @@ undo_cie_lightness (gdouble gray)
   return gray > 0.08 ? pow ((gray + 0.16) / 1.16, 3) : gray * 2700 / 24389;
 }
 
-/* Fits the grey to the power of @gamma or, if that is 0, as CIE lightness. Either is written as a
- * sum of the bias check's curves, whose means over each block are known. */
+/* Fits the colours to the grey raised to @gamma. With a @gamma of 0, the grey is decoded as CIE
+ * lightness instead. Either function is written as a sum of the bias check's curves, whose means
+ * over each block are known. */
 static GstClvCurveFit
 fit_inverse_curve (
     const GstClvDiagnosis *diagnosis, const GstClvGram *all, gdouble gamma, gboolean limited_range)
@@ -155,7 +160,7 @@ choose_range (GstClvCurveFit full, GstClvCurveFit limited)
       : full;
 }
 
-/* The margins if what the fit leaves, or absorbs, follows the colours by @correlation. */
+/* The shares of @mix, with the margins for an error that has @correlation with the colours. */
 static GstClvShareBounds
 bound_mix (const GstClvMix *mix, gdouble correlation)
 {
@@ -165,8 +170,8 @@ bound_mix (const GstClvMix *mix, gdouble correlation)
     { margin, margin, margin } };
 }
 
-/* The jackknife: fits without each region in turn show the error that a codec, a misfit of
- * the curve or a displacement causes, however alike it is in neighbouring blocks. */
+/* The jackknife: refits without each region in turn. The shares then move by the error that a
+ * codec, a wrong curve or a displacement causes, even if neighbouring blocks share that error. */
 static void
 widen_by_regions (GstClvDiagnosis *diagnosis, const GstClvGram *all, GstClvAllowance allowance)
 {
@@ -193,7 +198,8 @@ widen_by_regions (GstClvDiagnosis *diagnosis, const GstClvGram *all, GstClvAllow
   }
 }
 
-/* Each term that is fitted takes a sample's worth from the residual. */
+/* The residual of @mix on the grey's scale, corrected for the degrees of freedom that the @terms
+ * use. */
 static gdouble
 scale_residual (const GstClvDiagnosis *diagnosis, const GstClvMix *mix, guint terms)
 {

@@ -10,7 +10,7 @@
 
 G_BEGIN_DECLS
 
-/* What a fit allows for. The fewer its terms, the wider a margin it needs for what they leave. */
+/* The distortions that a fit allows for. A fit with fewer terms needs wider margins. */
 typedef enum {
   GST_CLV_ALLOW_ANY,     /* Any curve and any vignette. */
   GST_CLV_ALLOW_CENTRED, /* Any curve and a centred vignette, if no other shows. */
@@ -27,7 +27,7 @@ typedef struct {
 /* The fits that assume one kind of light: that the colours were mixed as they are encoded, or in
  * linear light. */
 typedef struct {
-  GstClvShareBounds bounds[GST_CLV_N_ALLOWANCES]; /* Each of them holds. */
+  GstClvShareBounds bounds[GST_CLV_N_ALLOWANCES]; /* All these bounds hold at once. */
   /* The residuals with any curve, and with any vignette too. */
   gdouble curved_rms;
   gdouble vignetted_rms;

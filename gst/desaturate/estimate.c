@@ -15,27 +15,31 @@
 /* By how much a rarer or freer model must score better than the plain one. */
 #define LINEAR_MARGIN 0.1
 #define NONLINEAR_MARGIN 0.7
-/* Rounding leaves less than this, and in a picture of few colours a freer model can fit that. */
+/* Rounding leaves a smaller residual than this. In a picture of few colours a freer model can fit
+ * the rounding errors, so a freer model wins only if the weights leave more. */
 #define ROUNDING_RESIDUAL (0.45 * LEVEL)
-/* Or it may fit this much more of the picture, which the weights could only call outliers. */
+/* A freer model also wins if its share of outliers is lower by this much. */
 #define RESCUED_SHARE 0.05
 /* By chance alone, each further gain lowers a model's loss by less than this number over the count
  * of samples. */
 #define CHANCE 6.0
 
-/* A curve or a vignette is there if it halves the squared residual, by more than float sums can. */
+/* A curve or a vignette is present if allowing for it halves the squared residual. The improvement
+ * must also exceed the rounding errors of float sums. */
 #define CLEARLY_LESS 0.7
 #define LEAST_IMPROVEMENT (0.05 * LEVEL)
 #define LEAST_GAMMA_CHANGE 0.015
-/* Mixing in the other light is ruled out only if it leaves this much more. Its residual is
- * overstated where its curve is steep, as that from a linear grey to sRGB is near black. */
+/* Mixing in the other light (encoded or linear) is ruled out only if its residual is this many
+ * times larger. A steep curve overstates the residual, and the curve from a linear grey to sRGB is
+ * steep near black. */
 #define OTHER_LIGHT_SLACK 1.1
 #define OTHER_LIGHT_SLACK_FOR_LINEAR_GRAY 3.0
 /* A scaler averages the grey after its curve, which shifts the means wherever there is fine detail.
- * All regions share that error, so the margins miss it, and it counts against the true light. */
+ * All regions share that error, so the margins miss it. The error also raises the residual of the
+ * true light. */
 #define SCALED_CURVE_FACTOR 2.0
 #define OTHER_LIGHT_SLACK_IF_SCALED 1.5
-/* With less residual than this, it is the colours that are lacking. */
+/* Below this residual, undetermined weights are blamed on too few colours, and not on noise. */
 #define NOISELESS_RESIDUAL (0.15 * LEVEL)
 
 /* A fit is poor if it leaves more than this share of the grey's spread and more than a codec's
@@ -44,8 +48,8 @@
 #define CODEC_NOISE (2.5 * LEVEL)
 #define MAX_OUTLIERS 0.35
 
-/* Rounding alone spreads colours by nearly half a level. Finer samples may spread less, if
- * they do so in all directions. */
+/* Rounding alone spreads colours by nearly half a level, so the colours must spread further.
+ * Samples finer than 8 bits may spread less, if they spread in all directions. */
 #define LEAST_COLOR_SPREAD (0.5 * LEVEL)
 #define LEAST_VARIANCE_SHARE 1e-4
 /* The errors of neighbouring blocks and frames are alike, so more samples than this do not help. */
@@ -82,7 +86,7 @@ score_model (const GstClvModelStats *stats, GstClvModel m, gboolean fit_offset)
     share_of_outliers (stats, model->inliers), INFINITY };
 
   if (model->inliers->weight > 0 && model->loss_weight > 0) {
-    /* The loss is from each frame's own fit: add what it costs to fit all frames at once. */
+    /* The loss comes from each frame's own fit, so add the cost of one fit for all frames. */
     const gdouble least = SQUARE (NEGLIGIBLE_RESIDUAL);
     const gdouble together = SQUARE (candidate.fit.rms) + least;
     const gdouble apart = fmax (model->frame_squares, 0) / model->inliers->weight + least;
@@ -151,7 +155,7 @@ judge (GstClvEstimate *estimate, const GstClvModelStats *stats, const GstClvMome
     estimate->finding = GST_CLV_FINDING_WEIGHTS;
 }
 
-/* Whether @fit is @gains in full or in limited range, and which. */
+/* Whether @fit equals @gains, in full or in limited range. If so, sets @limited_range. */
 static gboolean
 matches (const GstClvFit *fit, const gdouble gains[3], gdouble tolerance, gboolean *limited_range)
 {
@@ -269,7 +273,8 @@ is_cie_lightness (const GstClvObservations *observed, GstClvLinearize linearize)
           GST_CLV_LINEARIZE_NONE);
 }
 
-/* Where the other light explains the grey as well, the shares must hold in that too. */
+/* The most that a share of @weights can be off. If the other light explains the grey equally well,
+ * the bound covers that light too. */
 static gdouble
 bound_error (const GstClvEstimate *estimate, const GstClvObservations *observed,
     const gdouble *weights, gboolean light_is_given)
@@ -295,8 +300,8 @@ bound_error (const GstClvEstimate *estimate, const GstClvObservations *observed,
   return fmax (bound, gst_clv_light_bound_error (other, weights));
 }
 
-/* The curve or vignette that explains much of what the estimate leaves, or GST_CLV_FINDING_WEIGHTS.
- */
+/* The curve or vignette that explains much of the estimate's residual, or else
+ * GST_CLV_FINDING_WEIGHTS. */
 static GstClvFinding
 find_distortion (
     const GstClvEstimate *estimate, const GstClvDiagnosis *diagnosis, gdouble least_rms)
@@ -379,8 +384,8 @@ is_hopeless (GstClvEstimate *estimate, const GstClvObservations *observed)
   return TRUE;
 }
 
-/* Sets the finding if the grey is a formula without weights, with the nearest weights and with the
- * offset and linearization that suit the formula too. */
+/* Sets the finding if the grey follows a formula without weights. The estimate then gets the
+ * nearest weights, with no offset and no linearization, which suits the formula too. */
 static gboolean
 find_other_formula (
     GstClvEstimate *estimate, const GstClvObservations *observed, const Candidate *candidates)

@@ -33,7 +33,7 @@ typedef enum {
 /* All that is known of the frames in the window. */
 typedef struct {
   const GstClvModelStats *stats;
-  const GstClvDiagnosis *diagnosis; /* Of its bias check. */
+  const GstClvDiagnosis *diagnosis; /* Made from the bias check in @stats. */
   /* These are of the last frame. */
   GstClvAlignment alignment;
   gboolean scaler_is_known;

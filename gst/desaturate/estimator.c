@@ -34,8 +34,9 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_desat_estimator_debug);
 #define GRAY_FORMATS GST_CLV_GRAY_FORMATS ", " GST_CLV_PLANAR_YUV_FORMATS ", " GST_CLV_RGB_FORMATS
 #define GRAY_CAPS GST_CLV_VIDEO_CAPS (GRAY_FORMATS) "; " GST_CLV_ARRAY_CAPS ("F32", "[ 1, 4 ]")
 
-/* The most blocks in a bias check that is due, and in that of each other frame while there is a
- * gamma, which only those checks measure. */
+/* The most blocks in a bias check. A frame that the schedule picks gets a thorough check. While the
+ * estimate has a gamma, every other frame gets a routine check, since only bias checks measure the
+ * gamma. */
 #define THOROUGH_BLOCKS 16384
 #define ROUTINE_BLOCKS 1024
 
@@ -206,7 +207,8 @@ check_bias (GstClvDesatEstimator *self, const GstClvPicturePair *pair, GstClvMod
   return frame->bias_check != NULL;
 }
 
-/* Searches for the alignment, and replaces @frame and @pair if that has moved. */
+/* Searches for the alignment, and replaces @frame and @pair if the alignment or the scaler
+ * changes. */
 static gboolean
 realign (GstClvDesatEstimator *self, const GstClvPicturePair *given, GstClvPicturePair *pair,
     GstClvModelStats **frame, GError **error)
@@ -373,7 +375,7 @@ add_refinements (GstClvFilterClass *klass)
       G_STRUCT_OFFSET (Settings, fit_offset));
   gst_clv_filter_class_add_setting (klass,
       g_param_spec_boolean ("fit-gamma", "Fit gamma",
-          "Fit a gamma too, which whoever uses the result must then apply", FALSE,
+          "Fit a gamma too. The weights then hold only together with that gamma", FALSE,
           GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, fit_gamma));
   gst_clv_filter_class_add_setting (klass,

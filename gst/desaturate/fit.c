@@ -9,7 +9,7 @@
 
 /* Float sums cannot tell a variance below this share of the largest from none. */
 #define NEGLIGIBLE_SHARE 1e-6
-/* Nor can float samples hold one below this share of their square. */
+/* Float samples cannot hold a variance below this share of their mean square. */
 #define FLOAT_NOISE 1e-12
 
 #define VARIABLES (GST_CLV_MAX_INPUTS + 1)
@@ -62,7 +62,8 @@ fill_normal_matrix (gdouble *normal, const GstClvMoments *moments, guint inputs,
   return FLOAT_NOISE * square;
 }
 
-/* The gains in a regression on the identity are the inverse. FALSE if @normal is singular. */
+/* Inverts @normal by a regression of the identity, whose gains are the inverse. FALSE if @normal is
+ * singular. */
 static gboolean
 invert (gdouble *inverse, const gdouble *normal, guint n)
 {
@@ -91,8 +92,9 @@ sum_diagonal (const gdouble *matrix, gsize n)
   return sum;
 }
 
-/* The inverse of @normal, but for the directions in which the variance is negligible. The traces
- * bound the extreme variances, and usually show that there is none without finding the axes. */
+/* Inverts @normal, leaving out the directions of negligible variance. The traces bound the extreme
+ * variances. They usually show that no variance is negligible, which spares the
+ * eigendecomposition. */
 static void
 pseudo_invert (gdouble *inverse, const gdouble *normal, guint n, gdouble noise)
 {

@@ -15,14 +15,14 @@ typedef struct {
   gdouble rms;
 } GstClvFit;
 
-/* In the directions in which it is least and greatest. */
+/* The colours' variance in the directions in which it is least and greatest. */
 typedef struct {
   gdouble least;
   gdouble most;
 } GstClvColorVariance;
 
-/* Fits the first @inputs variables. Where they cannot decide, the gains are the smallest that fit,
- * so they are always finite. */
+/* Fits the grey to the first @inputs variables. If several sets of gains fit equally well, the
+ * smallest is chosen, so the gains are always finite. */
 GstClvFit gst_clv_fit_least_squares (const GstClvMoments *moments, guint inputs, gboolean offset);
 
 /* The three gains of least RMS, without an offset, among @divisions³ evenly spaced on [0, 1]³. */

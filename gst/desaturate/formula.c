@@ -16,7 +16,7 @@ static const GEnumValue formulas[] = {
   { 0 },
 };
 
-/* `auto` comes first, so that the rest is a table too. */
+/* `auto` comes first, so that the table without its first entry serves cldesaturate. */
 static const GEnumValue linearizations[] = {
   { GST_CLV_LINEARIZE_AUTO, "Whichever fits best", "auto" },
   { GST_CLV_LINEARIZE_NONE, "The weights apply to the values as they are", "none" },

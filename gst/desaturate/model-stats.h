@@ -25,7 +25,7 @@ typedef struct {
   /* The coarsest step between colours, and the smallest block, of any frame. */
   gdouble color_step;
   guint block_size;
-  GstClvBiasCheck *bias_check; /* Of those of the frames that have one, or NULL. */
+  GstClvBiasCheck *bias_check; /* Merged from the frames that were checked, or NULL. */
 } GstClvModelStats;
 
 guint gst_clv_model_count_inputs (GstClvModel model);

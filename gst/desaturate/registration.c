@@ -14,9 +14,9 @@
 /* A shift takes at most this part of a side, and a crop half as much. */
 #define SHIFT_DIVISOR 4
 
-/* A mismatch is the share of the grey's edges that the colours' leave unexplained. Another place
- * must have this much less of it, and more for each pixel of its shift, so that stripes stay in
- * place. */
+/* A mismatch is the share of the grey's edges that the colours' edges leave unexplained. A new
+ * alignment must beat the present mismatch times CLEARLY_LESS. Each pixel of shift adds a cost, so
+ * that stripes stay in place. */
 #define CLEARLY_LESS 0.9
 #define COST_PER_PIXEL 0.005
 #define NEGLIGIBLE_MISMATCH 0.002
@@ -36,7 +36,8 @@ typedef struct {
   gdouble mismatch;
 } Match;
 
-/* What the colours' edges leave of the grey's. Both are infinite if there are too few. */
+/* The part of the grey's edges that the colours' edges do not explain. Both fields are infinite if
+ * there are too few pixels. */
 typedef struct {
   gdouble share;
   gdouble rms; /* In the grey's own units. */
@@ -119,8 +120,8 @@ resample (GstClvRegistration *registration, GstClvEngine *engine, GstClvPictureP
   return TRUE;
 }
 
-/* @partials starts at this displacement's first, and @count displacements have theirs side by side.
- */
+/* The partial sums of @count displacements are interleaved, and @partials points to the first sum
+ * of this displacement. */
 static Mismatch
 measure_mismatch (const cl_float *partials, gsize count, gsize shares)
 {
@@ -141,7 +142,7 @@ measure_mismatch (const cl_float *partials, gsize count, gsize shares)
   return (Mismatch){ fmax (share, NEGLIGIBLE_MISMATCH), sqrt (fmax (left, 0) / pixels) };
 }
 
-/* The mismatch at a place, less the benefit of the doubt that the present one has. */
+/* The mismatch at @place, weighted in favour of the @present alignment and of small shifts. */
 static gdouble
 weigh_mismatch (const GstClvAlignment *present, const GstClvAlignment *place, gdouble mismatch)
 {
@@ -187,7 +188,8 @@ match_edges (GstClvRegistration *registration, GstClvEngine *engine, const GstCl
   return mismatches;
 }
 
-/* Improves the best match within @max_shift, and the least mismatch a pixel @beyond that. */
+/* Updates @best from the shifts up to @max_shift. Lowers @beyond to the least mismatch among the
+ * shifts that go one pixel further. */
 static gboolean
 try_shifts (GstClvRegistration *registration, GstClvEngine *engine, const GstClvPicturePair *pair,
     gboolean resized, gint max_shift, Match *best, gdouble *beyond, GError **error)

@@ -28,7 +28,7 @@ gst_clv_alignment_is_equal (const GstClvAlignment *a, const GstClvAlignment *b)
 typedef struct {
   /* Read-only. */
   GstClvAlignment alignment;
-  guint scaler; /* The one that made the copy, or 0 if none is known to have. */
+  guint scaler; /* The scaler that made the copy, or 0 if unknown. */
 
   /*< private >*/
   gint sizes[4];
@@ -41,8 +41,9 @@ typedef struct {
   GstClvRescaler rescaler;
 } GstClvRegistration;
 
-/* Refuses sizes that cannot go together. The alignment starts afresh if @is_new is set, and that is
- * set if the sizes are not the last frame's or the alignment is past @max_shift. */
+/* Refuses sizes that cannot go together. Sets @is_new if the sizes differ from the last frame's, or
+ * if @max_shift rules out the present alignment. If @is_new is set, here or by the caller, the
+ * alignment starts afresh. */
 gboolean gst_clv_registration_check_sizes (GstClvRegistration *registration,
     const GstClvPicturePair *pair, gint max_shift, gboolean *is_new, GError **error);
 

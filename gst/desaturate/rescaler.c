@@ -42,7 +42,7 @@ find_stretch (const Scaler *scaler, gdouble shrinkage)
   return scaler->antialiases ? fmax (shrinkage, 1) : 1;
 }
 
-/* The weight, up to a factor, of an old pixel that lies @distance of them from a new one. */
+/* The weight, up to a factor, of an old pixel that lies @distance old pixels from the new pixel. */
 static gdouble
 weigh (const Scaler *scaler, gdouble distance, gdouble shrinkage)
 {

@@ -10,7 +10,8 @@
 #define VARIABLES (GST_CLV_MAX_INPUTS + 1)
 #define FIT_ITEMS 256
 
-/* Blocks grow to a codec's own 8 pixels while this many are left, and to 16 in large frames. */
+/* Blocks grow up to a codec's own 8 pixels while the frame has ENOUGH_BLOCKS of them, and to 16
+ * pixels if it has PLENTY_OF_BLOCKS. */
 #define ENOUGH_BLOCKS 128
 #define PLENTY_OF_BLOCKS 4096
 

@@ -35,8 +35,9 @@ GstClvModelStats *gst_clv_sampler_sample_blocks (GstClvSampler *sampler, GstClvE
 GstClvModelStats *gst_clv_sampler_sample_pixels (
     GstClvSampler *sampler, GstClvEngine *engine, const GstClvPicturePair *pair, GError **error);
 
-/* Checks for bias about @most_blocks of the blocks that were last sampled, of the same @pair, with
- * the outliers of @model. Where that is not all rows, @turn chooses among them. */
+/* Checks about @most_blocks of the last sampled blocks for bias. @pair must be the pair that was
+ * sampled. The gate of @model marks the outliers. If only some rows of blocks are checked, @turn
+ * chooses which. */
 GstClvBiasCheck *gst_clv_sampler_check_bias (GstClvSampler *sampler, GstClvEngine *engine,
     const GstClvPicturePair *pair, const GstClvBlockSampling *sampling, GstClvModel model,
     guint most_blocks, guint turn, GError **error);

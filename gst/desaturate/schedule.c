@@ -4,13 +4,14 @@
 
 #include <math.h>
 
-/* A frame brings new colours if it multiplies the determinant below by this. Of frames that are all
- * alike, the first four do. */
+/* A frame brings new colours if it multiplies measure_information() by more than this. In a stream
+ * of identical frames, the first four frames do. */
 #define NEW_COLORS_FACTOR 2.0
 #define OTHER_FIT_FACTOR 2.0
 #define LEAST_RMS (0.25 * GST_CLV_LEVEL)
 
-/* The determinant of the colours' scatter, which grows with what they tell of the weights. */
+/* The determinant of the colours' scatter. The larger it is, the better the colours determine the
+ * weights. */
 static gdouble
 measure_information (const GstClvMoments *moments)
 {

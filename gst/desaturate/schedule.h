@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Which frames are aligned and checked for bias. That costs several times what a frame's statistics
- * do, and a stream's later frames seldom tell more. */
+/* Chooses the frames that are aligned and checked for bias. Those steps cost several times as much
+ * as a frame's statistics, and a stream's later frames seldom add information. */
 
 #pragma once
 
@@ -18,9 +18,9 @@ typedef struct {
   GstClvMoments *colors; /* Of all checked frames. */
 } GstClvSchedule;
 
-/* Whether @frame has new colours or fits otherwise than before, or a @window of so many frames
- * would be left without a bias check. Until the weights are determined, ever fewer other frames are
- * due too. */
+/* Whether to check @frame. A frame is due if it has new colours, if its residual has changed, or if
+ * the last @window frames would otherwise have no bias check. Until the weights are determined,
+ * other frames are due too, at growing intervals. */
 gboolean gst_clv_schedule_is_due (
     GstClvSchedule *schedule, const GstClvModelStats *frame, guint window, gboolean is_determined);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A closer look at some rows of blocks, for gst/desaturate/bias-check.c: the means from which any
- * smooth tone curve's follow, and the colour of the copy that should be grey. */
+/* Measures some rows of blocks for gst/desaturate/bias-check.c. A block gets the means of a few
+ * curves of the grey, from which the mean of any smooth tone curve follows. It also gets the colour
+ * of the copy, which should be grey. */
 
 #include "block-means.cl"
 #include "models.cl"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How well the grey's edges follow from the colours' edges, at each displacement. Edges are the
- * differences between pixels a little apart, of which no curve or vignette changes the place.
+/* How well the grey's edges follow from the colours' edges, at each displacement. An edge is the
+ * difference between two pixels a little apart. No curve or vignette moves an edge.
  *
  * A work-item takes one displacement and a share of the runs of pixels. Neighbouring items read the
  * same colours and neighbouring greys. */

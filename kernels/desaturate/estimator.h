@@ -67,7 +67,7 @@ typedef enum {
   GST_CLV_BIAS_PLANES,
 } GstClvBiasCheckPlane;
 
-/* Grey is scaled to 0..1 by the first two, and usable only between the other two. */
+/* @black and @gain scale a grey to 0..1. A grey is usable only between @above and @below. */
 typedef struct {
   cl_float black;
   cl_float gain;
@@ -95,7 +95,7 @@ typedef struct {
 typedef struct {
   cl_int first_row;
   cl_int row_step;
-  cl_int model; /* Whose gate tells the outliers. */
+  cl_int model; /* The model whose gate marks the outliers. */
   /* Where the grey's pixels lie in the copy as it came, as shares of its sides. */
   cl_float origin[2];
   cl_float scale[2];

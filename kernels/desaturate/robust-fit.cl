@@ -75,7 +75,7 @@ search_weight (const Source *source, int block, int remaining)
 #define OWN(number) ((number) / (ITEMS * LANES))
 #endif
 
-/* Within 0.01, with no call. */
+/* log2 to within 0.01, without a library call. */
 INLINE floatn
 rough_log2 (floatn x)
 {
@@ -175,7 +175,8 @@ refit (Source *source, float centre[VARIABLES], WEIGHTS_SPACE const floatn *weig
     improve_fit (&source->gate, centre, sums);
 }
 
-/* Rounds fit all blocks, then the nearer half to escape the outliers' pull, then all but those. */
+/* Plain rounds fit all blocks. Narrow rounds fit the nearer half, to escape the outliers' pull.
+ * Wide rounds fit all blocks but the outliers. */
 #define PLAIN_ROUNDS 2
 #define NARROW_ROUNDS 6
 #define WIDE_ROUNDS 3

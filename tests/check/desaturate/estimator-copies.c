@@ -4,7 +4,7 @@
 
 #include "scenes.h"
 
-/* Its pixel (x + @right, y + @down) is @gray's (x, y), and what @gray does not cover is black. */
+/* The result's pixel (x + @right, y + @down) is @gray's (x, y). The rest is black. */
 static Picture *
 moved_new (const Picture *gray, gint right, gint down, gint width, gint height)
 {
@@ -176,7 +176,7 @@ GST_START_TEST (test_causes_are_told_apart)
 }
 GST_END_TEST
 
-/* Any curve takes four colours to the greys of some other weights, with nothing left over. */
+/* With only four colours, other weights explain the greys of any curve exactly. */
 GST_START_TEST (test_four_flat_colors_decide_nothing)
 {
   static const gdouble colors[4][3] = { { 200, 40, 30 }, { 50, 180, 60 }, { 30, 40, 190 },
@@ -235,8 +235,7 @@ GST_START_TEST (test_copies_with_color)
 }
 GST_END_TEST
 
-/* Frames that are all alike are no longer checked for bias, which must not hide what comes after
- * them. */
+/* The estimator stops checking identical frames for bias, but must notice a later change. */
 GST_START_TEST (test_late_changes_are_noticed)
 {
   g_autoptr (GstHarness) harness =

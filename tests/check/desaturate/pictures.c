@@ -61,7 +61,7 @@ format_full_scale (const gchar *format)
   return (1 << gst_video_format_get_info (parse_format (format))->depth[0]) - 1;
 }
 
-gchar *
+static gchar *
 picture_describe (const Picture *picture, const gchar *format)
 {
   g_autofree gchar *kind = NULL;

@@ -30,11 +30,9 @@ Picture *picture_new_random (
 #define LIMITED_RGB ",colorimetry=2:1:7:1"
 #define LIMITED_GRAY ",colorimetry=bt709"
 
-/* @format is a video format, which further fields of its caps may follow, F32 or U32 for an array,
- * or XYZ or XYZRGB for an organized cloud. */
-gchar *picture_describe (const Picture *picture, const gchar *format);
-
-/* Video gets a GstVideoMeta, with padding of 0xFF before its rows and after each. */
+/* @format is a video format, optionally with further caps fields; F32 or U32 for an array; or XYZ
+ * or XYZRGB for an organized cloud. Video gets a GstVideoMeta, with padding of 0xFF before its rows
+ * and after each. */
 GstBuffer *picture_pack (const Picture *picture, const gchar *format);
 
 /* Sends the caps and the frame, with @companion unless that is NULL. */

@@ -16,20 +16,21 @@ struct _GstClvAccumulator {
   gboolean makes_sums;
   gboolean makes_means;
   gboolean makes_variances;
-  gboolean takes_root; /* Of each variance. */
+  gboolean takes_root; /* Outputs standard deviations. */
   gboolean is_float;
   gboolean packs_rgb;
   guint lanes;
   guint n_planes;
-  Planes planes; /* With the input as the ring stores it. */
+  Planes planes; /* The input's offsets and strides are those of the ring. */
   GstClvGrid grid;
   guint64 vectors; /* In a frame. */
 
   guint window;
   gboolean ignores_zero;
-  guint64 next_frame; /* Its number since the restart. */
-  guint64 added;      /* Frames since the totals were last empty, with those that have left. */
-  guint64 capacity;   /* The ring holds frame n in slot n % capacity. */
+  guint64 next_frame; /* The next frame's number, counted from the restart. */
+  /* Frames added since the totals were empty, even if no longer in the window. */
+  guint64 added;
+  guint64 capacity; /* The ring holds frame n in slot n % capacity. */
 
   GstClvKernel *add_kernel;
   GstClvKernel *pack_kernel;

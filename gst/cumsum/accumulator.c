@@ -2,7 +2,6 @@
 
 #include "accumulator-private.h"
 
-#include "clvision/program/launch.h"
 #include "cumsum-float.cl.h"
 #include "cumsum-integer.cl.h"
 #include "cumsum-rgb.cl.h"
@@ -195,7 +194,7 @@ gst_clv_accumulator_add (
   return TRUE;
 }
 
-/* Makes the totals anew from the last @frames of @ring, which may be the one in use. */
+/* Rebuilds the totals from the last @frames of @ring, which may be self->ring. */
 static gboolean
 replay (
     GstClvAccumulator *self, GstClvBlock *ring, guint64 capacity, guint64 frames, GError **error)
@@ -229,7 +228,8 @@ build_kernels (GstClvAccumulator *self, GError **error)
   g_autofree gchar *rows =
       g_strdup_printf ("-DIN_SAMPLE=%d -DIN_SHIFT=%u -DLANES=%u -DGROUP_ROWS=%d", layout->sample,
           layout->shift, self->lanes, CPU_GROUP_ROWS);
-  /* Depth has one channel, and a Kinect marks its holes with 65535. Sums are of pictures. */
+  /* A Kinect marks the holes in its depth, which has one channel, with 65535. Sums are meant for
+   * pictures, in which 65535 is white. */
   const gboolean ignores_saturated = self->ignores_zero && !self->makes_sums &&
       layout->n_components == 1 && layout->sample_size > 1;
   g_autofree gchar *adding = g_strdup_printf ("%s -DMEAN=%d -DIGNORE_ZERO=%d -DIGNORE_SATURATED=%d",

@@ -23,8 +23,9 @@ GstClvAccumulator *gst_clv_accumulator_new (
     GstClvEngine *engine, const GstClvLayout *layout, GstClvStatistic statistic);
 void gst_clv_accumulator_free (GstClvAccumulator *self);
 
-/* Needed before the first frame. A @window of 0 is all frames. After a change, the frames of the
- * old window still count as far as they fit; without one, none does. After an error, free @self. */
+/* Call this before the first frame. A @window of 0 counts all frames. After a change, the old
+ * window's frames still count as far as they fit in the new window. If the old window was 0, no
+ * earlier frame counts. After an error, free @self. */
 gboolean gst_clv_accumulator_configure (
     GstClvAccumulator *self, guint window, gboolean ignores_zero, GError **error);
 

@@ -41,7 +41,7 @@ struct _GstClvCumsum {
   GstClvFilter parent;
 
   GstClvAccumulator *accumulator;
-  GstClvLayout layout; /* What the accumulator was made for. */
+  GstClvLayout layout; /* The layout that the accumulator was made for. */
   GstClvStatistic mode;
   gint restarts; /* Atomic: the next frame is the first. */
 };
@@ -64,7 +64,8 @@ gst_clv_cumsum_mode_get_type (void)
   return gst_clv_register_enum ("GstClvCumsumMode", modes);
 }
 
-/* Adds to @result what the part of @caps that is @from becomes: @to, at the same size and rate. */
+/* Converts the part of @caps that matches @from into @to, at the same size and rate, and adds the
+ * converted caps to @result. */
 static GstCaps *
 merge_converted (GstCaps *result, GstCaps *caps, const gchar *from, const gchar *to)
 {
@@ -211,8 +212,8 @@ gst_clv_cumsum_flush (GstClvFilter *filter)
   gst_clv_cumsum_reset (GST_CLV_CUMSUM (filter));
 }
 
-/* A frame that we or a decoder skip does not count, so that takes qos=true. Even then the sum of
- * all frames skips none, since it would be short for good. */
+/* A frame that this element or a decoder skips is missing from the statistic, so skipping needs
+ * qos=true. A sum without a window never skips, because the sum would stay too small for good. */
 static gboolean
 may_skip_frames (GstBaseTransform *transform)
 {
@@ -259,20 +260,19 @@ gst_clv_cumsum_class_init (GstClvCumsumClass *klass)
   filter_class->release = gst_clv_cumsum_release;
 
   gst_clv_filter_class_add_setting (filter_class,
-      g_param_spec_enum ("mode", "Mode", "What to make of the frames. A change starts again",
+      g_param_spec_enum ("mode", "Mode", "The statistic to take. Changing it starts again",
           gst_clv_cumsum_mode_get_type (), GST_CLV_STATISTIC_SUM,
           GST_CLV_PARAM_SETTING | GST_CLV_PARAM_CHANGES_CAPS),
       G_STRUCT_OFFSET (Settings, mode));
   gst_clv_filter_class_add_setting (filter_class,
       g_param_spec_uint ("window", "Window",
-          "How many of the latest frames count (0: all). The device holds them", 0, G_MAXINT32, 0,
-          GST_CLV_PARAM_SETTING),
+          "How many of the latest frames count (0: all). The device stores these frames", 0,
+          G_MAXINT32, 0, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, window));
   gst_clv_filter_class_add_setting (filter_class,
       g_param_spec_boolean ("ignore-zero", "Ignore zero",
-          "Zeros, NaN and infinity do not count. Nor does 65535, a hole in depth, if the frames "
-          "have "
-          "one channel and mode is not sum",
+          "Leave out zeros, NaN and infinity. In frames of one channel, also leave out 65535, "
+          "a hole in depth, unless mode is sum",
           FALSE, GST_CLV_PARAM_SETTING),
       G_STRUCT_OFFSET (Settings, ignore_zero));
 

@@ -19,14 +19,15 @@ ring_slot (const GstClvAccumulator *self, guint64 age)
   return (cl_long) ((self->next_frame - age) % self->capacity * self->vectors);
 }
 
-/* By the samples' own range: a ten-bit picture may have stray high bits. */
+/* The largest value that a sample can store, since a ten-bit picture may have stray high bits. */
 static guint64
 largest_sample (const GstClvAccumulator *self)
 {
   return ((1U << 8 * self->layout.sample_size) - 1) >> self->layout.shift;
 }
 
-/* Whether a total of @addend for each of @frames, or of a full window, takes more than 31 bits. */
+/* Whether a total can need more than 31 bits if each frame adds @addend. The total has @frames
+ * frames or, if there is a window, a full window. */
 static gboolean
 is_wide (const GstClvAccumulator *self, guint64 frames, guint64 addend)
 {
@@ -78,7 +79,8 @@ gst_clv_accumulator_plan_integers (const GstClvAccumulator *self, gboolean has_o
   };
 }
 
-/* Under half the inverse of the most frames that a mean's sums can have after @added. */
+/* The power of two that keeps a mean's sums finite. The scale is at most 0.5 / n, where n is the
+ * window or, without a window, @added. */
 static gfloat
 float_scale (const GstClvAccumulator *self, guint64 added)
 {
@@ -112,7 +114,7 @@ gst_clv_accumulator_plan_floats (const GstClvAccumulator *self, gboolean has_out
     .earlier_frames = (cl_uint) length,
   };
 
-  /* Even and odd runs each have @length slots: the first for a tail of one frame, and so on. */
+  /* Even and odd runs each have @length slots. Slot n holds the tail of n + 1 frames. */
   if (self->window > 2 && run >= 1) {
     const guint64 used_tail = self->window - length - (place + 1);
 

@@ -30,7 +30,8 @@ tail_words (const GstClvAccumulator *self)
 static gboolean
 reserve_floats (GstClvAccumulator *self, guint64 words, GError **error)
 {
-  /* A run and a tail grow, which takes them one more word for their rounding errors. */
+  /* A run and a tail are still being added to, so each needs one more word for its rounding
+   * error. */
   const guint growing = tail_words (self) + 1;
   const guint earlier = self->makes_variances ? (self->window ? tail_words (self) : 0) : 2;
 
@@ -64,7 +65,8 @@ gst_clv_accumulator_reserve_state (GstClvAccumulator *self, GError **error)
       (self->is_float ? reserve_floats : reserve_integers) (self, words, error);
 }
 
-/* The ring's size for the window: doubled where it can be, so that a rising window seldom moves. */
+/* Chooses the ring's capacity for the window. The capacity doubles where memory allows, so that a
+ * growing window seldom needs a new ring. */
 gboolean
 gst_clv_accumulator_choose_capacity (
     const GstClvAccumulator *self, guint64 *capacity, GError **error)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Running sums and means of floats, which never subtract: that would lose small values beside a
- * large one for good, and keep a NaN for ever.
+/* Running sums and means of floats. These kernels never subtract a frame that leaves the window:
+ * the total would have lost small values beside a large one, and would keep a NaN for ever.
  *
- * Without a window, runs have a fixed length, and all earlier ones are one total. */
+ * Without a window, runs have a fixed length, and all earlier runs share one total. */
 
 #include "float-runs.cl"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Exact running sums and means of integers. Memory sets the speed, so the totals are kept in no
- * more bytes than they can have reached. */
+/* Exact running sums and means of integers. Memory bandwidth limits the speed, so each total takes
+ * only the bytes that its largest possible value needs. */
 
 #include "integer-state.cl"
 
@@ -26,8 +26,9 @@ divide_by_few (Uints totals, float inverse)
   return AS (uint, snapped + 0x1p23f) & ((1 << SAMPLE_BITS) - 1);
 }
 
-/* The same by any count, of totals under 2^31. The float quotient is within 0.05 of
- * the true one, so its whole part is the answer or one below, and the remainder says which. */
+/* Divides totals under 2^31 by any count, to the nearest, ties to even. The float quotient is
+ * within 0.05 of the true quotient, so its whole part is the answer or one less. The remainder
+ * decides between the two. */
 INLINE Uints
 divide (Uints totals, Uints counts, Floats inverses)
 {
@@ -38,7 +39,7 @@ divide (Uints totals, Uints counts, Floats inverses)
   return AS (uint, guess) + ONE_IF (2 * rest + (guess & 1) > count);
 }
 
-/* The same for totals of 64 bits. */
+/* As divide(), for totals of 64 bits. */
 INLINE Uints
 divide_wide (Ulongs totals, Ulongs counts)
 {

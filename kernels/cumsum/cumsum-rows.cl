@@ -29,7 +29,7 @@ typedef VECTOR (float, LANES) Floats;
 #define ONE_IF(condition) select ((Uints) 0, (Uints) 1, condition)
 #endif
 
-/* Where one vector lies. It has @left samples, or all LANES if that is fewer. */
+/* Where one vector lies. The vector has min (@left, LANES) samples. */
 typedef struct {
   size_t in;
   size_t out;
@@ -71,7 +71,7 @@ locate (Plane plane, size_t x, int y, int left, int out_sample_size)
 /* FOR_EACH_VECTOR runs a statement that sees x (in vectors), y and left. */
 #if SHAPE_CPU
 
-/* The short vector is apart, so that the loop over whole ones has no test for it. */
+/* A row's short last vector is handled after the loop, so that the loop needs no test for it. */
 #define FOR_EACH_VECTOR(plane, statement) \
   for (int y = (get_group_id (1) - plane.first_group) * GROUP_ROWS, end = y + GROUP_ROWS; \
        y < end && y < plane.rows; y++) { \

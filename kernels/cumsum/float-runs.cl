@@ -2,9 +2,10 @@
 
 /* What the kernels for floats share.
  *
- * Frames are taken in runs of half a window. A window is then the run so far, the whole run before
- * it, and a tail of the run before that. Each frame adds itself to its run, and makes one more tail
- * sum of the previous run, going backwards, so every frame costs the same. */
+ * Frames are taken in runs of half a window. A window then consists of the current run so far, the
+ * whole previous run, and a tail of the run before the previous one. Each frame is added to the
+ * current run. Each frame also makes one more tail sum of the previous run, going backwards, so
+ * that every frame costs the same. */
 
 #include "cumsum-rows.cl"
 
@@ -34,7 +35,7 @@ is_finite (Floats value)
   return (AS (int, value) & 0x7f800000) != 0x7f800000;
 }
 
-/* Knuth's two-sum. An infinite sum has no error term, which would turn it into NaN. */
+/* Knuth's two-sum. The error term of an infinite sum is dropped, or the sum would become NaN. */
 INLINE Sum
 add (Sum sum, Floats value)
 {

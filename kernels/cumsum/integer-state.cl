@@ -43,11 +43,11 @@ typedef struct {
   Uints value;
   Uints old;
   Uints count; /* At least 1, to divide by. */
-  Uints hole;  /* Where no frame counts, the one that comes; elsewhere 0. */
+  Uints hole;  /* The entering sample where no frame counts, and 0 elsewhere. */
 } Change;
 
-/* The samples of those two frames. Loading them before any total lets a GPU wait for all at once.
- */
+/* The samples of the entering and the leaving frame. They are loaded before any total, so that a
+ * GPU waits for all the loads at once. */
 typedef struct {
   Raws entering;
   Uints leaving;
@@ -90,8 +90,8 @@ slide_window (Place place, IntegerStep step, int total_size, Passing passing, gl
   return change;
 }
 
-/* A total of 64 bits whose low half went from @before to @after, as it lost @old and gained
- * @value. */
+/* Updates @high and returns the 64-bit total. The total lost @old and gained @value, which took its
+ * low half from @before to @after. */
 INLINE Ulongs
 carry (global Uints *high, uint kept, Uints before, Uints after, Uints old, Uints value)
 {

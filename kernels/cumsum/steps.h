@@ -7,7 +7,7 @@
 
 #include "../clvision/shared.h"
 
-/* The state's rows are whole vectors, and counted in them. */
+/* Each row of the state is a whole number of vectors, and positions in the state count vectors. */
 typedef struct {
   cl_ulong in_offset;
   cl_ulong out_offset;
@@ -17,8 +17,8 @@ typedef struct {
   cl_int samples;
   cl_int rows;
   cl_int first_group; /* Along y. Planes follow each other in one launch. */
-  cl_int
-      last_in_row; /* Repeated where a progressive frame lacks a row that interlaced ones have. */
+  /* The input's last row, which repeats if a progressive frame lacks a row of interlaced ones. */
+  cl_int last_in_row;
 } Plane;
 
 typedef struct {
@@ -35,12 +35,12 @@ typedef struct {
   cl_uint kept;      /* A mask for the state: 0 on the first frame. */
   cl_uint high_kept; /* The same for the totals' high halves. */
   cl_int may_wrap;
-  cl_float inverse;  /* Of the frames, correctly rounded. */
+  cl_float inverse;  /* 1 / frames, correctly rounded. */
   cl_int has_output; /* Not for a frame that only rebuilds the totals. */
   cl_int takes_root;
   cl_int has_wide_squares;
   cl_uint high_squares_kept;
-  cl_int unused;
+  cl_int unused; /* Pads the structure to a multiple of 8 bytes. */
 } IntegerStep;
 
 typedef struct {
@@ -51,7 +51,8 @@ typedef struct {
   cl_long used_tail_slot;
   cl_ulong vectors; /* In a frame. */
   cl_float frames;
-  cl_float scale;   /* A power of two on all that is stored, which keeps a mean's sums finite. */
+  /* Multiplies all stored sums by a power of two, to keep a mean's sums finite. */
+  cl_float scale;
   cl_float rescale; /* This frame's scale over the last one's. */
   cl_int is_first;
   cl_int starts_run;
@@ -59,7 +60,7 @@ typedef struct {
   cl_int adds_runs;   /* Whether this run's predecessor joins the earlier ones, or replaces them. */
   cl_int has_output;  /* Not for a frame that only rebuilds the sums. */
   cl_int takes_root;
-  /* In each part of the window, before this frame joins the run. */
+  /* The count of frames in each part of the window, before this frame joins the run. */
   cl_uint run_frames;
   cl_uint earlier_frames;
   cl_uint tail_frames;

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Running variances of integers, from exact totals of the samples and of their squares.
- *
- * The squares are centred on the whole number nearest the mean before anything is rounded. What is
- * then left to subtract in floats is at most about half of them, so no digits cancel. */
+/* Running variances of integers, from exact totals of the samples and of their squares. The squares
+ * are centred on the whole number nearest the mean before anything is rounded. The term that is
+ * then subtracted in floats is at most about half of the centred squares, so no digits cancel. */
 
 #include "integer-state.cl"
 

@@ -7,45 +7,46 @@
 #include "clvision/memory/layout.h"
 #include "model.h"
 
+static const struct {
+  const gchar *properties;
+  const gchar *format;
+  guint frames;
+  gdouble in[10];
+  gdouble out[10];
+} histories[] = {
+  { "mode=mean", "GRAY8", 10, { 10, 20, 30, 40, 50, 60, 70, 80, 90, 100 },
+      { 10, 15, 20, 25, 30, 35, 40, 45, 50, 55 } },
+  { "mode=mean window=2", "GRAY8", 4, { 0, 1, 2, 3 }, { 0, 0, 2, 2 } },
+  { "mode=mean ignore-zero=true", "GRAY16_LE", 3, { 1000, 0, 1004 }, { 1000, 1000, 1002 } },
+  { "mode=mean ignore-zero=true window=2", "GRAY16_BE", 4, { 0, 9, 0, 0 }, { 0, 9, 9, 0 } },
+  { "mode=mean ignore-zero=true window=2", "GRAY16_LE", 6, { 900, 65535, 65535, 904, 65535, 0 },
+      { 900, 900, 65535, 904, 904, 0 } },
+  { "mode=mean ignore-zero=true", "1", 3, { 900, 65535, 904 }, { 900, 900, 902 } },
+  { "ignore-zero=true", "GRAY16_LE", 2, { 900, 65535 }, { 900, 66435 } },
+  { "mode=mean ignore-zero=true", "1", 4, { NAN, 1, 0, 2 }, { 0, 1, 1, 1.5 } },
+  { "mode=mean ignore-zero=true", "1", 4, { INFINITY, 1, -INFINITY, 2 }, { 0, 1, 1, 1.5 } },
+  { "mode=mean ignore-zero=true window=2", "1", 4, { 1, INFINITY, 3, 5 }, { 1, 1, 3, 4 } },
+  { "ignore-zero=true", "1", 4, { 1, INFINITY, NAN, 2 }, { 1, 1, 1, 3 } },
+  { "window=2", "1", 4, { 1, NAN, 2, 3 }, { 1, NAN, NAN, 5 } },
+  { "window=2", "1", 4, { 1, INFINITY, 2, 3 }, { 1, INFINITY, INFINITY, 5 } },
+  { "window=4", "1", 5, { 1e15, 0.1, 0.1, 0.1, 0.1 }, { 1e15, 1e15, 1e15, 1e15, 0.4 } },
+  { "mode=mean", "1", 4, { 3e38, 3e38, 3e38, 3e38 }, { 3e38, 3e38, 3e38, 3e38 } },
+  { "mode=mean window=3", "1", 4, { 3e38, 3e38, 3e38, 0 }, { 3e38, 3e38, 3e38, 2e38 } },
+  { "mode=variance", "GRAY8", 4, { 2, 4, 6, 8 }, { 0, 1, 8.0 / 3, 5 } },
+  { "mode=stddev window=2", "GRAY16_LE", 4, { 0, 65535, 65535, 65534 }, { 0, 32767.5, 0, 0.5 } },
+  { "mode=variance ignore-zero=true", "1", 4, { 0, 1e30, INFINITY, 1e30 }, { 0, 0, 0, 0 } },
+  { "mode=variance window=2", "1", 4, { 1, INFINITY, 2, 4 }, { 0, NAN, NAN, 1 } },
+  { "mode=stddev window=4", "1", 5, { 1e15, 1, 3, 1, 3 },
+      { 0, 5e14, 4.714045e14, 4.330127e14, 1 } },
+};
+
 GST_START_TEST (test_one_pixel_over_time)
 {
-  static const struct {
-    const gchar *properties;
-    const gchar *format;
-    guint frames;
-    gdouble in[10];
-    gdouble out[10];
-  } cases[] = {
-    { "mode=mean", "GRAY8", 10, { 10, 20, 30, 40, 50, 60, 70, 80, 90, 100 },
-        { 10, 15, 20, 25, 30, 35, 40, 45, 50, 55 } },
-    { "mode=mean window=2", "GRAY8", 4, { 0, 1, 2, 3 }, { 0, 0, 2, 2 } },
-    { "mode=mean ignore-zero=true", "GRAY16_LE", 3, { 1000, 0, 1004 }, { 1000, 1000, 1002 } },
-    { "mode=mean ignore-zero=true window=2", "GRAY16_BE", 4, { 0, 9, 0, 0 }, { 0, 9, 9, 0 } },
-    { "mode=mean ignore-zero=true window=2", "GRAY16_LE", 6, { 900, 65535, 65535, 904, 65535, 0 },
-        { 900, 900, 65535, 904, 904, 0 } },
-    { "mode=mean ignore-zero=true", "1", 3, { 900, 65535, 904 }, { 900, 900, 902 } },
-    { "ignore-zero=true", "GRAY16_LE", 2, { 900, 65535 }, { 900, 66435 } },
-    { "mode=mean ignore-zero=true", "1", 4, { NAN, 1, 0, 2 }, { 0, 1, 1, 1.5 } },
-    { "mode=mean ignore-zero=true", "1", 4, { INFINITY, 1, -INFINITY, 2 }, { 0, 1, 1, 1.5 } },
-    { "mode=mean ignore-zero=true window=2", "1", 4, { 1, INFINITY, 3, 5 }, { 1, 1, 3, 4 } },
-    { "ignore-zero=true", "1", 4, { 1, INFINITY, NAN, 2 }, { 1, 1, 1, 3 } },
-    { "window=2", "1", 4, { 1, NAN, 2, 3 }, { 1, NAN, NAN, 5 } },
-    { "window=2", "1", 4, { 1, INFINITY, 2, 3 }, { 1, INFINITY, INFINITY, 5 } },
-    { "window=4", "1", 5, { 1e15, 0.1, 0.1, 0.1, 0.1 }, { 1e15, 1e15, 1e15, 1e15, 0.4 } },
-    { "mode=mean", "1", 4, { 3e38, 3e38, 3e38, 3e38 }, { 3e38, 3e38, 3e38, 3e38 } },
-    { "mode=mean window=3", "1", 4, { 3e38, 3e38, 3e38, 0 }, { 3e38, 3e38, 3e38, 2e38 } },
-    { "mode=variance", "GRAY8", 4, { 2, 4, 6, 8 }, { 0, 1, 8.0 / 3, 5 } },
-    { "mode=stddev window=2", "GRAY16_LE", 4, { 0, 65535, 65535, 65534 }, { 0, 32767.5, 0, 0.5 } },
-    { "mode=variance ignore-zero=true", "1", 4, { 0, 1e30, INFINITY, 1e30 }, { 0, 0, 0, 0 } },
-    { "mode=variance window=2", "1", 4, { 1, INFINITY, 2, 4 }, { 0, NAN, NAN, 1 } },
-    { "mode=stddev window=4", "1", 5, { 1e15, 1, 3, 1, 3 },
-        { 0, 5e14, 4.714045e14, 4.330127e14, 1 } },
-  };
-  g_auto (Model) model = model_new (cases[__i__].properties, cases[__i__].format, 1, 1);
+  g_auto (Model) model = model_new (histories[__i__].properties, histories[__i__].format, 1, 1);
 
-  for (guint frame = 0; frame < cases[__i__].frames; frame++) {
-    const gdouble got = model_push_flat (&model, cases[__i__].in[frame]);
-    const gdouble expected = cases[__i__].out[frame];
+  for (guint frame = 0; frame < histories[__i__].frames; frame++) {
+    const gdouble got = model_push_flat (&model, histories[__i__].in[frame]);
+    const gdouble expected = histories[__i__].out[frame];
     fail_unless (
         isnan (expected) ? isnan (got) : got == expected || fabs (got / expected - 1) < 1e-6,
         "frame %u: %.9g, not %.9g", frame, got, expected);
@@ -193,7 +194,7 @@ GST_END_TEST
 void
 add_value_tests (TCase *test_case)
 {
-  tcase_add_loop_test (test_case, test_one_pixel_over_time, 0, 18);
+  tcase_add_loop_test (test_case, test_one_pixel_over_time, 0, G_N_ELEMENTS (histories));
   tcase_add_loop_test (test_case, test_sums_and_variances_of_the_formats, 0, 2);
   tcase_add_test (test_case, test_means_of_the_formats);
   clv_test_add_large (test_case, test_many_channels_and_long_sides);

@@ -53,8 +53,8 @@ queue_sticky_events_again (GstClvPair *self, GstAggregatorPad *pad)
     sink_event_pre_queue (GST_AGGREGATOR (self), pad, event);
 }
 
-/* A queue whose frames we refuse with EOS drops the caps among them too, and would send the frames
- * after a flush with older ones. Its sink pad still has the newest. */
+/* When clpair refuses a queue's frames with EOS, the queue also drops the caps among them. After a
+ * flush it would send frames with stale caps. The queue's sink pad still has the newest caps. */
 static GstClvWalkStep
 restore_caps_in_queue (GstElement *element, GstPad *out, gpointer unused)
 {
@@ -99,7 +99,8 @@ start_flush (GstClvPair *self, GstClvSide side, GstEvent *event)
   gst_clv_pair_parent ()->sink_event (GST_AGGREGATOR (self), self->inputs[side].pad, event);
   gst_clv_pair_await (self, NULL);
 
-  /* Only now is the pad's queue closed. This also frees a branch that waits for an answer. */
+  /* The parent has closed the pad's queue, so no more events can become valid. Clearing them also
+   * frees a branch that waits for the answer to a query. */
   g_mutex_lock (&self->lock);
   g_queue_clear (&self->inputs[side].valid_events);
   self->flushes_starting--;
@@ -226,15 +227,15 @@ handle_queued_event (GstClvPair *self, GstClvSide side, GstEvent *event)
 {
   const GstEventType type = GST_EVENT_TYPE (event);
 
-  /* One pad can be flushed while this thread runs, and has the event in hand. */
+  /* A flush of one pad can discard the event after this thread has taken it from the queue. */
   g_mutex_lock (&self->lock);
   const gboolean is_valid = g_queue_remove (&self->inputs[side].valid_events, event);
   if (is_valid)
     take_event (self, side, event);
   g_mutex_unlock (&self->lock);
 
-  /* A newer aggregator, such as that of 1.28, starts again after EOS for as long as it has not seen
-   * a STREAM_START that it has queued. */
+  /* A newer aggregator, such as that of 1.28, keeps restarting after EOS until its sink_event() has
+   * seen every STREAM_START that it queued. */
   if (type == GST_EVENT_STREAM_START ||
       (is_valid && (type == GST_EVENT_SEGMENT || type == GST_EVENT_GAP)))
     gst_clv_pair_parent ()->sink_event (

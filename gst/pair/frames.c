@@ -7,8 +7,9 @@
 #include "clvision/filter/meta-copy.h"
 #include "pair-private.h"
 
-/* How long a sink frame waits to learn whether a seek that has moved the companion is taken. The
- * sink's branch may be unable to take it before that frame has gone. */
+/* After a seek has moved the companion, a sink frame waits this long to learn whether the sink's
+ * branch takes the seek too. The wait is limited because that branch may be blocked until the frame
+ * has gone. */
 #define SEEK_RESULT_TIMEOUT (100 * G_TIME_SPAN_MILLISECOND)
 /* How much longer than the latency a live frame waits for a companion that is due for it. The
  * branch that computes a matte seldom reports the time that this takes. */
@@ -20,7 +21,7 @@ typedef struct {
   GstClvItem kept; /* The companion that was taken last, if it is of that generation. */
 } View;
 
-/* What waits on both pads, of the earliest generation that is not over. */
+/* The items that wait on both pads, of the earliest generation that is not over. */
 static View
 look (GstClvPair *self)
 {
@@ -93,7 +94,8 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
   const GstClvPairMatch match = gst_clv_pair_get_match (self);
   const GstClockTime tolerance = get_tolerance (self);
 
-  /* The earlier goes first, or a source that feeds both pads could fill the other's queue. */
+  /* The earlier item goes first. Otherwise a source that feeds both pads could fill the other pad's
+   * queue. */
   const GstClvSide earlier = gst_clv_stream_first (&view->streams[SINK])->time <=
           gst_clv_stream_first (&view->streams[COMPANION])->time
       ? SINK
@@ -295,15 +297,16 @@ send_pair (GstClvPair *self, GstBuffer *buffer)
       GST_BUFFER_DTS (buffer), GST_BUFFER_DURATION (buffer), NULL);
   const GstFlowReturn flow = gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
 
-  /* A source that has sent its last frame is no longer there to report this. */
+  /* Upstream cannot report the failure once its source has sent the last frame. */
   if (flow == GST_FLOW_NOT_NEGOTIATED ||
       (flow == GST_FLOW_NOT_LINKED && GST_PAD_IS_EOS (self->inputs[SINK].pad)))
     GST_ELEMENT_FLOW_ERROR (self, flow);
   return flow;
 }
 
-/* Any flow but OK makes the aggregator empty both pads and pause, which must not hit what a branch
- * sends after a seek. */
+/* Chooses the flow that aggregate() returns. Any flow but OK makes the aggregator empty both pads
+ * and pause. During a seek, that would discard the frames that a branch sends from its new
+ * position. */
 static GstFlowReturn
 conclude (GstClvPair *self, GstFlowReturn flow)
 {
@@ -313,7 +316,8 @@ conclude (GstClvPair *self, GstFlowReturn flow)
     flow = GST_FLOW_OK;
   g_mutex_unlock (&self->lock);
 
-  /* EOS may block in a sink, so it is not left to the aggregator, which a seek must wait for. */
+  /* EOS may block in a sink. It is sent here because a seek has to wait for the aggregator to
+   * pause, and would hang if the aggregator sent EOS. */
   if (flow == GST_FLOW_EOS || flow == GST_FLOW_ERROR)
     gst_clv_pair_send_eos (self);
   gst_clv_pair_sync_state (self);

@@ -17,17 +17,17 @@ typedef enum {
   GST_CLV_END_STREAM,
 } GstClvEnd;
 
-/* All that it takes to put a stream back where it was.
+/* Everything needed to put a stream back where it was.
  *
- * Each seek that does not flush starts a new generation. The streams reach it at different moments,
- * and only frames of the same generation are paired. */
+ * Each seek that does not flush starts a new generation. The streams reach a generation at
+ * different moments, and only frames of the same generation are paired. */
 typedef struct {
   GstSegment segment; /* Of undefined format until one comes. */
   guint generation;
   gboolean was_cut; /* A seek ended the previous generation before its SEGMENT_DONE. */
   gboolean follows_seek;
   GstClockTimeDiff pad_offset; /* The running time at which the first segment starts. */
-  GstClockTimeDiff shift;      /* From running times to the times of items. */
+  GstClockTimeDiff shift;      /* Added to a running time, gives the time of an item. */
 
   /* The frame that was taken last. */
   GstClvItem last;
@@ -44,7 +44,8 @@ typedef struct {
   GQueue valid_events; /* Queued since the last flush and not handled yet. Holds no references. */
   gboolean lacks_pool;
   GstEvent *pool_query; /* Stands for an allocation query, and belongs to the waiting branch. */
-  gboolean was_at_stop; /* When the timer last looked. Each frame clears it. */
+  /* The stream was at its stop when the timer last looked. Each frame clears this. */
+  gboolean was_at_stop;
 
   /*< private >*/
   GstBuffer *held;
@@ -63,7 +64,7 @@ const GstClvItem *gst_clv_position_get_last (const GstClvPosition *position, gui
 GstClvPosition gst_clv_pair_input_look_ahead (const GstClvPairInput *input, guint n_generations);
 /* Forgets everything but the pad. */
 void gst_clv_pair_input_reset (GstClvPairInput *input);
-/* Forgets what a flush ends. */
+/* Forgets the segment, the held frame, the queued events and the stream's end. */
 void gst_clv_pair_input_flush (GstClvPairInput *input, gboolean follows_seek);
 /* Goes back to @position, for a branch that is about to send its segment and some frames again. */
 void gst_clv_pair_input_return_to (GstClvPairInput *input, const GstClvPosition *position);
@@ -76,7 +77,7 @@ void gst_clv_pair_input_set_end (GstClvPairInput *input, GstEvent *event);
 GstClockTime gst_clv_pair_input_get_period (const GstClvPairInput *input);
 /* The generation of the first frame, or of the next one to come. */
 guint gst_clv_pair_input_get_generation (const GstClvPairInput *input);
-/* What the stream has of @generation. */
+/* The stream's waiting items that belong to @generation. */
 GstClvStream gst_clv_pair_input_describe (GstClvPairInput *input, guint generation);
 /* Whether the queued frame, with none held before it, lies outside its segment. */
 gboolean gst_clv_pair_input_is_outside_segment (GstClvPairInput *input);

@@ -111,8 +111,8 @@ gst_clv_match_timestamp (const GstClvStream *streams, GstClockTime tolerance)
   return look_ahead (&streams[side], side, later);
 }
 
-/* Without a rate, only rounded times are made up for: an unlimited tolerance would take a companion
- * long before its time. */
+/* How far from @frame its companion may lie. Without a frame rate, the reach covers only rounded
+ * timestamps: an unlimited reach would take a companion long before its time. */
 static GstClockTime
 get_reach (const GstClvItem *frame, const GstClvItem *companion, GstClockTime tolerance)
 {

@@ -48,7 +48,7 @@ typedef enum {
   GST_CLV_PAIR_STEP_DROP,     /* The side's first frame has no partner. */
   GST_CLV_PAIR_STEP_DISCARD,  /* The side's first item lies outside what the streams share. */
   GST_CLV_PAIR_STEP_HOLD,     /* Set the side's frame aside. */
-  GST_CLV_PAIR_STEP_SKIP_GAP, /* The side's queued gap has told all that it can. */
+  GST_CLV_PAIR_STEP_SKIP_GAP, /* Discard the side's queued gap. */
 } GstClvPairStepKind;
 
 typedef struct {
@@ -59,7 +59,7 @@ typedef struct {
 /* The stream's oldest item. */
 const GstClvItem *gst_clv_stream_first (const GstClvStream *stream);
 
-/* Where one clock has recorded both, moves @item to its true distance from @frame. */
+/* If the same clock recorded @item and @frame, moves @item to its recorded distance from @frame. */
 void gst_clv_item_align (GstClvItem *item, const GstClvItem *frame);
 
 /* Each takes GST_CLV_N_SIDES streams. A @tolerance of GST_CLOCK_TIME_NONE is half a frame. */

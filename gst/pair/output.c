@@ -6,8 +6,8 @@
 #include "clvision/filter/companion.h"
 #include "pair-private.h"
 
-/* How long the frames that the sink has left are counted: those of a film of known length, and
- * those of a stream that may never end. */
+/* After the companion ends, the sink's remaining frames are counted for a warning. These are the
+ * time limits for a film of known length, and for a stream that may never end. */
 #define FILM_COUNTING_TIME (5 * G_TIME_SPAN_SECOND)
 #define STREAM_COUNTING_TIME (G_TIME_SPAN_SECOND / 2)
 
@@ -117,7 +117,7 @@ has_ended_for_good (const GstClvPairInput *input)
   return input->end == GST_CLV_END_STREAM && !gst_clv_pair_input_is_holding (input);
 }
 
-/* Whether no more pairs can be made, while the stream is still to be ended. Hold the lock. */
+/* Whether no more pairs can be made, and EOS has not been sent yet. Hold the lock. */
 static gboolean
 is_over (GstClvPair *self)
 {
@@ -191,8 +191,8 @@ announce_segment_done (GstClvPair *self, GstEvent *event)
   return message;
 }
 
-/* A bin holds back the sources' SEGMENT_DONE messages until ours, so it posts one for each
- * generation. */
+/* A bin holds back the sources' SEGMENT_DONE messages until clpair posts its own. The bin therefore
+ * posts one message for each generation. */
 static GstMessage *
 take_segment_done (GstClvPair *self)
 {
@@ -225,7 +225,7 @@ can_do_without (GstClvPair *self, GstClvSide side)
       (other->end == GST_CLV_END_NONE && other->position.generation <= input->position.generation);
 }
 
-/* The aggregator waits for every pad that it does not take for ended. */
+/* The aggregator waits for every pad that has not had EOS, so a pretended EOS ends the wait. */
 static void
 set_ended (GstClvPair *self, GstAggregatorPad *pad, gboolean ended)
 {
@@ -261,8 +261,8 @@ gst_clv_pair_sync_state (GstClvPair *self)
 void
 gst_clv_pair_wake (GstClvPair *self)
 {
-  /* The event is not among the valid ones, and so is dropped. On one pad it may wait behind a
-   * frame. */
+  /* The event wakes the streaming thread, which drops it because it is not in valid_events. Both
+   * pads get one, since on one pad the event may wait behind a frame. */
   for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
     gst_clv_pair_parent ()->sink_event_pre_queue (GST_AGGREGATOR (self), self->inputs[side].pad,
         gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM, NULL));

@@ -2,7 +2,7 @@
 
 /* What the files of clpair share. Downstream sees the sink's stream.
  *
- * Each file calls only those that are declared after it here. */
+ * A file calls only the files whose functions are declared below its own. */
 
 #pragma once
 
@@ -28,8 +28,8 @@ typedef enum {
 typedef enum {
   GST_CLV_SEEK_IDLE,
   GST_CLV_SEEK_ASKING,    /* The branches are being sent the seek. */
-  GST_CLV_SEEK_RETURNING, /* One refused it, and any that moved is being sent back. */
-  GST_CLV_SEEK_FLUSHING,  /* Both took it, but a flush is still to come from another thread. */
+  GST_CLV_SEEK_RETURNING, /* One branch refused, and any branch that moved is being sent back. */
+  GST_CLV_SEEK_FLUSHING,  /* Both took the seek, but another thread has still to flush. */
 } GstClvSeekPhase;
 
 /* What the seek has done to one branch so far. */
@@ -79,11 +79,10 @@ struct _GstClvPair {
   GstSample *kept;         /* The latest companion. */
   GstClockTime kept_since; /* The stream time from which it serves: 0 for the first companion. */
   gconstpointer newest_companion; /* The last to reach the pad. Only ever compared. */
-  gboolean companion_has_eos;     /* It may still be queued. */
+  gboolean companion_has_eos;     /* The EOS may still be in the pad's queue. */
 
   guint64 n_left_out; /* Frames of the sink that were not sent, since the last warning. */
-  /* Once the companion has ended, the sink's further frames are counted until this time. 0 before.
-   */
+  /* After the companion ends, sink frames are counted until this time. Otherwise 0. */
   gint64 counting_deadline;
 
   GstClvSeek seek;
@@ -117,7 +116,7 @@ gst_clv_pair_get_pad (const GstClvPair *self, GstClvSide side)
   return GST_PAD_CAST (self->inputs[side].pad);
 }
 
-/* Never `auto`, which is `timestamp`, or `latest` with a tolerance. */
+/* The match in effect. `auto` resolves to `timestamp`, or to `latest` with a tolerance. */
 static inline GstClvPairMatch
 gst_clv_pair_get_match (GstClvPair *self)
 {
@@ -157,22 +156,22 @@ gst_clv_pair_is_seeking (const GstClvPair *self)
 /* frames.c pairs frames and sends them. */
 void gst_clv_pair_frames_class_init (GstAggregatorClass *klass);
 
-/* timer.c notices what does not come, and warns when one pad waits too long for the other. */
+/* timer.c notices a lost SEGMENT_DONE, and warns when one pad waits too long for the other. */
 void gst_clv_pair_start_timer (GstClvPair *self);
 void gst_clv_pair_stop_timer (GstClvPair *self);
 
 /* events.c takes the events that come from the branches. */
 void gst_clv_pair_events_class_init (GstAggregatorClass *klass);
-/* Ends the segment of a stream whose SEGMENT_DONE has not come since the last call. Without the
- * lock. */
+/* Ends the segment of a stream that has rested at the segment's stop since the last call, with no
+ * SEGMENT_DONE. Without the lock. */
 void gst_clv_pair_recover_segment_done (GstClvPair *self);
 
 /* queries.c answers queries. */
 void gst_clv_pair_queries_class_init (GstAggregatorClass *klass);
 /* If the serialized @event stands for a query, answers that and returns TRUE. Without the lock. */
 gboolean gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *event);
-/* Answers allocation queries ahead of the frames that they wait behind. A source before a tee sends
- * nothing until it has the answer, and those frames' partners may come only after it has sent more.
+/* Answers allocation queries ahead of the frames that are queued before them. A source before a tee
+ * sends nothing until it has the answer, yet the queued frames may need partners from that source.
  * Streaming thread only, without the lock. */
 void gst_clv_pair_answer_pool_queries (GstClvPair *self);
 
@@ -196,7 +195,8 @@ void gst_clv_pair_send_eos (GstClvPair *self);
 void gst_clv_pair_wake (GstClvPair *self);
 /* Whether downstream has the caps that it needs to offer @side a pool. Hold the lock. */
 gboolean gst_clv_pair_can_ask_for_pool (GstClvPair *self, GstClvSide side);
-/* Says which pad is waited for now, or NULL. Naming the same again does not start the wait anew. */
+/* Records the pad that is waited for, or NULL. Naming the same pad again does not restart the
+ * wait. */
 void gst_clv_pair_await (GstClvPair *self, GstPad *pad);
 
 G_END_DECLS

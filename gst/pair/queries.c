@@ -177,8 +177,9 @@ copy_answer (GstQuery *query, GstQuery *answered)
   }
 }
 
-/* A seek flushes the companion's pad while downstream may still be busy with its query. The branch
- * must then return at once and frees the query, so a copy is queued, in an event that owns it. */
+/* A seek may flush the companion's pad while downstream is still busy with the pad's query. The
+ * branch must then return at once, and it frees the query. So a copy of the query is queued, inside
+ * an event that owns the copy. */
 static gboolean
 sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 {

@@ -9,7 +9,8 @@
 
 #include "pair-private.h"
 
-/* A still picture's EOS follows it closely, but a seek just after preroll can come between. */
+/* A still picture's EOS follows the picture closely, but a seek just after preroll can come
+ * first. */
 #define STILL_EOS_TIMEOUT (250 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
@@ -90,7 +91,7 @@ gst_clv_pair_save_origin (GstClvPair *self, GstClvSide side)
   const gboolean is_coming =
       g_queue_find (&input->coming_generations, GUINT_TO_POINTER (self->seek.seqnum)) != NULL;
   branch->has_left = TRUE;
-  /* The branch is in the generation of the last seek, even if that is still on its way here. */
+  /* The branch is in the previous seek's generation, even if that segment has not arrived yet. */
   branch->origin =
       gst_clv_pair_input_look_ahead (input, input->coming_generations.length - is_coming);
 }
@@ -136,7 +137,8 @@ begin (GstClvPair *self, const Request *request, guint32 seqnum)
   const gboolean has_paused = self->has_paused;
   g_mutex_unlock (&self->lock);
 
-  /* The task empties both pads on its way out, and holds this lock until it has. */
+  /* The aggregator's task empties both pads as it pauses, and holds the stream lock until it is
+   * done. */
   if (has_paused) {
     GST_PAD_STREAM_LOCK (GST_AGGREGATOR_SRC_PAD (self));
     GST_PAD_STREAM_UNLOCK (GST_AGGREGATOR_SRC_PAD (self));
@@ -151,7 +153,8 @@ begin (GstClvPair *self, const Request *request, guint32 seqnum)
   }
 }
 
-/* A companion that cannot seek may stay if its last frame is the right one for all that follows. */
+/* A companion that cannot seek may stay where it is, if its last frame serves every frame from the
+ * seek's start on. */
 static gboolean
 let_companion_stay (GstClvPair *self, const Request *request)
 {
@@ -195,13 +198,14 @@ has_sink_followed (GstClvPair *self)
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
 
-  /* Without a flush that shows only later, and asking again would play some frames twice. */
+  /* Only a flush shows at once that the sink has followed. Other seeks rely on the last flushing
+   * seek's finding, because asking one source twice would play some frames twice. */
   if (self->seek.flushes)
     self->has_one_source = self->seek.branches[SINK].has_left;
   return self->has_one_source;
 }
 
-/* The seek that plays what is left after @position. */
+/* The seek that plays the rest of the stream after @position. */
 static Request
 request_rest (const GstClvPosition *position, GstEvent *last_taken_seek)
 {

@@ -35,7 +35,7 @@ check_for_starvation (GstClvPair *self)
         (NULL));
 }
 
-/* A sink that sends neither frames nor EOS would be counted for ever. */
+/* Without a wake-up, counting would never end if the sink's branch sends neither frames nor EOS. */
 static void
 wake_if_counting (GstClvPair *self)
 {

@@ -59,7 +59,7 @@ clip_do_seek (GstBaseSrc *source, GstSegment *segment)
   return !self->is_lost;
 }
 
-/* Its caps are set frame by frame. */
+/* clip_create() sets the caps for each frame. */
 static gboolean
 clip_negotiate (GstBaseSrc *source)
 {

@@ -19,8 +19,8 @@ GST_START_TEST (test_sources_use_the_readers_pools)
 {
   static const gchar *const readers[] = { "clcovariance", "queue ! clcovariance",
     "cldepthtocloud depth-scale=0.001 fx=5 fy=5 cx=4 cy=2" };
-  /* Until the sink's caps have come, nobody can give the companion a pool. It has then had time
-   * for the frame in the pad's queue, one that waits, and one that it was already making. */
+  /* The companion gets no pool until the sink's caps have come. By then it can have made three
+   * frames: one in the pad's queue, one that waits, and one that was being made. */
   static const guint most_foreign[] = { 0, 3 };
   static const gchar *const pads[] = { "sink", "companion" };
   g_autofree gchar *description = g_strdup_printf ("clpair name=p ! %s ! fakesink " SOURCE

@@ -25,7 +25,7 @@ gst_clv_cloud_reader_add (GstClvCloudReader *reader, const gchar *bytes, gsize s
   g_string_append_len (reader->input, bytes, (gssize) size);
 }
 
-/* A zero follows them. */
+/* The unread bytes, which a zero follows. */
 static gchar *
 unread (const GstClvCloudReader *reader)
 {
@@ -46,8 +46,9 @@ advance (GstClvCloudReader *reader, gsize size)
   reader->scanned = 0;
 }
 
-/* The next line, or NULL if it is not all there. Binary data may start with a line feed, so one
- * belongs to the return before it only if that held for the first line. */
+/* The next line, or NULL if it is incomplete. Binary data may start with a line feed. So if the
+ * first line ended in a bare carriage return, a line feed is never taken as part of a line's
+ * end. */
 static gchar *
 take_line (GstClvCloudReader *reader, gboolean is_final)
 {
@@ -106,7 +107,7 @@ read_header_line (GstClvCloudReader *reader, const gchar *line, GError **error)
   return n_words == 0 || reader->format->read_line (&reader->file, words, n_words, error);
 }
 
-/* For bytes that have shown no sign of being a header. */
+/* Replaces @error for input that does not look like a header at all. */
 static void
 refuse_other_bytes (const GstClvCloudReader *reader, GError **error)
 {
@@ -213,7 +214,7 @@ read_binary (GstClvCloudReader *reader, const GstClvTable *table, GError **error
   return TRUE;
 }
 
-/* The data's packed size and its own come first. */
+/* The data starts with its packed size and its unpacked size. */
 static gboolean
 read_compressed (GstClvCloudReader *reader, const GstClvTable *table, GError **error)
 {

@@ -28,12 +28,12 @@ typedef struct {
   GstClvFileLayout file;
   GstClvPointList points;
   guint64 position; /* The bytes that have been read, of all files. */
-  guint64 n_files;  /* That have ended. */
+  guint64 n_files;  /* The files that have been read to their end. */
 
   /*< private >*/
   GString *input;
   gsize next;    /* The first byte of @input that has not been read. */
-  gsize scanned; /* So many bytes from there on end no line. */
+  gsize scanned; /* This many bytes from @next on are known to hold no line end. */
   gboolean has_bare_returns;
   guint64 file_start, line;
   guint table;
@@ -44,7 +44,7 @@ void gst_clv_cloud_reader_add (GstClvCloudReader *reader, const gchar *bytes, gs
 /* Reads on until it has a result. With @is_final, no more bytes of the current file will come. */
 GstClvReadResult gst_clv_cloud_reader_read (
     GstClvCloudReader *reader, gboolean is_final, GError **error);
-/* After a header: fails if the @size bytes that follow cannot hold what it counts. */
+/* Call after a header. Fails if the @size bytes that follow cannot hold the header's records. */
 gboolean gst_clv_cloud_reader_check_size (
     const GstClvCloudReader *reader, guint64 size, GError **error);
 /* Keeps @format. */

@@ -31,7 +31,7 @@ typedef struct {
   gint frames, seconds;
   gboolean is_timed;  /* Upstream has sent a segment in time. */
   GQueue events;      /* They wait for the caps. */
-  gchar *left_out;    /* As in the last warning. */
+  gchar *left_out;    /* The fields that the last warning named. */
   GstFlowReturn flow; /* The latest. */
   gboolean has_failed;
 } GstClvCloudDecPrivate;
@@ -70,7 +70,7 @@ gst_clv_cloud_format_register (GstPlugin *plugin, const GstClvCloudFormat *forma
       caps, (gpointer) format, NULL);
 }
 
-/* The caps that the file can have, with those that lose nothing first. */
+/* The caps that the file's cloud can have. Caps that keep all its fields come first. */
 static GstCaps *
 list_choices (const Decoder *self)
 {
@@ -99,17 +99,17 @@ list_choices (const Decoder *self)
   return choices;
 }
 
-/* New caps make every element downstream allocate anew, so compact ones stay while they have room.
- */
+/* New caps make every element downstream allocate anew, so compact caps keep their width while the
+ * cloud fits. */
 static void
 keep_capacity (const Decoder *self, GstCaps *caps)
 {
   g_autoptr (GstCaps) current = gst_pad_get_current_caps (self->srcpad);
-  GstClvLayout old, new;
+  GstClvLayout old, chosen;
 
   if (current && gst_clv_layout_from_caps (&old, current, NULL) &&
-      gst_clv_layout_from_caps (&new, caps, NULL) && old.compact &&
-      new.compact &&old.width > new.width)
+      gst_clv_layout_from_caps (&chosen, caps, NULL) && old.compact && chosen.compact &&
+      old.width > chosen.width)
     gst_caps_set_simple (caps, "width", G_TYPE_INT, old.width, NULL);
 }
 
@@ -290,7 +290,7 @@ decode (Decoder *self, GstBuffer *buffer, const gchar *bytes, gsize size, GError
   return flow;
 }
 
-/* An application stops at an error, so the clouds of earlier files must be through first. */
+/* An application stops at an error, so the clouds of earlier files must leave the queues first. */
 static void
 fail (Decoder *self, const GError *error)
 {
@@ -331,7 +331,7 @@ end_file (Decoder *self)
   if (self->flow != GST_FLOW_OK)
     return;
 
-  /* At the end there is no source to report a flow. */
+  /* After the end of the stream, no source is left to report a failed flow. */
   const GstFlowReturn flow = read_clouds (self, TRUE, &error);
   if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
     GST_ELEMENT_FLOW_ERROR (self->element, flow);

@@ -83,7 +83,7 @@ find_field (const GstClvTable *table, const gchar *name)
 gboolean
 gst_clv_file_layout_assign_roles (GstClvFileLayout *layout, GError **error)
 {
-  /* The first spelling that is there in full counts. */
+  /* The first spelling with all three fields present wins. */
   static const struct {
     GstClvRole first;
     const gchar *names[3];

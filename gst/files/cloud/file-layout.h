@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the header of a PLY or PCD file says of the bytes that follow it. Those are tables, one
- * after another, of which one holds the points. */
+/* The layout of a PLY or PCD file's body, as its header gives it. The body is a series of tables,
+ * and one of the tables holds the points. */
 
 #pragma once
 
@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* What a field means. The three of a kind follow each other. */
+/* What a field means. The three roles of a position, a normal or a colour are consecutive. */
 typedef enum {
   GST_CLV_ROLE_X,
   GST_CLV_ROLE_NORMAL_X = 3,
@@ -51,7 +51,7 @@ typedef struct {
   GPtrArray *tables;
   GstClvTable *points;
   guint64 width, height; /* Of an organized cloud. */
-  guint seen_keys;       /* Bits of the format's choice; 0 until a line has shown the format. */
+  guint seen_keys;       /* The format defines the bits. 0 until a line has shown the format. */
   gboolean is_complete;
 
   /* From gst_clv_file_layout_assign_roles(). NULL where the points have no such field. */
@@ -73,7 +73,7 @@ typedef struct {
 #define GST_CLV_FIELD_AT(table, index) (&g_array_index ((table)->fields, GstClvField, index))
 
 GstClvTable *gst_clv_file_layout_add_table (GstClvFileLayout *layout, const gchar *name);
-/* The new field is one float. It moves when another is added. */
+/* The new field is one float. The pointer is valid until another field is added. */
 GstClvField *gst_clv_table_add_field (GstClvTable *table, const gchar *name);
 
 /* Fails unless the points have three coordinates. */

@@ -6,9 +6,9 @@
 
 #define LONG_MATCH 7
 
-/* Each piece starts with a byte of 3 and 5 bits. If the 3 are zero, the 5 count the plain bytes
- * that follow. Otherwise the 3 are the length of a copy of earlier output, and the 5 are the top of
- * its distance. */
+/* Each piece starts with a control byte. If its high 3 bits are zero, its low 5 bits give the count
+ * of literal bytes that follow. Otherwise the piece copies earlier output: the high bits give the
+ * copy's length, and the low bits are the top of its distance. */
 gboolean
 gst_clv_lzf_unpack (const guint8 *packed, gsize packed_size, guint8 *bytes, gsize size)
 {

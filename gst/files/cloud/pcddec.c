@@ -45,7 +45,7 @@ static const gchar *const key_names[N_KEYS] = { "VERSION", "FIELDS", "SIZE", "TY
 static gboolean
 starts_file (const gchar *bytes, gsize size)
 {
-  /* This runs for each piece of a file, and few pieces pass this test. */
+  /* This function runs for each piece of a file, so a cheap test comes before the regex. */
   if (size < 8 || !strchr ("#VFC" GST_CLV_BYTE_ORDER_MARK, bytes[0]))
     return FALSE;
 

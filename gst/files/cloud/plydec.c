@@ -27,7 +27,7 @@
 static gboolean
 starts_file (const gchar *bytes, gsize size)
 {
-  /* This runs for each piece of a file, and few pieces pass this test. */
+  /* This function runs for each piece of a file, so a cheap test comes before the regex. */
   if (size < 8 || !strchr ("pP" GST_CLV_BYTE_ORDER_MARK, bytes[0]))
     return FALSE;
 

@@ -62,7 +62,7 @@ size_of_vertex (const GstClvPointFormat *format)
   return POSITION_SIZE + (format->normal ? NORMAL_SIZE : 0) + (format->color ? COLOR_SIZE : 0);
 }
 
-/* A file whose body, at *@body, is left to fill. A cloud's has no @n_faces. */
+/* A file whose body, at *@body, is left to fill. @n_faces is NULL for a cloud. */
 static GstBuffer *
 start_file (
     const GstClvPointFormat *format, gsize n_vertices, const guint32 *n_faces, guint8 **body)

@@ -7,9 +7,10 @@
 
 #define FIRST_ROOM 4096
 #define OPAQUE 0xff000000U
-/* Normals that were rounded to a few digits keep their bytes. */
+/* A normal whose length is this close to 1 is not normalized, so its numbers stay exact. */
 #define NORMAL_TOLERANCE 1e-3
-/* Colours from 0 to 1 may overshoot, but those from 0 to 255 are hardly all this dark. */
+/* Float colours below this are taken to run from 0 to 1. Such colours may overshoot 1, while
+ * colours from 0 to 255 are hardly ever all this dark. */
 #define BRIGHTEST_UNIT_COLOR 2
 /* Floats may move a point by a millimetre, or by this share of the cloud's extent. */
 #define MAX_ROUNDING 1e-3

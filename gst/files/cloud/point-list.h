@@ -20,7 +20,8 @@ typedef struct {
   const GstClvFileLayout *file;
   guint32 *words;
   gsize room;
-  /* R, G and B of each point, if they are wider than bytes. Only all of them tell their scale. */
+  /* R, G and B of each point, if they are wider than bytes. Their scale is known only after the
+   * last point. */
   gfloat *wide_colors;
   gboolean has_wide_colors;
   gboolean checks_rounding;

@@ -101,7 +101,7 @@ read_number (const gchar *word, gsize length, gdouble *number, GError **error)
   *number = NAN;
   return (end > word && end[-1] == '.' && *end == '#') ||
       gst_clv_cloud_file_refuse (error, "'%.*s' is not a number. %s", (gint) MIN (length, 40), word,
-          *end == ',' ? "Part numbers with spaces, and write decimals with a point."
+          *end == ',' ? "Separate numbers with spaces, and write decimals with a point."
                       : "Correct it, or export the cloud again.");
 }
 

@@ -20,7 +20,7 @@ typedef struct {
   gchar *folder;
   gchar *namesake;   /* EuRoC's data.csv names the files of the folder data. */
   GArray *times;     /* Doubles, in the list's unit. */
-  GPtrArray *digits; /* The same, as the list spells them. */
+  GPtrArray *digits; /* The times as the list spells them. */
 } Reader;
 
 static void
@@ -67,8 +67,8 @@ skip_field (const gchar *field)
   return field + strspn (field, SEPARATORS);
 }
 
-/* A name may have separators in it and further columns after it, so the longest that exists wins.
- */
+/* A file name may contain separators, and further columns may follow it. So the longest name that
+ * exists as a file wins. */
 static gchar *
 read_path (const Reader *reader, GError **error)
 {

@@ -74,7 +74,8 @@ duration_of (const GstClvImageListSrc *self, gint64 index)
   return later > 0 ? start_of (self, later) - start_of (self, later - 1) : GST_CLOCK_TIME_NONE;
 }
 
-/* Elements number frames by their times and the rate, so a list has one only if that works. */
+/* Elements compute a frame's number from its time and the frame rate. So a list gets a rate only if
+ * all its times lie close to that rate's grid. */
 static void
 find_frame_rate (GstClvImageListSrc *self)
 {
@@ -189,7 +190,7 @@ do_seek (GstBaseSrc *source, GstSegment *segment)
   return TRUE;
 }
 
-/* Only a file tells the caps. */
+/* create() sets the caps, since only a file's contents tell them. */
 static gboolean
 negotiate (GstBaseSrc *source)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the elements after npydec's @srcpad would make of an array, which their caps do not say. */
+/* Asks how the elements after npydec's @srcpad will use an array, since their caps do not say. */
 
 #pragma once
 

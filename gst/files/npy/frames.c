@@ -194,7 +194,8 @@ gst_clv_npy_frames_choose_caps (
         takes_floats && !gst_caps_can_intersect (integers, allowed) ? floats : integers);
   }
 
-  /* An element that takes only other video must refuse ours: as floats it has another scale. */
+  /* If downstream takes only other video formats, negotiation must fail. Floats are no substitute,
+   * because they would have another scale. */
   g_autoptr (GstCaps) any_video = gst_caps_new_empty_simple ("video/x-raw");
   const gchar *format = find_video_format (frames);
   const gboolean prefers_floats = !gst_caps_can_intersect (any_video, allowed) ||

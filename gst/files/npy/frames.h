@@ -25,9 +25,8 @@ GType gst_clv_npy_axes_get_type (void);
 
 typedef struct {
   GstClvNpyType type;
-  GstClvNpyAxes
-      axes; /* Never AUTO. A table's last frame may have more room than the array has rows. */
-  guint64 count;
+  GstClvNpyAxes axes; /* Never AUTO. */
+  guint64 count;      /* Of frames. A table's rows may not fill its last frame. */
   gint width;
   gint height;
   gint channels;
@@ -42,9 +41,9 @@ typedef struct {
 gboolean gst_clv_npy_frames_init (
     GstClvNpyFrames *frames, const GstClvNpyHeader *header, GstClvNpyAxes axes, GError **error);
 
-/* The caps that keep the numbers' type, or those of floats: if there are no others, or if
- * downstream, which takes @allowed, has no use for them. With @wants_numbers, floats come before a
- * colour picture of 16 bits. The caps lack a frame rate. */
+/* Caps that keep the numbers' type, without a frame rate. Floats are chosen instead if no caps have
+ * that type, or if downstream's @allowed caps take only floats. With @wants_numbers, floats are
+ * also preferred to a 16-bit colour picture. */
 GstCaps *gst_clv_npy_frames_choose_caps (
     const GstClvNpyFrames *frames, const GstCaps *allowed, gboolean wants_numbers);
 

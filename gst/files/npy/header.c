@@ -65,13 +65,13 @@ gst_clv_npy_header_measure (const guint8 *prefix, GError **error)
   if (length > MAX_TEXT_SIZE) {
     return gst_clv_npy_refuse (error,
         "The file's header has %" G_GSIZE_FORMAT " bytes, over the limit of 64 KiB. numpy.save "
-        "writes so long a one only for an array with many fields. " FLATTEN_FIELDS,
+        "writes such a long header only for an array with many fields. " FLATTEN_FIELDS,
         length);
   }
   return MAX (text_offset (prefix) + length, GST_CLV_NPY_PREFIX_SIZE);
 }
 
-/* Each take_ function passes over white space, and then over what it names if that comes next. */
+/* Each take function skips white space, and then consumes its token if that comes next. */
 static gboolean
 take (const gchar **text, const gchar *word)
 {
@@ -103,7 +103,7 @@ take_number (const gchar **text, guint64 *number)
 
   if (!take (text, "") || !g_ascii_isdigit (**text))
     return FALSE;
-  /* One too large for 64 bits becomes the largest, and is refused for the array's size. */
+  /* A number too large for 64 bits saturates, and count_bytes() then refuses the shape. */
   *number = g_ascii_strtoull (*text, &end, 10);
   /* Python 2 wrote long integers with an L. */
   *text = end + (*end == 'L');

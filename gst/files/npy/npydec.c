@@ -49,7 +49,7 @@ struct _GstClvNpyDec {
   GstClvNpyRate rate;
   GstClvNpyTimeline timeline;
   GstSegment segment;
-  GstSegment sought; /* For when upstream has moved. */
+  GstSegment sought; /* Replaces @segment once upstream has done the seek. */
 
   /* Atomic. Each file is a frame of a recording, so upstream has the times and does the seeking. */
   gint follows_recording;
@@ -155,7 +155,8 @@ negotiate (GstClvNpyDec *self, GError **error)
   if (!gst_clv_layout_from_caps (&self->reader.layout, caps, error))
     return FALSE;
 
-  /* Caps that are refused fail again with the first frame, which tells that from a flush. */
+  /* The result is ignored, because a refusal looks like a flush here. The first frame's flow tells
+   * the two apart. */
   if (!current || !gst_caps_is_equal (caps, current))
     gst_pad_push_event (self->srcpad, gst_event_new_caps (caps));
   if (self->needs_segment)
@@ -278,7 +279,8 @@ push_frame (GstClvNpyDec *self, GstBuffer *frame)
   return gst_pad_push (self->srcpad, frame);
 }
 
-/* Fails if the file ends within an array. A whole file may be stopped anywhere. */
+/* Fails if the file ends within an array. If the file is known to be whole, its stream may stop
+ * anywhere. */
 static gboolean
 check_complete (GstClvNpyDec *self, GError **error)
 {
@@ -352,8 +354,8 @@ chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return self->flow;
 }
 
-/* Upstream is at a frame that was sought, or else at the start of a file. After a flush that file
- * starts a new stream, and otherwise it follows the last. */
+/* A new segment starts at a frame that a seek asked for, or else at the start of a file. After a
+ * flush, such a file starts a new stream. Otherwise the file continues the stream. */
 static void
 follow_segment (GstClvNpyDec *self, GstEvent *event)
 {

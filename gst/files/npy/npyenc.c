@@ -44,8 +44,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_clv_npy_enc_debug);
 typedef enum {
   SINK_NOT_ASKED,
   SINK_SEEKS,
-  SINK_IS_PIPE,       /* It says that it cannot seek, so our buffers end up in one stream. */
-  SINK_TAKES_BUFFERS, /* It knows nothing of seeking, as multifilesink and appsink. */
+  SINK_IS_PIPE,       /* The sink cannot seek, so all buffers end up in one stream. */
+  SINK_TAKES_BUFFERS, /* The sink ignores the query, as multifilesink and appsink do. */
 } Sink;
 
 G_DECLARE_FINAL_TYPE (GstClvNpyEnc, gst_clv_npy_enc, GST_CLV, NPY_ENC, GstElement)
@@ -104,8 +104,8 @@ is_sink_flushing (GstClvNpyEnc *self)
   return !peer || GST_PAD_IS_FLUSHING (peer) || GST_PAD_IS_FLUSHING (self->srcpad);
 }
 
-/* Each move makes filesink write what it has buffered. If that fails, it posts an error and stays
- * where it is, but the event's sender is not told. */
+/* Each move makes filesink write its buffered data. If the write fails, filesink posts an error and
+ * keeps its position, but the event still succeeds. So the position is checked. */
 static GstFlowReturn
 write_header (GstClvNpyEnc *self)
 {
@@ -131,7 +131,8 @@ append_to_file (GstClvNpyEnc *self, GstBuffer *samples)
   const gsize size = gst_buffer_get_size (samples);
   GstFlowReturn flow = self->file_size == 0 ? write_header (self) : GST_FLOW_OK;
 
-  /* Behind a queue, the sink's position tells nothing, so the frame's own write must fail. */
+  /* Behind a queue, the sink's position cannot reveal a failed write. SYNC_AFTER makes the sink
+   * write the frame at once, so that a failure comes back as a flow. */
   if (size <= MAX_BUFFERED_SIZE && !feeds_sink_directly (self))
     GST_BUFFER_FLAG_SET (samples, GST_BUFFER_FLAG_SYNC_AFTER);
   if (flow == GST_FLOW_OK)
@@ -224,7 +225,7 @@ set_caps (GstClvNpyEnc *self, GstEvent *event)
   self->layout = layout;
   self->header = header;
 
-  /* Each time, since a flush may have kept them from the pad before. */
+  /* The caps are sent each time, since a flush may have dropped the earlier event. */
   g_autoptr (GstCaps) file = gst_pad_get_pad_template_caps (self->srcpad);
   gst_pad_push_event (self->srcpad, gst_event_new_caps (file));
   if (self->sink == SINK_NOT_ASKED) {

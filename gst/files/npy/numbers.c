@@ -6,7 +6,8 @@
 #include <string.h>
 
 #define SWAPPED_ORDER (G_BYTE_ORDER == G_LITTLE_ENDIAN ? '>' : '<')
-/* So many numbers are put in order at a time, and converted while they are in the cache. */
+/* This many numbers at a time are put in native byte order, and converted while still in the
+ * cache. */
 #define BATCH 512
 
 typedef gboolean (*Converter) (gfloat *to, gconstpointer from, gsize count);

@@ -20,7 +20,8 @@ gboolean gst_clv_npy_type_parse (GstClvNpyType *type, const gchar *descr);
 /* Copies @count numbers into this machine's byte order. @from need not be aligned. */
 void gst_clv_npy_copy (const GstClvNpyType *type, guint8 *to, const guint8 *from, gsize count);
 
-/* The same into the nearest floats. FALSE if that changed an integer, or made a number infinite. */
+/* Converts @count numbers to the nearest floats. FALSE if that changed an integer, or made a number
+ * infinite. */
 gboolean gst_clv_npy_to_floats (
     const GstClvNpyType *type, gfloat *to, const guint8 *from, gsize count);
 

@@ -27,8 +27,9 @@ void gst_clv_npy_reader_clear (GstClvNpyReader *reader);
 /* Makes frame @number the next, or ends the array if it has no such frame. */
 void gst_clv_npy_reader_move_to (GstClvNpyReader *reader, guint64 number);
 
-/* The next frame, whose numbers @rounding gets to see. NULL if @input, from which it takes all that
- * it can, holds too little of it, or with @error set. Not for an array that has ended. */
+/* Takes as much of the next frame from @input as it can, and returns the frame once it is complete.
+ * @rounding gets to see the frame's numbers. NULL if more input is needed, or with @error set. The
+ * array must not have ended. */
 GstBuffer *gst_clv_npy_reader_read (
     GstClvNpyReader *reader, GstAdapter *input, GstClvNpyRounding *rounding, GError **error);
 

@@ -7,7 +7,8 @@
 #define MAX_WATCHED_PIXELS 1024
 #define MIN_FRAMES 16
 #define MAX_RELATIVE_ERROR 2e-4
-/* A smaller spread, as a share of the numbers, is a constant with the round-off of doubles. */
+/* Numbers whose spread is below this share of their size count as a constant, disturbed only by the
+ * rounding of doubles. */
 #define MIN_RELATIVE_SPREAD 1e-14
 
 void

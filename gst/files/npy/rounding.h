@@ -23,7 +23,7 @@ typedef struct {
   /*< private >*/
   gint width, height, channels;
   guint64 n_frames;
-  gdouble n_values; /* That make one variance. */
+  gdouble n_values; /* How many values go into one variance. */
   gdouble *origins; /* The first finite number of each series that is watched. */
   struct {
     gdouble origins, distances, errors; /* Sums of squares. */

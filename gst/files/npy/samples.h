@@ -12,11 +12,11 @@
 
 G_BEGIN_DECLS
 
-/* The header of an array that has none yet of the frames of @layout. */
+/* Sets @header for an array of frames of @layout, with a frame count of 0. */
 void gst_clv_npy_samples_describe (const GstClvLayout *layout, GstClvNpyHeader *header);
 
-/* For a planar array, after that: its channels come before its rows, and @layout becomes one tall
- * picture of them. */
+/* For a planar array, call this after _describe(). It puts the channels before the rows in @header,
+ * and makes @layout one tall picture of all the planes. */
 void gst_clv_npy_samples_stack_planes (GstClvLayout *layout, GstClvNpyHeader *header);
 
 /* The numbers of @frame, whose caps gave @layout. */

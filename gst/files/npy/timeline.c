@@ -30,7 +30,8 @@ gst_clv_npy_timeline_find_frame (const GstClvNpyTimeline *timeline, guint64 offs
   return TRUE;
 }
 
-/* Of the last frame that starts no later than @time, whose own time was rounded down. */
+/* The byte offset of the last frame that starts no later than @time. Frames' times are rounded
+ * down, hence the extra nanosecond. */
 static guint64
 find_offset (const GstClvNpyTimeline *timeline, GstClockTime time)
 {

@@ -25,7 +25,7 @@ typedef struct {
 /* At a rate of 0, only the first frame has a time. */
 GstClockTime gst_clv_npy_timeline_get_time (const GstClvNpyTimeline *timeline, guint64 frame);
 
-/* GST_CLOCK_TIME_NONE if that is unknown, and then there is no seeking either. */
+/* GST_CLOCK_TIME_NONE if the duration is unknown. Such a file cannot seek either. */
 GstClockTime gst_clv_npy_timeline_get_duration (const GstClvNpyTimeline *timeline);
 
 /* The frame that starts at byte @offset, or the count of frames at the file's end. */

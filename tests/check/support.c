@@ -89,6 +89,21 @@ clv_test_is_thorough (void)
   return g_getenv ("CLV_TEST_THOROUGH") != NULL;
 }
 
+guint
+clv_test_getenv_number (const gchar *name, guint fallback)
+{
+  return g_getenv (name) ? g_ascii_strtoull (g_getenv (name), NULL, 10) : fallback;
+}
+
+void
+clv_test_remove_tree (const gchar *path)
+{
+  const gchar *const removal[] = { "rm", "-rf", path, NULL };
+
+  g_spawn_sync (
+      NULL, (gchar **) removal, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+}
+
 void
 clv_test_report_skip (const gchar *name, const gchar *reason)
 {

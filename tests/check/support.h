@@ -21,6 +21,12 @@ gboolean clv_test_is_simulated (void);
 /* Under `tests/run --all`, which has time to compile kernels for every format. */
 gboolean clv_test_is_thorough (void);
 
+/* The number in the environment variable @name, or @fallback if the variable is not set. */
+guint clv_test_getenv_number (const gchar *name, guint fallback);
+
+/* Removes the folder at @path with all its contents. */
+void clv_test_remove_tree (const gchar *path);
+
 /* gst-check has no skips, so these print lines that tests/runner.py counts. */
 
 /* Says that the test @name is not added to its suite. */

@@ -145,7 +145,8 @@ deny_space (gboolean denies)
 
 static void (*deny) (gboolean denies);
 
-/* From when the binary has been made until the kernel is, so that the driver's files are spared. */
+/* Denies only from the making of the binary to the making of the kernel, so that the driver can
+ * still write its own files. */
 static void
 deny_while_saving (const gchar *function)
 {
@@ -295,8 +296,8 @@ GST_START_TEST (test_filled_by_several_processes_at_once)
 }
 GST_END_TEST;
 
-/* clpair gets no companion for longer than its patience, as if that branch were the one to build.
- */
+/* During a build, clpair waits for a companion past its warning time, as if the companion's branch
+ * were building. */
 static void
 starve_clpair_during_build (const gchar *function)
 {
@@ -343,14 +344,12 @@ int
 main (int argc, char **argv)
 {
   g_autofree gchar *home = g_dir_make_tmp ("clvision-XXXXXX", NULL);
-  const gchar *const removal[] = { "rm", "-rf", home, NULL };
 
   g_setenv ("XDG_CACHE_HOME", home, TRUE);
   folder = g_build_filename (home, "gstreamer-1.0", "clvision", NULL);
   gst_check_init (&argc, &argv);
 
   const gint failures = gst_check_run_suite (faults_cache_suite (), "faults-cache", __FILE__);
-  g_spawn_sync (
-      NULL, (gchar **) removal, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+  clv_test_remove_tree (home);
   return failures;
 }

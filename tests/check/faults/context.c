@@ -11,7 +11,7 @@
 
 #define SUBJECT (&clv_subjects[0])
 #define N_FRAMES 2
-/* The last of them reuse the blocks of the first, which the application has read. */
+/* The last frames reuse the blocks of the first, which the application has read. */
 #define N_EXCHANGED_FRAMES 4
 
 static cl_context

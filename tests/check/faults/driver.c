@@ -9,7 +9,7 @@
 #include "shim.h"
 #include "subjects.h"
 
-/* The last of them reuse the blocks of the first, where a stale frame could come from. */
+/* The last frames reuse the blocks of the first, so a stale frame would show. */
 #define N_FRAMES 5
 #define N_FRAMES_FOR_CALLS 2
 
@@ -69,8 +69,8 @@ count_devices_users (const ClvSubject *subject)
   return strstr (subject->description, "! clconvolve") ? 2 : 1;
 }
 
-/* One element serves for all the faults, so each stream also shows that the last one left no harm.
- */
+/* One element meets all the faults, so each stream also shows that the previous fault did no
+ * harm. */
 static void
 fail_each_in_turn (const ClvSubject *subject, ClvFaultKind kind, guint n_frames)
 {

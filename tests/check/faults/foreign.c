@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Frames in upstream's own memory, which a device that shares the host's may read where they lie.
- */
+/* Frames in upstream's own memory. A device that shares the host's memory may read them in
+ * place. */
 
 #include <stdio.h>
 #include <sys/mman.h>

@@ -46,27 +46,19 @@ observe_builds (const gchar *function)
 }
 
 static void
-remove_tree (const gchar *path)
-{
-  const gchar *const removal[] = { "rm", "-rf", path, NULL };
-
-  g_spawn_sync (
-      NULL, (gchar **) removal, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
-}
-
-static void
 empty_cache (void)
 {
   g_autofree gchar *folder = g_build_filename (home, "gstreamer-1.0", "clvision", NULL);
 
-  remove_tree (folder);
+  clv_test_remove_tree (folder);
   g_unsetenv ("GST_CLVISION_COMPILER");
   streaming_thread = g_thread_self ();
   builds_while_streaming = 0;
   fails_in_background = FALSE;
 }
 
-/* Stands in a compiler that writes its process ID to the returned path, and then never ends. */
+/* Replaces the compiler with a script that writes its process ID to the returned path, and then
+ * hangs. */
 static gchar *
 hold_compiler (void)
 {
@@ -266,7 +258,8 @@ GST_START_TEST (test_the_child_ends_with_a_killed_application)
   kill (application, SIGKILL);
   waitpid (application, NULL, 0);
 
-  /* A pipe without a reader is an error. The time only bounds a failing test. */
+  /* The pipe reports an error once its reader, the compiler, has gone. The timeout only bounds a
+   * failing test. */
   poll (&writer, 1, 60000);
   close (writer.fd);
   g_remove (fifo);
@@ -466,6 +459,6 @@ main (int argc, char **argv)
 
   const gint failures =
       gst_check_run_suite (faults_quick_start_suite (), "faults-quick-start", __FILE__);
-  remove_tree (home);
+  clv_test_remove_tree (home);
   return failures;
 }

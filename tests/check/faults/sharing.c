@@ -53,7 +53,7 @@ add_writer (GstBin *bin, gint *count)
   return tee;
 }
 
-/* Takes @frame, and returns its like in a buffer of @pool, if there is a pool. */
+/* Takes @frame. Returns a copy in a buffer of @pool, or @frame itself if there is no pool. */
 static GstBuffer *
 move_into_pool (GstBufferPool *pool, GstBuffer *frame)
 {
@@ -234,7 +234,7 @@ digest_still (GstHarness *harness, const ClvSubject *subject, guint number)
   return clv_digest (output);
 }
 
-/* Each frame is wholly that of one value or of the other. */
+/* Each frame must be made wholly with one of the property's two values. */
 CLV_SUBJECT_TEST (test_properties_from_another_thread)
 {
   GstHarness *steady[2];

@@ -25,7 +25,7 @@ void clv_shim_pause (gboolean pauses);
 guint clv_shim_count_calls (const gchar *function);
 /* Of contexts, queues, buffers, programs and kernels. */
 guint clv_shim_count_created (void);
-/* To those and to events: references taken, less those given back. */
+/* References taken less references released, to those objects and to events. */
 guint clv_shim_count_references (void);
 
 /* Makes devices say that they are discrete GPUs, for which the plugin waits in another way. */
@@ -45,8 +45,8 @@ ClvMap clv_shim_get_last_map (void);
 /* Makes devices say that their largest buffer has @size bytes. */
 void clv_shim_limit_buffers (guint64 size);
 
-/* Makes kernels say that a group may have @items work-items, which is less than their device says,
- * and devices that they have @local_bytes of local memory. Launches are held to both. 0 is no
+/* Makes kernels report a limit of @items work-items a group, below their device's limit. Makes
+ * devices report @local_bytes of local memory. A launch past either limit fails the test. 0 is no
  * limit. */
 void clv_shim_limit_kernels (gsize items, guint64 local_bytes);
 

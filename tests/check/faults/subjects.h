@@ -2,7 +2,8 @@
 
 /* Every element as a row of one table, and a way to stream numbered frames through any of them.
  *
- * The families' tests hold results to references. These hold them to an undisturbed stream's. */
+ * Each element's own tests compare its results with references. The fault tests compare the results
+ * with those of an undisturbed stream. */
 
 #pragma once
 
@@ -15,7 +16,7 @@ G_BEGIN_DECLS
 typedef struct {
   const gchar *description; /* The element under test is called "subject". */
   const gchar *caps[2];     /* They differ in size and format. */
-  const gchar *property;    /* One whose change leaves no trace in later frames, or NULL. */
+  const gchar *property;    /* A property whose change leaves no trace in later frames, or NULL. */
   const gchar *values[2];
   gboolean needs_no_device;
   gboolean outlasts_caps; /* Its map goes on, or its region is scaled, when the caps change. */

@@ -56,7 +56,7 @@ GST_START_TEST (test_files_as_tools_write_them)
         "XYZ compact (0.125 0.1 1) (2 4.1 3) " },
     /* In millimetres, floats lose more than 0.001, but no origin would help. */
     { "pcddec", BYTES (DOUBLES "0 0 0\n200000.01 0 0\n"), "XYZ compact (0 0 0) (200000 0 0) " },
-    /* Versions 0.1 and 0.2 wrote clouds into one file, one after another. */
+    /* Several files in a row, in one stream. */
     { "plydec", BYTES (PLY ("1", "", "1 2 3\n") PLY ("2", "", "4 5 6\n7 8 9\n") PLY ("0", "", "")),
         "XYZ compact (1 2 3) XYZ compact (4 5 6) (7 8 9) XYZ compact " },
   };

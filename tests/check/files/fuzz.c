@@ -8,12 +8,6 @@
 
 #define QUICK_ROUNDS 3000
 
-static guint
-number_from (const gchar *variable, guint otherwise)
-{
-  return g_getenv (variable) ? g_ascii_strtoull (g_getenv (variable), NULL, 10) : otherwise;
-}
-
 static void
 damage (GString *bytes, GRand *random)
 {
@@ -42,7 +36,8 @@ damage (GString *bytes, GRand *random)
     g_string_insert (bytes, at, piece);
 }
 
-/* What came before the first message. A warning is not repeated for the same fields. */
+/* The clouds before the first message. Messages are not compared, since a decoder does not repeat a
+ * warning for the same fields. */
 static gchar *
 clouds_of (const gchar *result)
 {
@@ -54,8 +49,8 @@ clouds_of (const gchar *result)
 
 GST_START_TEST (test_damaged_files)
 {
-  const guint rounds = number_from ("CLV_FUZZ_ROUNDS", QUICK_ROUNDS);
-  g_autoptr (GRand) random = g_rand_new_with_seed (number_from ("CLV_FUZZ_SEED", 1));
+  const guint rounds = clv_test_getenv_number ("CLV_FUZZ_ROUNDS", QUICK_ROUNDS);
+  g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 1));
   GstHarness *decoders[] = { decoder_new ("pcddec"), decoder_new ("plydec") };
   guint n_refused = 0;
 

@@ -9,12 +9,6 @@
 #define QUICK_ROUNDS 3000
 #define PICK(random, list) ((list)[g_rand_int_range (random, 0, G_N_ELEMENTS (list))])
 
-static guint
-number_from (const gchar *variable, guint otherwise)
-{
-  return g_getenv (variable) ? g_ascii_strtoull (g_getenv (variable), NULL, 10) : otherwise;
-}
-
 static void
 damage (GString *bytes, GRand *random)
 {
@@ -76,8 +70,8 @@ check_frame (GstPad *pad, GstPadProbeInfo *info, gpointer count)
 GST_START_TEST (test_damaged_files)
 {
   static const gchar *const all_axes[] = { "hw", "hwc", "nhw", "nhwc", "nc" };
-  const guint rounds = number_from ("CLV_FUZZ_ROUNDS", QUICK_ROUNDS);
-  g_autoptr (GRand) random = g_rand_new_with_seed (number_from ("CLV_FUZZ_SEED", 1));
+  const guint rounds = clv_test_getenv_number ("CLV_FUZZ_ROUNDS", QUICK_ROUNDS);
+  g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 1));
   GstHarness *harness = clv_harness_new ("npydec", NPY_CAPS);
   GObject *decoder = G_OBJECT (clv_harness_get (harness, "npydec"));
   guint n_frames = 0, n_refused = 0;

@@ -2,7 +2,7 @@
 """Blurs a video, hides a moving region of it, makes a cloud from a depth frame and a map from a
 moving camera, scans a room to a mesh without its poses, and finds the weights behind a grey copy.
 
-Without files it does all that on generated input. With files it does the jobs that they are for.
+Without files it does all that on generated input. With files it does only the jobs that use them.
 """
 import argparse
 import array

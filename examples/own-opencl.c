@@ -37,8 +37,8 @@ static const gchar *source =
 /* A buffer that the program draws in, and lends to the pipeline. */
 typedef struct {
   cl_mem handle;
-  cl_event last_read;    /* The pipeline's, or NULL. */
-  GAsyncQueue *returned; /* Where it goes when the pipeline has let go of it. */
+  cl_event last_read;    /* The pipeline's last read of the canvas, or NULL. */
+  GAsyncQueue *returned; /* The canvas is pushed here when the pipeline has released it. */
 } Canvas;
 
 typedef struct {

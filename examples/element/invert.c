@@ -121,4 +121,4 @@ plugin_init (GstPlugin *plugin)
 #define PACKAGE "clinvert"
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, clinvert,
     "An example of an OpenCL element", plugin_init, "1.0", "LGPL", PACKAGE,
-    "Unknown package origin")
+    "The example element of clvision")

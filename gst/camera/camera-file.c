@@ -2,8 +2,6 @@
 
 #include "camera-file.h"
 
-#include <string.h>
-
 #include "camera/calibration/layouts.h"
 
 gboolean

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A calibration file that a property names, which is read again only when that changes. */
+/* A calibration file that a property names. The file is read again only when the path changes. */
 
 #pragma once
 
@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 /* Starts as zeros. */
 typedef struct {
   GstClvDocuments *documents; /* NULL without a file. */
-  gchar *title;               /* What messages call it. */
+  gchar *title;               /* The file's name in messages. */
   GstClvCalibration calibration;
-  GstClvCameraChoice choice; /* That gave @calibration. */
+  GstClvCameraChoice choice; /* The choice that gave @calibration. */
 
   /*< private >*/
   gchar *path;

@@ -27,7 +27,7 @@ gst_clv_all_zero (const gdouble *values, guint count)
   return TRUE;
 }
 
-/* What @model takes, if that is not @count coefficients. */
+/* NULL if @model takes @count coefficients, or else a phrase that says how many it takes. */
 static const gchar *
 get_count_rule (GstClvLensModel model, guint count)
 {

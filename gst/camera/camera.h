@@ -11,7 +11,7 @@
 G_BEGIN_DECLS
 
 #define GST_CLV_MAX_COEFFICIENTS 14
-/* In pixels. With the other limits on settings, it keeps every point finite as a float. */
+/* In pixels. With the other limits on settings, these keep every point finite as a float. */
 #define GST_CLV_MIN_FOCAL_LENGTH 1e-3
 #define GST_CLV_MAX_INTRINSIC 1e6
 

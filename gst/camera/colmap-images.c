@@ -86,8 +86,9 @@ common_divisor (gdouble a, gdouble b)
   return a;
 }
 
-/* A picture that is left out must not shift the later ones. Its place shows as a gap in the numbers
- * of the names, or else in the ids, which COLMAP gives from 1, mostly in the order of the names. */
+/* A picture that is left out must not shift the later ones. The missing picture shows as a gap in
+ * the numbers of the names, or else in the ids. COLMAP gives ids from 1, mostly in the order of the
+ * names. */
 static void
 number_frames (GstClvColmapImage *images, guint count)
 {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Along one side. With two, the edge of a shadow is right to half a depth pixel. */
+/* Along one side of the pixel. With two cells, a shadow's edge is right to half a depth pixel. */
 #define CELLS_PER_DEPTH_PIXEL 2
 /* Cells grow coarser once the colour camera sees over this many times the depth camera's area. */
 #define MAX_FIELD_RATIO 2

@@ -12,8 +12,8 @@
 
 G_BEGIN_DECLS
 
-/* How many strips of the colour camera's view a CPU draws. Few, because the rows that land near the
- * border of two strips are worked on for both. */
+/* A CPU draws the colour camera's view in strips. There are few, because both strips work on the
+ * rows that land near their border. */
 #define GST_CLV_STRIPS_PER_CORE 3
 
 /* Starts as zeros. */

@@ -6,7 +6,8 @@
 #include "kernels/camera/survey.h"
 #include "survey.cl.h"
 
-/* In metres. No depth camera reaches so far, and few are nearer than this in millimetres. */
+/* In metres. No depth camera reaches so far, but millimetres that are taken for metres nearly
+ * always do. */
 #define MAX_MEDIAN 200
 /* A drawn scene may have a few depths that are all round numbers. */
 #define MAX_ROUND_LEVELS 16
@@ -45,7 +46,7 @@ gst_clv_depth_check_take_event (GstClvDepthCheck *check, GstEvent *event)
   }
 }
 
-/* Leaves @survey as it is once a frame of this kind has had depths. */
+/* Surveys @frame, unless an earlier frame with the same sample type and @scale has had depths. */
 static gboolean
 look (GstClvDepthCheck *check, const GstClvFrame *frame, gdouble scale, GstClvDepthSurvey *survey,
     GError **error)

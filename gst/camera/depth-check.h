@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Refuses frames that are no depth in the unit that is assumed, by the stream's tags and by one
- * look at its first frame that has depths. */
+/* Refuses frames that are not depth in the assumed unit. The check goes by the stream's tags, and
+ * by a survey of the first frame that has depths. */
 
 #pragma once
 
@@ -17,15 +17,16 @@ typedef struct {
   GstClvKernel *kernel;
   GstClvBlock *rows;
   gboolean is_infrared;
-  gboolean was_8_bit; /* As an element upstream has found, before it smoothed the frames. */
-  /* What the look was taken with. The scale is 0 until a frame has had depths. */
+  gboolean was_8_bit; /* An element upstream found this before it smoothed the frames. */
+  /* The sample type and the scale of the last survey. The scale is 0 until a frame has had
+   * depths. */
   GstClvSample sample;
   gdouble scale;
 } GstClvDepthCheck;
 
 void gst_clv_depth_check_take_event (GstClvDepthCheck *check, GstEvent *event);
-/* Call it for every frame. @assumed_scale is in metres a raw unit, or 0 if the user has stated it.
- */
+/* Call it for every frame. @assumed_scale is in metres a raw unit. It is 0 if the unit is known,
+ * and then only the tags are checked. */
 gboolean gst_clv_depth_check_run (
     GstClvDepthCheck *check, const GstClvFrame *frame, gdouble assumed_scale, GError **error);
 /* The same for an element that works in any unit, and whose output hides that its input was an

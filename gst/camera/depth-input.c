@@ -10,7 +10,7 @@
 
 /* In metres. Some cameras mark a missing depth with the largest float. */
 #define MAX_DEPTH 1e18
-/* In pixels: the disparity that OpenCV gives where it finds no match, and its unit. */
+/* In pixels: the disparity that OpenCV gives where it finds no match, and OpenCV's raw unit. */
 #define NO_MATCH (-1)
 #define OPENCV_DISPARITY_SCALE 0.0625
 

@@ -37,7 +37,7 @@ typedef struct {
 } GstClvRayTable;
 
 /* The block for a kernel's argument `rays`, made anew only if the camera or the size has changed.
- * A pinhole camera reads none, and gets the block of @depth. NULL is an error. */
+ * For a pinhole camera kernels read no rays, so the block of @depth stands in. NULL is an error. */
 GstClvBlock *gst_clv_ray_table_get (GstClvRayTable *table, GstClvEngine *engine,
     const GstClvCamera *camera, const GstClvFrame *depth, GError **error);
 void gst_clv_ray_table_clear (GstClvRayTable *table);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What a depth element tells those downstream about its output, so that they need no camera of
- * their own. It travels as a sticky event, and so changes between the right two frames. */
+/* A label gives the camera and the unit of a depth element's output, so that elements downstream
+ * need no camera of their own. It travels as a sticky event, and so changes between the right two
+ * frames. */
 
 #pragma once
 
@@ -15,9 +16,9 @@ typedef struct {
   GstClvCamera camera;
   gint width, height; /* Of the frames that @camera is for. */
   gdouble uncropped_width;
-  GstClvCameraFile file; /* That @camera came from. It may also place a colour camera. */
+  GstClvCameraFile file; /* The source of @camera. The file may also place a colour camera. */
   gboolean is_float;
-  GstClvDepthRules rules; /* Only those that turn a raw value into a depth count. */
+  GstClvDepthRules rules; /* Only the rules that turn a raw value into a depth count. */
 } GstClvDepthLabel;
 
 /* For frames of @layout. The caller fills in the rest. */

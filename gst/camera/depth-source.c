@@ -158,7 +158,7 @@ gst_clv_depth_source_update (GstClvDepthSource *source, const GstClvDepthSetting
     return FALSE;
 
   if (source->rig.inherited) {
-    /* Of disparities too the label tells all, unless the properties say otherwise. */
+    /* The label also describes disparities, unless this element's properties override it. */
     const gboolean has_own_disparity = settings->disparity.input == GST_CLV_INPUT_DISPARITY &&
         (source->rig.inherited->rules.disparity_factor == 0 || settings->disparity.baseline > 0 ||
             settings->disparity.offset_is_set);
@@ -182,7 +182,7 @@ gst_clv_depth_source_admit (GstClvDepthSource *source, const GstClvDepthSettings
       !gst_clv_depth_source_update (source, settings, &frame->layout, error))
     return FALSE;
 
-  /* An element upstream has already looked at the frames whose unit it gives. */
+  /* If the unit comes from a label, the label's sender has already checked the frames. */
   const gboolean is_assumed = !settings->scale_is_set && !source->rig.inherited &&
       settings->disparity.input == GST_CLV_INPUT_DEPTH;
   return (!source->rig.inherited ||

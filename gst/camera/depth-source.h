@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What an element that measures with depth frames knows of them: their camera, unit and range. */
+/* The camera, the unit and the range of an element's depth frames. */
 
 #pragma once
 

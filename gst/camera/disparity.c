@@ -56,7 +56,7 @@ gst_clv_disparity_resolve (const GstClvDisparitySettings *settings, const GstClv
   }
 
   rules->max_disparity = rig->uncropped_width;
-  /* The kernel would take a factor that rounds to 0 for depth. */
+  /* To the kernel, a factor of 0 means that the frames hold depths. */
   rules->disparity_factor = MAX (rig->camera.fx * baseline, G_MINFLOAT);
   rules->disparity_offset = settings->offset_is_set
       ? settings->offset

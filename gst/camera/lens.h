@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* A camera with what follows from its lens. */
+/* A camera, and the values that are derived from its lens. */
 typedef struct {
   GstClvCamera camera;
   gdouble tilt[9]; /* The homography of a tilted sensor, row by row. */

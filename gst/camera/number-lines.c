@@ -119,7 +119,7 @@ is_header (const gchar *line)
           "^[-+.\\p{Nd}\\x{2212}]|^[^\\s,;]++(?:[\\s,;]++[-+.\\deE]++){6}", line, 0, 0);
 }
 
-/* What a spreadsheet writes for a cell without a value starts as a comment does. Skipping the row
+/* A spreadsheet's mark for a missing value starts with #, as a comment does. Skipping that row
  * would shift all later ones. */
 static gboolean
 check_first_cell (const GstClvNumberLines *lines, GError **error)

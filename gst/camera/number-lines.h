@@ -33,7 +33,7 @@ typedef struct {
 gboolean gst_clv_number_lines_open (GstClvNumberLines *lines, const gchar *path, GError **error);
 /* Reads the next line that is neither blank nor a comment. */
 gboolean gst_clv_number_lines_next (GstClvNumberLines *lines, GError **error);
-/* From the current line on, nothing between two commas counts as a field. */
+/* From the current line on, an empty place between two commas counts as a field. */
 void gst_clv_number_lines_keep_empty_fields (GstClvNumberLines *lines);
 /* Fails if one of @count fields from @first on is a word or, with @finite, is NaN or infinite. */
 gboolean gst_clv_number_lines_check (

@@ -44,7 +44,7 @@ simplify_name (const gchar *name)
 }
 
 /* Finds the names that differ from @model only in ending in x, y and z. The search starts at @from
- * and goes round, so of two vectors with the same names it finds the one there. */
+ * and wraps round, so if two vectors have the same names, the one at @from wins. */
 static gboolean
 find_vector (gint *vector, const GPtrArray *names, const gchar *model, gint from)
 {

@@ -11,9 +11,9 @@
 
 /* In metres. From here on, floats are over a millimetre apart. */
 #define MAX_START_DISTANCE 16384.0
-/* A journey that began nearer may go on until they are 3 cm apart. */
+/* A trajectory that began nearer may go on until floats are 3 cm apart. */
 #define MAX_DISTANCE (16 * MAX_START_DISTANCE)
-/* In seconds. Times that are further apart are in another unit. */
+/* In seconds. Times that are further apart than this must be in another unit. */
 #define MAX_STEP 100
 
 void
@@ -236,8 +236,8 @@ count_time (const GstClvPoseLookup *lookup)
       : GST_CLOCK_TIME_NONE;
 }
 
-/* Without frame-times, the first frame is taken to be at the first pose. A tracker's poses, one for
- * each frame, begin so. Those of a faster sensor on the wall clock do not. */
+/* Without frame-times, the first frame is taken to be at the first pose. That holds for a tracker,
+ * which gives one pose a frame. It does not hold for a faster sensor on the wall clock. */
 static gboolean
 check_stream_time_serves (const GstClvPoseLookup *lookup, GstClockTime time, GError **error)
 {
@@ -355,7 +355,7 @@ look_up (GstClvPoseLookup *lookup, GstBuffer *frame, GstClockTime stream_time,
   return TRUE;
 }
 
-/* @placement is where @transform leaves the frame. */
+/* @placement is the frame's whole placement, of which @transform is the last step. */
 static gboolean
 check_near_origin (GstClvPoseLookup *lookup, const GstClvTransform *placement,
     const GstClvTransform *transform, GError **error)

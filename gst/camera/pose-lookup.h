@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* They apply in this order. */
+/* The settings apply in this order. */
 typedef struct {
   GArray *camera_pose;
   gchar *trajectory;
@@ -33,8 +33,8 @@ typedef struct {
   GArray *times;
   gboolean has_warned, has_placed, was_sought, is_in_stream_time;
 
-  guint64 n_frames; /* That have come. */
-  gint64 number;    /* Of the last one in the recording, or -1 if that is unknown. */
+  guint64 n_frames; /* The count of frames so far. */
+  gint64 number;    /* The last frame's number in the recording, or -1 if that is unknown. */
   GstClockTime first_time, last_time;
   gboolean was_flushed, has_new_segment, has_new_stream;
 } GstClvPoseLookup;

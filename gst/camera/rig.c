@@ -9,8 +9,8 @@
 
 /* No lens, not even a fisheye, spreads a picture over so many focal lengths. */
 #define MAX_FOCAL_LENGTHS_ACROSS 16
-/* How far a principal point may lie from the middle, as a share of a side: of frames that a file
- * without a size is taken to be for, and of the size that a file states. */
+/* How far a principal point may lie from the middle, as a share of a side. The first limit is for a
+ * file without a size, and the second for a file that states one. */
 #define MAX_CENTRE_OFFSET 0.15
 #define MAX_CENTRE_OFFSET_SIZED 0.35
 #define SET_POSE \
@@ -158,7 +158,8 @@ check_centre (GstClvRig *rig, const GstClvCameraFile *file, gint width, gint hei
         camera->cx, camera->cy, width, height);
     return gst_clv_name_file_in_error (error, file->title);
   }
-  /* The file is not ambiguous then, and a shifted lens or a cropped sensor has such a centre. */
+  /* With a size the file is not ambiguous, and a shifted lens or a cropped sensor does have such a
+   * centre. So this is only a warning. */
   if (calibration->width > 0 &&
       gst_clv_camera_get_centre_offset (camera, calibration->width, calibration->height) >
           MAX_CENTRE_OFFSET_SIZED) {
@@ -320,7 +321,8 @@ get_rectification (const GstClvCameraFile *file)
                                                    : GST_CLV_TRANSFORM_IDENTITY;
 }
 
-/* Between the cameras as they were calibrated. Sets @found unless no file has it. */
+/* Reads the pose between the cameras as they were calibrated. Sets @found if a file has the
+ * pose. */
 static gboolean
 read_pose (GstClvRig *rig, const GstClvRigSettings *settings, gboolean *found, GError **error)
 {
@@ -360,7 +362,7 @@ update_pose (GstClvRig *rig, const GstClvRigSettings *settings, GError **error)
   return TRUE;
 }
 
-/* Cameras without a pose are taken to be in one place. That is plain where both are one camera at
+/* Cameras without a pose are taken to be in one place. That is safe only if both are one camera at
  * two sizes, as with depth that a driver has aligned to the colour. */
 static gboolean
 check_cameras_coincide (GstClvRig *rig, GError **error)

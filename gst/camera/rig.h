@@ -20,9 +20,9 @@ typedef struct {
   GstClvCamera camera;
   gdouble uncropped_width; /* Of the pictures that the frames may be a crop of. */
   GstClvCameraFile depth_file;
-  gdouble file_scale; /* The frames' pixels for each of the file's, along a row. */
+  gdouble file_scale; /* The frames' pixels for each pixel of the file, along a row. */
 
-  /* The properties ask for a colour camera. One may also come with the depth camera's file. */
+  /* Whether the properties ask for a colour camera. The depth camera's file may bring one too. */
   gboolean has_color_camera;
   GstClvCameraFile color_file;
   /* These are set by _place_color(). The pose leads from depth frames to colour frames. */

@@ -29,7 +29,7 @@ GstClvTransform gst_clv_rigid_invert (GstClvTransform motion);
 
 /* Whether @transform keeps lengths, as nearly as numbers typed with two decimals can. */
 gboolean gst_clv_is_rigid (const GstClvTransform *transform);
-/* How far it moves the origin. */
+/* How far @motion moves the origin. */
 gdouble gst_clv_rigid_get_distance (const GstClvTransform *motion);
 
 G_END_DECLS

@@ -14,7 +14,7 @@
 #define MAX_POSITION 1e9
 #define MIN_QUATERNION_LENGTH 1e-6
 #define MAX_QUATERNION_ERROR 0.03
-/* A quaternion with such a w turns by under 5 degrees. */
+/* A quaternion with a larger w turns by under about 5 degrees. */
 #define MIN_UNTURNED_W 0.999
 /* In seconds. Containers round times to a millisecond, and files to their last digit. */
 #define TIME_TOLERANCE 1e-3
@@ -25,7 +25,8 @@
 #define MARK_LOST "For a pose that is not known, write nan"
 #define CONVERT_ANGLES "Convert angles or rotation vectors, and give t x y z qx qy qz qw"
 
-/* Where a pose has its parts. A matrix takes the place of the last two. */
+/* The offsets of a pose's parts in its numbers. A matrix replaces the position and the
+ * quaternion. */
 enum {
   KEY,
   POSITION,
@@ -46,7 +47,8 @@ compare_doubles (gconstpointer a, gconstpointer b)
   return (difference > 0) - (difference < 0);
 }
 
-/* Of the times that lie @stride apart in @numbers. 0 if they are all the same. */
+/* The median step between the times that lie @stride apart in @numbers. 0 if all times are
+ * equal. */
 static gdouble
 find_median_step (const GArray *numbers, guint stride)
 {
@@ -63,8 +65,9 @@ find_median_step (const GArray *numbers, guint stride)
   return steps->len ? g_array_index (steps, gdouble, (steps->len - 1) / 2) : 0;
 }
 
-/* Turns the same times into seconds, and returns how many of their unit made one. Their size wins
- * over the unit that a header has @named, which scripts copy along with the other names. */
+/* Turns the times that lie @stride apart in @numbers into seconds, and returns their ticks a
+ * second. The size of the times wins over the unit that a header has @named, because scripts copy
+ * headers without correcting them. */
 static gdouble
 convert_to_seconds (GArray *numbers, guint stride, gdouble named)
 {
@@ -111,7 +114,8 @@ measure_quaternion (const gdouble *q)
   return hypot (hypot (q[0], q[1]), hypot (q[2], q[3]));
 }
 
-/* Whether any four neighbouring columns could be one. A lone 1 among zeros proves nothing. */
+/* Whether any four neighbouring columns could be a unit quaternion. A lone 1 among zeros proves
+ * nothing. */
 static gboolean
 has_unit_quaternion (const GstClvNumberLines *lines)
 {
@@ -313,8 +317,9 @@ add_matrix (
   return TRUE;
 }
 
-/* Open3D's .log has a line of three numbers before each matrix, of which the first is the frame's.
- * Some scripts write the same number each time, @first. */
+/* Open3D's .log has a line of three numbers before each matrix, and the first is the frame's
+ * number. Some scripts repeat the number @first for every frame, and then the frames are
+ * counted. */
 static gboolean
 read_log_frame (const GstClvTrajectory *self, GstClvNumberLines *lines, gdouble first,
     gdouble *frame, GError **error)
@@ -380,7 +385,8 @@ read_poses (GstClvTrajectory *self, GstClvNumberLines *lines, GError **error)
   for (guint i = 1; i <= n_headers && lines->count > 4; i++) {
     const gchar *header = lines->headers[(lines->line + n_headers - i) % n_headers];
 
-    /* A quaternion before the position, with no time, is how poses to the camera are listed. */
+    /* A quaternion before the position, with no time, usually means poses from the world to the
+     * camera. */
     if (header && gst_clv_pose_columns_from_header (&columns, header, with_empty_fields.count) &&
         (columns.pose[0] < columns.pose[3] || columns.time >= 0)) {
       *lines = with_empty_fields;
@@ -443,7 +449,7 @@ gst_clv_trajectory_get (const GstClvTrajectory *trajectory, guint index)
   return pose;
 }
 
-/* Along a straight line, and the shorter arc at a steady rate. */
+/* Interpolates the position along a straight line, and the rotation along the shorter arc. */
 static GstClvTransform
 blend (const gdouble *a, const gdouble *b, gdouble share)
 {

@@ -48,7 +48,7 @@ gdouble gst_clv_times_to_seconds (GArray *times, const gchar *header);
  * the unit. */
 GArray *gst_clv_frame_times_load (const gchar *path, GError **error);
 
-/* Whether @seconds is the size of a date of our days, counted from 1970. */
+/* Whether @seconds, counted from 1970, is a plausible date: from 1989 to 2106. */
 static inline gboolean
 gst_clv_is_since_1970 (gdouble seconds)
 {

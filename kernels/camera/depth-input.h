@@ -23,7 +23,7 @@ typedef struct {
   cl_float lowest, highest, lowest_kept, highest_kept;
   cl_float edge_threshold;
   cl_float cx, cy, inverse_fx, inverse_fy;
-  cl_int has_rays; /* Else the camera is a pinhole. */
+  cl_int has_rays; /* 0 for a pinhole camera. */
   cl_int decimation, cloud_width, cloud_height;
 } GstClvDepthArgument;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Counts what tells the unit of a depth frame. It runs once a stream, so one plain program serves
- * every format. */
+/* Gathers the counts that tell the unit of a depth frame. The survey runs once a stream, so one
+ * simple program serves every format. */
 
 #include <lanes.cl>
 

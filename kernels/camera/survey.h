@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What survey.cl finds in a row of a depth frame. */
+/* The counts that survey.cl gives for a row of a depth frame. */
 
 #ifndef CLV_SURVEY_H
 #define CLV_SURVEY_H

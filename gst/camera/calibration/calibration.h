@@ -29,24 +29,25 @@ typedef struct {
 
 typedef struct {
   guint line;     /* 0 if the file has no scale. */
-  gdouble stated; /* In the file's own sense; 0 if it is no number. */
-  gdouble metres; /* Of one raw unit; 0 if the sense is unknown. */
+  gdouble stated; /* The number as the file has it; 0 if it is no number. */
+  gdouble metres; /* Of one raw unit; 0 if the meaning of @stated is unknown. */
 } GstClvDepthScale;
 
 typedef struct {
   GstClvCamera camera;
   gint width, height; /* 0 if the file does not say. */
-  /* What a ROS camera sends of its full picture: a region, in bins of several pixels. */
+  /* A ROS camera may send only a region of its full picture, in bins of several pixels. */
   GstClvRegion region;
   gint binning_x, binning_y;
   GstClvProjection projection;
-  gboolean lacks_projection; /* Its SDK rectifies to other intrinsics than the file has. */
+  /* The camera's SDK rectifies to intrinsics that the file does not have. */
+  gboolean lacks_projection;
 
-  /* Cameras with the same @origin have a @pose from the same frame to their own, unrectified one.
-   */
+  /* @pose leads from the frame @origin to the camera's own, unrectified frame. Two poses can be
+   * combined only if their cameras have the same @origin. */
   guint origin;
   GstClvTransform pose;
-  gboolean is_placed; /* Else the camera is its own origin. */
+  gboolean is_placed; /* If FALSE, the camera is its own origin. */
 
   gboolean has_color_camera; /* The file also has the colour camera of the same device. */
   gdouble baseline;          /* To the other camera of a stereo pair, in metres; 0 if unknown. */
@@ -58,8 +59,8 @@ typedef struct {
 /* The camera of frames of this size. Fails if they have another aspect ratio than the file's. */
 gboolean gst_clv_calibration_fit (const GstClvCalibration *calibration, gint width, gint height,
     GstClvCamera *camera, GError **error);
-/* The camera of frames that are this @region of the calibrated picture. Fails if it is not inside.
- */
+/* The camera of frames that are this @region of the calibrated picture. Fails if @region reaches
+ * outside the picture. */
 gboolean gst_clv_calibration_crop (const GstClvCalibration *calibration, const GstClvRegion *region,
     GstClvCamera *camera, GError **error);
 

@@ -6,7 +6,7 @@
 
 #include "camera/rigid.h"
 
-/* Also ends a chain of poses that a file closes to a ring. */
+/* The longest chain of poses that is followed, since a file may close a chain to a ring. */
 #define MAX_LINKS 64
 
 static void

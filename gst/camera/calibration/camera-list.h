@@ -11,15 +11,15 @@ G_BEGIN_DECLS
 #define GST_CLV_MAX_CAMERAS 4096
 
 typedef struct {
-  const GstClvNode *anchor; /* Where the file has it. The modes of one camera may share this. */
+  const GstClvNode *anchor; /* The camera's node. The modes of one camera may share a node. */
   gchar *name;
-  gchar *mode; /* Its name as one of several modes, or NULL. */
+  gchar *mode; /* The mode's name if the camera has several, or NULL. */
   GPtrArray *aliases;
-  gboolean is_default[2]; /* By role: it is meant where the user's choice leaves several. */
+  gboolean is_default[2]; /* By role: this camera wins where the user's choice leaves several. */
 
-  /* Why it cannot be used, which matters only once it is chosen. */
+  /* Why the camera cannot be used. It is reported only if the camera is chosen. */
   GError *error;
-  /* Its pose is from the camera or other frame called @placed_from, if that is not NULL. */
+  /* Unless @placed_from is NULL, the pose leads from the camera or other frame of that name. */
   GstClvCalibration calibration;
   gchar *placed_from;
 } GstClvListedCamera;
@@ -39,7 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvCameraList, gst_clv_camera_list_free)
 GstClvListedCamera *gst_clv_camera_list_add (
     GstClvCameraList *list, const GstClvNode *anchor, const gchar *name);
 
-/* A search may stop then, since the file will be refused. */
+/* Whether the list has too many cameras. The file is refused then, so a search may stop. */
 static inline gboolean
 gst_clv_camera_list_overflows (const GstClvCameraList *list)
 {
@@ -59,7 +59,7 @@ void gst_clv_camera_list_pair (
 /* Does nothing if @alias is NULL or empty. */
 void gst_clv_listed_camera_add_alias (GstClvListedCamera *camera, const gchar *alias);
 gboolean gst_clv_listed_camera_answers_to (const GstClvListedCamera *camera, const gchar *name);
-/* @pose leads from the frame called @from to @camera's. Does nothing unless it is rigid. */
+/* @pose leads from the frame called @from to @camera's. Does nothing unless @pose is rigid. */
 void gst_clv_listed_camera_place (
     GstClvListedCamera *camera, const gchar *from, GstClvTransform pose);
 

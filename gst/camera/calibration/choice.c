@@ -201,7 +201,7 @@ gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments 
     g_propagate_error (error, g_error_copy (chosen->error));
     return FALSE;
   }
-  /* Cameras that are all the same, as the messages of an echo are, count as one. */
+  /* Identical cameras count as one, since the echo of a ROS topic repeats its camera. */
   for (guint i = 1; i < matches->len; i++) {
     const GstClvListedCamera *other = matches->pdata[i];
 
@@ -217,7 +217,7 @@ gst_clv_calibration_read (GstClvCalibration *calibration, const GstClvDocuments 
   return TRUE;
 }
 
-/* By its @name, or else by one that its @role suggests. */
+/* Finds a camera by @name, or else by one of the usual names for its @role. */
 static const GstClvListedCamera *
 find_camera (const GstClvCameraList *list, const gchar *name, GstClvRole role)
 {

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   const gchar *name;     /* Of the camera, or NULL for the only one. */
-  const gchar *property; /* That errors tell the user to give the name in. */
+  const gchar *property; /* The property that sets @name, for error messages. */
   gboolean rectified;    /* Take the projection matrix if there is one, and no lens model. */
   GstClvRole role;
   /* Of the frames, to choose among a camera's modes. With 0, the first mode is taken. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A file's depth scale. Tools mean metres or millimetres a unit by it, or units a metre. */
+/* A file's depth scale. Tools give it in metres a unit, millimetres a unit, or units a metre. */
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +12,7 @@ static const gchar *const STEMS[] = { "depthmapfactor", "depthmapscale", "depths
   "factordepth", "depthunit", NULL };
 /* In BOP's camera.json: the size, the four intrinsics and the scale. */
 #define N_BOP_CAMERA_KEYS 7
-/* Replica's camera.json has a bare "scale". A smaller one is that of a picture or a scene. */
+/* Replica's camera.json has a bare "scale". A "scale" below this is a picture's or a scene's. */
 #define MIN_UNITS_A_METRE 100
 
 static gboolean
@@ -58,10 +58,11 @@ get_metres (const GstClvNode *entry, const GstClvNode *camera, gdouble stated)
       (gst_clv_node_count (entry->parent) == N_BOP_CAMERA_KEYS &&
           gst_clv_node_find (entry->parent, "cx") && gst_clv_node_find (entry->parent, "width"));
 
-  /* ORB-SLAM and stella_vslam divide by it. */
+  /* ORB-SLAM and stella_vslam divide raw depths by the scale. */
   if (g_str_has_suffix (key, "depthmapfactor"))
     return 1 / stated;
-  /* People also fill these two layouts with another tool's scale, which is then out of range. */
+  /* BOP gives millimetres a unit, and RealSense metres. A scale outside their usual ranges was
+   * probably copied from another tool. */
   if (is_plain && is_bop && stated >= 0.01 && stated <= 10)
     return stated / 1000;
   if (is_plain && gst_clv_node_find (camera, "ppx") && stated < 0.01)

@@ -7,11 +7,11 @@
 
 #define TOO_LARGE \
   "it is larger than 1 MiB, as no calibration is. Of a topic's echo, keep one message"
-/* What "ros2 topic echo" prints between messages. Its last line runs into the next "---". */
+/* "ros2 topic echo" prints this notice between messages. Its last line runs into the next "---". */
 #define LOST_MESSAGE_NOTICE \
   "^(?:A message was lost!!!|[\t ]++total count(?: change)?:[^\\d\n]*+\\d++)"
 
-/* The first that matches is taken, and YAML if none does. */
+/* The first syntax that matches is taken. If none does, the text is read as YAML. */
 static const struct {
   gboolean (*matches) (const gchar *text);
   gboolean (*parse) (GstClvDocuments *documents, gchar *text, GError **error);
@@ -21,8 +21,8 @@ static const struct {
   { gst_clv_is_key_file, gst_clv_parse_key_file },
 };
 
-/* Comment lines, the fences of text that was copied from Markdown, and directives: OpenCV's
- * %YAML:1.0 is not YAML. */
+/* Blanks comment lines, the fences of text that was copied from Markdown, and directives. OpenCV's
+ * directive %YAML:1.0 is not valid YAML. */
 static void
 blank_remarks (gchar *text)
 {
@@ -36,7 +36,7 @@ static gboolean
 parse_text (GstClvDocuments *documents, const gchar *original, GError **error)
 {
   g_autofree gchar *text = replace_matches (original, LOST_MESSAGE_NOTICE, "");
-  /* No width of a tab is right for every such file. */
+  /* A file that is indented with both tabs and spaces may be misread, whatever a tab's width. */
   const gboolean mixed_indentation = strstr (text, "\n\t") && strstr (text, "\n ");
 
   g_strdelimit (text, "\t", ' ');

@@ -13,7 +13,7 @@ G_BEGIN_DECLS
 /* A file's documents are the children of @root. A file in an unknown syntax has none. */
 typedef struct {
   GstClvNode *root;
-  /* Of the text, so that two paths to one calibration are known to be the same. */
+  /* The hash of the text, by which two paths to one calibration are known to be the same. */
   guint hash;
   /* The last document is not followed by "---", and so may have been cut short. */
   gboolean open_ended;

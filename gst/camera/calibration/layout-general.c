@@ -18,7 +18,8 @@ static const gchar *const MATRIX_KEYS[] = { "cameraintrinsics", "cameramatrix", 
 static const gchar *const PROJECTION_KEYS[] = { "projectionmatrix", "projection", "p", NULL };
 static const gchar *const RECTIFICATION_KEYS[] = { "rectificationmatrix", "rectification", NULL };
 
-/* Any other label could make a camera of rotation_matrix or new_camera_matrix. */
+/* The labels that a matrix's key may have, besides numbers. If any label counted, rotation_matrix
+ * and new_camera_matrix would pass for cameras. */
 static const gchar *const LABELS[] = { "l", "r", "left", "right", "depth", "ir", "rgb", "color",
   "colour", NULL };
 
@@ -40,14 +41,14 @@ is_label (const gchar *text)
   return text[strspn (text, "0123456789")] == '\0' || g_strv_contains (LABELS, text);
 }
 
-/* What @entry's key adds to the name of a camera matrix. NULL if it is no such entry. */
+/* The label in the key of a camera matrix, such as "left". NULL if @entry is no camera matrix. */
 static gchar *
 get_matrix_label (const GstClvNode *entry)
 {
   const GstClvNode *first = entry->entries ? NULL : gst_clv_node_get_child (entry, 0);
   g_autofree gchar *key = gst_clv_fold_key (entry->key);
 
-  /* A list of sections may hold cameras, but is none. */
+  /* A list of sections may hold cameras, but is no matrix itself. */
   if (first && first->entries)
     return NULL;
   for (const gchar *const *stem = MATRIX_KEYS; *stem; stem++) {
@@ -65,7 +66,7 @@ find_text (const GstClvScope *scope, const gchar *const *keys)
   return gst_clv_node_get_text (gst_clv_scope_find (scope, keys));
 }
 
-/* @place is the camera's place in a list, for one that has no other name. */
+/* @place is the camera's index in a list, which names a camera that has no other name. */
 static GstClvListedCamera *
 add_camera (
     GstClvCameraList *list, const GstClvNode *anchor, const GstClvScope *scope, const gchar *place)
@@ -215,11 +216,12 @@ search_node (Search *search, const GstClvNode *node, const gchar *place)
   }
 }
 
-/* A lens under a name that we do not know would else be dropped without a word. */
+/* Refuses cameras whose lens is under an unknown name, which would otherwise be dropped in
+ * silence. */
 static void
 check_lensless_cameras (const Search *search)
 {
-  /* Each section is searched once, for its first such camera. */
+  /* Cameras may share a section, so each section's verdict is remembered. */
   g_autoptr (GHashTable) verdicts = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < search->lensless->len; i++) {
@@ -239,8 +241,8 @@ check_lensless_cameras (const Search *search)
   }
 }
 
-/* Files often give one camera both ways. A matrix counts first, unless none is a camera's: a pose
- * may be called "matrix" too. */
+/* Files often give one camera both as a matrix and as named numbers. The matrices are the defaults,
+ * unless none of them is valid: a pose may be called "matrix" too. */
 static void
 choose_defaults (const Search *search)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* ORB-SLAM's settings: Camera.fx, or Camera1.fx and Camera2.fx. Those for rectified stereo also
+/* ORB-SLAM's settings: Camera.fx, or Camera1.fx and Camera2.fx. Settings for rectified stereo also
  * have the raw cameras, as LEFT.K and RIGHT.K. */
 
 #include <math.h>

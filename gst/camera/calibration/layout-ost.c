@@ -18,7 +18,7 @@ gst_clv_list_ost (GstClvCameraList *list, const GstClvNode *document)
   const guint first = list->cameras->len;
   gboolean is_ost = FALSE;
 
-  /* What the calibrator prints before the file is a document without such a section. */
+  /* The calibrator prints other text before the file, which becomes a document without a camera. */
   for (guint i = 0; i < gst_clv_node_count (document); i++)
     is_ost |= has_ost_matrix (document->children->pdata[i]);
   if (is_ost)

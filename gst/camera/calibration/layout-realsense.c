@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What RealSense's tools save and print. */
+/* The calibrations that RealSense's tools save and print. */
 
 #include <math.h>
 

@@ -9,7 +9,7 @@
   "D: [k1, k2, p1, p2, k3]\n" \
   "image_size: [width, height]\n"
 
-/* A tool's own layout comes before the general one, which would miss what is special to it. */
+/* A tool's own layout comes before the general one, which would miss the tool's special entries. */
 static void (*const LAYOUTS[]) (GstClvCameraList *list, const GstClvNode *document) = {
   gst_clv_list_azure,
   gst_clv_list_kitti,
@@ -25,7 +25,7 @@ static void (*const LAYOUTS[]) (GstClvCameraList *list, const GstClvNode *docume
   gst_clv_list_projections,
 };
 
-/* The camera_info messages that an echo holds from their header to their closing "---". */
+/* Lists the camera_info messages of an echo that are whole, from their header to their "---". */
 static void
 list_whole_messages (GstClvCameraList *list)
 {
@@ -72,7 +72,7 @@ gst_clv_list_cameras (const GstClvDocuments *documents, gboolean rectified, GErr
     return NULL;
   }
 
-  /* ROS gives each camera of a pair a document, so this cannot be done by document. */
+  /* ROS gives each camera of a pair its own document, so the layouts cannot pair the two. */
   GstClvListedCamera *left = gst_clv_camera_list_find (list, "left");
   if (left && left->calibration.baseline == 0)
     gst_clv_camera_list_pair (list, left, gst_clv_camera_list_find (list, "right"));

@@ -9,11 +9,12 @@
 
 G_BEGIN_DECLS
 
-/* The cameras that the first layout to know the file finds in it. Never an empty list. */
+/* Tries each layout in turn, and gives the cameras of the first that finds any. The list is never
+ * empty. */
 GstClvCameraList *gst_clv_list_cameras (
     const GstClvDocuments *documents, gboolean rectified, GError **error);
 
-/* Each adds the cameras of one @document to @list, or nothing if that has another layout. */
+/* Each adds the cameras of one @document to @list, or nothing if @document has another layout. */
 void gst_clv_list_azure (GstClvCameraList *list, const GstClvNode *document);
 void gst_clv_list_kitti (GstClvCameraList *list, const GstClvNode *document);
 void gst_clv_list_middlebury (GstClvCameraList *list, const GstClvNode *document);

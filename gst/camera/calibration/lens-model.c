@@ -40,7 +40,8 @@ static const struct {
 static const gchar *const REALSENSE_NAMES[] = { "none", "modifiedbrownconrady",
   "inversebrownconrady", "ftheta", "brownconrady", "kannalabrandt" };
 
-/* Also as enums print them: RS2_DISTORTION_KANNALA_BRANDT4, or <distortion.brown_conrady: 4>. */
+/* Also knows the names as enums print them: RS2_DISTORTION_KANNALA_BRANDT4, or
+ * <distortion.brown_conrady: 4>. */
 static gint
 classify (const gchar *text)
 {

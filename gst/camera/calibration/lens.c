@@ -13,7 +13,7 @@ static const gchar *const LENS_KEYS[] = { "distortioncoefficients", "distortionc
   "distcoeffs", "distcoeff", "distcoefs", "distortion", "dist", "d", "distortioncoeff",
   "distortioncoefficient", "distcoefficients", "distcoef", "distortionparameters",
   "distortionparams", NULL };
-/* Too vague to be taken from a section further out. */
+/* These keys are too vague to be looked for in the enclosing sections. */
 static const gchar *const NEAR_KEYS[] = { "coeffs", "coefficients", "kc", NULL };
 
 /* In OpenCV's order. */
@@ -43,7 +43,7 @@ set_lens (const GstClvNode *node, GstClvCamera *camera, GstClvLensModel model,
 {
   g_autoptr (GError) mismatch = NULL;
 
-  /* A ROS driver with nothing to say leaves the list empty, whatever model it names. */
+  /* A ROS driver without coefficients leaves the list empty, whatever model it names. */
   return count == 0 || gst_clv_camera_set_lens (camera, model, numbers, count, &mismatch) ||
       gst_clv_node_fail (node, error, "%s", mismatch->message);
 }
@@ -145,7 +145,7 @@ holds_more_than_zeros (const GstClvNode *node)
   guint count = 0;
 
   if (text || node->alias || gst_clv_node_find (node, "data")) {
-    /* Words, as in "lens: 8 mm", make it no list of coefficients. */
+    /* An entry with words, such as "lens: 8 mm", is no list of coefficients. */
     return (gst_clv_node_read_numbers (node, numbers, MAX_NUMBERS, &count, NULL) ||
                count == MAX_NUMBERS) &&
         !gst_clv_all_zero (numbers, count);
@@ -157,7 +157,7 @@ holds_more_than_zeros (const GstClvNode *node)
   return FALSE;
 }
 
-/* A section of the lens's own must hold no number that we would drop. */
+/* Fails if the lens's own @section holds a number that would be dropped. */
 static gboolean
 check_all_used (const GstClvNode *section, GHashTable *used, GError **error)
 {

@@ -11,7 +11,7 @@
 #define MAX_TEXT_SIZE 4096
 
 typedef struct {
-  const GstClvNode *entry; /* What errors name. */
+  const GstClvNode *entry; /* The node that errors name. */
   gdouble *numbers;
   guint capacity;
   guint count;
@@ -55,7 +55,8 @@ gst_clv_node_check_depth (const GstClvNode *node, GError **error)
           "it is nested more than %d deep, as no calibration is", GST_CLV_MAX_NESTING);
 }
 
-/* Nothing that we read is long, and many cameras could share one value, each reading it anew. */
+/* Long texts are replaced, since many cameras could share one value and each would parse it anew.
+ * No value of a calibration is that long. */
 void
 gst_clv_node_set_text (GstClvNode *node, const gchar *text, gsize size)
 {

@@ -41,7 +41,7 @@ gst_clv_node_count (const GstClvNode *node)
   return node->children ? node->children->len : 0;
 }
 
-/* NULL if @node is, or has no such child. */
+/* NULL if @node is NULL or has no such child. */
 static inline const GstClvNode *
 gst_clv_node_get_child (const GstClvNode *node, guint index)
 {

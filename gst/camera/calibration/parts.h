@@ -16,8 +16,8 @@ gboolean gst_clv_read_matrix (const GstClvNode *node, GstClvCamera *camera, GErr
 /* Leaves @projection unknown if @matrix is NULL or zeros. @rotation may be NULL. */
 gboolean gst_clv_read_projection (const GstClvNode *matrix, const GstClvNode *rotation,
     GstClvProjection *projection, GError **error);
-/* The label of fx, or of another name for it, if @entry is that and its section has a cx to match.
- * Else NULL. */
+/* If @entry is fx, under any of its names, and its section has a matching cx, returns the label of
+ * its key. Else returns NULL. */
 gchar *gst_clv_get_focal_label (const GstClvNode *entry);
 gboolean gst_clv_read_named_intrinsics (
     const GstClvPlace *place, GstClvCamera *camera, GError **error);
@@ -41,8 +41,9 @@ gboolean gst_clv_check_no_lens (const GstClvNode *section, GHashTable *used, GEr
 
 /* In lens-model.c. */
 
-/* Leaves @model as it is unless the file names one, and then sets @is_named. Without @distorts,
- * an unknown name is no fault. @inner is the section of the coefficients, or NULL. */
+/* If the file names a model, sets @model and @is_named; otherwise @model stays as it is. An unknown
+ * name is a fault only if the lens @distorts. @inner is the section of the coefficients, or
+ * NULL. */
 gboolean gst_clv_read_lens_model (const GstClvScope *scope, const GstClvNode *inner,
     gboolean distorts, GstClvLensModel *model, gboolean *is_named, GError **error);
 gboolean gst_clv_is_lens_model_name (const gchar *text);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* Names of sections that hold only a part of a camera. The longer of two alike is first. */
+/* Names of sections that hold only a part of a camera. Where one name contains another, the longer
+ * is first. */
 static const gchar *const PART_NAMES[] = { "cameraintrinsics", "intrinsicparameters",
   "projectionparameters", "intrinsics", "intrinsic", "cameramatrix", NULL };
 

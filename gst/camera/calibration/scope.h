@@ -15,23 +15,25 @@ typedef struct {
   gchar label[GST_CLV_MAX_KEY_SIZE + 1];
 } GstClvPlace;
 
-/* The camera's own section, and the one around it. There the label comes from the own section's
- * name, so that depth_intrinsic has the neighbour depth_distortion. */
+/* The camera's own section, and the section around it. In the outer section the label comes from
+ * the name of the own section, so that depth_intrinsic has the neighbour depth_distortion. */
 typedef struct {
   GstClvPlace own, around;
 } GstClvScope;
 
-/* Lists of folded keys, in which the first that a file has counts. */
+/* A list of folded keys. The first key that a file has counts. */
 #define GST_CLV_KEYS(...) ((const gchar *const[]){ __VA_ARGS__, NULL })
 
 void gst_clv_scope_init (GstClvScope *scope, const GstClvNode *section, const gchar *label);
 
 const GstClvNode *gst_clv_place_find (const GstClvPlace *place, const gchar *const *keys);
 const GstClvNode *gst_clv_scope_find (const GstClvScope *scope, const gchar *const *keys);
-/* Also without a label, and in all enclosing sections: for what cameras may state once for all. */
+/* Also looks without a label, and in all enclosing sections, for entries that a file may state once
+ * for all its cameras. */
 const GstClvNode *gst_clv_scope_find_shared (const GstClvScope *scope, const gchar *const *keys);
 
-/* What @folded_key has before or after @stem, which may be nothing. NULL if it lacks @stem. */
+/* The text of @folded_key before or after @stem, which may be empty. NULL if the key neither starts
+ * nor ends with @stem. */
 gchar *gst_clv_get_label (const gchar *folded_key, const gchar *stem);
 
 G_END_DECLS

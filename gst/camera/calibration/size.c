@@ -7,8 +7,8 @@
 
 #include "parts.h"
 
-/* How far a principal point may lie from the middle of a size whose key could mean something else,
- * such as a chessboard's, as a share of that size. */
+/* Some keys may hold another size than the picture's, such as a chessboard's. Their size counts
+ * only if the principal point lies within this share of its middle. */
 #define MAX_CENTRE_OFFSET 0.2
 
 static const gchar *const SIZE_KEYS[] = { "resolution", "imagesize", NULL };

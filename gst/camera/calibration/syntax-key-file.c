@@ -25,8 +25,9 @@ strip_line (gchar *line, gint *open)
   return g_strstrip (line);
 }
 
-/* Gives GKeyFile what it can read: it knows no comments after values, no values of several lines
- * and no keys outside a group. It also forgets the lines, so each value starts with its number. */
+/* Rewrites @text for GKeyFile, which knows no comments after values, no values of several lines and
+ * no keys outside a group. GKeyFile also forgets line numbers, so each value gets its line's number
+ * in front. */
 static GString *
 tidy (const gchar *text)
 {

@@ -11,7 +11,7 @@ typedef struct {
   GstClvNode *root;
   GstClvNode *document;
   GstClvNode *section;
-  GstClvNode *entry; /* The last name, whose numbers may go on. */
+  GstClvNode *entry; /* The last name. Its numbers may go on in later lines. */
   GString *value;
 } Builder;
 
@@ -33,7 +33,7 @@ close_entry (Builder *builder)
   g_string_truncate (builder->value, 0);
 }
 
-/* ROS gives a size under [image], and then the camera that has it. */
+/* ROS gives a size under [image], and then its camera. So each [image] starts a document. */
 static void
 open_section (Builder *builder, gchar *name, guint number)
 {

@@ -241,7 +241,8 @@ gst_clv_parse_yaml (GstClvDocuments *documents, gchar *text, GError **error)
   if (parse_yaml_stream (documents, spaced, &failure) && !documents->skipped)
     return TRUE;
 
-  /* To tell the owner of some other tool's file that it is bad YAML would only mislead. */
+  /* A file that does not look like a calibration is reported as an unknown layout, since "bad YAML"
+   * would mislead. */
   if (!has_match (spaced, MEANT_AS_CALIBRATION)) {
     g_clear_error (&documents->skipped);
     g_clear_pointer (&documents->root->children, g_ptr_array_unref);

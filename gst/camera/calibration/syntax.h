@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The parsers behind the table in document.c, and what they share.
+/* The parsers behind the table in document.c, and their shared helpers.
  *
- * The text that they get has line feeds as line ends, no tabs and no lines of comment. A parser
- * may change it. */
+ * A parser gets text with line feeds as line ends, no tabs and no lines of comment. The parser
+ * may change the text. */
 
 #pragma once
 
@@ -29,8 +29,8 @@ gboolean gst_clv_parse_key_file (GstClvDocuments *documents, gchar *text, GError
 
 gboolean gst_clv_parse_yaml (GstClvDocuments *documents, gchar *text, GError **error);
 
-/* For patterns in which ^ and $ match at each line. Bytes, because with characters each match would
- * check all the text again. */
+/* ^ and $ match at each line. Patterns match bytes, because in UTF-8 mode each match would validate
+ * all the text again. */
 #define GST_CLV_REGEX_FLAGS (G_REGEX_MULTILINE | G_REGEX_RAW)
 
 static inline gboolean
@@ -55,7 +55,7 @@ next_line (const gchar *text)
   return (gchar *) (*text ? text + 1 : text);
 }
 
-/* Blanks keep the numbers of the lines. */
+/* Line feeds stay, so that later lines keep their numbers. */
 static inline void
 blank_out (gchar *start, const gchar *end)
 {

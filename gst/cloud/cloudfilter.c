@@ -70,7 +70,7 @@ struct _GstClvCloudFilter {
   GstClvOutlierFilter *outliers;
   GstClvCompactor compactor;
   guint selected_room, compactor_room;
-  GstClvVoxels *voxels; /* Without accumulate, they serve each frame anew. */
+  GstClvVoxels *voxels; /* Without accumulate, the grid is emptied for each frame. */
   GstClvMap map;
   gdouble map_voxel_size; /* 0 if there is no map. */
   gboolean warned_of_companion;
@@ -99,8 +99,8 @@ capacity_of (const GstStructure *caps)
   return (gint) CLAMP ((gint64) width * height, 0, MAX_POINTS);
 }
 
-/* Gives the compact cloud @caps the size that holds whatever comes of a cloud of that size. Until a
- * larger companion is seen, one is taken to be as large as the cloud. */
+/* Changes the size in the compact @caps from the input's to one that holds any output. A companion
+ * is taken to be as large as the cloud, until a larger one is seen. */
 static void
 set_capacity (GstClvCloudFilter *self, GstStructure *caps, const Settings *settings)
 {
@@ -236,7 +236,8 @@ continues_map (const GstClvCloudFilter *self, const Settings *settings)
   return settings->accumulate && settings->voxel_size == self->map_voxel_size;
 }
 
-/* Pushes what downstream has not had, before cells come that cannot join the map. */
+/* Pushes the map if it has unsent frames, and forgets it. Called before cells come that cannot join
+ * the map. */
 static void
 end_map (GstClvCloudFilter *self)
 {
@@ -244,7 +245,7 @@ end_map (GstClvCloudFilter *self)
   forget_map (&self->parent);
 }
 
-/* Downstream still has the old caps, so a map that does not fit the new ones can leave now. */
+/* A map that does not fit the new caps is pushed here, while downstream still has the old ones. */
 static gboolean
 set_caps (GstBaseTransform *transform, GstCaps *in_caps, GstCaps *out_caps)
 {
@@ -267,7 +268,8 @@ read_settings (GstClvCloudFilter *self, const Settings *settings, GError **error
         "accumulate needs cells to keep. Set voxel-size, in metres.");
     return FALSE;
   }
-  /* While playing, the two are set one after the other, and a radius of 0 turns the step off. */
+  /* Only the first settings are checked. While playing, the two properties are set one after the
+   * other, and a radius of 0 turns the step off. */
   if (!self->has_started && settings->min_neighbors > 1 && settings->radius == 0) {
     g_set_error_literal (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS,
         "min-neighbors needs a distance to count them within. Set radius, in metres.");
@@ -550,7 +552,8 @@ add_settings (GstClvFilterClass *klass)
           FLAGS));
   ADD (max_points,
       g_param_spec_uint ("max-points", "Maximum points",
-          "The most cells of a map. A frame that would make more pushes the map, and is an error",
+          "The most cells of a map. If a frame needs more, the map so far is pushed and an error "
+          "is posted",
           1, MAX_POINTS, DEFAULT_MAX_POINTS, CAPS_FLAGS));
 }
 

@@ -61,7 +61,7 @@ struct _GstClvCloudPlane {
   GstClvBlock *moved;
 
   gboolean has_plane;
-  GstClvSlab slab; /* The last that was found. */
+  GstClvSlab slab; /* The last plane that was found. */
 };
 
 G_DEFINE_TYPE (GstClvCloudPlane, gst_clv_cloud_plane, GST_TYPE_CLV_FILTER)

@@ -136,7 +136,8 @@ sample_cloud (GstClvCloudView *self, const GstClvFrame *in, GError **error)
   return gst_clv_kernel_run (self->kernels[SAMPLE_POINTS], &grid, args, G_N_ELEMENTS (args), error);
 }
 
-/* Frames the first cloud that has points, and that same one again if another axis is up. */
+/* Frames the first cloud that has points. If the property `up` changes, that cloud is framed
+ * again. */
 static gboolean
 update_framing (GstClvCloudView *self, const GstClvFrame *in, GError **error)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The share of the points, at each end of an axis, that has no say in where the centre is. */
+/* The share of the points, at each end of an axis, that is ignored in finding the centre. */
 #define FRINGE_SHARE 0.05
 /* The share of the points that may lie outside the picture. */
 #define STRAY_SHARE 0.005

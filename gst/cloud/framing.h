@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* A point that stands for @weight points of the cloud; none if that is 0. */
+/* A sample that stands for @weight points of the cloud, which may be 0. */
 typedef struct {
   gfloat position[3];
   gfloat weight;
@@ -26,7 +26,9 @@ typedef struct {
   gdouble centre[3];
   gdouble depth_range; /* Of the bulk of the points, from the front. */
   gdouble radius;      /* Of the ball around all but the strays. */
-  gdouble spread[2]; /* Tangents of the angles, across and down, that those span from the front. */
+  /* The tangents of the half angles, across and down, that all but the strays span from the
+   * front. */
+  gdouble spread[2];
 } GstClvFraming;
 
 typedef struct {

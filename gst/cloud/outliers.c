@@ -9,7 +9,7 @@
 #include "outliers.cl.h"
 
 #define GPU_ITEMS 256
-/* Those of one cube of cells. */
+/* Enough buckets for one cube of 4 x 4 x 4 cells. */
 #define MIN_BUCKET_BITS 6
 /* A search may read this far past the last point. */
 #define MAX_LANES 8
@@ -74,7 +74,7 @@ gst_clv_outlier_filter_free (GstClvOutlierFilter *filter)
   g_free (filter);
 }
 
-/* A power of two, with at most two points for each. */
+/* A power of two, with at most two points a bucket on average. */
 static guint
 count_buckets (guint n_points)
 {

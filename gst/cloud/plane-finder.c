@@ -3,7 +3,6 @@
 #include "plane-finder.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "plane.cl.h"
@@ -11,8 +10,8 @@
 #define GPU_ITEMS 128
 #define FIRST_GROUPS 16
 #define MAX_GROUPS 256
-/* Three samples lie on a plane with a share s of the points once in 1 / s³ trials, or more often.
- * With this many such trials to expect, the plane is missed once in 8,000 frames at most. */
+/* If a plane holds a share s of the points, at least one trial in 1 / s³ has all three samples on
+ * it. With this many such trials expected, the plane is missed once in 8,000 frames at most. */
 #define EXPECTED_HITS 9
 /* Planes whose scores the samples cannot tell apart are counted on the whole cloud. */
 #define MAX_RIVALS 3
@@ -83,7 +82,8 @@ gst_clv_plane_finder_new (GstClvEngine *engine, gsize capacity, GError **error)
     [PARTIALS] = gst_clv_reduction_room (reduction, engine, capacity) *
         gst_clv_reduction_partial_size (reduction),
   };
-  /* A frame without a plane uses only some of them. */
+  /* A frame without a plane never uses the partials, so they are committed here and not by a later
+   * frame. */
   for (guint i = 0; i < N_BLOCKS; i++) {
     if (!gst_clv_block_reserve (&finder->blocks[i], engine, sizes[i], error) ||
         (i == PARTIALS && !gst_clv_block_commit (finder->blocks[i], error)))
@@ -164,7 +164,7 @@ try_planes (GstClvPlaneFinder *finder, guint total, GError **error)
   return TRUE;
 }
 
-/* Enough for any plane that could beat the best so far. */
+/* Enough groups of trials to find any plane that could beat the best so far. */
 static guint
 count_needed_groups (const GstClvPlaneFinder *finder)
 {
@@ -177,8 +177,8 @@ count_needed_groups (const GstClvPlaneFinder *finder)
   return (guint) MIN (ceil (EXPECTED_HITS / pow (share, 3) / PLANE_TRIALS_PER_GROUP), MAX_GROUPS);
 }
 
-/* A wall that is nearly allowed attracts the trials that cut through it, and they all end on it.
- * So the search is repeated without its points. */
+/* If a wall lies just outside max-angle, the trials that cut through it are all refitted onto it.
+ * So the search is repeated without the wall's points. */
 static gboolean
 find_candidates (GstClvPlaneFinder *finder, GError **error)
 {
@@ -256,7 +256,7 @@ choose_fit (GstClvPlaneFinder *finder, GstClvPlaneFit *best, GError **error)
   for (guint i = 0; i < finder->n_candidates && n_fits < MAX_RIVALS; i++) {
     const GstClvPlaneCandidate *candidate = &finder->candidates[i];
     const GstClvSlab *slab = &candidate->slab;
-    /* A score errs by about its root. */
+    /* A score's sampling error is about its square root. */
     const gdouble highest_share =
         (candidate->score + 5 * sqrt (candidate->score) + 5) / MAX (candidate->n_samples, 1);
     gboolean is_rival = candidate->is_allowed && candidate->score >= least_score &&
@@ -278,7 +278,8 @@ choose_fit (GstClvPlaneFinder *finder, GstClvPlaneFit *best, GError **error)
   return TRUE;
 }
 
-/* Holes do not count, but the valid points need counting only if they could make the difference. */
+/* min-share is a share of the valid points. They are counted only if the plane's share of all
+ * points, with the holes, is too small. */
 static gboolean
 check_share (GstClvPlaneFinder *finder, GstClvPlaneFit *fit, GError **error)
 {

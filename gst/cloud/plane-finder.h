@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct _GstClvPlaneFinder GstClvPlaneFinder;
 
-/* For clouds of up to @capacity points it allocates nothing later. */
+/* For clouds of up to @capacity points, the finder allocates nothing later. */
 GstClvPlaneFinder *gst_clv_plane_finder_new (GstClvEngine *engine, gsize capacity, GError **error);
 void gst_clv_plane_finder_free (GstClvPlaneFinder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvPlaneFinder, gst_clv_plane_finder_free)

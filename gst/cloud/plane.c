@@ -4,11 +4,13 @@
 
 #include <math.h>
 
-/* Within this sine of straight down, noise would choose the forward direction. */
+/* If the camera looks within this sine of straight down, noise would choose the forward
+ * direction. */
 #define MIN_FORWARD 0.01
 /* A plane's points spread at least so many times as far along its shorter side as across it. */
 #define MIN_FLATNESS 2
-/* Rounding alone gives a line a variance of up to this share of that along it. */
+/* Rounding alone gives points on a line a variance across it of up to this share of their variance
+ * along it. */
 #define ROUNDING 1e-6
 
 static const cl_float origin[3] = { 0 };

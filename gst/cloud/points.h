@@ -25,8 +25,8 @@ gst_clv_points_of (const GstClvLayout *cloud)
   return points;
 }
 
-/* The room to keep for @count points where there was @room. Compact clouds differ in length, so it
- * has some to spare. */
+/* The room to keep for @count points, given the present @room. Compact clouds differ in length, so
+ * the room grows by more than is needed. */
 static inline guint
 gst_clv_points_grow_room (guint room, guint count)
 {

@@ -8,10 +8,11 @@
 #include "voxels.cl.h"
 
 #define GPU_ITEMS 256
-/* With a float's mantissa, this many bits of the cells in a metre make a 63-bit product. */
+/* The bits kept of the cells in a metre. Times a float's 24-bit mantissa, they make a 63-bit
+ * product. */
 #define SCALE_BITS 39
 #define FRACTION_BITS 32
-/* A float is its whole mantissa times two to the power of its exponent less this. */
+/* A float is its mantissa, as an integer, times 2 ^ (exponent - EXPONENT_BIAS). */
 #define EXPONENT_BIAS 150
 /* Keeps the arithmetic finite. At this size, any real point is too many cells out. */
 #define SMALLEST_SIZE 1e-30
@@ -155,8 +156,8 @@ make_room_for_entries (GstClvVoxels *voxels, guint count, GError **error)
   return TRUE;
 }
 
-/* There is always room for the cells of one cloud, so only a map grows. The cells stay where they
- * are unless the larger blocks can be had. */
+/* The room always holds the cells of one cloud, so only a map grows it further. If the larger
+ * blocks cannot be allocated, the cells stay in the old ones. */
 static gboolean
 make_room_for_cells (GstClvVoxels *voxels, guint count, guint max_cells, GError **error)
 {

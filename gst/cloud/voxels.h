@@ -19,8 +19,8 @@ void gst_clv_voxels_free (GstClvVoxels *voxels);
 /* Forgets all cells. Later ones have sides of @size. Call it before the first cloud. */
 void gst_clv_voxels_reset (GstClvVoxels *voxels, gdouble size);
 
-/* Adds all of @points or, with an error, none: if that would make more than @max_cells, for one.
- * Waits for the device once, to learn how many cells are new. */
+/* Adds all of @points or, with an error, none. One error is that there would be more than
+ * @max_cells. Waits for the device once, to learn how many cells are new. */
 gboolean gst_clv_voxels_add (
     GstClvVoxels *voxels, GstClvBlock *cloud, GstClvPoints points, guint max_cells, GError **error);
 

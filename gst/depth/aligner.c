@@ -7,10 +7,11 @@
 #include "align.cl.h"
 #include "kernels/depth/align.h"
 
-/* A box reaches at most so many usual spacings from its centre, which bounds a frame's work. */
+/* A box reaches at most this many of the usual spacings from its centre, which bounds a frame's
+ * work. */
 #define MAX_REACH_SPACINGS 6
-/* Neighbours lie on one surface if their depths differ by this share, or by what a slope of
- * MAX_SLOPE gives them if that is more. */
+/* Neighbours lie on one surface if their depths differ by at most the share MIN_STEP, or if the
+ * slope between them is at most MAX_SLOPE. */
 #define MIN_STEP 0.03
 #define MAX_SLOPE 4
 

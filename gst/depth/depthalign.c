@@ -137,7 +137,8 @@ moves_pixels (GstClvFilter *filter)
   return TRUE;
 }
 
-/* The pose from cldepthtrack is the depth camera's, but @frame is now the colour camera's. */
+/* The pose from cldepthtrack is the depth camera's, but the output @frame is the colour
+ * camera's. */
 static gboolean
 move_tracked_pose (const GstClvRig *rig, GstBuffer *frame, GError **error)
 {

@@ -57,7 +57,7 @@ struct _GstClvDepthFilter {
 
   GstClvDepthCheck check;
   GstClvKernel *kernels[N_KERNELS];
-  GstClvLayout layout;  /* What the blocks were made for. */
+  GstClvLayout layout;  /* The layout that the blocks were made for. */
   GstClvBlock *results; /* The output before it is rounded, so that a slow blend never sticks. */
   GstClvBlock *farthest;
   gboolean has_last_results;

@@ -57,7 +57,8 @@ G_DEFINE_TYPE (GstClvDepthToCloud, gst_clv_depth_to_cloud, GST_TYPE_CLV_FILTER)
 GST_ELEMENT_REGISTER_DEFINE_WITH_CODE (cldepthtocloud, "cldepthtocloud", GST_RANK_NONE,
     gst_clv_depth_to_cloud_get_type (), gst_clv_transform_meta_register ());
 
-/* Gives @to the sizes along @side that decimation makes of those in @from, or makes them from. */
+/* Sets @side of @to from that of @from: to the sizes after decimation if @down, or else to the
+ * sizes before it. */
 static gboolean
 transform_side (
     const GstStructure *from, GstStructure *to, const gchar *side, gint decimation, gboolean down)

@@ -19,9 +19,9 @@ typedef struct {
   gboolean has_had_depths;
 } GstClvOverlapCheck;
 
-/* Call it for every frame. Fails if the colour camera sees nothing of the first that has depths,
- * and warns if it sees little of any. It waits for the device until that frame, after a new pose,
- * and now and then. */
+/* Call it for every frame. Fails if the colour camera sees nothing of the first frame that has
+ * depths, and warns if it sees little of any frame. The check waits for the device on every frame
+ * up to that first one, after a new pose, and at intervals. */
 gboolean gst_clv_overlap_check_run (GstClvOverlapCheck *check, GstClvEngine *engine, GstClvRig *rig,
     const GstClvFrame *frame, GstClvBlock *rays, const GstClvDepthArgument *depth,
     const GstClvColorArgument *color, GError **error);

@@ -3,7 +3,8 @@
 #include "shadow-map.h"
 #include "common/fill.h"
 
-/* What a pixel takes of the PackedShadows of kernels/depth/shadows.cl, which come in runs of 8. */
+/* One pixel's bytes in a PackedShadows of kernels/depth/shadows.cl, which holds a run of 8
+ * pixels. */
 #define SHADOW_SIZE (3 * sizeof (cl_int))
 
 gboolean

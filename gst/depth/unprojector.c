@@ -9,7 +9,7 @@
 #include "overlap-check.h"
 #include "shadow-map.h"
 
-/* All that the build options depend on, beside the colouring. */
+/* Everything that the build options depend on, besides the colouring. */
 typedef struct {
   GstClvSample depth;
   gboolean has_normals;
@@ -18,7 +18,8 @@ typedef struct {
 
 struct _GstClvUnprojector {
   GstClvEngine *engine;
-  /* One of each, so that frames with and without colour can alternate without a build. */
+  /* A kernel for each colouring, so that frames with and without colour can alternate without a
+   * build. */
   GstClvKernel *unproject[N_COLORINGS];
   Formats built_for[N_COLORINGS];
 

@@ -15,7 +15,7 @@ typedef struct {
   GstClvTransform transform;
   const GstClvFrame *depth;
   const GstClvFrame *color;   /* May be NULL. */
-  gboolean is_color_separate; /* The rig has placed its camera. */
+  gboolean is_color_separate; /* If so, the rig has placed the colour camera. */
   const GstClvLayout *cloud;
   GstClvBlock *points;
 } GstClvUnprojection;
@@ -26,7 +26,7 @@ typedef struct _GstClvUnprojector GstClvUnprojector;
 GstClvUnprojector *gst_clv_unprojector_new (GstClvEngine *engine);
 void gst_clv_unprojector_free (GstClvUnprojector *unprojector);
 
-/* Builds what the job needs and earlier ones did not, and enqueues it. */
+/* Builds any kernel that the job still lacks, and enqueues the job. */
 gboolean gst_clv_unprojector_run (
     GstClvUnprojector *unprojector, const GstClvUnprojection *job, GError **error);
 

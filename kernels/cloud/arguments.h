@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the kernels for clouds take from the host. */
+/* The arguments that the kernels for clouds take from the host. */
 
 #ifndef CLV_ARGUMENTS_H
 #define CLV_ARGUMENTS_H
@@ -34,7 +34,7 @@ typedef struct {
   cl_long scale;
   cl_int shift;
   cl_float size, size_error; /* Their sum is a cell's side. */
-  cl_int unused;
+  cl_int unused;             /* Pads the structure to a multiple of 8 bytes. */
 } GstClvSpacing;
 
 typedef struct {

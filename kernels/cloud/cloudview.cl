@@ -7,8 +7,9 @@
 
 #include "points.cl"
 
-/* Gives one of every @length points, and in w how many it stands for. The search starts at a
- * scattered place, or samples of whole rows would all give the picture's left edge. */
+/* Samples one of every @length points, and gives in w how many valid points it stands for. The
+ * sample's place is scattered, or samples of whole rows would all lie at the picture's left
+ * edge. */
 kernel void
 sample_points (global const uchar *cloud, GstClvPoints points, global float4 *samples, uint length)
 {
@@ -51,15 +52,16 @@ load_points (global const uchar *cloud, GstClvPoints points, uint first)
   return lanes;
 }
 
-/* Each covers the pixels from (left, top) to before (right, bottom). The bits of positive floats
- * sort as the floats do, so depths are compared as integers. */
+/* Each square covers the pixels from (left, top) to before (right, bottom). The bits of positive
+ * floats sort as the floats do, so depths are compared as integers. */
 typedef struct {
   IntLanes left, top, right, bottom;
   IntLanes depth;
   intn shows;
 } Squares;
 
-/* Clipped to the picture's rows from @top to before @bottom. One that does not show is empty. */
+/* The points' squares, clipped to the picture's rows from @top to before @bottom. A square that
+ * does not show is empty. */
 INLINE Squares
 place_points (const GstClvView *view, PointLanes points, int top, int bottom)
 {
@@ -121,12 +123,12 @@ kernel void
 draw_points (global const uchar *restrict cloud, GstClvPoints points, global uint *restrict nearest,
     global uint *restrict picture, GstClvView view_argument)
 {
-  /* A copy, which the compiler knows that no store changes. */
+  /* A private copy, so that the compiler knows that no store changes the argument. */
   const GstClvView view = view_argument;
   const int top = STRIP_START (get_group_id (1), view.height);
   const int bottom = STRIP_START (get_group_id (1) + 1, view.height);
 
-  /* Cleared here, the strip is in this core's cache. */
+  /* Clearing the strip here brings it into this core's cache. */
   for (int at = top * view.width; at < bottom * view.width; at++) {
     nearest[at] = as_uint (INFINITY);
     picture[at] = OPAQUE_BLACK;

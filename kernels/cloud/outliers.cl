@@ -18,7 +18,7 @@
 /* From here on, floats are whole numbers. */
 #define WHOLE 0x1p23f
 
-/* Never falls as @coordinate grows. Far out, each float has a cell of its own. */
+/* The cell's number never falls as @coordinate grows. Far out, each float has a cell of its own. */
 INLINE int
 cell_along (float coordinate, const GstClvNeighborSearch *search)
 {
@@ -36,8 +36,8 @@ cell_of (float3 p, const GstClvNeighborSearch *search)
   return (int3) (cell_along (p.x, search), cell_along (p.y, search), cell_along (p.z, search));
 }
 
-/* The low bits are the cell's place in a cube of 4 a side. The cells around a point span no more,
- * however coordinates round, so no two of them share a bucket. */
+/* The low bits are the cell's place in a cube of 4 cells a side. However coordinates round, the
+ * cells around a point span at most 4 a side, so no two of them share a bucket. */
 INLINE uint
 bucket_of (int3 cell, const GstClvNeighborSearch *search)
 {
@@ -90,7 +90,7 @@ sum_buckets (
     totals[get_group_id (0)] = total;
 }
 
-/* Turns each bucket's count into its start. An empty one after the last marks the end. */
+/* Turns each bucket's count into its start. An empty bucket after the last marks the end. */
 kernel void
 place_buckets (
     global uint *restrict buckets, global const uint *restrict totals, uint count, uint length)
@@ -162,8 +162,8 @@ drop_outliers (global uchar *restrict cloud, GstClvPoints points, GstClvNeighbor
     if (!is_finite_vector (p))
       continue;
 
-    /* Points that came together tend to lie together, so the search starts near the point itself,
-     * which counts too. */
+    /* Points that are adjacent in the cloud tend to be near in space, so the search starts at the
+     * point's own rank. The point finds itself too, hence the + 1. */
     const uint own = bucket_of (cell_of (p, &search), &search), start = buckets[own];
     const uint middle = start + LARGER (ranks[i], LANES / 2u) - LANES / 2;
     int missing = search.min_neighbors + 1;

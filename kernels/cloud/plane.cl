@@ -5,8 +5,7 @@
  * 1. sample_points() draws a few thousand of the points.
  * 2. try_planes() lays planes through three samples each. Each work-group screens its planes on a
  *    part of the samples, and refits its best one to all of them.
- * 3. measure_slab() gives the moments of all the points near a plane, from which the host refits
- * it.
+ * 3. measure_slab() gives the moments of all the points near a plane, for the host to refit it.
  *
  * Random numbers are hashes of their places, and sums have a fixed order, so results repeat.
  * Options: those of moments.cl. */
@@ -22,7 +21,7 @@
 #define SCREENING_SAMPLES 256
 #define REFITS 3
 #define LARGE_PRIME 2654435761ul
-/* As many as fit the scratch memory of the reduction. */
+/* The sums of a refit. No more would fit the scratch memory of the reduction. */
 #define REFIT_SUMS 9
 
 typedef floatn Values;
@@ -188,8 +187,8 @@ pack_samples (global const float *restrict samples, global float *restrict packe
     *count = total;
 }
 
-/* The way from @start to the nearest of a few other samples. Near points are likelier to share a
- * small plane, and far ones fix a large plane better, so trials differ in @choices. */
+/* The vector from sample @start to the nearest of @choices other samples. Near points are likelier
+ * to share a small plane, and far ones fix a large plane better, so trials differ in @choices. */
 INLINE float3
 draw_edge (global const float *samples, uint count, uint start, uint seed, uint choices)
 {

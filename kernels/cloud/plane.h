@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
   GstClvSlab slab;
   cl_uint score;     /* The samples in the slab. */
-  cl_uint n_samples; /* Those that found a point. */
+  cl_uint n_samples; /* The samples that found a point. */
   cl_int is_allowed; /* Refitting can turn a plane too far from the axis. */
 } GstClvPlaneCandidate;
 

@@ -4,7 +4,8 @@
 
 #include "plane.h"
 
-/* These round alike, so that every kernel agrees on the points in a slab. */
+/* heights_over() and is_in_slab() round alike, so that all kernels agree on the points in a
+ * slab. */
 #define HEIGHT(slab, x, y, z) \
   (((x) - (slab)->centre[0]) * (slab)->normal[0] + ((y) - (slab)->centre[1]) * (slab)->normal[1] + \
       ((z) - (slab)->centre[2]) * (slab)->normal[2])

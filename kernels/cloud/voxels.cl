@@ -7,8 +7,7 @@
  * A cloud is added in five steps:
  *
  * 1. gather_entries() turns points into entries, which are keys with sums, as cells are.
- * 2. find_slots() gives each entry its key's slot. Of the entries with a new key, the first wins
- * it.
+ * 2. find_slots() gives each entry its key's slot. The first entry with a new key wins the slot.
  * 3. count_new_cells() counts those winners. The host then makes room, or refuses the cloud.
  * 4. open_cells() turns each winner into a cell.
  * 5. add_entries() adds every other entry to its cell.
@@ -18,7 +17,7 @@
 #include "../common/hash-table.cl"
 #include "points.cl"
 
-/* What becomes of an entry. */
+/* The actions for an entry. */
 #define OPENS_CELL 0
 #define JOINS_CELL 1
 #define IS_DROPPED 2
@@ -28,8 +27,8 @@
 #define NORMAL_UNIT 0x1p24f
 #define LONGEST_NORMAL 64.0f
 
-/* A key counts cells. Its w is 1, or 0 for an entry that stands for a hole. These are coordinates
- * that no cell has. */
+/* A key is a cell's coordinates. Its w is 1, or 0 for an entry that stands for a hole. No cell has
+ * either of these two coordinates. */
 #define NOT_FINITE INT_MIN
 #define TOO_FAR (INT_MIN + 1)
 
@@ -136,8 +135,8 @@ measure_batch (global const uint *words, int n_words, GstClvSpacing spacing, Mea
   measure (rest.all, spacing, &measures->cells[n_whole], &measures->offsets[n_whole]);
 }
 
-/* Runs of consecutive points in one cell, counted from 1. Each has the sums from the start of the
- * batch to its end, which need no branch. */
+/* Runs of consecutive points in one cell, counted from 1. Each run has the sums from the batch's
+ * start to the run's end, because such running totals need no branch. */
 typedef struct {
   Key keys[BATCH + 1];
   Sums totals[BATCH + 1];
@@ -245,8 +244,8 @@ gather_entries (global const uchar *restrict cloud, GstClvPoints given, global K
 #define FOR_EACH_ENTRY(i, ends, length) FOR_EACH_IN_SEGMENT (i, (ends)[get_group_id (0)], length)
 #define FETCH_DISTANCE 16
 
-/* Of two entries with one key, whoever finds them both marks the later one, which happens once for
- * each. */
+/* The work-item that finds two entries with one key marks the later entry. Each entry is marked at
+ * most once. */
 kernel void
 find_slots (global const Key *restrict keys, global const uint *restrict ends,
     global const Key *restrict cell_keys, global const Sums *restrict cell_sums,
@@ -333,8 +332,8 @@ open_cells (global const Key *restrict keys, global const Sums *restrict sums,
   }
 }
 
-/* A 64-bit sum from 32-bit atomics. Whoever makes the low word wrap adds the carry, so the sum is
- * right once all are done. */
+/* A 64-bit sum from 32-bit atomics. The work-item that makes the low word wrap adds the carry, so
+ * the sum is right once all work-items are done. */
 INLINE void
 add_atomically (global uint *words, long value)
 {

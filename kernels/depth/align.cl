@@ -2,9 +2,10 @@
 
 /* Draws a depth picture as another camera would have taken it. gst/depth/aligner.c runs it.
  *
- * First every pixel is projected. Then each covers the box that reaches halfway to its neighbours
- * on the same surface, so a surface has no cracks, and the nearest wins. The picture is drawn as
- * keys: each sample's bits, negated, so that the nearest is the greatest and 0 is none.
+ * First every pixel is projected. Then each pixel covers the box that reaches halfway to its
+ * neighbours on the same surface, so a surface has no cracks. Where boxes overlap, the nearest
+ * wins. The picture is drawn as keys: each sample's bits, negated, so that the nearest sample has
+ * the greatest key and 0 is none.
  *
  * Options: DEPTH_* describe both pictures. */
 
@@ -13,7 +14,7 @@
 
 /* In pixels. Boxes overlap by this much, so that rounding opens no crack between two. */
 #define OVERLAP (1.0f / 256)
-/* Neighbours that land within so many times their usual spacing leave a crack, not a shadow. */
+/* A gap between neighbours that land within this many usual spacings is a crack, not a shadow. */
 #define MAX_CRACK_SPACINGS 1.75f
 #define MAX_COORDINATE 1e6f
 
@@ -33,7 +34,7 @@ project_pixels (global const uchar *restrict pixels, global const float *restric
     global float *restrict projected, global float *restrict spans, Depth depth_argument,
     Color color_argument, Align align_argument)
 {
-  /* Copies, which the compiler knows that no store changes. */
+  /* Private copies, so that the compiler knows that no store changes the arguments. */
   const Depth depth = depth_argument;
   const Color color = color_argument;
   const Align align = align_argument;
@@ -188,7 +189,8 @@ draw_boxes (global KEY *keys, const Boxes *boxes, int pitch)
   const intn wide = boxes->right.all - boxes->left.all, tall = boxes->bottom.all - boxes->top.all;
   const intn corner = boxes->top.all * pitch + boxes->left.all;
 
-  /* Most boxes have nothing but corners, which spares loops of unforeseeable lengths. */
+  /* Most boxes are at most 2 x 2 pixels. Drawing just their corners spares loops of unpredictable
+   * lengths. */
   if (!is_any ((wide | tall) > 1)) {
     draw_dots (keys, corner, &boxes->key);
     if (is_any (wide | tall))

@@ -9,9 +9,9 @@
 #include "../camera/depth-input.h"
 #include "depth-filter.h"
 
-/* What a hole counts as: nearer than any depth, and within no distance of one. */
+/* A hole's value. It is nearer than any depth, and never within the threshold of one. */
 #define HOLE (-INFINITY)
-/* Its loop is unrolled. */
+/* The loop for this radius is unrolled. */
 #define DEFAULT_RADIUS 2
 #define TILE_PITCH (TILE_WIDTH + 2 * MAX_RADIUS)
 
@@ -80,7 +80,8 @@ reach_of (floatn depth, float threshold)
   return SMALLER (reach, FLT_MAX);
 }
 
-/* Differences from a pixel's own depth, which are small, so a flat surface keeps its depth. */
+/* Sums the differences from a pixel's own depth. They are small, so a flat surface keeps its
+ * depth. */
 typedef struct {
   floatn sum, count;
 } Tally;
@@ -175,7 +176,7 @@ smooth (global const uchar *in, Component from, global uchar *out, Component to,
         depth = blend_with_last (depth, *run_of (results, rules.pitch, x, y), rules);
       depth = count > (float) rules.min_neighbors ? depth : 0;
 
-      /* Holes stay the kind that they were. */
+      /* A hole keeps its raw value, such as 0 or NaN. */
       const floatn hole = load_run (in, from, x, y);
       depth = is_finite (LOAD_FROM_TILE (centre)) ? depth : hole;
 

@@ -21,14 +21,14 @@ load_level (global const uchar *pixels, const Color *color, int component, size_
   return COLOR_MAX == 255 ? level : (level * 255 + COLOR_MAX / 2) / COLOR_MAX;
 }
 
-/* Rounds to the nearest pixel. Lanes that are not @seen get the first. */
+/* Rounds to the nearest pixel. Lanes that are not @seen get 0. */
 INLINE intn
 nearest_pixel (floatn position, intn seen)
 {
   return CONVERT_LANES (int, seen ? position + 0.5f : (floatn) 0);
 }
 
-/* How many bytes past the first the nearest pixels are. No plane spans 4 GiB. */
+/* The byte offsets of the nearest pixels from the first pixel. No plane spans 4 GiB. */
 INLINE IntLanes
 find_places (const Color *color, floatn x, floatn y, intn seen)
 {
@@ -113,7 +113,7 @@ load_projected_colors (global const uchar *pixels, global const float *z_buffer,
 
 #if SHAPE_CPU
 
-/* Compilers make three times the instructions of these shuffles when they are written as one. */
+/* Written as one shuffle, these compile to three times as many instructions. */
 INLINE void
 store_run (global int *run, int8 x, int8 y, int8 z, int8 colors)
 {
@@ -180,8 +180,8 @@ store_points_with_normals (global int *run, Points points, intn colors, Points n
   }
 }
 
-/* The commonest work, in a loop without branches. Returns the column of the row's last run, which
- * it leaves. */
+/* The commonest case, in a loop without branches. The row's last run is left to the caller, and its
+ * column is returned. */
 INLINE int
 unproject_plain_row (global const uchar *pixels, global const float *rays, global int *row,
     Depth depth_copy, const Affine *transform, int v, int has_rays)
@@ -209,7 +209,7 @@ unproject (global const uchar *restrict pixels, global const float *restrict ray
     global int *restrict cloud, Depth depth_argument, Color color_argument,
     Affine transform_argument, Affine normal_transform)
 {
-  /* Copies, which the compiler knows that no store changes. */
+  /* Private copies, so that the compiler knows that no store changes the arguments. */
   const Depth depth = depth_argument;
   const Color color = color_argument;
   const Affine transform = transform_argument;

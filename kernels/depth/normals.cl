@@ -4,8 +4,9 @@
 
 #include "../camera/depth-input.cl"
 
-/* The pixel beside @run as a point, in units of the run's own depth. Where it is missing or out of
- * range, the pixel itself stands in. The other lanes are added to @found. */
+/* The pixel beside @run as a point, in units of the run's own depth. Where that neighbour is
+ * missing or out of range, the run's own pixel stands in. Sets the lanes of @found that have a
+ * neighbour. */
 INLINE Points
 point_beside (global const uchar *pixels, global const float *rays, const Depth *depth, Run run,
     int right, int down, Pairs ray, floatn inverse_z, intn *found)
@@ -25,7 +26,8 @@ point_beside (global const uchar *pixels, global const float *rays, const Depth 
   return point;
 }
 
-/* Between the neighbours on both sides, or the pixel itself and the one that it has. */
+/* The vector between the neighbours on both sides. If one is missing, the pixel itself stands
+ * in. */
 INLINE Points
 find_tangent (global const uchar *pixels, global const float *rays, const Depth *depth, Run run,
     int right, int down, Pairs ray, floatn inverse_z, intn *found)
@@ -36,8 +38,9 @@ find_tangent (global const uchar *pixels, global const float *rays, const Depth 
   return tangent;
 }
 
-/* Unit normals that face the camera, then mapped by @turn; zeros without a neighbour in the row and
- * one in the column. A pixel at an edge has been dropped, so none that is left reaches across. */
+/* Unit normals that face the camera, mapped by @turn. A pixel needs a neighbour in its row and one
+ * in its column, or its normal is zeros. With edge-threshold, pixels at edges have been dropped, so
+ * no normal reaches across an edge. */
 INLINE Points
 find_normals (global const uchar *pixels, global const float *rays, const Depth *depth,
     const Affine *turn, Run run, Pairs ray, floatn z)

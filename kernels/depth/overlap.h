@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What overlap.cl finds of a pixel. */
+/* The results of overlap.cl for a pixel. */
 
 #ifndef CLV_OVERLAP_H
 #define CLV_OVERLAP_H

@@ -6,7 +6,8 @@
 
 #include "../camera/color-camera.cl"
 
-/* How much nearer to the colour camera than a point another must be to hide it. */
+/* A surface hides a point if its depth from the colour camera is below this share of the
+ * point's. */
 #define HIDING_RATIO 0.98f
 /* How far a pixel's shadow may extend toward its neighbours, as a share of the way there. */
 #define SHADOW_SHARE 0.9f
@@ -92,7 +93,7 @@ project_shadows (global const uchar *restrict pixels, global const float *restri
     global PackedShadows *restrict shadows, global float *restrict spans, Depth depth_argument,
     Color color_argument)
 {
-  /* Copies, which the compiler knows that no store changes. */
+  /* Private copies, so that the compiler knows that no store changes the arguments. */
   const Depth depth = depth_argument;
   const Color color = color_argument;
   const int runs = (depth.picture.width + LANES - 1) / LANES;
@@ -117,9 +118,9 @@ project_shadows (global const uchar *restrict pixels, global const float *restri
   }
 }
 
-/* A run's shadows within 4 x 3 cells each, which is all of most: where each of the three rows
- * starts in the z-buffer, and a bit for each column that is covered. A lower shadow repeats a row.
- */
+/* A run's shadows of at most 4 x 3 cells each, as nearly all are. Each has the starts of its three
+ * rows in the z-buffer, and a bit for each covered column. A shadow with fewer rows repeats its
+ * last. */
 typedef struct {
   IntLanes rows[3];
   IntLanes columns;

@@ -76,7 +76,7 @@ GST_START_TEST (test_wrong_size)
 }
 GST_END_TEST;
 
-/* Either way, a file must end up with one whole cloud. */
+/* With or without an error, a file must end up with one whole cloud. */
 static guint
 count_errors (const gchar *encoder, guint n_clouds, const gchar *sink)
 {

@@ -10,14 +10,14 @@
 #define N_POINTS (clv_test_is_simulated () ? 300U : 9001U)
 #define FRAME_TIME (GST_SECOND / 25)
 
-/* The first two have all fields between them. */
+/* The first two formats cover the absence and the presence of every field. */
 static const gchar *const FORMATS[] = { "XYZ", "XYZRGBN", "XYZRGB", "XYZN" };
 
 #define TILT "<0.8,0,0.6,0.5, 0.36,0.8,-0.48,0, -0.48,0.6,0.64,-0.25>"
 static const gdouble TILT_ROTATION[3][3] = { { 0.8, 0, 0.6 }, { 0.36, 0.8, -0.48 },
   { -0.48, 0.6, 0.64 } };
 static const gdouble TILT_SHIFT[3] = { 0.5, 0, -0.25 };
-/* This one rounds nothing, so each point has one right cell. */
+/* This transform rounds nothing, so each point has one right cell. */
 #define TURN "<0,0,1,0, -1,0,0,0, 0,-1,0,0>"
 static const gdouble TURN_ROTATION[3][3] = { { 0, 0, 1 }, { -1, 0, 0 }, { 0, -1, 0 } };
 static const gdouble NO_SHIFT[3];
@@ -284,7 +284,7 @@ GST_START_TEST (test_map)
 }
 GST_END_TEST;
 
-/* Whether the points come in one frame or in three. */
+/* The bytes are the same whether the points come in one frame or in three. */
 GST_START_TEST (test_same_points_give_the_same_bytes)
 {
   GstHarness *map = filter_harness ("voxel-size=0.2 accumulate=true", "XYZRGBN", "organized");
@@ -346,7 +346,7 @@ GST_START_TEST (test_no_change_loses_the_map)
   g_autoptr (Cloud) second = cloud_new (NULL, 0);
   g_autoptr (Cloud) third = cloud_new (NULL, 0);
 
-  /* It goes on through another size of frames, and another capacity. */
+  /* The map outlasts another size of frames, and another capacity. */
   push_frame (harness, "XYZ", 0, first);
   set_cloud_caps (harness, "XYZ", "compact", N_POINTS + 1);
   set (harness, "max-points", "5000");

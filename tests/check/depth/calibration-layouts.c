@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What is special to each layout of calibration files, and files that must not give a wrong camera
- * in silence. */
+/* The special cases of each layout of calibration files, and files that must not give a wrong
+ * camera in silence. */
 
 #include "camera/calibration/choice.h"
 #include "camera/calibration/pose.h"

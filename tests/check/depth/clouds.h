@@ -49,7 +49,7 @@ void reference_project (const GstClvCamera *camera, gdouble x, gdouble y, gdoubl
 /* Spares each of a test's many harnesses a new OpenCL context, which is slow on GPUs. */
 void keep_device_open (TCase *test_case);
 
-/* A file that is deleted with its name. */
+/* The path of a temporary file. Freeing the path deletes the file. */
 typedef gchar TempFile;
 TempFile *temp_file_new (const gchar *text);
 void temp_file_free (TempFile *file);

@@ -88,7 +88,7 @@ GST_START_TEST (test_no_ray_past_the_fold)
   /* r - r^3 / 3 peaks at r = 1, and r - r^3 / 2 + r^5 / 10 does too before it rises again. */
   const GstClvCamera barrel = { 70, 70, 80, 60, .n_coefficients = 4, .coefficients = { -1 / 3. } };
   const GstClvCamera wavy = { 70, 70, 80, 60, .n_coefficients = 4, .coefficients = { -0.5, 0.1 } };
-  /* Its peak lies further out than the ray that makes it. */
+  /* This lens bends the ray at its fold outward, so the peak lies further out than that ray. */
   const GstClvCamera steep = { 60, 60, 80, 60, .n_coefficients = 4, .coefficients = { 0.5, -0.5 } };
   const GstClvCamera fisheye = { 40, 40, 80, 60, .model = GST_CLV_LENS_EQUIDISTANT };
 

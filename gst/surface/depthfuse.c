@@ -11,8 +11,8 @@
  *
  * ## Example launch line
  * |[
- * gst-launch-1.0 imagelistsrc location=depth.txt ! pngdec ! cldepthtrack calibration=camera.yaml !
- * \ cldepthfuse ! plyenc ! filesink location=room.ply
+ * gst-launch-1.0 imagelistsrc location=depth.txt ! pngdec ! \
+ *     cldepthtrack calibration=camera.yaml ! cldepthfuse ! plyenc ! filesink location=room.ply
  * ]|
  */
 
@@ -32,14 +32,14 @@ GST_DEBUG_CATEGORY_STATIC (depth_fuse_debug);
 
 #define DEFAULT_MAX_BLOCKS 200000
 
-/* A compact cloud's caps state its capacity, for which downstream allocates. So that starts small,
- * and its height doubles when a surface needs more. */
+/* A compact cloud's caps state its capacity, for which downstream allocates. So the capacity starts
+ * small, and the height doubles when a surface needs more. */
 #define CLOUD_WIDTH 4096
 #define FIRST_CLOUD_HEIGHT 128
 #define COMPACT_CAPS "application/x-pointcloud, layout = (string) compact"
 
-/* A surface's size is not known before it is found, so no pooled buffer can take it. This result of
- * process() has it pushed in a buffer of its own. */
+/* A surface's size is not known before it is found, so no pooled buffer can take it. When process()
+ * returns this, transform_frame() pushes the surface in a buffer of its own. */
 #define FLOW_SURFACE_IS_DUE GST_FLOW_CUSTOM_SUCCESS_1
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
@@ -95,7 +95,7 @@ map_caps (GstClvFilter *filter, GstPadDirection direction, GstCaps *caps, gconst
       GST_CLV_FIELDS ("framerate"));
 }
 
-/* Prefers a mesh, then colours where they come, then normals. */
+/* Prefers a mesh, then colours if a companion comes, then normals. */
 static GstCaps *
 fixate_caps (GstBaseTransform *transform, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
@@ -364,9 +364,8 @@ add_settings (GstClvFilterClass *klass)
           FLAGS));
   ADD (max_blocks,
       g_param_spec_uint ("max-blocks", "Maximum blocks",
-          "The most blocks of 8x8x8 voxels. A frame that would make more pushes the surface, and "
-          "is "
-          "an error",
+          "The most blocks of 8x8x8 voxels. If a frame needs more, the surface so far is pushed "
+          "and an error is posted",
           1, GST_CLV_MAX_BRICKS, DEFAULT_MAX_BLOCKS, FLAGS));
 }
 

@@ -15,7 +15,7 @@
 static void
 include_ray (GstClvFieldOfView *view, gdouble x, gdouble y)
 {
-  /* These pass over the NaN of a pixel without a ray. */
+  /* fmin() and fmax() ignore the NaN of a pixel without a ray. */
   view->low[0] = fmin (view->low[0], x);
   view->low[1] = fmin (view->low[1], y);
   view->high[0] = fmax (view->high[0], x);
@@ -75,8 +75,8 @@ invert (const GstClvTransform *map, GstClvTransform *inverse)
   return determinant;
 }
 
-/* The side of a view that has the camera's points p with dot (@normal, p) >= 0. It is moved out so
- * far that a brick is inside if any of its voxels is. */
+/* One side of the view, whose inside has the camera's points p with dot (@normal, p) >= 0. The side
+ * is moved outward, so that a brick is inside if any of its voxels is. */
 static cl_float4
 place_side (const GstClvTransform *to_camera, const gdouble normal[3])
 {

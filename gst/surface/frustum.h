@@ -16,7 +16,7 @@ typedef struct {
   gdouble low[2], high[2];
 } GstClvFieldOfView;
 
-/* It costs nothing while the camera and the size stay the same. */
+/* Costs nothing while the camera and the size stay the same. */
 void gst_clv_field_of_view_update (
     GstClvFieldOfView *view, const GstClvCamera *camera, gint width, gint height);
 

@@ -17,8 +17,8 @@ void gst_clv_mesher_free (GstClvMesher *mesher);
 gboolean gst_clv_mesher_find (GstClvMesher *mesher, const GstClvVolume *volume, guint min_frames,
     guint64 *n_vertices, guint64 *n_triangles, GError **error);
 
-/* Writes what was found in the unchanged @volume to @block, which has room for it. That is a mesh
- * or a compact cloud of the vertices, as @layout says. */
+/* Writes the surface that _find() found to @block, which must have room for it. @volume must not
+ * have changed since. @layout chooses a mesh or a compact cloud of the vertices. */
 gboolean gst_clv_mesher_write (GstClvMesher *mesher, const GstClvVolume *volume,
     const GstClvLayout *layout, GstClvBlock *block, GError **error);
 

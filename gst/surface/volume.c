@@ -47,7 +47,8 @@ typedef struct {
   GstClvSample built_for;
   GstClvKernel *sample_colors;
   GstClvBlock *blocks[N_BLOCKS];
-  /* A refused frame has left its entries in the table. Only a mesher passes over them. */
+  /* A refused frame has left its entries in the table. A mesher ignores them, but the table must be
+   * rebuilt before the next frame. */
   gboolean has_stale_entries;
 
   GstClvRayTable rays;
@@ -161,8 +162,8 @@ sample_colors (Fuser *self, const GstClvFrame *color, GError **error)
           error);
 }
 
-/* Moves what @block holds for each brick, which is @size bytes, to a block with @room. It stays
- * where it is unless the larger block can be had. */
+/* Moves the @size bytes that @block holds for each brick to a block for @room bricks. If the larger
+ * block cannot be allocated, @block stays as it is. */
 static gboolean
 grow_block (Fuser *self, GstClvBlock **block, gsize size, guint room, GError **error)
 {

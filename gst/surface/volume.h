@@ -13,15 +13,15 @@ G_BEGIN_DECLS
 /* With more, the voxels' rows could not be counted in 32 bits on every device. */
 #define GST_CLV_MAX_BRICKS (1 << 22)
 
-/* What a mesher reads. */
+/* The part of a volume that a mesher reads. */
 typedef struct {
   gdouble voxel_size;
   cl_uint n_bricks;
-  guint room; /* For so many bricks. */
+  guint room; /* How many bricks the blocks can hold. */
   guint64 n_frames;
   GstClvHashTable table;
   GstClvBlock *keys, *bricks;
-  GstClvBlock *colors; /* NULL until a frame has had any. */
+  GstClvBlock *colors; /* NULL until a frame has had colours. */
 } GstClvVolume;
 
 /* One frame, and the settings to fuse it by. */

@@ -24,21 +24,22 @@
 #define MAX_BRIGHTNESS_WEIGHT 3.0
 #define MAX_GAIN 8.0
 
-/* Each is the share that is added to the diagonal of an unknown, to hold it near 0. */
+/* These shares are added to the diagonal of an unknown, to hold the unknown near 0. */
 #define DAMPING 1e-4
 #define WARP_DAMPING 0.25
 #define WARP_DAMPING_ALONG_AXIS 0.1
 /* In radians. Views that are nearer than this are bent alike, and a warp would only add noise. */
 #define LEAST_WARPED_SHIFT 0.01
 
-/* Its cells average enough pixels to have sound normals. */
+/* The level that is assessed. Its cells average enough pixels to have sound normals. */
 #define EVIDENCE_LEVEL 1
 /* As a share of the depth. */
 #define INLIER_DISTANCE 0.015F
-/* Of the squared displacement by any motion, this share must lie along the normals. A furnished
- * room has 0.01 to 0.1, and a noisy wall under 0.0005. */
+/* The shape fixes the pose if, for every motion, this share of the squared displacement lies along
+ * the normals. A furnished room has 0.01 to 0.1, and a noisy wall under 0.0005. */
 #define MIN_FIRMNESS 0.002
-/* Gradients count by this weight beside normals, if they are this alike on average. */
+/* Gradients count by TEXTURE_WEIGHT beside normals, if their mean likeness between the two frames
+ * is above MIN_LIKENESS. */
 #define TEXTURE_WEIGHT 0.1
 #define MIN_LIKENESS 0.6
 
@@ -85,7 +86,8 @@ get_damping (const GstClvAlignment *alignment, guint term)
 {
   if (term < TERM_WARP || term >= TERM_GAIN)
     return DAMPING;
-  /* Only its tilt tells a turn before a wall from a move along it. */
+  /* In front of a wall, only the wall's tilt tells a turn from a sideways move. So the warp must
+   * not take up that tilt. */
   if (alignment->lacks_shape)
     return 1 / DAMPING;
 
@@ -149,7 +151,8 @@ gst_clv_alignment_refine (
   return TRUE;
 }
 
-/* How far each pair of motions moves the points whose products are @points. */
+/* The sum, over the points, of the dot product of their displacements by motions @i and @j. @points
+ * holds the products of the points' coordinates. */
 static gdouble
 get_displacement (const gdouble *points, guint i, guint j)
 {
@@ -168,7 +171,8 @@ get_displacement (const gdouble *points, guint i, guint j)
   return (b - 3 == (a + 1) % 3 ? -1 : 1) * get_product (points, 3 - a - (b - 3), 3);
 }
 
-/* @texture is @evidence, that of a finer level, or NULL for the shape alone. */
+/* Whether the scene fixes the pose. @texture is the evidence to take gradients from: @evidence
+ * itself, or a finer level's. With NULL, only the shape counts. */
 static gboolean
 is_fixed (const gdouble *evidence, const gdouble *texture)
 {

@@ -21,23 +21,23 @@ typedef struct {
   const GstClvPyramid *key;
   GstClvTransform pose; /* From the frame's camera to the key frame's. */
   gdouble gain;         /* The frame's exposure over the key frame's. */
-  gdouble depth;        /* The scene's, in metres. _assess() makes it the mean of the inliers. */
+  gdouble depth;        /* The scene's depth, in metres. _assess() sets it to the inliers' mean. */
 
   /* These are set by _assess(). */
   gdouble coverage;     /* The share of the frame that has a surface. */
   gdouble inliers;      /* The share of that surface which lies on the key frame's. */
-  gdouble agreement;    /* The same, of the part that overlaps the key frame's surface. */
+  gdouble agreement;    /* The same share, of only the part that overlaps the key frame's. */
   gdouble rms;          /* Of the inliers' distances, in metres. */
   gdouble contrast;     /* The mean square of the inliers' gradients, for each radian. */
   gboolean is_fixed;    /* Every motion would change the inliers' distances or brightness. */
-  gboolean lacks_shape; /* Only brightness can fix it. _refine() then gives that more weight. */
+  gboolean lacks_shape; /* Only brightness can fix the pose, so _refine() weighs brightness more. */
 } GstClvAlignment;
 
 /* About how far @motion moves a scene at @depth across the view, in radians. */
 gdouble gst_clv_measure_shift (const GstClvTransform *motion, gdouble depth);
 
-/* Moves the pose and the gain from where they are. A search that @is_wide reaches further, but may
- * follow an object that moves. */
+/* Refines the pose and the gain from their present values. A search that @is_wide reaches further,
+ * but may follow an object that moves. */
 gboolean gst_clv_alignment_refine (
     GstClvAlignment *alignment, GstClvMatcher *matcher, gboolean is_wide, GError **error);
 

@@ -198,7 +198,8 @@ post_message (GstClvDepthTrack *self, GstBuffer *frame, const GValue *pose)
       GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), fields));
 }
 
-/* Only here is the buffer ours to replace. Making it writable copies no pixels. */
+/* The meta is added here, the only place where the element may replace the buffer. Making the
+ * buffer writable copies no pixels. */
 static GstFlowReturn
 generate_output (GstBaseTransform *transform, GstBuffer **output)
 {

@@ -26,7 +26,8 @@ typedef struct {
 
 gboolean gst_clv_matcher_prepare (GstClvMatcher *matcher, GstClvEngine *engine, GError **error);
 
-/* Waits only for a job that gives @sums, which are NULL for the other. */
+/* Waits for the @sums of a job that has any. For GST_CLV_DOUBT_MOVED_CELLS, @sums is NULL and
+ * nothing waits. */
 gboolean gst_clv_matcher_run (GstClvMatcher *matcher, GstClvMatchJob job,
     const GstClvPyramid *frame, const GstClvPyramid *key, guint level,
     const GstClvMatching *matching, gdouble *sums, GError **error);

@@ -21,7 +21,8 @@ typedef struct {
 /* Starts the file at @path anew, unless it is being written. NULL writes none. */
 gboolean gst_clv_pose_writer_open (GstClvPoseWriter *writer, const gchar *path, GError **error);
 /* A NULL @pose gives a line of NaN, so that no reader interpolates a pose for a lost frame. If
- * @time is none, or not after the last, the frame is taken to come a @period after that. */
+ * @time is none, or not after the last line's, the frame is taken to come a @period after the last
+ * line. */
 gboolean gst_clv_pose_writer_add (GstClvPoseWriter *writer, GstClockTime time, GstClockTime period,
     const GstClvTransform *pose, GError **error);
 void gst_clv_pose_writer_close (GstClvPoseWriter *writer);

@@ -12,7 +12,8 @@
 #define FINEST_CELLS (160 * 120)
 #define MIN_LEVEL_CELLS 600
 #define MAX_LANES 8
-/* Tolerances are counted in cells. Behind a long lens they would be lost in the noise of depths. */
+/* Tolerances are counted in cells, so they take the focal length to be at most this many cells.
+ * Behind a longer lens they would be lost in the noise of depths. */
 #define MAX_FOCAL_LENGTH 200.0
 
 /* Returns the side of the finest cells, in pixels. */

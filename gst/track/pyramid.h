@@ -17,14 +17,15 @@ typedef struct {
   GstClvBlock *cells;
   guint n_levels;
   GstClvLevel levels[GST_CLV_MAX_LEVELS];          /* The finest first. */
-  GstClvColorArgument cameras[GST_CLV_MAX_LEVELS]; /* They project to cells. */
+  GstClvColorArgument cameras[GST_CLV_MAX_LEVELS]; /* These project to cells, not pixels. */
   gboolean has_brightness;
 } GstClvPyramid;
 
 /* Starts as zeros. */
 typedef struct {
   /*< private >*/
-  /* One without brightness and one with it, so that such frames can alternate without a build. */
+  /* A kernel without brightness and one with it, so that such frames can alternate without a
+   * build. */
   GstClvKernel *fill[2];
   GstClvKernel *halve, *differentiate;
   GstClvRayTable rays;

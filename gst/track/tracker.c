@@ -14,7 +14,8 @@ GST_DEBUG_CATEGORY_EXTERN (gst_clv_depth_track_debug);
 #define KEY_SHIFT 0.06
 #define KEY_INLIERS 0.4
 
-/* Shares of the whole frame: with a surface, to be the origin, and of inliers, to be tracked. */
+/* Shares of the whole frame. The origin needs MIN_COVERAGE with a surface, and a tracked frame
+ * needs MIN_INLIER_COVERAGE of inliers. */
 #define MIN_COVERAGE 0.05
 #define MIN_INLIER_COVERAGE 0.02
 #define MIN_INLIERS 0.25
@@ -84,7 +85,8 @@ add_key (GstClvTracker *tracker, gdouble depth)
   GST_DEBUG ("frame %" G_GUINT64_FORMAT " is a key frame", tracker->n_frames);
 }
 
-/* The camera moves on as before, or is where it was lost. */
+/* The camera is expected to move on as before or, after a lost frame, to be at the last known
+ * pose. */
 static GstClvTransform
 get_expected_pose (const GstClvTracker *tracker)
 {

@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   gboolean is_tracked;
-  GstClvTransform pose; /* From the camera to the world. Unless tracked, the last one that was. */
+  GstClvTransform pose; /* From the camera to the world. A lost frame has the last tracked pose. */
   gdouble inliers, rms; /* As in GstClvAlignment. */
 } GstClvTracking;
 
@@ -22,7 +22,7 @@ typedef struct {
   GstClvPyramid pyramid;
   GstClvTransform pose;
   gdouble depth; /* The mean, in metres. */
-  gdouble gain;  /* Of the last frame that was aligned with it. */
+  gdouble gain;  /* Of the last frame that was aligned with this key frame. */
   guint64 last_use;
 } GstClvKeyFrame;
 

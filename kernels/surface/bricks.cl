@@ -2,9 +2,11 @@
 
 /* Opens the bricks that a frame's pixels ask for, in the order of those pixels.
  *
- * Each pixel asks for a box of bricks, as two words of @boxes that lie @n_pixels apart. They hold
- * the lowest brick's x, y and z in 16 bits each, and then two bits for each side less one. Each
- * brick of a box is an entry of the hash table. Options: ITEMS. */
+ * Each pixel asks for a box of bricks, as two words of @boxes that lie @n_pixels apart. The words
+ * hold the lowest brick's x, y and z in 16 bits each, and then each side's length less one in two
+ * bits. Each brick of a box is an entry of the hash table.
+ *
+ * Options: ITEMS. */
 
 #include <cloud.cl>
 
@@ -102,8 +104,8 @@ differs_from (const Entries *entries, uint pixel, uint earlier)
 
 #define N_RECENT (SHAPE_CPU ? 1024 : 1)
 
-/* Counts each pixel's entries that win a slot in @wins, which starts as zeros. A pixel with the
- * same box as an earlier one can win none, and that spares nearly all of them the atomics. */
+/* Counts in @wins, which starts as zeros, each pixel's entries that win a slot. A pixel with the
+ * same box as an earlier one can win none, so nearly all pixels skip the atomics. */
 kernel void
 claim_slots (global const uint *restrict boxes, global uint *restrict slots,
     global const Key *restrict keys, global uint *restrict wins, global GstClvTally *restrict tally,

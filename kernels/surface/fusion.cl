@@ -21,8 +21,8 @@
 /* A frame overstates the distance to a surface that it sees at a slant. So a distance of d
  * truncations has the weight 1 / (1 + DOUBT |d|), which halves the error on a ball. */
 #define DOUBT 7.0f
-/* A voxel's weight decays over so many updates. However long a surface has stood, it is gone after
- * ln 2 times as many frames have seen through it. */
+/* A voxel's weight decays over this many updates. However long a surface has stood, it is gone once
+ * MEMORY * ln 2 frames have seen through it. */
 #define MEMORY 128
 #define FULL_WEIGHT 256.0f
 #define FULL_DISTANCE 32767.0f
@@ -34,7 +34,7 @@ measure_pixels (global const uchar *restrict pixels, global const float *restric
     global float *restrict depths, global int *restrict boxes, global GstClvTally *restrict tally,
     Depth depth_argument, GstClvFrustum frustum_argument)
 {
-  /* Copies, which the compiler knows that no store changes. */
+  /* Private copies, so that the compiler knows that no store changes the arguments. */
   const Depth depth = depth_argument;
   const GstClvFrustum frustum = frustum_argument;
   const int n_pixels = frustum.pitch * depth.picture.height;
@@ -170,8 +170,8 @@ mix_colors (intn old, intn seen, floatn share, float rounding)
 /* Further than any depth. */
 #define UNSEEN 1e30f
 
-/* What the frame shows at those voxels. Each step is done for all of them before the next, so that
- * the cache misses in the frame overlap. */
+/* The frame's depths and colours at a work-item's voxels. Each step is done for all these voxels
+ * before the next, so that the cache misses in the frame overlap. */
 typedef struct {
   floatn z[N_RUNS]; /* The voxels' own depths, or UNSEEN. */
   IntLanes pixels[N_RUNS], colors[N_RUNS];
@@ -245,8 +245,8 @@ update_brick (global GstClvBrick *brick, global int *colors, const Lookups *look
  * at a time, since they share its cached pixels. */
 #define BRICKS_A_TURN (SHAPE_CPU ? 32 : 1)
 
-/* Bricks from @first_new on hold what an earlier map has left. @paints is 0 for a frame without
- * colours, and @has_colors for a volume without any. */
+/* Bricks from @first_new on may hold the voxels of an earlier map, and are cleared first. @paints
+ * is 0 for a frame without colours, and @has_colors is 0 for a volume without any. */
 kernel void
 update_voxels (global const SCATTERED float *restrict depths,
     global const SCATTERED int *restrict pixel_colors, global const Key *restrict keys,

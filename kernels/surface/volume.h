@@ -24,7 +24,7 @@ typedef struct {
 /* A voxel's colour is 0, or this bit above ten bits each of R, G and B, of which 1020 is white. */
 #define GST_CLV_IS_PAINTED 0x40000000
 
-/* What a frame needs of new bricks. */
+/* The counts of the new bricks that a frame needs. */
 typedef struct {
   cl_uint errors;
   cl_uint n_new;
@@ -48,7 +48,7 @@ typedef struct {
   cl_float pixel_size;     /* In bricks, at a depth of 1. */
   cl_float per_truncation; /* 1 over the truncation, as a depth. */
   cl_int pitch;            /* The frame's width, rounded up to whole runs. */
-  cl_int unused;
+  cl_int unused;           /* Pads the structure to a multiple of 16 bytes. */
 } GstClvFrustum;
 
 /* The triangles in a cube of eight voxels. Corner c lies at (c & 1, c >> 1 & 1, c >> 2), and the
@@ -63,7 +63,7 @@ typedef struct {
   cl_uint first_word;
   cl_uint words, color, normal; /* As in GstClvPointFormat. */
   cl_float voxel_size;
-  cl_int has_colors; /* The volume has any. */
+  cl_int has_colors; /* Whether the volume has colours. */
 } GstClvVertexFormat;
 
 #endif

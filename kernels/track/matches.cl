@@ -13,12 +13,12 @@
 #define TOTAL float
 #include "../common/moments/group-sum.cl"
 
-/* For each radian of the view. Shading and vignetting change the brightness more slowly, and they
- * move with the camera. */
+/* The least gradient that counts as texture, for each radian of the view. Shading and vignetting
+ * change the brightness more slowly, and they move with the camera. */
 #define MIN_GRADIENT 1.0f
-/* Between the normals of a match. */
+/* The least cosine between the two normals of a match. */
 #define MIN_COSINE 0.7f
-/* The length of the normal of a key frame's cell that may have moved. */
+/* A key frame's cell that may have moved is marked by a normal of this length. */
 #define DOUBTED 0.5f
 
 typedef GstClvMatching Matching;
@@ -45,8 +45,8 @@ rotate_by (const Affine *pose, Vectors v)
       m[8] * v.x + m[9] * v.y + m[10] * v.z);
 }
 
-/* @camera gives cells of the key frame's level, not pixels. Cells with a normal below
- * @shortest_normal are not matched. */
+/* @camera projects to cells of the key frame's level, not to pixels. The key frame's cells whose
+ * normals are shorter than @shortest_normal are not matched. */
 INLINE Matches
 find_matches (global const float *cells, global const float *key, const Matching *matching,
     const Color *camera, int index, float shortest_normal)
@@ -222,7 +222,7 @@ add_shared_products (floatn *sums, floatn weight, Vectors point, Vectors a, Vect
   add_products (sums, weight * -0.25f, terms, N_MOTIONS);
 }
 
-/* What tells whether the pose is right, and whether the scene fixes it. */
+/* The sums that tell whether the pose is right, and whether the scene fixes it. */
 kernel void
 sum_evidence (global const float *cells, global const float *key, Matching matching, Color camera,
     int length, global float *partials)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the kernels of matches.cl take and hand back. */
+/* The arguments and the results of the kernels in matches.cl. */
 
 #ifndef CLV_MATCHES_H
 #define CLV_MATCHES_H
@@ -23,7 +23,7 @@ typedef struct {
   cl_float brightness_weight;
 } GstClvMatching;
 
-/* Of a symmetric matrix, which is stored up to its diagonal, row by row. */
+/* The count of entries of a symmetric matrix, which is stored row by row up to its diagonal. */
 #define TRIANGLE(rows) ((rows) * ((rows) + 1) / 2)
 
 /* A small motion is a rotation vector and a translation, in the key frame's coordinates. */

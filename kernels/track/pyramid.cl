@@ -58,8 +58,8 @@ difference_across (global const float *cells, Level level, int index, int step, 
   return difference;
 }
 
-/* Finds normals and gradients. A gradient is at right angles to its ray, since a point keeps its
- * pixel along that. */
+/* Finds normals and gradients. A gradient is at right angles to its ray, since a point that moves
+ * along its ray keeps its pixel. */
 kernel void
 differentiate_level (global float *cells, Level level)
 {

@@ -81,7 +81,7 @@ show_often (GstHarness *harness, const Scene *scene, const Camera *camera, guint
   gst_buffer_unref (frame);
 }
 
-/* Before nothing, before walls beyond max-depth, and through a lens. */
+/* The ball is seen with no background, in front of walls beyond max-depth, and through a lens. */
 GST_START_TEST (test_ball_is_closed_and_within_a_quarter_voxel)
 {
   const gdouble side = __i__ == 1 ? 3 : 0;
@@ -309,7 +309,7 @@ GST_START_TEST (test_full_map_loses_nothing)
   g_auto (Mesh) expected = mesh_at_end (first_only);
   fail_unless (g_bytes_equal (saved.bytes, expected.bytes));
 
-  /* With more room it goes on, as if the refused frame had never come. */
+  /* With more room the map goes on, as if the refused frame had never come. */
   fail_unless_equals_int (show (whole, &wall, &tiny, facing_z (-0.5)), GST_FLOW_OK);
   fail_unless_equals_int (show (harness, &wall, &tiny, facing_z (-0.5)), GST_FLOW_OK);
   g_auto (Mesh) undisturbed = mesh_pull (whole);

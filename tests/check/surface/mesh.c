@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What meshes need without a device: the table of marching cubes, and plyenc. */
+/* The tests of meshes that need no device: the table of marching cubes, and plyenc. */
 
 #include "scan.h"
 #include "surface/cube-cases.h"

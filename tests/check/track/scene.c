@@ -104,7 +104,7 @@ trace (const Scene *scene, const Sensor *sensor, const GstClvTransform *pose, gd
   return z;
 }
 
-/* Of deviation 1. */
+/* Noise with a standard deviation of 1. */
 static gdouble
 noise_from (GRand *random)
 {

@@ -29,7 +29,7 @@ typedef struct {
   gdouble noise;        /* The deviation of a depth of 2 m. It grows with the square. */
   gboolean fixed_noise; /* The same in every frame. */
   gint color_scale;     /* The companion's size over the depth's, or 0 for none. */
-  gdouble exposure;     /* 0 is 1. */
+  gdouble exposure;     /* 0 stands for 1. */
 } Sensor;
 
 typedef struct {
@@ -42,7 +42,8 @@ Scene furnished_room (guint32 seed);
 
 /* The camera-to-world pose at @place, turned by the @angles in radians about x, then y, then z. */
 GstClvTransform pose_at (const gdouble place[3], const gdouble angles[3]);
-/* Of a camera in the hand. Poses 1 apart differ by about 1.5 cm and 1.5 degrees. */
+/* The pose of a hand-held camera. Times that are 1 apart give poses about 1.5 cm and 1.5 degrees
+ * apart. */
 GstClvTransform wander (gdouble time);
 
 /* The properties that describe @sensor. */

@@ -7,7 +7,7 @@
 
 /* Shorter axes are summed directly, since their cosines would be too quick for their samples. */
 #define LEAST_RADIUS 9
-/* After so many steps, rounding has moved a sum by up to a quarter of a 16-bit level. */
+/* After this many steps, rounding has moved a sum by up to a quarter of a 16-bit level. */
 #define PRECISE_STEPS 2048
 #define PER_POSITION (2 * MODES)
 
@@ -62,7 +62,8 @@ design_modes (SlidingAxis *axis, const GstClvTaps *taps)
   gdouble frequencies[MODES], total = 2 * rim;
 
   for (gint i = 0; i < MODES; i++) {
-    /* The frequency is that of the rounded curvature, or samples would not leave without trace. */
+    /* The frequency follows from the rounded curvature. Otherwise a sample that leaves the window
+     * would leave a remainder in the sums. */
     axis->curvatures[i] = (cl_float) pow (2 * sin (modes[i].frequency / taps->size / 2), 2);
     frequencies[i] = 2 * asin (sqrt (axis->curvatures[i]) / 2);
     total += modes[i].amplitude * sin (frequencies[i] * (inner + 0.5)) / sin (frequencies[i] / 2);
@@ -84,7 +85,7 @@ design_modes (SlidingAxis *axis, const GstClvTaps *taps)
   return weights;
 }
 
-/* Returns where the numbers start. */
+/* Returns the index of the first appended weight. */
 static cl_int
 append_weights (GArray *table, const gdouble *weights, gint count)
 {
@@ -110,8 +111,8 @@ find_source (gint at, gint size, GstClvBorder border)
   return phase < size ? phase : period - phase;
 }
 
-/* The first segment starts with the positions from @first up to the radius. Those beyond the edge
- * repeat samples, so their weights are added to those samples' once, for all lines. */
+/* The first segment starts with the positions from @first up to the radius. Positions beyond the
+ * edge repeat samples, so their weights are added to those samples' weights once, for all lines. */
 static void
 fold_start (GArray *table, SlidingAxis *axis, const gdouble *weights, gint first, gint size,
     GstClvBorder border)

@@ -39,9 +39,9 @@ sum_block (const Pass *pass, global const uchar *in, ROW_TABLE const int *rows, 
   return sum_box_rows (pass, in, rows, BOX_ROWS, &columns, false);
 }
 
-/* One vector of BOX_ROWS lines, whose windows start at the first of @rows and of @blocks. They
- * share a middle, mostly whole blocks; each adds its own rows above and below. The outermost tap of
- * a box may be smaller than the others. */
+/* Makes one vector of BOX_ROWS lines, whose windows start at the first of @rows and of @blocks. The
+ * windows share a middle, mostly of whole blocks, and each adds its own rows above and below. The
+ * outermost tap of a box may be smaller than the others. */
 INLINE void
 box_columns (const Pass *pass, global const uchar *in, const Columns *columns, bool whole,
     ROW_TABLE const int *rows, constant float *taps, global const float *blocks,

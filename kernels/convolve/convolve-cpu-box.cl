@@ -18,7 +18,7 @@ make_block (Pass pass, global const uchar *in, int number, global float *blocks)
     LINE_VECTOR (line + lane) = sum_block (&pass, in, rows, lane);
 }
 
-/* The BOX_ROWS lines from row @y, which is a multiple of that. */
+/* Makes the BOX_ROWS lines from row @y, which is a multiple of BOX_ROWS. */
 OUT_OF_LINE void
 make_box_lines (Pass pass, global const uchar *in, constant float *taps, int y,
     global const float *blocks, global float *lines)

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Sliding sums in the CPU shape. The first job filters columns, a register wide, into a plane of
- * floats that has them one after the other. The second turns a few rows so that each register has
- * one lane of them all, filters along those, and turns them back. */
+ * floats that holds one column after the other. The second job transposes a few rows, so that a
+ * register has one lane of each row. It then filters along the rows, and transposes them back. */
 
 #include "convolve-cpu-floats.cl"
 #include "convolve-sliding.cl"
 
 #define MAX_SOURCES (MAX_SIDE + 2 * SOURCE_MARGIN)
 
-/* Eight lanes are turned in two halves, since shuffles are slow across those. */
+/* Eight lanes are transposed in two halves, since shuffles across halves are slow. */
 #if REGISTER_WIDTH == 8
 #define SHUFFLED 4
 #define EVENS(a, b) ((float16) (a, b)).s028a46ce
@@ -88,7 +88,7 @@ slide_down (Pass pass, global const uchar *in, global const float *table, int fi
   }
 }
 
-/* Turns the @results of the rows from @y back, and stores those of the core. */
+/* Transposes the @results of the rows from @y back, and stores the part in the core. */
 INLINE void
 store_rows (
     const Pass *pass, global const uchar *in, global uchar *out, int y, global Register *results)

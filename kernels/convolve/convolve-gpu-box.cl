@@ -3,8 +3,8 @@
 /* The lines of a large box in the GPU shape. A work-group holds a stretch of one line in local
  * memory, and sums along it as box_columns() does down the rows. It needs no halo.
  *
- * The stretch is cut into blocks of BOX_RUN pixels. Each is followed by its sum, which also puts
- * neighbouring blocks on different banks. */
+ * The stretch is cut into blocks of BOX_RUN pixels. Each block is followed by its sum, which also
+ * puts neighbouring blocks on different banks. */
 
 #include "convolve-box.cl"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Sliding sums in the GPU shape, between two planes of floats. Each starts with a row of the fill,
- * and each of its rows with a vector of the fill. The lists of sources follow the planes. */
+/* Sliding sums in the GPU shape, between two planes of floats. Each plane starts with a row of the
+ * fill, and each of its rows with a vector of the fill. The lists of sources follow the planes. */
 
 #include "convolve-sliding.cl"
 #include "convolve-tile.cl"

@@ -46,8 +46,8 @@ excess_weight (const GstClvDecimation *decimation, const GstClvTaps *exact, gint
       (abs (from - to) <= exact->radius ? exact->weights[exact->radius + from - to] : 0);
 }
 
-/* Column x is the worst that there is for the result x rows below the middle. Returns the largest
- * of those errors, as a share of full scale. */
+/* Column x is the worst input for the result x rows below the middle. Returns the largest of the
+ * columns' errors, as a share of full scale. */
 static gdouble
 draw_worst_columns (
     ClvPlane *plane, const GstClvDecimation *decimation, const GstClvTaps *exact, gdouble white)
@@ -121,7 +121,7 @@ GST_START_TEST (test_worst_pictures_with_alpha)
 }
 GST_END_TEST;
 
-/* Those rows are summed directly, and the others are not. */
+/* The patch's rows are summed directly, and the other rows are decimated. */
 GST_START_TEST (test_transparent_patch)
 {
   const gboolean small = clv_test_is_simulated ();
@@ -240,7 +240,7 @@ GST_START_TEST (test_sweep_has_no_jump)
 }
 GST_END_TEST;
 
-/* Lines so long take the scratch space several times over. Every column is the same. */
+/* Lines this long fill the scratch space several times over. Every column is the same. */
 GST_START_TEST (test_several_bands)
 {
   const gint width = 16384, height = 500;

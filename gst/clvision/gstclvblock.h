@@ -5,9 +5,13 @@
  * @title: GstClvBlock
  * @short_description: Bytes that kernels and the host can both reach
  *
- * A block holds a frame, a table, scratch space or a result. It knows whether the host or the
- * device has the newer bytes, and transfers them when the other side needs them. Its storage is
- * allocated at its first use, and starts as zeros.
+ * A block holds a frame, a table, scratch space or a result. The block knows whether the host or
+ * the device has the newer bytes, and transfers them when the other side needs them. Its storage is
+ * allocated at the first use, and starts as zeros.
+ *
+ * An element makes a block with gst_clv_block_reserve(), passes it to kernels as a #GstClvArg, and
+ * reads or writes it on the host between gst_clv_block_map() and gst_clv_block_unmap(). The element
+ * frees its blocks in #GstClvFilterClass.release.
  */
 
 #pragma once
@@ -42,10 +46,11 @@ typedef struct _GstClvBlock GstClvBlock;
  * @size: the bytes that the block must hold
  * @error: return location for an error
  *
- * Keeps the block if it is large enough, and otherwise replaces it with a new one of zeros. It is
- * an error if the device cannot hold @size bytes in one buffer.
+ * Makes sure that *@block has at least @size bytes. A block that is large enough is kept with its
+ * content. A smaller one is freed, and replaced by a new block of zeros. It is an error if the
+ * device cannot hold @size bytes in one buffer.
  *
- * May be called from any thread, while no other uses the block.
+ * May be called from any thread, while no other thread uses the block.
  *
  * Returns: %FALSE if @error was set; the block is then %NULL
  *
@@ -58,7 +63,8 @@ gboolean gst_clv_block_reserve (
  * gst_clv_block_free:
  * @block: (transfer full) (nullable): a block that is not mapped
  *
- * Frees @block. Kernels that use it may still be pending.
+ * Frees @block. The caller need not wait for kernels that use the block: OpenCL keeps the storage
+ * until they have ended.
  *
  * May be called from any thread.
  *
@@ -72,12 +78,16 @@ void gst_clv_block_free (GstClvBlock *block);
  * @access: %GST_MAP_READ, %GST_MAP_WRITE or both
  * @error: return location for an error
  *
- * Waits for the kernels that @access conflicts with, and gives the host's view of the bytes. Unmap
- * the block before running a kernel that uses it.
+ * Gives the host a pointer to the block's current bytes. The call first waits for the kernels that
+ * write the block, and downloads their result. A map for writing may also wait for the kernels that
+ * read the block. Bytes that the host writes reach the next kernel that reads the block.
+ *
+ * Unmap the block before running a kernel that uses it.
  *
  * May be called from any thread.
  *
- * Returns: (transfer none): the bytes until gst_clv_block_unmap(), or %NULL with @error set
+ * Returns: (transfer none): the bytes, which are valid until gst_clv_block_unmap(), or %NULL with
+ *   @error set
  *
  * Since: 0.2
  */

@@ -6,15 +6,16 @@
  * @short_description: An OpenCL context that elements and the application share
  *
  * Frames stay on the device between elements that have the same #GstClvContext. By default the
- * process has one for each device.
+ * process has one context for each device.
  *
  * To give a pipeline its own `cl_context`, an application wraps it with
  * gst_clv_context_new_wrapped(), and passes the result of gst_clv_context_to_gst_context() to
- * gst_element_set_context(): before the pipeline leaves the READY state, or in answer to a
- * %GST_MESSAGE_NEED_CONTEXT. An element whose `device` property names another device ignores it.
+ * gst_element_set_context(). It does so before the pipeline leaves the READY state, or in answer to
+ * a %GST_MESSAGE_NEED_CONTEXT. An element whose `device` property names another device ignores the
+ * application's context.
  *
- * To use the elements' context instead, it calls gst_clv_context_get_default(), or sends an element
- * a context query of %GST_CLV_CONTEXT_TYPE from the READY state on.
+ * To use the elements' context instead, the application calls gst_clv_context_get_default(), or
+ * sends an element a context query of %GST_CLV_CONTEXT_TYPE from the READY state on.
  *
  * Bindings see OpenCL's handles as integers, such as PyOpenCL's `int_ptr`, and 0 for %NULL.
  */
@@ -48,11 +49,13 @@ G_DECLARE_FINAL_TYPE (GstClvContext, gst_clv_context, GST_CLV, CONTEXT, GstObjec
 
 /**
  * gst_clv_context_get_default:
- * @device: (nullable): a value of the elements' `device` property; %NULL is "auto"
+ * @device: (nullable): a value of the elements' `device` property: "auto", "gpu", "cpu", an index,
+ *   or part of a device's name. %NULL is "auto".
  * @error: return location for an error
  *
- * Gets the context that elements use on @device unless they are given another. It stays the default
- * while anything holds a reference to it, or until the device fails.
+ * Gets the context that elements use on @device unless they are given another, and creates it if
+ * needed. The context stays the default while anything holds a reference to it. After a failure of
+ * the device, the next call creates a new default.
  *
  * May be called from any thread.
  *
@@ -68,10 +71,11 @@ GstClvContext *gst_clv_context_get_default (const gchar *device, GError **error)
  * @device: (type guintptr): one of the devices of @handle
  * @error: return location for an error
  *
- * Makes a context with command queues of its own in @handle. It retains @handle once, and releases
- * that reference when the last element and buffer that use it are gone. The application's own
- * reference is never touched. After a failure of the device, elements report an error; they never
- * replace a wrapped context.
+ * Makes a #GstClvContext that lets elements work in the application's OpenCL context. The new
+ * context creates its own command queues. It retains @handle once, and releases that reference when
+ * the caller, the elements and their buffers have all let go of the new context. The application's
+ * own reference is never touched. After a failure of the device, elements report an error; they
+ * never replace a wrapped context.
  *
  * Wrap a `cl_context` once for all pipelines that are to share frames.
  *
@@ -113,7 +117,7 @@ cl_device_id gst_clv_context_get_device (GstClvContext *context);
  *
  * May be called from any thread.
  *
- * Returns: (transfer full): a persistent #GstContext that holds a reference to @context, for
+ * Returns: (transfer full): a persistent #GstContext that holds a reference to @context, to pass to
  *   gst_element_set_context()
  *
  * Since: 0.2
@@ -126,8 +130,8 @@ GstContext *gst_clv_context_to_gst_context (GstClvContext *context);
  *
  * May be called from any thread.
  *
- * Returns: (transfer full) (nullable): the context that @shared holds, or %NULL if its type is not
- *   %GST_CLV_CONTEXT_TYPE
+ * Returns: (transfer full) (nullable): the context that @shared holds, or %NULL if the type of
+ *   @shared is not %GST_CLV_CONTEXT_TYPE
  *
  * Since: 0.2
  */

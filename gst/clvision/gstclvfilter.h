@@ -9,11 +9,13 @@
  * `device`, `device-name` and `stats`. Frames stay on the device between its subclasses.
  *
  * A subclass adds the pad templates "sink" and "src", declares its properties as settings, and
- * enqueues kernels in #GstClvFilterClass.process. It leaves the methods of #GstBaseTransformClass
- * alone, or chains up.
+ * enqueues kernels in #GstClvFilterClass.process. A subclass that overrides a method of
+ * #GstBaseTransformClass must chain up.
  *
- * Settings are properties that are stored in a structure of the subclass's own. Each frame sees one
- * consistent copy of that structure, so the subclass needs no lock.
+ * Settings are properties that are stored in a structure of the subclass's own. In its class_init
+ * function, the subclass sets #GstClvFilterClass.settings_size and calls
+ * gst_clv_filter_class_add_setting() for each field. Each frame sees one consistent copy of the
+ * structure through gst_clv_filter_get_settings(), so the subclass needs no lock.
  *
  * A video filter that keeps nothing from one frame to the next should drop late frames, by calling
  * gst_base_transform_set_qos_enabled() in its instance's init function.
@@ -43,12 +45,13 @@ typedef struct _GstClvFilterPrivate GstClvFilterPrivate;
 /**
  * GstClvFrame:
  * @buffer: the buffer, for its timestamps, flags and metas. Do not map it.
- * @block: its bytes, to pass to kernels
- * @layout: where its samples lie in @block. Arrays and clouds start at a multiple of 16 bytes,
+ * @block: the buffer's bytes, to pass to kernels
+ * @layout: where the samples lie in @block. Arrays and clouds start at a multiple of 16 bytes,
  *   every row of video starts at a multiple of 4, and no stride is negative.
  *
- * A buffer as kernels see it. It is valid during one call of #GstClvFilterClass.process. Never
- * write to an input's block, which may be the memory of upstream or of the application.
+ * A buffer as kernels see it. The base class owns the frame and its members, which are valid during
+ * one call of #GstClvFilterClass.process. Never write to an input's block, which may be the memory
+ * of upstream or of the application.
  *
  * Since: 0.2
  */
@@ -64,8 +67,8 @@ typedef struct {
 /**
  * GST_CLV_FLOW_HELD_BACK:
  *
- * What #GstClvFilterClass.process returns for a frame that gives no output. A gap event goes
- * downstream in its place.
+ * The result of #GstClvFilterClass.process for an input that gives no output. The base class sends
+ * a gap event downstream in place of the output.
  *
  * Since: 0.2
  */
@@ -83,8 +86,8 @@ typedef struct {
 /**
  * GST_CLV_PARAM_CHANGES_CAPS:
  *
- * A further flag, for a setting that the output's caps depend on. When it changes, they are
- * negotiated again before the next frame.
+ * A further flag, for a setting that the output's caps depend on. When the setting changes, the
+ * caps are negotiated again before the next frame.
  *
  * Since: 0.2
  */
@@ -109,17 +112,18 @@ struct _GstClvFilter {
  * GstClvFilterClass:
  * @parent_class: the parent class
  * @settings_size: the size of the subclass's structure of settings, or 0 if it has none
- * @analyzes: whether frames pass through untouched. The argument `out` of each method is then
- *   %NULL.
- * @companion_caps: the static caps string of the companions from `clpair` that the element reads
- *   and removes, or %NULL if it reads none
- * @format_advice: a static sentence for the error about caps that the sink pad's template lacks, or
- *   %NULL to advise `videoconvert`
+ * @analyzes: whether the element only reads frames, and passes them on untouched. The argument
+ *   `out` of each method is then %NULL.
+ * @companion_caps: a static caps string for the companions that the element reads, or %NULL if it
+ *   reads none. A companion is the second frame that `clpair` attaches to a buffer. The base class
+ *   removes it from the output, unless @keeps_companion is set.
+ * @format_advice: a static sentence that says what to do about input that the sink pad's template
+ *   does not allow. It ends the error message. %NULL advises `videoconvert`.
  * @keeps_companion: whether a companion that the element has read stays on the frame, for a later
  *   element. Since: 0.3
  *
- * Only #GstClvFilterClass.process is required. An error that a method sets is posted on the bus,
- * so it should name the cause and the remedy. Arguments are valid only during the call.
+ * Only #GstClvFilterClass.process is required. The base class posts a method's error on the bus, so
+ * the message should name the cause and the remedy. Arguments are valid only during the call.
  *
  * Since: 0.2
  */
@@ -138,11 +142,11 @@ struct _GstClvFilterClass {
    * @out: (nullable): the layout of the source pad's caps
    * @error: return location for an error
    *
-   * Checks the settings, and builds kernels and tables. It may run for every frame of an animation,
-   * so redo only what has changed.
+   * Checks the settings, and builds kernels and tables. While a setting is animated, the method
+   * runs for every frame, so rebuild only the parts that have changed.
    *
    * Called on the streaming thread before the first frame, and before each frame whose caps or
-   * settings differ from those of the last.
+   * settings differ from those of the previous frame.
    *
    * Returns: %FALSE if @error was set
    *
@@ -156,9 +160,10 @@ struct _GstClvFilterClass {
    * @self: the element
    * @in: the input
    * @companion: (nullable): the frame that `clpair` has attached, whose caps can change from frame
-   *   to frame; %NULL if there is none or the element does not read it
-   * @out: (nullable): the output, which has the default strides of its caps. For a compact cloud it
-   *   has room for every point; lower the size in its layout to the bytes that are used.
+   *   to frame; %NULL if the input has no companion or the element does not want it
+   * @out: (nullable): the output, which has the default strides of its caps. The kernels must write
+   *   all of its samples. A compact cloud has room for every point; lower `out->layout.size` to the
+   *   bytes that are used.
    * @error: return location for an error
    *
    * Enqueues the kernels of one frame, and need not wait for them.
@@ -176,7 +181,8 @@ struct _GstClvFilterClass {
    * GstClvFilterClass::flush:
    * @self: the element
    *
-   * Forgets what earlier frames have left, as after a seek.
+   * Forgets the state that earlier frames have built up, since the next frame does not follow them,
+   * as after a seek.
    *
    * Called for a FLUSH_STOP event with the stream lock held, so never during a frame.
    *
@@ -188,7 +194,9 @@ struct _GstClvFilterClass {
    * GstClvFilterClass::release:
    * @self: the element
    *
-   * Frees every kernel and block, and forgets the stream. The next stream has another engine.
+   * Frees the subclass's kernels and blocks, sets their pointers to %NULL, and forgets the stream.
+   * They cannot serve the next stream, which has another engine. The method is also called for a
+   * stream that had no frame.
    *
    * Called on the thread that changes the state, once streaming has stopped.
    *
@@ -201,10 +209,11 @@ struct _GstClvFilterClass {
    * @self: the element
    * @direction: the direction of the pad that has @caps
    * @caps: (transfer none): caps that need not be fixed
-   * @settings: the settings that the caps must follow
+   * @settings: the subclass's structure of settings. Read this one, not that of
+   *   gst_clv_filter_get_settings().
    *
    * Gives the other pad's caps that go with @caps, the preferred ones first. The base class narrows
-   * them to that pad's template. Without this method both pads have the same caps.
+   * the result to the other pad's template. Without this method both pads have the same caps.
    *
    * Called from any thread.
    *
@@ -221,7 +230,7 @@ struct _GstClvFilterClass {
    * @caps: (transfer none): fixed caps that the sink pad's template allows
    * @error: (nullable): return location for an error
    *
-   * Refuses input that the element cannot take after all.
+   * Refuses input that the pad template allows but the element cannot take, and says why in @error.
    *
    * Called from any thread.
    *
@@ -236,13 +245,14 @@ struct _GstClvFilterClass {
    * @self: the element
    * @buffer: (transfer none): the input
    *
-   * Lets a frame pass as it is, with no upload and no call of #GstClvFilterClass.process. An
-   * element that does not analyze may still have to process it, if downstream cannot take its
-   * strides. The method only answers; #GstClvFilterClass.begin_frame is the place for changes.
+   * Says whether @buffer can go downstream unchanged, with no upload and no call of
+   * #GstClvFilterClass.process. Unless the class sets `analyzes`, the base class still processes a
+   * frame whose strides downstream cannot take. Change no state in this method; do so in
+   * #GstClvFilterClass.begin_frame.
    *
    * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure.
    *
-   * Returns: whether to pass @buffer on
+   * Returns: whether to pass @buffer on unchanged
    *
    * Since: 0.2
    */
@@ -252,8 +262,9 @@ struct _GstClvFilterClass {
    * GstClvFilterClass::moves_pixels:
    * @self: the element
    *
-   * If pixels move, metas that hold positions are dropped, unless the subclass's
-   * #GstBaseTransformClass.transform_meta moves them. Without this method no pixel moves.
+   * Says whether the element moves pixels, as a flip or a scale does. The base class then drops the
+   * metas that hold positions, unless the subclass's #GstBaseTransformClass.transform_meta moves
+   * them. Without this method no pixel moves.
    *
    * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure.
    *
@@ -265,10 +276,11 @@ struct _GstClvFilterClass {
 
   /**
    * GstClvFilterClass::wants_companion:
-   * @settings: the element's settings
+   * @settings: the subclass's structure of settings
    *
-   * A companion that is not wanted passes on to a later element. Without this method, a class that
-   * has `companion_caps` always takes it.
+   * Says whether the element reads the companion with these @settings. A companion that is not
+   * wanted passes on to a later element. Without this method, a class that has `companion_caps`
+   * always reads the companion.
    *
    * Called from any thread, perhaps with the object lock held.
    *
@@ -282,9 +294,10 @@ struct _GstClvFilterClass {
    * GstClvFilterClass::setting_stored:
    * @self: the element
    * @settings: the settings of the next frame, which the method may change
-   * @pspec: the property that has just been stored in them
+   * @pspec: the property that has just been stored in @settings
    *
-   * Lets one setting imply another. The base class emits #GObject::notify for each that changes.
+   * Lets one setting imply another. The base class emits #GObject::notify for each setting that the
+   * method changes.
    *
    * Called on the thread that sets the property, with the object lock held.
    *
@@ -302,7 +315,8 @@ struct _GstClvFilterClass {
    * @buffer: (transfer none): the input
    * @error: return location for an error
    *
-   * Does what every frame needs, also one that is then skipped, such as counting it.
+   * Does the work that is needed even for a frame that #GstClvFilterClass.skips then passes on,
+   * such as counting the frame.
    *
    * Called on the streaming thread for each frame, after any #GstClvFilterClass.configure and
    * before #GstClvFilterClass.skips.
@@ -325,10 +339,11 @@ GType gst_clv_filter_get_type (void);
  * gst_clv_filter_class_add_setting:
  * @klass: the subclass
  * @pspec: (transfer floating): the property
- * @offset: where its field lies in the structure of settings
+ * @offset: the offset of the property's field in the structure of settings, as from
+ *   G_STRUCT_OFFSET()
  *
- * Installs a property that may change while playing, and takes effect between two frames. Unless it
- * is a string or an array, it is controllable.
+ * Installs a property that may change while playing, and takes effect between two frames. The field
+ * starts at the default of @pspec. The property is controllable unless it is a string or an array.
  *
  * The field's type follows @pspec: a #gboolean, an integer of 32 or 64 bits, a #gfloat, a #gdouble,
  * an enum, flags, a string (%NULL if unset) or, for a #GstValueArray of doubles, a pointer to a
@@ -344,11 +359,11 @@ void gst_clv_filter_class_add_setting (GstClvFilterClass *klass, GParamSpec *psp
  * gst_clv_filter_set_setting:
  * @object: the element
  * @id: the property's id, which is 65536 or more for a setting
- * @value: its new value
+ * @value: the property's new value
  * @pspec: the property
  *
- * Stores a setting. Only a subclass with a #GObjectClass.set_property of its own needs this, which
- * it calls for every id that is not its own.
+ * Stores a setting. Only a subclass that overrides #GObjectClass.set_property needs this function.
+ * The override calls it for every id that the subclass does not handle itself.
  *
  * May be called from any thread, without the object lock.
  *
@@ -360,7 +375,7 @@ void gst_clv_filter_set_setting (GObject *object, guint id, const GValue *value,
  * gst_clv_filter_get_setting:
  * @object: the element
  * @id: the property's id, which is 65536 or more for a setting
- * @value: where to store its value
+ * @value: where to store the property's value
  * @pspec: the property
  *
  * The counterpart of gst_clv_filter_set_setting(), for a #GObjectClass.get_property.
@@ -377,7 +392,8 @@ void gst_clv_filter_get_setting (GObject *object, guint id, GValue *value, GPara
  *
  * Call it on the streaming thread.
  *
- * Returns: (transfer none): the settings of the current frame, which are valid until the next one
+ * Returns: (transfer none): the subclass's structure of settings for the current frame, which is
+ *   valid until the next frame
  *
  * Since: 0.2
  */
@@ -402,7 +418,8 @@ GstClvEngine *gst_clv_filter_get_engine (GstClvFilter *self);
  *
  * May be called from any thread.
  *
- * Returns: the result of a #GstClvFilterClass.process that has @succeeded or not
+ * Returns: %GST_FLOW_OK if @succeeded, and otherwise %GST_FLOW_ERROR. A #GstClvFilterClass.process
+ *   can return this for its last launch.
  *
  * Since: 0.2
  */

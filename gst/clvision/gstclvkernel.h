@@ -6,21 +6,40 @@
  * @short_description: Building and running OpenCL kernels
  *
  * Programs are OpenCL C 1.2. They are shared between the elements of a context, and cached on disk.
- * A program may include three files of the library:
+ * A program may include three files of the library, each by an `#include` that starts its line:
  *
- * * `<pixel.cl>` has `Component`, which is a #GstClvComponent; `Components`, whose member `at` is
- *   the four of a #GstClvLayout; `sample_offset (component, x, y)`; and `load_integer`,
- *   `store_integer`, `load_float` and `store_float` for any sample type.
- * * `<lanes.cl>` has `FOR_EACH_RUN (x, y, width, height)`, a loop over runs of `LANES` pixels that
- *   suits both GPUs and CPUs, and the vector types `floatn`, `intn` and `uintn` of that length. A
- *   row's last run may reach past its end.
+ * * `<pixel.cl>` reads and writes single samples of any type.
+ * * `<lanes.cl>` has a loop over a frame that suits both GPUs and CPUs.
  * * `<colors.cl>` reads and writes runs of any picture as R, G, B and A. See #GstClvPictureLayout.
  *
- * The macro `SHAPE_CPU` is 1 where a work-item should loop over wide vectors, as on most CPUs, and
- * otherwise 0. Whatever else a program can include or name is private, and may change.
+ * `<pixel.cl>` has these names:
  *
- * A launch says which blocks it reads and writes. That orders it after their transfers, so an
- * element handles no OpenCL events.
+ * * `Component` is the kernel's type for a #GstClvComponent that is passed by value.
+ * * `Components` is its type for the whole array #GstClvLayout.components, as the member `at`.
+ * * `sample_offset (component, x, y)` gives the bytes from the start of the frame's block to a
+ *   sample.
+ * * `load_integer (address, sample, shift)` and `load_float (address, sample, shift)` read a sample
+ *   in its own units, such as 0 to 255. `load_integer` cannot read F32.
+ * * `store_integer (address, sample, shift, value)` writes an integer sample without clipping.
+ * * `store_float (address, sample, shift, max, value)` writes any sample. For an integer type it
+ *   rounds the value, and clips it at 0 and `max`.
+ *
+ * An `address` is a `global uchar` pointer. For `sample`, `shift` and `max`, pass the macros of
+ * gst_clv_layout_define().
+ *
+ * `<lanes.cl>` includes `<pixel.cl>`, and adds these names:
+ *
+ * * `FOR_EACH_RUN (x, y, width, height)` is a loop for a kernel that gst_clv_kernel_run_over()
+ *   launches. It declares `x` and `y`, and its body handles a run: the `LANES` pixels of row `y`
+ *   from column `x` on. The body must skip the pixels of a row's last run that lie past `width`.
+ *   The body must not `return`, since one work-item may have many runs.
+ * * `floatn`, `intn` and `uintn` are vectors of `LANES` numbers, or scalars if `LANES` is 1.
+ *
+ * The macro `SHAPE_CPU` is 1 where a work-item should loop over wide vectors, as on most CPUs, and
+ * otherwise 0. All other files and names of the library's OpenCL C are private, and may change.
+ *
+ * A launch says which blocks it reads and writes. The library then orders the launch after the
+ * transfers of those blocks, so an element handles no OpenCL events.
  */
 
 #pragma once
@@ -42,8 +61,8 @@ typedef struct _GstClvKernel GstClvKernel;
  * GstClvArgKind:
  * @GST_CLV_ARG_VALUE: bytes that are passed by value
  * @GST_CLV_ARG_READ: a block that the kernel reads
- * @GST_CLV_ARG_WRITE: a block that it overwrites without reading it
- * @GST_CLV_ARG_UPDATE: a block that it reads and writes
+ * @GST_CLV_ARG_WRITE: a block that the kernel overwrites without reading it
+ * @GST_CLV_ARG_UPDATE: a block that the kernel reads and writes
  *
  * Since: 0.2
  */
@@ -56,14 +75,15 @@ typedef enum {
 
 /**
  * GstClvArg:
- * @kind: what the argument is
- * @block: the block, unless it is a value. %NULL is for a pointer that this launch does not use;
- *   the kernel cannot tell that from the pointer, so another argument must say so.
+ * @kind: whether the argument is a value, or how the kernel uses the block
+ * @block: the block, unless the argument is a value. Pass %NULL for a pointer that this launch does
+ *   not use. The kernel may still get a pointer that is not null, so another argument must tell it
+ *   not to use the pointer.
  * @value: the bytes of a value
- * @size: how many they are
+ * @size: the size of @value in bytes
  *
  * An argument of a kernel. Make it with GST_CLV_READ(), GST_CLV_WRITE(), GST_CLV_UPDATE() or
- * GST_CLV_VALUE(). It owns nothing.
+ * GST_CLV_VALUE(). The structure owns nothing, so it needs no freeing.
  *
  * Since: 0.2
  */
@@ -87,6 +107,8 @@ typedef struct {
  * GST_CLV_READ:
  * @block: a block that the kernel reads
  *
+ * Makes the #GstClvArg for a `global` pointer that the kernel only reads, such as an input frame.
+ *
  * Since: 0.2
  */
 #define GST_CLV_READ(block) _GST_CLV_ARG (GST_CLV_ARG_READ, (block), NULL, 0)
@@ -94,6 +116,9 @@ typedef struct {
 /**
  * GST_CLV_WRITE:
  * @block: a block that the kernel overwrites without reading it
+ *
+ * Makes the #GstClvArg for a `global` pointer that the kernel only writes. Bytes that the host has
+ * written to @block are not uploaded first; to keep any of them, use GST_CLV_UPDATE().
  *
  * Since: 0.2
  */
@@ -103,13 +128,18 @@ typedef struct {
  * GST_CLV_UPDATE:
  * @block: a block that the kernel reads and writes
  *
+ * Makes the #GstClvArg for a `global` pointer whose current bytes the kernel needs and changes.
+ *
  * Since: 0.2
  */
 #define GST_CLV_UPDATE(block) _GST_CLV_ARG (GST_CLV_ARG_UPDATE, (block), NULL, 0)
 
 /**
  * GST_CLV_VALUE:
- * @variable: a variable of a `cl_` type, or a structure of them, which lasts until the launch
+ * @variable: a variable of a `cl_` type, or a structure of such types
+ *
+ * Makes the #GstClvArg for an argument that is passed by value. The macro takes the address of
+ * @variable, so the variable must exist until the call that launches the kernel has returned.
  *
  * Since: 0.2
  */
@@ -119,11 +149,12 @@ typedef struct {
 /**
  * GstClvGrid:
  * @groups: how many work-groups run along x and y
- * @items: how many work-items each has along x and y. Keep them the same from launch to launch, as
- *   some drivers compile anew for each size. With zeros, exactly @groups work-items run, in groups
- *   that the driver chooses.
+ * @items: how many work-items each group has along x and y. Keep the numbers the same from launch
+ *   to launch, as some drivers compile anew for each size. If both are 0, exactly @groups
+ *   work-items run, in groups that the driver chooses.
  *
- * The work-items of a launch. Initialize it whole, so that its private members are zero.
+ * The work-items of a launch. Get a grid from gst_clv_kernel_cover(), or declare one with an
+ * initializer, so that its private members are zero.
  *
  * Since: 0.2
  */
@@ -144,11 +175,14 @@ typedef struct {
  * @name: the kernel's name in @source
  * @error: return location for an error, which holds the compiler's log if the build failed
  *
- * Keeps the kernel if it was made from the same arguments, and otherwise replaces it. Each new
- * pair of @source and @options is compiled, which can take seconds, so pass what varies as
- * arguments of the kernel.
+ * Makes sure that *@kernel is the kernel @name of @source, built with @options. A kernel that was
+ * made from the same arguments is kept, and any other is freed and replaced. Free the last kernel
+ * in #GstClvFilterClass.release.
  *
- * May be called from any thread, while no other uses the kernel.
+ * Each new pair of @source and @options is compiled, which can take seconds. So pass values that
+ * change often as arguments of the kernel, not as options.
+ *
+ * May be called from any thread, while no other thread uses the kernel.
  *
  * Returns: %FALSE if @error was set; the kernel is then %NULL
  *
@@ -161,7 +195,7 @@ gboolean gst_clv_kernel_ensure (GstClvKernel **kernel, GstClvEngine *engine, con
  * gst_clv_kernel_free:
  * @kernel: (transfer full) (nullable): a kernel
  *
- * Frees @kernel. Its launches may still be pending.
+ * Frees @kernel. The caller need not wait for its launches to end.
  *
  * May be called from any thread.
  *
@@ -175,8 +209,9 @@ void gst_clv_kernel_free (GstClvKernel *kernel);
  * @width: the number of columns
  * @height: the number of rows
  *
- * Makes a grid with a work-item for each column of each row, in groups that @kernel allows. Groups
- * are whole, so the kernel must return early beyond @width and @height. On a CPU,
+ * Makes a grid with a work-item for each column of each row, in groups that @kernel allows. The
+ * column is `get_global_id (0)` and the row is `get_global_id (1)`. The grid is rounded up to whole
+ * groups, so a work-item beyond @width or @height must return at once. On a CPU,
  * gst_clv_kernel_run_over() is faster.
  *
  * May be called from any thread.
@@ -190,13 +225,14 @@ GstClvGrid gst_clv_kernel_cover (const GstClvKernel *kernel, gsize width, gsize 
 /**
  * gst_clv_kernel_run:
  * @kernel: a kernel
- * @grid: its work-items; a grid without groups does nothing
- * @args: (array length=n_args): all its arguments, in order, of which at most 16 are blocks
- * @n_args: how many they are
+ * @grid: the work-items to run; a grid without groups does nothing
+ * @args: (array length=n_args): all arguments of @kernel, in order, of which at most 16 are blocks
+ * @n_args: the number of @args
  * @error: return location for an error
  *
  * Enqueues @kernel after all earlier kernels of the context, with the uploads that it needs, and
- * does not wait for it. A failure on the device is reported later, before the host sees a result.
+ * returns without waiting. If the kernel fails on the device, a later call reports the failure
+ * before the host can read a result.
  *
  * Call it on the streaming thread of the element whose engine made @kernel.
  *
@@ -212,12 +248,13 @@ gboolean gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const
  * @kernel: a kernel that loops with `FOR_EACH_RUN (x, y, width, height)` of `<lanes.cl>`
  * @width: the number of columns
  * @height: the number of rows
- * @args: (array length=n_args): all its arguments, in order, of which at most 16 are blocks
- * @n_args: how many they are
+ * @args: (array length=n_args): all arguments of @kernel, in order, of which at most 16 are blocks
+ * @n_args: the number of @args
  * @error: return location for an error
  *
  * As gst_clv_kernel_run(), with the grid that suits the device: a work-item for each pixel on a
- * GPU, and one for each strip of rows on a CPU.
+ * GPU, and one for each strip of rows on a CPU. The kernel's loop must have the same @width and
+ * @height. They are not passed to the kernel unless @args has them.
  *
  * Call it on the streaming thread of the element whose engine made @kernel.
  *

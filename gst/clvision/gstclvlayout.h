@@ -46,8 +46,8 @@ G_BEGIN_DECLS
 
 /**
  * GST_CLV_VIDEO_CAPS:
- * @formats: a string of video formats with commas between them. Any other than those that
- *   `clconvolve` takes is an error when a stream has it.
+ * @formats: a string literal of video formats with commas between them. List only formats that
+ *   `clconvolve` takes; a stream in any other format gets an error.
  *
  * The caps string of a pad template for video.
  *
@@ -75,7 +75,7 @@ G_BEGIN_DECLS
  * @GST_CLV_KIND_YUV: video of Y, U, V and perhaps A
  * @GST_CLV_KIND_ARRAY: `video/x-array`
  * @GST_CLV_KIND_CLOUD: `application/x-pointcloud`
- * @GST_CLV_KIND_MESH: `application/x-mesh`, whose caps have no size. Its layout is that of one
+ * @GST_CLV_KIND_MESH: `application/x-mesh`, whose caps have no size. A mesh's layout describes one
  *   vertex. Since: 0.3
  *
  * Since: 0.2
@@ -111,14 +111,14 @@ typedef enum {
 
 /**
  * GstClvComponent:
- * @offset: the byte where the first sample lies
+ * @offset: the bytes from the start of the block to the first sample
  * @stride: the bytes from one row to the next
  * @step: the bytes from one sample of a row to the next
  * @width: the samples in a row
  * @height: the number of rows
  *
- * Where the samples of one component lie. Each is aligned to its own size. Kernels take this by
- * value, as the `Component` of `<pixel.cl>`, so it has no padding and will never grow.
+ * Where the samples of one component lie. Each sample is aligned to its own size. Kernels take this
+ * structure by value, as the `Component` of `<pixel.cl>`, so it has no padding and will never grow.
  *
  * Since: 0.2
  */
@@ -134,8 +134,8 @@ typedef struct {
  * GstClvPointFormat:
  * @name: the caps' format
  * @words: the 32-bit words of a point, of which the first three are x, y and z
- * @color: the word that holds the colour, or 0 if there is none
- * @normal: the first of the normal's three words, or 0 if there is none
+ * @color: the index of the word that holds the colour, or 0 if there is none
+ * @normal: the index of the first of the normal's three words, or 0 if there is none
  *
  * The fields of a cloud's points.
  *
@@ -153,10 +153,11 @@ typedef struct {
 
 /**
  * GstClvLayout:
- * @kind: what the frame holds
- * @width: its width in pixels or points
- * @height: its height
- * @size: its size in bytes. For the caps of a compact cloud, that of the largest cloud.
+ * @kind: the kind of data in the frame
+ * @width: the frame's width in pixels or points. One frame of a compact cloud is a single row of
+ *   its points, which may be empty.
+ * @height: the frame's height
+ * @size: the frame's size in bytes. For the caps of a compact cloud, the size of the largest cloud.
  * @sample: how samples are stored
  * @sample_size: the bytes of a sample
  * @shift: the unused bits below each value, as in P010
@@ -167,12 +168,14 @@ typedef struct {
  * @has_alpha: whether the last component is alpha
  * @video: GStreamer's description; only for video
  * @n_fields: 2 if odd and even rows are separate fields, and otherwise 1. Each field of 4:2:0 has
- *   chroma rows of its own, so a height that leaves 2 after division by 4 has one more than half.
- *   FFmpeg's decoders do not write that last row, so let it affect no other.
+ *   chroma rows of its own, so if @height % 4 is 2, chroma has @height / 2 + 1 rows. FFmpeg's
+ *   decoders do not write the last of those rows, so do not let it affect other rows of the output.
  * @compact: whether a cloud is a list of its valid points; only for clouds
  * @point: the fields of a point; only for clouds
  *
- * The frames of some caps, or one frame. It owns nothing, and may be copied by assignment.
+ * Describes either all frames of some caps, as in #GstClvFilterClass.configure, or one frame, as in
+ * a #GstClvFrame. A frame's offsets and strides can differ from those of its caps. The structure
+ * owns nothing, and may be copied by assignment.
  *
  * Since: 0.2
  */
@@ -207,9 +210,17 @@ typedef struct {
  * @prefix: the start of each macro's name, such as "IN"
  * @options: the build options to append to
  *
- * Defines what the caps fix about @layout as macros of a program: `PREFIX_SAMPLE`, `PREFIX_SHIFT`,
- * `PREFIX_MAX`, `PREFIX_COMPONENTS`, and `PREFIX_STEP` of the first component. Offsets and strides
- * can differ from buffer to buffer, so pass them as arguments.
+ * Appends `-D` options for the members of @layout that are the same in all frames of its caps. Pass
+ * the options to gst_clv_kernel_ensure(). The program then has these macros:
+ *
+ * * `PREFIX_SAMPLE` is #GstClvLayout.sample.
+ * * `PREFIX_SHIFT` is #GstClvLayout.shift.
+ * * `PREFIX_MAX` is #GstClvLayout.max_value.
+ * * `PREFIX_COMPONENTS` is #GstClvLayout.n_components.
+ * * `PREFIX_STEP` is the step of the first component.
+ *
+ * Offsets and strides can differ from buffer to buffer, so pass each frame's components as
+ * arguments of the kernel.
  *
  * May be called from any thread.
  *

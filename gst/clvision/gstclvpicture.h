@@ -23,10 +23,28 @@
  * }
  * ]|
  *
- * A run is `CLV_RUN` neighbours in a row. `ClvColors` has their `r`, `g`, `b` and `a` as vectors of
- * the type `ClvFloats`, from 0 to 1. The loop's body must write each run once. `pixel_at (picture,
- * int2)` and `sample_at (picture, float2)` read single pixels anywhere, as in an effect of
- * `clprogram`, whose manual says how each format is read and written.
+ * In #GstClvFilterClass.configure, the element calls gst_clv_picture_define() with the prefixes
+ * "IN" and "OUT", and builds the kernel with those options. For each frame, it gets `from` by
+ * gst_clv_picture_for_reading() and `to` by gst_clv_picture_for_writing(), and launches the kernel
+ * with gst_clv_kernel_run_over_picture().
+ *
+ * `<colors.cl>` has these names:
+ *
+ * * `PICTURE (PREFIX, bytes, layout)` makes a `Picture` of a frame's block and its `PictureLayout`.
+ *   The picture's member `size` is its width and height, as an `int2`.
+ * * `CLV_FOR_EACH_RUN (run, output)` loops over the runs of the picture that the kernel writes. A
+ *   run is the `CLV_RUN` pixels of row `run.y` from column `run.x` on.
+ * * `ClvColors` has a run's `r`, `g`, `b` and `a` from 0 to 1, as vectors of the type `ClvFloats`.
+ * * `clv_read_colors (picture, x, y)` reads a run. The pixel at `x` and `y` must lie in the
+ *   picture, and `x` must be a multiple of `CLV_RUN`.
+ * * `clv_write_colors (&run, colors)` writes the loop's run, and clips integer samples. The loop's
+ *   body must call it exactly once.
+ * * `pixel_at (picture, int2)` reads one pixel as a `float4`. Beyond the edge, the edge is
+ *   repeated.
+ * * `sample_at (picture, float2)` does the same between pixels, by bilinear interpolation. The
+ *   centres of pixels are at whole numbers.
+ *
+ * The manual of `clprogram` says how each format is read and written.
  */
 
 #pragma once
@@ -50,8 +68,8 @@ G_BEGIN_DECLS
 /**
  * GstClvPictureLayout:
  *
- * Where one frame's samples lie, and which colours they stand for. Kernels take this by value, as
- * the `PictureLayout` of `<colors.cl>`, so it will never grow.
+ * Where one frame's samples lie, and which colours they stand for. Kernels take this structure by
+ * value, as the `PictureLayout` of `<colors.cl>`, so it will never grow.
  *
  * Since: 0.3
  */
@@ -65,11 +83,13 @@ typedef struct {
 
 /**
  * gst_clv_picture_define:
- * @layout: the layout of video, or of an array of up to four channels
+ * @layout: the layout of video, or of an F32 array of up to four channels
  * @prefix: the start of each macro's name, such as "IN"
  * @options: the build options to append to
  *
- * Defines the macros of gst_clv_layout_define(), and the others that `PICTURE (PREFIX, ...)` needs.
+ * Appends the `-D` options that `PICTURE (PREFIX, ...)` needs, which include those of
+ * gst_clv_layout_define(). Call it once for each prefix that the program uses, and pass the options
+ * to gst_clv_kernel_ensure().
  *
  * May be called from any thread.
  *
@@ -83,7 +103,8 @@ void gst_clv_picture_define (const GstClvLayout *layout, const gchar *prefix, GS
  *
  * May be called from any thread.
  *
- * Returns: the argument for a kernel that reads the frame
+ * Returns: the `PictureLayout` for a kernel that reads the frame. Store it in a variable, and pass
+ *   that with GST_CLV_VALUE().
  *
  * Since: 0.3
  */
@@ -95,7 +116,8 @@ GstClvPictureLayout gst_clv_picture_for_reading (const GstClvLayout *layout);
  *
  * May be called from any thread.
  *
- * Returns: the argument for a kernel that writes the frame
+ * Returns: the `PictureLayout` for a kernel that writes the frame. Store it in a variable, and pass
+ *   that with GST_CLV_VALUE().
  *
  * Since: 0.3
  */
@@ -104,12 +126,12 @@ GstClvPictureLayout gst_clv_picture_for_writing (const GstClvLayout *layout);
 /**
  * gst_clv_kernel_run_over_picture:
  * @kernel: a kernel that loops with `CLV_FOR_EACH_RUN` of `<colors.cl>`
- * @layout: the layout of the frame that it writes
- * @args: (array length=n_args): all its arguments, in order, of which at most 16 are blocks
- * @n_args: how many they are
+ * @layout: the layout of the frame that @kernel writes
+ * @args: (array length=n_args): all arguments of @kernel, in order, of which at most 16 are blocks
+ * @n_args: the number of @args
  * @error: return location for an error
  *
- * As gst_clv_kernel_run(), with the grid that suits the device.
+ * As gst_clv_kernel_run(), with a grid that covers the written frame and suits the device.
  *
  * Call it on the streaming thread of the element whose engine made @kernel.
  *

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the rest of the library needs of a context. */
+/* The inside of a context, for the rest of the library. */
 
 #pragma once
 
@@ -22,15 +22,15 @@ struct _GstClvContext {
   cl_context handle;
   gboolean is_wrapped;
 
-  /* In-order queues that all elements share, so that kernels need no events between them while
-   * the transfers of neighbouring frames overlap with them. Results that are not frames come
-   * back through @kernels, where they wait for no frame's download. */
+  /* All elements share these in-order queues. So kernels need no events between them, and the
+   * transfers of neighbouring frames overlap with kernels. Results that are not frames come back
+   * through @kernels, so that they do not wait behind a frame's download. */
   GstClvQueue uploads;
   GstClvQueue kernels;
   GstClvQueue downloads;
   /* Guards the state of every block and queue. It is never held across a wait or a map. */
   GMutex block_lock;
-  cl_mem placeholder; /* What kernels get for a NULL block. Under the block lock. */
+  cl_mem placeholder; /* The buffer that kernels get for a NULL block. Under the block lock. */
   GError *loss;       /* Atomic: why the context can no longer be used. */
   gint is_retired;
 

@@ -6,8 +6,7 @@
 
 G_DEFINE_TYPE (GstClvContext, gst_clv_context, GST_TYPE_OBJECT)
 
-/* For each device that has been used, a GWeakRef to its default context. Under the drivers' lock.
- */
+/* A GWeakRef to the default context of each device used so far. Under the drivers' lock. */
 static GHashTable *defaults;
 
 void

@@ -10,9 +10,9 @@
 
 G_BEGIN_DECLS
 
-/* A reference to the context that @element is to use: the application's, if the element, a
- * neighbour or the bus has one and it is on the device that @choice asks for, or else the default.
- */
+/* A reference to the context that @element is to use. The application's context is taken if the
+ * element, a neighbour or the bus supplies one on the device that @choice asks for. Otherwise the
+ * device's default context is taken. */
 GstClvContext *gst_clv_context_find (GstElement *element, const gchar *choice, GError **error);
 /* If @query asks for a context of ours, answers it with @context and returns TRUE. */
 gboolean gst_clv_context_answer_query (GstClvContext *context, GstQuery *query);

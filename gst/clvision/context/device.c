@@ -92,8 +92,7 @@ find_flaw (const GstClvDeviceInfo *info, const gchar *version, const gchar **fla
   return TRUE;
 }
 
-/* Appends the device to @devices if it can run our kernels, and otherwise a sentence to @remarks.
- */
+/* Appends a usable device to @devices. For any other, appends the reason to @remarks. */
 static gboolean
 describe_device (GArray *devices, cl_platform_id platform, const gchar *platform_name,
     cl_device_id id, GString *remarks, GError **error)

@@ -19,7 +19,7 @@ typedef struct {
   cl_platform_id platform;
   cl_device_id id;
   gchar *name;
-  gchar *driver; /* Platform and driver versions: all that decides whether a binary still fits. */
+  gchar *driver;          /* Platform and driver versions, on which a cached binary depends. */
   gchar driver_name[128]; /* For people, as in "rusticl 22.3.6". */
   gboolean is_cpu;
   gboolean is_gpu;
@@ -28,7 +28,7 @@ typedef struct {
   gboolean reads_host_pointers;
   gboolean keeps_denormals;
   gboolean has_images;
-  gboolean takes_null_buffers; /* Known to; other drivers may. */
+  gboolean takes_null_buffers; /* The driver is known to accept a null buffer as an argument. */
   gboolean has_dp2a;           /* NVIDIA's instruction for sums of 16-bit times 8-bit products. */
   guint compute_units;
   guint float_vector_width;
@@ -41,11 +41,12 @@ typedef struct {
 /* "gpu", "cpu" or "accelerator". */
 const gchar *gst_clv_device_info_get_kind (const GstClvDeviceInfo *info);
 
-/* Whether kernels that loop over wide vectors suit it. That rules out a CPU driver that emulates a
- * GPU, such as Mesa's llvmpipe, which takes such kernels apart and compiles them for minutes. */
+/* Whether kernels that loop over wide vectors suit the device. They do not suit a CPU driver that
+ * emulates a GPU, such as Mesa's llvmpipe, which splits the vectors and compiles for minutes. */
 gboolean gst_clv_device_info_suits_cpu_shape (const GstClvDeviceInfo *info);
 
-/* Every usable device, as GstClvDeviceInfo, in the order of their indices. None is an error. */
+/* Every usable device, as GstClvDeviceInfo, in the order of their indices. It is an error if there
+ * are none. */
 GArray *gst_clv_device_list (GError **error);
 
 /* The member of @devices that @choice, a value of the `device` property, stands for. */
@@ -55,8 +56,8 @@ const GstClvDeviceInfo *gst_clv_device_choose (
 /* Whether @choice is "auto" in any letter case, or empty. */
 gboolean gst_clv_device_choice_is_auto (const gchar *choice);
 
-/* Some drivers do not survive it if two threads list devices, or create and release contexts, at
- * once. The lock is recursive. */
+/* Takes the process's recursive lock on the drivers. Some drivers crash if two threads list
+ * devices, or create and release contexts, at once. */
 GRecMutexLocker *gst_clv_device_lock_drivers (void);
 
 G_END_DECLS

@@ -10,7 +10,8 @@
 static const gchar *const count_names[GST_CLV_N_COUNTS] = { "frames", "uploads", "downloads",
   "allocations", "builds", "regions" };
 
-/* Which of @first and @second the variable holds: 1 or 2, or 0 if it is unset. */
+/* Sets *@which to 1 if the variable @name holds @first, to 2 for @second, or to 0 if it is
+ * unset. */
 static gboolean
 read_environment (
     const gchar *name, const gchar *first, const gchar *second, gint *which, GError **error)
@@ -138,7 +139,8 @@ take_oldest (GstClvEngine *engine)
   return oldest;
 }
 
-/* Puts the frame that was just enqueued in flight, in place of those that are known to be done. */
+/* Flushes the current frame's kernels and adds the frame to in_flight. Frames that are known to be
+ * done leave in_flight. */
 static gboolean
 submit_frame (GstClvEngine *engine, GError **error)
 {

@@ -43,17 +43,19 @@ struct _GstClvEngine {
   GWeakRef element;
   gint failed;
   _Atomic guint64 counts[GST_CLV_N_COUNTS];
-  /* The streaming thread's: the last kernel of this frame, and of earlier ones, oldest first. */
+  /* For the streaming thread: the last kernel of the current frame, and that of each unfinished
+   * earlier frame, oldest first. */
   cl_event last_launch;
   cl_event in_flight[GST_CLV_MAX_FRAMES_IN_FLIGHT];
   guint n_in_flight;
   gint usual_wait;
-  GstClvBuilder *builder; /* The streaming thread's too. It belongs to program/request.c. */
+  GstClvBuilder *builder; /* For the streaming thread. program/request.c owns it. */
 };
 
 /* @device is a value of the `device` property. @element, which may be NULL, gets the faults. */
 GstClvEngine *gst_clv_engine_new (GstElement *element, const gchar *device, GError **error);
-/* For memory that the application has made, which belongs to no element. It is never staged. */
+/* For memory that the application has made, which belongs to no element. This engine is never
+ * staged. */
 GstClvEngine *gst_clv_engine_new_for_context (GstClvContext *context);
 GstClvEngine *gst_clv_engine_ref (GstClvEngine *engine);
 void gst_clv_engine_unref (GstClvEngine *engine);
@@ -76,12 +78,12 @@ gboolean gst_clv_engine_end_frame (GstClvEngine *engine, GError **error);
 /* Waits for every frame. */
 gboolean gst_clv_engine_drain (GstClvEngine *engine, GError **error);
 
-/* Posts a GST_MESSAGE_PROGRESS from the element, if that still exists. */
+/* Posts a GST_MESSAGE_PROGRESS from the element, if the element still exists. */
 void gst_clv_engine_post_progress (
     GstClvEngine *engine, GstProgressType type, const gchar *code, const gchar *text);
 
 /* Posts @error from the element. A fault of the device ends the engine's work, and only the first
- * is posted. */
+ * such fault is posted. */
 void gst_clv_engine_fail (GstClvEngine *engine, const GError *error);
 gboolean gst_clv_engine_has_failed (GstClvEngine *engine);
 

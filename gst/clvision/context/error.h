@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Posting errors, and telling from one whether work on the device can go on. */
+/* Posting errors, and telling from an error whether work on the device can go on. */
 
 #pragma once
 
@@ -8,7 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* Errors are in GStreamer's own domains, as they end on the bus. These are codes of
+/* Errors are in GStreamer's own domains, as they end on the bus. The kinds below are codes of
  * GST_LIBRARY_ERROR. */
 typedef enum {
   /* Of another domain: the user's settings or data are at fault. */

@@ -10,7 +10,8 @@
 /* Where the host reads no results, commands are checked in batches of this many. */
 #define BATCH 64
 
-/* Takes @fault, and returns FALSE. The context keeps its first fault, and reports that. */
+/* Takes @fault, and returns FALSE. The context keeps its first fault, and *@error gets a copy of
+ * that first one. */
 static gboolean
 mark_lost (GstClvContext *context, GError *fault, GError **error)
 {
@@ -47,9 +48,9 @@ query_status (cl_event event, cl_int *status, GError **error)
       sizeof (*status), status, NULL);
 }
 
-/* Some GPU drivers spin in clWaitForEvents and deliver callbacks a frame late. This sleeps through
- * most of the usual wait, polls around its end, and polls less often if the command takes longer.
- */
+/* Some GPU drivers spin in clWaitForEvents and deliver callbacks a frame late. So this function
+ * sleeps through most of the usual wait, polls around its end, and polls less often if the command
+ * takes longer. */
 static gboolean
 poll_until_done (cl_event event, gint *usual_wait, cl_int *status, GError **error)
 {

@@ -15,14 +15,15 @@ G_BEGIN_DECLS
 
 /* These four need the context's block_lock. */
 
-/* Takes a reference of its own. */
+/* Records @command, so that its outcome will be checked. Takes a reference of its own. */
 void gst_clv_watch_add (GstClvContext *context, GstClvQueue *queue, cl_event command);
 /* Submits the commands that were added since the last flush, if any. */
 gboolean gst_clv_watch_flush (GstClvContext *context, GstClvQueue *queue, GError **error);
-/* Fails if any command that has ended so far did. */
+/* Fails if any command has failed so far. Waits for none. */
 gboolean gst_clv_watch_check (GstClvContext *context, GError **error);
-/* @command, or NULL if it was seen to end. Makes no OpenCL call, each of which takes a GPU's driver
- * a microsecond or more. It does not make the command's writes visible: only a wait does. */
+/* Returns @command, or NULL if an earlier check saw it end. This makes no OpenCL call, since each
+ * call takes a GPU's driver a microsecond or more. Only a wait makes the command's writes visible
+ * to the host. */
 cl_event gst_clv_watch_if_pending (const GstClvQueue *queue, cl_event command);
 
 /* Fails if the context is known to be lost. Makes no OpenCL call. */

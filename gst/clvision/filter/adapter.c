@@ -8,11 +8,11 @@
 #include "dmabuf-caps.h"
 
 typedef struct {
-  GstPadQueryFunction query; /* The element's own. */
+  GstPadQueryFunction query; /* The element's own query function. */
   GstAllocator *const *allocator;
 
-  /* The streaming thread's. */
-  GstCaps *caps;         /* Upstream's, made plain. NULL unless a layout describes them. */
+  /* Only the streaming thread uses the rest. */
+  GstCaps *caps;         /* Upstream's caps, made plain. NULL unless a layout describes them. */
   GstClvLayout upstream; /* Of @caps. */
   GstClvLayout current;  /* Of the caps that the element has. */
   gboolean is_dmabuf;
@@ -31,8 +31,9 @@ ask_caps (GstPad *pad, GstObject *element, GstCaps *filter)
   return answer ? gst_clv_caps_without_dmabuf (answer) : gst_caps_new_empty ();
 }
 
-/* An upstream that has only tiled frames is let in, so that the error can name their format. A pad
- * that is being linked does not know its upstream yet. */
+/* Answers a caps query. An upstream that has only tiled frames is let in, so that the error can
+ * name their format. Tiled frames are also offered while the pad is being linked, since its
+ * upstream is still unknown. */
 static GstCaps *
 find_caps (GstPad *pad, GstObject *element, GstCaps *filter)
 {

@@ -21,7 +21,7 @@ void gst_clv_pad_adapt_input (GstPad *sinkpad, GstAllocator *const *allocator);
 /* The caps of a pad that will be adapted: those of @plain, and the same for DMABufs. */
 GstCaps *gst_clv_make_sink_template_caps (GstStaticPadTemplate *plain);
 
-/* Adds a template with those caps. */
+/* Adds a pad template with the caps of gst_clv_make_sink_template_caps(). */
 void gst_clv_element_class_add_sink_template (GstElementClass *klass, GstStaticPadTemplate *plain);
 
 G_END_DECLS

@@ -94,7 +94,8 @@ gst_clv_companion_check_fit (
   return FALSE;
 }
 
-/* Stores the answer's one field, of @type, in @answer, if the peer gives one. */
+/* Sends the custom query @question to the peer of @pad. If the peer answers, stores its value of
+ * @type in @answer. */
 static void
 ask_peer (GstPad *pad, const gchar *question, GType type, gpointer answer)
 {

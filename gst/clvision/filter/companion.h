@@ -20,27 +20,30 @@ GstSample *gst_clv_companion_peek (GstBuffer *buffer);
 /* Takes @buffer, and returns it without its companion. No pixels are copied. */
 GstBuffer *gst_clv_companion_remove (GstBuffer *buffer);
 
-/* Fails if @buffer, which came to @sinkpad at this size, has a companion but has been moved by more
- * than a plain scale since it got it. */
+/* Fails if @buffer has a companion, and an element between clpair and @sinkpad has moved the pixels
+ * by more than a plain scale. @width and @height are the frame's size at @sinkpad. */
 gboolean gst_clv_companion_check_fit (
     GstBuffer *buffer, GstPad *sinkpad, gint width, gint height, GError **error);
 
 /* Asks downstream of @srcpad whether its reader takes the companion as a matte, a mask, an effect's
  * picture or detections. One such companion may serve many frames, unlike a second measurement. */
 gboolean gst_clv_companion_query_may_repeat (GstPad *srcpad);
-/* If @query is that question, answers it for @reader and returns TRUE. */
+/* If @query comes from gst_clv_companion_query_may_repeat(), answers it for @reader and returns
+ * TRUE. */
 gboolean gst_clv_companion_answer_reader (GstQuery *query, GstElement *reader);
 
 /* Asks downstream of @srcpad which companions its reader takes. NULL if there is no reader. */
 GstCaps *gst_clv_companion_query_formats (GstPad *srcpad);
-/* Whether @query is that question, which clpair asks whenever the companion's branch negotiates. */
+/* Whether @query comes from gst_clv_companion_query_formats(). clpair sends such a query whenever
+ * the companion's branch negotiates. */
 gboolean gst_clv_companion_asks_formats (GstQuery *query);
-/* If @query is that question, answers it with @formats and returns TRUE. */
+/* If @query asks for formats, answers it with @formats and returns TRUE. */
 gboolean gst_clv_companion_answer_formats (GstQuery *query, GstCaps *formats);
 
 /* Asks upstream of @sinkpad whether buffers will carry a companion. */
 gboolean gst_clv_companion_query_coming (GstPad *sinkpad);
-/* If @query is that question, answers it with @coming and returns TRUE. */
+/* If @query comes from gst_clv_companion_query_coming(), answers it with @coming and returns
+ * TRUE. */
 gboolean gst_clv_companion_answer_coming (GstQuery *query, gboolean coming);
 
 G_END_DECLS

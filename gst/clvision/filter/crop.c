@@ -6,7 +6,8 @@
 #include "meta-copy.h"
 #include "pads.h"
 
-/* Of a buffer that a picture is cropped from. No offset within it overflows. */
+/* The longest side of a buffer that a picture is cropped from. The limit keeps offsets from
+ * overflowing. */
 #define MAX_BUFFER_SIDE (1 << 20)
 
 gboolean
@@ -50,7 +51,7 @@ gst_clv_buffer_map_bytes (
   return NULL;
 }
 
-/* The bytes of a row before the sample that the column @x has of the component @c. */
+/* The bytes of a row that come before the sample of component @c for pixel column @x. */
 static gsize
 count_bytes_before (const GstClvLayout *layout, guint c, gint x)
 {
@@ -72,8 +73,8 @@ gst_clv_crop_copy_rows (GstBuffer *buffer, const GstClvLayout *from, gint x, gin
       last--;
 
     const gsize margin = count_bytes_before (from, last, x);
-    /* Packed 4:2:2 is copied in whole pairs of pixels, so after an odd margin its luma must move.
-     */
+    /* Packed 4:2:2 is copied in whole pairs of pixels. So for an odd @x, the luma samples must then
+     * move left by one pixel. */
     const gsize luma_lag = index == 0 ? count_bytes_before (from, 0, x) - margin : 0;
     const GstClvComponent *luma = &to->components[0];
     const guint8 *lowest = gst_clv_buffer_map_bytes (
@@ -116,7 +117,8 @@ shift_region (GstBuffer *buffer, GstMeta **meta, gpointer data)
   return TRUE;
 }
 
-/* Other metas than regions can follow a crop only from GStreamer 1.28 on. */
+/* Copies @meta to @copy, shifted by the crop. Metas other than regions can be shifted only from
+ * GStreamer 1.28 on. */
 static gboolean
 shift_meta (GstBuffer *copy, GstMeta *meta, GstBuffer *buffer, const GstClvLayout *from,
     const GstVideoRectangle *picture, const GstClvLayout *to, GError **error)

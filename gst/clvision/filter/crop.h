@@ -9,18 +9,20 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
 
-/* The part of @buffer that is its picture. Fails for a crop that reaches outside the buffer. */
+/* Sets @picture to the crop of @buffer, or to the whole frame if there is no crop. Fails for a crop
+ * that reaches outside the buffer. */
 gboolean gst_clv_crop_find (
     GstBuffer *buffer, const GstClvLayout *of_caps, GstVideoRectangle *picture, GError **error);
 
-/* A buffer of the layout @to with the @picture of @buffer, its times, and its metas in their new
- * places. @allocator is one of ours, or NULL for system memory. */
+/* Copies the rectangle @picture of @buffer into a new buffer of the layout @to. The copy keeps the
+ * times and the metas, whose positions follow the crop. @allocator is one of ours, or NULL for
+ * system memory. */
 GstBuffer *gst_clv_crop_copy (GstBuffer *buffer, const GstClvLayout *of_caps,
     const GstVideoRectangle *picture, const GstClvLayout *to, GstAllocator *allocator,
     GError **error);
 
 /* Fills @target, of the layout @to, with the pixels of @buffer from @x and @y on. Chroma starts at
- * the sample that the first pixel has, as in videocrop. */
+ * the sample that covers the first pixel, as in videocrop. */
 gboolean gst_clv_crop_copy_rows (GstBuffer *buffer, const GstClvLayout *from, gint x, gint y,
     guint8 *target, const GstClvLayout *to, GError **error);
 

@@ -56,7 +56,8 @@ gst_clv_caps_without_dmabuf (const GstCaps *caps)
   return result;
 }
 
-/* Replaces the field of the column @from by that of the other. Returns whether a value is left. */
+/* Translates the format field of the column @from into the other column's field. Returns whether
+ * any format has a translation. */
 static gboolean
 translate (GstStructure *structure, Column from)
 {

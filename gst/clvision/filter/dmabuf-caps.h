@@ -15,11 +15,12 @@ gboolean gst_clv_caps_have_dmabuf (const GstCaps *caps);
 /* The structures of @caps that are not for DMABufs. */
 GstCaps *gst_clv_caps_without_dmabuf (const GstCaps *caps);
 
-/* @caps with each structure for DMABufs made a plain one. One that names no linear format gets no
- * field `format`. */
+/* @caps with each structure for DMABufs made a plain one. A structure that names no linear format
+ * gets no field `format`. */
 GstCaps *gst_clv_caps_from_dmabuf (const GstCaps *caps);
 
-/* Both forms for each plain video structure of @caps. With @may_be_tiled, any drm-format fits. */
+/* The DMABuf caps, in both the older and the newer form, for each plain video structure of @caps.
+ * With @may_be_tiled, the result allows any drm-format. */
 GstCaps *gst_clv_caps_to_dmabuf (const GstCaps *caps, gboolean may_be_tiled);
 
 #pragma GCC visibility pop

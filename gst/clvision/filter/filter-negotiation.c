@@ -48,7 +48,7 @@ gst_clv_filter_parse_caps (
   return gst_clv_block_check_size (engine, layout->size, error);
 }
 
-/* Upstream sends refused caps again with each event and buffer, which needs no further error. */
+/* Posts @error only once, since upstream sends refused caps again with each event and buffer. */
 void
 gst_clv_filter_refuse_caps (GstBaseTransform *transform, const GError *error)
 {
@@ -127,9 +127,9 @@ check_format (GstBaseTransform *transform, GstCaps *caps, GError **error)
       (!klass->check_format || klass->check_format (GST_CLV_FILTER (transform), caps, error));
 }
 
-/* An error during negotiation lets the application stop the pipeline while a decoder allocates,
- * which has crashed gst-libav 1.22. The versions before 1.28 are untested, and so are spared too.
- */
+/* Whether errors about caps must wait for the first frame. An error during negotiation lets the
+ * application stop the pipeline while a decoder allocates, which crashes gst-libav 1.22. The other
+ * versions before 1.28 are untested, so their errors wait too. */
 static gboolean
 must_defer_errors (GstBaseTransform *transform)
 {
@@ -186,7 +186,7 @@ transform_caps (
 }
 
 /* GstBaseTransform maps caps to the other pad and back. If a setting changes the mapping between
- * the two, the answer is empty, so the query is repeated. */
+ * those two steps, the answer is empty, so the query is repeated. */
 static gboolean
 query_caps (GstClvFilter *self, GstPadDirection direction, GstQuery *query)
 {
@@ -202,7 +202,8 @@ query_caps (GstClvFilter *self, GstPadDirection direction, GstQuery *query)
   return answered;
 }
 
-/* No companion comes to the elements after one that uses it up. */
+/* Answers the queries of companion.h. An element that removes the companion tells later elements
+ * that none is coming. */
 static gboolean
 answer_companion (GstClvFilter *self, GstPadDirection direction, GstQuery *query)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the files of the base class share. Each calls only those that come after it here:
- * filter.c, filter-stream.c, filter-negotiation.c, filter-state.c. */
+/* The private state and functions of the base class. Each of its files calls only into later files
+ * of this list: filter.c, filter-stream.c, filter-negotiation.c, filter-state.c. */
 
 #pragma once
 
@@ -29,7 +29,7 @@ struct _GstClvFilterPrivate {
   gint has_refused_caps;
   gint needs_every_frame;
 
-  /* The streaming thread's. */
+  /* Only the streaming thread uses the rest. */
   GstAllocator *output_allocator;
   GstClvInputCache input_cache;
   GError *caps_error;           /* Why the caps on the sink pad cannot work. */
@@ -56,7 +56,7 @@ private_of (GstBaseTransform *transform)
 
 /* Makes the settings that were set so far the current ones. */
 void gst_clv_filter_adopt_settings (GstClvFilter *self);
-/* Whether a setting that changes caps is no longer as in @earlier. */
+/* Whether any setting with GST_CLV_PARAM_CHANGES_CAPS differs from its value in @earlier. */
 gboolean gst_clv_filter_caps_settings_differ (GstClvFilter *self, gconstpointer earlier);
 gboolean gst_clv_filter_takes_companion (GstClvFilter *self, gconstpointer settings);
 

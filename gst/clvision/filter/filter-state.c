@@ -156,7 +156,8 @@ void
 gst_clv_filter_set_needs_every_frame (GstClvFilter *self, gboolean needs_it)
 {
   g_atomic_int_set (&self->priv->needs_every_frame, needs_it);
-  /* The sum of the last two is the earliest time that is not late. This makes it none. */
+  /* GstBaseTransform drops frames before timestamp + diff. With 0 and -1 that time is
+   * GST_CLOCK_TIME_NONE, so an earlier QoS event drops no more frames. */
   if (needs_it)
     gst_base_transform_update_qos (GST_BASE_TRANSFORM (self), 1, -1, 0);
 }

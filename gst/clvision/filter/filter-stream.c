@@ -54,8 +54,9 @@ stop (GstBaseTransform *transform)
   return TRUE;
 }
 
-/* This is not done in set_caps(). If a flush keeps its caps from the pads and the former ones come
- * again, GstBaseTransform sees no change and does not call it. */
+/* Reads the layouts from the pads' caps. set_caps() cannot do so reliably: a flush can keep new
+ * caps from reaching the pads, and if the former caps then come again, GstBaseTransform sees no
+ * change and skips set_caps(). */
 static gboolean
 parse_pad_caps (GstBaseTransform *transform)
 {
@@ -127,7 +128,8 @@ submit_input_buffer (GstBaseTransform *transform, gboolean is_discont, GstBuffer
     if (GST_CLOCK_TIME_IS_VALID (stream_time))
       gst_object_sync_values (GST_OBJECT (transform), stream_time);
   }
-  /* This comes first, since the parent negotiates again if the new settings ask for it. */
+  /* The settings are adopted before chaining up, so that the parent negotiates again if they change
+   * the caps. */
   adopt_settings (GST_CLV_FILTER (transform));
   return parent_class->submit_input_buffer (transform, is_discont, buffer);
 }
@@ -240,7 +242,7 @@ check_companion (GstClvFilter *self, GstBuffer *input, GError **error)
 static gboolean
 finish_output (const GstClvFrame *out, GError **error)
 {
-  /* Whatever makes a cloud has moved its points as the meta said. */
+  /* Every element that makes a cloud has applied the transform meta to the points. */
   if (out->layout.kind == GST_CLV_KIND_CLOUD)
     gst_clv_transform_meta_mark_applied (out->buffer);
   gst_buffer_set_size (out->buffer, (gssize) out->layout.size);
@@ -273,7 +275,8 @@ process (GstClvFilter *self, GstBuffer *input, GstClvFrame *out, GError **error)
   if (flow == GST_FLOW_ERROR || (flow == GST_FLOW_OK && out && !finish_output (out, error)) ||
       !gst_clv_engine_end_frame (priv->engine, error))
     return GST_FLOW_ERROR;
-  /* An element that analyzes passes its input on, and downstream may want to write to it. */
+  /* An element that analyzes passes its input on, and must not hold a buffer that downstream may
+   * want to write to. */
   if (out)
     gst_clv_input_hold (&in, &priv->input_cache);
   return flow;

@@ -21,15 +21,16 @@ G_BEGIN_DECLS
 gpointer gst_clv_filter_copy_caps_settings (GstClvFilter *self);
 void gst_clv_filter_free_settings (GstClvFilter *self, gpointer settings);
 
-/* Keeps `qos` from dropping late frames, while a setting makes later frames depend on them. */
+/* With @needs_it, `qos` drops no late frames. Use it while a setting makes each frame depend on
+ * earlier ones. */
 void gst_clv_filter_set_needs_every_frame (GstClvFilter *self, gboolean needs_it);
 
 /* Enqueues the kernels that write @out, as @process does. */
 typedef gboolean (*GstClvFrameWriter) (GstClvFilter *self, GstClvFrame *out, GError **error);
 
-/* Pushes a frame of the current caps that no input frame stands for: what was held back, at EOS
- * or before an error. @write gets room for @size bytes, and its error is posted. Streaming thread
- * only, once a frame has been processed. */
+/* Pushes an extra frame of the current caps, such as a result that was held back until EOS or an
+ * error. @write gets a block of @size bytes, and an error from @write is posted. Call this on the
+ * streaming thread, after at least one frame has been processed. */
 GstFlowReturn gst_clv_filter_push_frame (GstClvFilter *self, gsize size, GstClockTime time,
     GstClockTime duration, GstClvFrameWriter write);
 

@@ -10,7 +10,8 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
 
-/* Enqueues a copy of the memories of @buffer, one after the other, to @target. All are blocks. */
+/* Enqueues a copy of the memories of @buffer, one after the other, to @target. Each memory must
+ * have a block. */
 gboolean gst_clv_gather_memories (GstBuffer *buffer, GstClvBlock *target, GError **error);
 
 /* Enqueues a copy of each row of the video @from to its place in @to. The caller keeps *@kernel

@@ -11,7 +11,7 @@
 
 #define FRAME_ALIGNMENT 16
 #define ROW_ALIGNMENT 4
-/* A buffer may be twice its picture plus this, and still be copied whole. */
+/* A buffer of up to twice its picture's size plus these bytes is copied whole, not row by row. */
 #define MARGIN_BYTES 65536
 /* Copying a smaller frame takes less time than waiting for its kernels. */
 #define MIN_WRAPPED_BYTES (512 << 10)
@@ -33,7 +33,7 @@ rows_suit_kernels (const GstClvLayout *layout, const GstClvLayout *of_caps)
   return TRUE;
 }
 
-/* For a frame whose bytes start at @start in @block. */
+/* Points @frame at the bytes from @start on in @block. */
 static void
 place (GstClvFrame *frame, GstClvBlock *block, gsize start)
 {
@@ -199,8 +199,8 @@ copy_on_host (
   return copied;
 }
 
-/* Our own frames may cross to another device through the host. An application wraps its cl_mem to
- * avoid just that, so it is told. */
+/* Refuses a cl_mem that was wrapped for another context. Our own frames may cross to another device
+ * through the host, but an application wraps its cl_mem to avoid such copies. */
 static gboolean
 check_context (GstBuffer *buffer, const GstClvContext *context, GError **error)
 {
@@ -256,8 +256,8 @@ gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *l
   return TRUE;
 }
 
-/* A number that only @sample has. A reference would keep its buffer from a small pool, and its
- * address is soon another sample's. */
+/* A number that identifies @sample. The sample's address cannot, since a later sample may reuse it.
+ * Holding a reference would keep the sample's buffer from returning to a small pool. */
 static gconstpointer
 get_serial (GstSample *sample)
 {
@@ -303,8 +303,9 @@ gst_clv_input_clear (GstClvInput *input)
   gst_memory_unmap (input->upstream.memory, &input->upstream);
 }
 
-/* GStreamer's own pools reuse a buffer only once it is back and, without a maximum, allocate
- * another meanwhile. A companion would be held along with the buffer, and may be from any pool. */
+/* Whether holding @buffer for one more frame cannot stall or disturb upstream. GStreamer's own
+ * pools reuse a buffer only after its return, and those without a maximum allocate another
+ * meanwhile. A buffer with a companion is not held, since the companion may be from any pool. */
 static gboolean
 upstream_can_spare (GstBuffer *buffer)
 {

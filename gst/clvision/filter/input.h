@@ -14,7 +14,7 @@ G_BEGIN_DECLS
 /* It starts as zeros. */
 typedef struct {
   GstClvFrame frame;
-  const gchar *way; /* How it came to the kernels, for the log. */
+  const gchar *way; /* How the frame came to the kernels, for the log. */
 
   /*< private >*/
   GstMemory *copy;
@@ -25,7 +25,9 @@ typedef struct {
 typedef struct {
   GstClvKernel *repack;
   GQueue host_wrappers;
-  GstClvInput held; /* Kernels may still be reading it. Its buffer is ours to unref. */
+  /* The previous input, which kernels may still be reading. The cache holds a reference to its
+   * buffer. */
+  GstClvInput held;
   /* The last companion, if it was copied, without its buffer. */
   GstClvInput companion;
   gconstpointer companion_serial;
@@ -33,18 +35,18 @@ typedef struct {
 
 void gst_clv_input_cache_clear (GstClvInputCache *cache);
 
-/* Describes @buffer, whose caps gave @layout. One that kernels cannot read where it lies is copied
+/* Describes @buffer, whose caps gave @layout. A frame that kernels cannot read in place is copied
  * into memory from @allocator. */
 gboolean gst_clv_input_init (GstClvInput *input, GstBuffer *buffer, const GstClvLayout *layout,
     GstAllocator *allocator, GstClvInputCache *cache, GError **error);
-/* The same for a companion. One that serves several frames in a row is copied only once. */
+/* The same for a companion. A companion that serves several frames in a row is copied only once. */
 gboolean gst_clv_input_init_companion (GstClvInput *input, GstSample *sample,
     const GstClvLayout *layout, GstAllocator *allocator, GstClvInputCache *cache, GError **error);
 /* Call this when all kernels that read @input are enqueued. If they read upstream's own memory and
- * upstream can spare the buffer, @cache holds that until the next call. Clearing @input then need
- * not wait for the kernels, and upstream makes the next frame meanwhile. */
+ * upstream can spare the buffer, @cache holds the buffer until the next call. Clearing @input then
+ * need not wait for the kernels, and upstream makes the next frame meanwhile. */
 void gst_clv_input_hold (GstClvInput *input, GstClvInputCache *cache);
-/* Afterwards the caller may give up the buffer. */
+/* Waits for any kernels that read upstream's own memory. The caller may then give up the buffer. */
 void gst_clv_input_clear (GstClvInput *input);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClvInput, gst_clv_input_clear)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* GStreamer 1.28.0 to 1.28.2 lose the objects of GstAnalytics in a plain copy of a buffer's metas,
- * but keep them through a scale by 1. These functions copy in that way where they must. */
+ * but keep them through a scale by 1. On those versions, the functions here copy such metas by
+ * scaling them. */
 
 #pragma once
 

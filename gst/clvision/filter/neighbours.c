@@ -142,8 +142,9 @@ gst_clv_neighbours_include (GstPad *pad, const gchar *names, gboolean is_direct)
   return found != NULL;
 }
 
-/* A pad holds its caps event before it pushes it. Queues and ghost pads ask downstream before they
- * take the event. */
+/* A source pad stores its caps event before pushing it, so its current caps are the ones being
+ * sent. The walk goes on past queues and ghost pads, which ask downstream before they store the
+ * event. */
 static GstClvWalkStep
 match_current_caps (GstPad *srcpad, gpointer caps)
 {
@@ -190,7 +191,8 @@ names_matrix (const GstStructure *structure)
           colorimetry.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN);
 }
 
-/* A decoder puts its guess in its caps, so the stream that it reads has the last word. */
+/* A decoder puts a guessed matrix in its caps. So the caps of the coded stream decide whether the
+ * matrix was named. */
 static GstClvWalkStep
 note_matrix (GstPad *srcpad, gpointer data)
 {
@@ -238,7 +240,8 @@ match_turn (GstElement *element, GstPad *pad, gpointer tagged)
   if (GST_IS_VIDEO_DECODER (element) || gst_clv_element_is (element, "taginject"))
     return GST_CLV_WALK_PRUNE;
   if (direction == GST_VIDEO_ORIENTATION_AUTO) {
-    /* clconvertscale resets the tags that it applies, so this one is newer. */
+    /* clconvertscale resets each tag that it applies, so a tag that arrives here has not been
+     * applied by it. */
     applies = !gst_clv_element_is (element, "clconvertscale");
   } else if (direction == GST_VIDEO_ORIENTATION_IDENTITY ||
       direction == GST_VIDEO_ORIENTATION_HORIZ || direction == GST_VIDEO_ORIENTATION_VERT) {
@@ -253,7 +256,7 @@ gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagge
   return gst_clv_neighbours_walk (sinkpad, match_turn, &tagged);
 }
 
-/* `auto` if the tags that have come to @sinkpad name none. */
+/* The direction in the tags that have come to @sinkpad, or `auto` if they name none. */
 static GstVideoOrientationMethod
 get_tagged_direction (GstPad *sinkpad)
 {
@@ -272,8 +275,8 @@ get_tagged_direction (GstPad *sinkpad)
   }
 }
 
-/* The walk ends at elements that may repeat a picture, as imagefreeze does, or tag it themselves.
- */
+/* The walk ends at an element that may add its own tags, or repeat a picture as imagefreeze
+ * does. */
 static GstClvWalkStep
 match_tagging_parser (GstElement *element, GstPad *srcpad, gpointer unused)
 {
@@ -407,7 +410,8 @@ get_turn (GstElement *element, GstPad *sinkpad)
   return turns[direction < G_N_ELEMENTS (turns) ? direction : GST_VIDEO_ORIENTATION_IDENTITY];
 }
 
-/* For videocrop, -1 asks for as much as the output's size needs. For videobox it is a border. */
+/* A negative margin makes videocrop cut as much as the output's size needs, and makes videobox add
+ * a border. */
 static GstClvMotion
 get_crop (GstElement *element, const Size *in, const Size *out)
 {

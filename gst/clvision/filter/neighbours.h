@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* All that an element learns by looking at the elements around it, where caps and queries do not
- * tell. Call these functions without the object lock of any element. */
+/* Facts that caps and queries do not give, which an element finds by looking at the elements around
+ * it. Call these functions without the object lock of any element. */
 
 #pragma once
 
@@ -50,12 +50,13 @@ gboolean gst_clv_neighbours_include_decoder (GstPad *sinkpad);
  * guessed it. Otherwise GST_VIDEO_COLOR_MATRIX_UNKNOWN. */
 GstVideoColorMatrix gst_clv_neighbours_find_assumed_matrix (GstPad *sinkpad);
 
-/* Whether an element upstream of @sinkpad has turned the picture after its orientation tag, which
- * says @tagged, was made. videoflip before GStreamer 1.24 passes on a tag that it has applied. */
+/* Whether an element upstream of @sinkpad has already turned the picture as its orientation tag
+ * asks. @tagged is the tag's direction. videoflip before GStreamer 1.24 passes on a tag that it has
+ * applied. */
 gboolean gst_clv_neighbours_applied_tag (GstPad *sinkpad, GstVideoOrientationMethod tagged);
 
-/* Whether an orientation tag on @sinkpad holds for the next frame only. jpegparse sends one for
- * each picture that has one, but nothing to withdraw it. */
+/* Whether an orientation tag on @sinkpad holds for the next frame only. jpegparse sends a tag for
+ * each picture that has an orientation, but does not withdraw the tag for a picture without one. */
 gboolean gst_clv_neighbours_tag_each_picture (GstPad *sinkpad);
 
 /* Where an element puts the pixels of its input. Places are shares of a picture's width and height,
@@ -63,8 +64,7 @@ gboolean gst_clv_neighbours_tag_each_picture (GstPad *sinkpad);
 typedef struct {
   gdouble rows[2][3]; /* An affine map. */
   gboolean is_warp;   /* No affine map describes the element. */
-  /* How much is cut off the input first: at the left and the top, and at the right and the bottom.
-   */
+  /* The shares cut off the input before the map: left and top, then right and bottom. */
   gdouble cut[2][2];
 } GstClvMotion;
 
@@ -78,15 +78,17 @@ GstClvMotion gst_clv_motion_compose (GstClvMotion second, GstClvMotion first);
 /* Whether no pixel ends more than a pixel from where a plain scale to this size would put it. */
 gboolean gst_clv_motion_is_plain (const GstClvMotion *motion, gint width, gint height);
 
-/* Tells other elements what one of ours does to its frames from now on. */
+/* Records the @motion of one of our elements, for gst_clv_element_get_motion(). */
 void gst_clv_element_set_motion (GstElement *element, const GstClvMotion *motion);
 
-/* What @element now does to the frames of its @sinkpad, by its properties and caps. An element
- * that is not known to flip, crop, add borders, compose or warp counts as a plain scale. */
+/* The motion that @element applies to the frames of @sinkpad, judged by its current properties and
+ * caps. An element that is not known to flip, crop, add borders, compose or warp counts as a plain
+ * scale. */
 GstClvMotion gst_clv_element_get_motion (GstElement *element, GstPad *sinkpad);
 
-/* If the elements between the nearest clpair and @sinkpad, whose frames have this size, together do
- * more than a plain scale: a reference to one that does. Otherwise NULL. */
+/* Looks at the elements between the nearest clpair and @sinkpad, whose frames have this size. If
+ * together they do more than a plain scale, returns a reference to one that moves pixels. Otherwise
+ * returns NULL. */
 GstElement *gst_clv_neighbours_find_mover (GstPad *sinkpad, gint width, gint height);
 
 G_END_DECLS

@@ -8,8 +8,8 @@
 
 G_BEGIN_DECLS
 
-/* If @query asks how to schedule, answers it and returns TRUE. GstBaseTransform would pass on a
- * file's offer to be pulled from, in ranges of bytes and without caps. */
+/* If @query is a scheduling query, offers push mode only and returns TRUE. GstBaseTransform would
+ * pass on a file's offer to be pulled from, in ranges of bytes and without caps. */
 gboolean gst_clv_pads_answer_scheduling (GstQuery *query);
 
 /* Whether the peer of @pad can seek in bytes, as the source or sink of one file can. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Properties stored in a plain struct, so that a frame can take all of them at once.
- * gst_clv_filter_class_add_setting() lists the types of its fields. An array is never changed in
- * place. */
+ * gst_clv_filter_class_add_setting() lists the types that a field can have. An array is never
+ * changed in place, so copies of the struct share it. */
 
 #pragma once
 
@@ -18,7 +18,7 @@ typedef struct {
 /* A property that is a GstValueArray of finite doubles, empty by default. */
 GParamSpec *gst_clv_param_spec_doubles (const gchar *name, const gchar *nick, const gchar *blurb);
 
-/* Sets a field of the same form. */
+/* Sets @field of @structure to a GstValueArray of @count doubles. */
 void gst_clv_structure_set_doubles (
     GstStructure *structure, const gchar *field, const gdouble *numbers, guint count);
 

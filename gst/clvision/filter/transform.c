@@ -75,7 +75,8 @@ number_of (const GValue *value)
   return g_value_transform (value, &number) ? g_value_get_double (&number) : NAN;
 }
 
-/* Gives the count of the meta's numbers, and as many of them as fit. Fails if it has no array. */
+/* Sets *@count to the length of the meta's array, and copies up to MAX_NUMBERS of its numbers.
+ * Fails if the meta has no array. */
 static gboolean
 read_numbers (const GstStructure *meta, gdouble numbers[MAX_NUMBERS], guint *count)
 {
@@ -92,7 +93,8 @@ read_numbers (const GstStructure *meta, gdouble numbers[MAX_NUMBERS], guint *cou
   return TRUE;
 }
 
-/* FNV-1a. Copying the array instead would take as long as a GPU does for a small frame. */
+/* The FNV-1a hash of the meta's numbers. Keeping a copy of the array instead would take as long as
+ * a GPU needs for a small frame. */
 static guint64
 hash_numbers (const GstStructure *meta)
 {

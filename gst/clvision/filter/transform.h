@@ -32,8 +32,8 @@ gboolean gst_clv_transform_from_numbers (GstClvTransform *transform, const gdoub
 
 /* Does nothing if the application has registered the meta already. */
 void gst_clv_transform_meta_register (void);
-/* A meta stays on the cloud that it has moved, for applications to read. This notes in the meta of
- * the writable @buffer that it is not to be applied again, unless its numbers change. */
+/* A meta stays on the cloud that it has moved, for applications to read. This function marks the
+ * meta of the writable @buffer as applied. The mark lapses if the meta's numbers change. */
 void gst_clv_transform_meta_mark_applied (GstBuffer *buffer);
 /* Whether @buffer has a meta that is still to be applied. */
 gboolean gst_clv_transform_meta_is_pending (GstBuffer *buffer);
@@ -41,9 +41,11 @@ gboolean gst_clv_transform_meta_is_pending (GstBuffer *buffer);
  * array of numbers. */
 const GValue *gst_clv_transform_meta_set (
     GstBuffer *buffer, const GstClvTransform *pose, gboolean is_tracked);
-/* Whether the pending meta is a tracker's. Unless it is, @is_tracked is TRUE. */
+/* Returns whether the pending meta comes from a tracker. *@is_tracked gets that meta's field
+ * `tracked`, or TRUE if there is no such meta. */
 gboolean gst_clv_transform_meta_get_tracked (GstBuffer *buffer, gboolean *is_tracked);
-/* Leaves @transform as it is if @buffer has no such meta. */
+/* Reads @transform from the pending meta of @buffer. Without such a meta, @transform is
+ * unchanged. */
 gboolean gst_clv_transform_from_meta (
     GstClvTransform *transform, GstBuffer *buffer, GError **error);
 

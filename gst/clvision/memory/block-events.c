@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Orders our commands after the application's own. Its events enter our kernel queue as late as
- * possible, as a barrier before the first command that conflicts with them. */
+/* Orders our commands after the application's own. The application's events enter our kernel queue
+ * as late as possible, as a barrier before the first command that conflicts with them. */
 
 #include "block-state.h"
 #include "clvision/context/call.h"
@@ -29,7 +29,8 @@ gst_clv_block_order_after_write (GstClvBlock *block, GError **error)
   GstClvContext *context = block->engine->context;
   GstClvWaitList waits = { 0 };
 
-  /* Some drivers run the commands after a failed one, so its own outcome is checked too. */
+  /* Some drivers run the commands after a failed one, so the outcome of the application's write is
+   * checked too. */
   if (block->application_write)
     gst_clv_watch_add (context, &context->kernels, block->application_write);
   gst_clv_wait_list_add (&waits, block->application_write);

@@ -23,8 +23,8 @@ refuse (GError **error, const gchar *format, ...)
   return FALSE;
 }
 
-/* Checks an event of the application's, and submits its command: a driver need not start one whose
- * queue has not been flushed, and ours would then wait for ever. */
+/* Checks an event of the application's, and submits its command: a driver need not start a command
+ * whose queue has not been flushed, and our commands would then wait for ever. */
 static gboolean
 check_and_flush_event (const GstClvContext *context, cl_event event, cl_int *status, GError **error)
 {
@@ -50,7 +50,8 @@ check_and_flush_event (const GstClvContext *context, cl_event event, cl_int *sta
           GST_CLV_CALL (error, clFlush, queue));
 }
 
-/* Checks that kernels can read the block's bytes in @handle, and notes how. */
+/* Checks that kernels can read the block's bytes in @handle. Sets the block's host_may_read and
+ * suits_kernels. */
 static gboolean
 check_buffer (GstClvBlock *block, cl_mem handle, GError **error)
 {

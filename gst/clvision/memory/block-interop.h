@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Blocks that the application's own OpenCL commands write or read. All of it is thread-safe. */
+/* Blocks that the application's own OpenCL commands write or read. All these functions are
+ * thread-safe. */
 
 #pragma once
 
@@ -17,10 +18,12 @@ GstClvBlock *gst_clv_block_new_wrapped (GstClvEngine *engine, cl_mem handle, gsi
 
 gboolean gst_clv_block_is_wrapped (const GstClvBlock *block);
 
-/* Where the block's bytes start in the buffer that kernels get. It is 0 unless that is wrapped. */
+/* Where the block's bytes start in the buffer that kernels get. The origin is 0 unless the block is
+ * wrapped. */
 gsize gst_clv_block_get_origin (const GstClvBlock *block);
 
-/* Whether that buffer is aligned as our own are, and has all of the block's last 32-bit word. */
+/* Whether the block's buffer is aligned as our own are, and is long enough for kernels to read the
+ * block's last 32-bit word whole. */
 gboolean gst_clv_block_suits_kernels (const GstClvBlock *block);
 
 /* See gst_clv_memory_begin_read() and gst_clv_memory_end_read(). */

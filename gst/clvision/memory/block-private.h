@@ -42,14 +42,15 @@ gboolean gst_clv_block_check_size (const GstClvEngine *engine, guint64 size, GEr
  * `stats` counts the transfers. */
 void gst_clv_block_set_frame_size (GstClvBlock *block, gsize size);
 
-/* Says that the block's frame is about to be written anew. A map for that then spares a driver from
- * copying the old one to the host. */
+/* Says that the block's frame is about to be written anew. The next map for writing then spares the
+ * driver from copying the old frame to the host. */
 void gst_clv_block_discard (GstClvBlock *block);
 
 /* Whether the device has made the block's content, and the host has not changed it. */
 gboolean gst_clv_block_is_on_device (GstClvBlock *block);
 
-/* Whether the host holds a map through which it may still write. No kernel can use it then. */
+/* Whether the host holds a map through which it may still write. No kernel can use the block
+ * then. */
 gboolean gst_clv_block_is_being_written (GstClvBlock *block);
 
 /* Marks an output frame as complete. If the block's last frames were mapped, this one's download
@@ -57,13 +58,15 @@ gboolean gst_clv_block_is_being_written (GstClvBlock *block);
 gboolean gst_clv_block_finish_output (GstClvBlock *block, GError **error);
 
 /* Call these around each command of the kernel queue that uses the block, with the context's
- * block_lock held. The first starts any upload, which counts in the stats of @user, adds the events
- * that the command must wait for to @waits, and returns the device's buffer. */
+ * block_lock held. The first function returns the device's buffer, and adds the events that the
+ * command must wait for to @waits. It also starts any upload, which counts in the stats of
+ * @user. */
 cl_mem gst_clv_block_before_launch (GstClvBlock *block, GstClvArgKind kind, GstClvEngine *user,
     GstClvWaitList *waits, GError **error);
 void gst_clv_block_after_launch (GstClvBlock *block, GstClvArgKind kind, cl_event launch);
 
-/* A copy in the kernel queue. A side whose block is NULL is an image, which the caller fills in. */
+/* A copy in the kernel queue. A side whose block is NULL is an image; the caller sets @source or
+ * @target to that image. */
 typedef struct {
   GstClvBlock *from;
   GstClvBlock *to;
@@ -72,7 +75,7 @@ typedef struct {
   GstClvWaitList waits;
 } GstClvCopy;
 
-/* Do the same for both blocks of @copy, around the call that enqueues it. */
+/* As gst_clv_block_before_launch() and gst_clv_block_after_launch(), for both blocks of @copy. */
 gboolean gst_clv_block_before_copy (GstClvCopy *copy, GstClvEngine *user, GError **error);
 void gst_clv_block_after_copy (const GstClvCopy *copy, GstClvEngine *user, cl_event command);
 

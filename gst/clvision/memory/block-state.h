@@ -44,10 +44,11 @@ struct _GstClvBlock {
   gboolean being_written;
 
   cl_event last_use;   /* The last command of the kernel queue that read or wrote the buffer. */
-  cl_event last_write; /* The last that wrote it. */
+  cl_event last_write; /* The last command of that queue that wrote the buffer. */
   cl_event to_device;  /* The last upload or unmap, unless a kernel has written the block since. */
   cl_event to_host;    /* The last download or map, until the host has waited for it. */
-  /* Whether a kernel waits for those two. The queue is in order, so later ones need not. */
+  /* Whether an enqueued kernel already waits for to_device or to_host. The queue is in order, so
+   * later kernels need not wait again. */
   gboolean kernels_wait_for_to_device;
   gboolean kernels_wait_for_to_host;
 
@@ -72,7 +73,8 @@ gboolean gst_clv_block_order_after_write (GstClvBlock *block, GError **error);
 /* Records that the application reads the block until @done. */
 gboolean gst_clv_block_note_read (GstClvBlock *block, cl_event done, GError **error);
 
-/* For a block that is being freed: forgets the application's events, and calls it back. */
+/* For a block that is being freed: forgets the application's events, and calls its release
+ * function. */
 void gst_clv_block_end_interop (GstClvBlock *block);
 
 #pragma GCC visibility pop

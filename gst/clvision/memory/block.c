@@ -10,7 +10,7 @@
 #include "clvision/context/call.h"
 #include "clvision/context/watch.h"
 
-/* Once the host has mapped so many results in a row, the next one is downloaded in advance. */
+/* Once the host has mapped this many results in a row, the next one is downloaded in advance. */
 #define MAPS_BEFORE_PREFETCH 2
 
 /* Holds both locks that a map of @block needs until the end of the scope. */
@@ -159,7 +159,7 @@ unmap_before_freeing (GstClvBlock *block)
   if (gst_clv_watch_check_not_lost (context, NULL) && try_to_unmap (block))
     return;
   /* Pending transfers hold only the address of pinned memory, and no reference. Without an unmap
-   * that waits for them, they must end before it is freed. */
+   * that waits for them, the transfers must end before the memory is freed. */
   gst_clv_context_finish (context);
   try_to_unmap (block);
 }
@@ -313,14 +313,15 @@ gst_clv_block_finish_output (GstClvBlock *block, GError **error)
       make_host_current (block, FALSE, error);
 }
 
-/* Gives references to the events that must end before the host uses the returned view. Even a map
- * that fails counts as begun. */
+/* Fills @pending with references to the events that must end before the host uses the returned
+ * view. Even after a failure, the caller must unmap the block. */
 static gpointer
 begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **error)
 {
   LOCK_FOR_MAP (block);
 
-  /* These come first, so that no kernel conflicts with the map while the block_lock is let go. */
+  /* The map is recorded first, so that no kernel can conflict with it while map_buffer() lets go of
+   * the block_lock. */
   block->maps++;
   block->being_written |= writable;
   if (!block->host_may_read) {
@@ -343,7 +344,7 @@ begin_map (GstClvBlock *block, gboolean writable, cl_event pending[2], GError **
   return block->host;
 }
 
-/* Fails if any command has failed that the block's content may have come from. */
+/* Fails if the block holds a result from the device and any command of the context has failed. */
 static gboolean
 finish_map (GstClvBlock *block, cl_event awaited, GError **error)
 {
@@ -382,8 +383,8 @@ gst_clv_block_unmap (GstClvBlock *block)
     return;
   block->being_written = FALSE;
   /* A kernel may read a buffer that is mapped for reading, but not one that is mapped for writing.
-   * So that view ends before a reader can share it. After a failure the launch tries again. In
-   * a lost context, the map may never have been submitted. */
+   * So a writable map ends here, before a reader can share it. If the unmap fails, the next launch
+   * tries again. A lost context is left alone, since its map may never have been submitted. */
   if (block->host_is_writable && gst_clv_watch_check_not_lost (block->engine->context, NULL))
     enqueue_unmap (block, NULL);
 }

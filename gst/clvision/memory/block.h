@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the plugin needs of a block, beyond <gst/clvision/gstclvblock.h>. All of it is thread-safe.
- */
+/* The plugin's thread-safe functions on blocks, beyond <gst/clvision/gstclvblock.h>. */
 
 #pragma once
 

@@ -15,7 +15,8 @@
 
 typedef struct {
   const gchar *magic;
-  const gchar *rest; /* A pattern for what follows, so that no real samples match by chance. */
+  /* A pattern for the bytes after @magic, so that samples do not match by chance. */
+  const gchar *rest;
   const gchar *name;
   const gchar *remedy;
 } Header;

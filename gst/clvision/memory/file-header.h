@@ -9,8 +9,8 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
 
-/* Fails if the samples of @buffer start with the header of a file. Only system memory is looked at,
- * as that is what files are read into, so nothing is downloaded. */
+/* Fails if the samples of @buffer start with the header of a file. Files are read into system
+ * memory, so no other memory is checked, and nothing is downloaded. */
 gboolean gst_clv_file_header_check_absent (GstBuffer *buffer, GError **error);
 
 #pragma GCC visibility pop

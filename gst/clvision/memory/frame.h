@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A frame with what the plugin needs of its block and its layout. */
+/* GstClvFrame, with the plugin's functions on its block and its layout. */
 
 #pragma once
 

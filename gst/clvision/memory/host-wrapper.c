@@ -62,7 +62,7 @@ gst_clv_host_wrapper_begin (
   g_queue_push_head (wrappers, wrapper);
   if (wrappers->length > MAX_WRAPPERS)
     gst_clv_block_free (g_queue_pop_tail (wrappers));
-  /* So the first kernel that reads it counts an upload. */
+  /* The flag makes the first kernel that reads the wrapper count an upload. */
   wrapper->device_is_stale = TRUE;
   return wrapper;
 }

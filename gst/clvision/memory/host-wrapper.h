@@ -11,12 +11,13 @@
 G_BEGIN_DECLS
 #pragma GCC visibility push(hidden)
 
-/* A block that kernels may only read, for the @size bytes at @data. It is kept in @wrappers, which
- * starts as zeros, for when the same address comes again. */
+/* A block that kernels may only read, for the @size bytes at @data. The queue @wrappers, which
+ * starts as zeros, keeps the block for later frames at the same address. */
 GstClvBlock *gst_clv_host_wrapper_begin (
     GQueue *wrappers, GstClvEngine *engine, const guint8 *data, gsize size, GError **error);
 
-/* Waits until no kernel reads @wrapper. A failure loses the context, and is reported from there. */
+/* Waits until no kernel reads @wrapper. A failure marks the context as lost, and the next use of
+ * the context reports it. */
 void gst_clv_host_wrapper_end (GstClvBlock *wrapper);
 
 void gst_clv_host_wrappers_clear (GQueue *wrappers);

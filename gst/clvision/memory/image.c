@@ -10,8 +10,8 @@ struct _GstClvImage {
   cl_mem handle;
   cl_image_format format;
   gsize region[3];
-  /* OpenCL copies between an image and a buffer only if the buffer's rows have no padding. Other
-   * planes pass through this one. */
+  /* OpenCL copies between an image and a buffer only if the buffer's rows have no padding. A plane
+   * with padding is copied through this block. */
   GstClvBlock *packed;
 };
 

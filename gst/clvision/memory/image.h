@@ -19,17 +19,17 @@ typedef struct _GstClvImage GstClvImage;
 gboolean gst_clv_image_query_format (
     GstClvEngine *engine, cl_image_format format, gboolean *is_supported, GError **error);
 
-/* It starts as zeros. */
+/* The new image is filled with zeros. */
 GstClvImage *gst_clv_image_new (
     GstClvEngine *engine, cl_image_format format, gint width, gint height, GError **error);
 void gst_clv_image_free (GstClvImage *image);
 
-/* Whether @image, which may be NULL, was made with these. */
+/* Whether @image, which may be NULL, has this format and size. */
 gboolean gst_clv_image_matches (
     const GstClvImage *image, cl_image_format format, gint width, gint height);
 
-/* Enqueue a copy from or to the rows of @plane in @block, which have the image's size and format.
- */
+/* Enqueue a copy from or to the rows of @plane in @block. The plane must have the image's size and
+ * format. */
 gboolean gst_clv_image_load (
     GstClvImage *image, GstClvBlock *block, const GstClvPlane *plane, GError **error);
 gboolean gst_clv_image_store (

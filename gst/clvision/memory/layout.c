@@ -11,12 +11,13 @@ static const GstClvPointFormat point_formats[] = {
   { "XYZRGBN", .words = 7, .color = 3, .normal = 4 },
 };
 
-/* Bytes from the start of a row. GStreamer's table, in some versions, has V one byte after U and
- * not one sample in the 16-bit semi-planar formats, and nothing for Y210. */
+/* The bytes from the start of a row to the first sample of @component. In some versions,
+ * GStreamer's table is wrong: it puts V one byte after U in the 16-bit semi-planar formats, and has
+ * no offsets for Y210. */
 static guint
 place_in_row (const GstVideoFormatInfo *format, guint component)
 {
-  /* Its words are Y, U, Y and V. */
+  /* The words of Y210 are Y, U, Y and V. */
   if (format->format == GST_VIDEO_FORMAT_Y210)
     return component == 0 ? 0 : 4 * component - 2;
   return format->depth[0] > 8 ? GST_ROUND_UP_2 (format->poffset[component])
@@ -96,7 +97,8 @@ gst_clv_layout_make_progressive (GstClvLayout *layout)
   }
 }
 
-/* GStreamer drops all of a colorimetry that names no matrix, but each known part counts. */
+/* GStreamer discards the whole of a colorimetry that names no matrix. This function restores the
+ * parts that the colorimetry does name. */
 static void
 keep_known_colorimetry (GstVideoColorimetry *colorimetry, const gchar *name)
 {

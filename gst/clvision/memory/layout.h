@@ -41,22 +41,23 @@ typedef struct {
   gint height;
 } GstClvPlane;
 
-/* The most that the width of these @caps may be. */
+/* The largest width that is allowed for frames of these @caps. */
 gint gst_clv_get_max_width (const GstStructure *caps);
 
 /* Makes no OpenCL call, so elements without a device use it too. */
 gboolean gst_clv_layout_from_caps (GstClvLayout *layout, const GstCaps *caps, GError **error);
 
-/* Fails for video in any other format than GST_CLV_ALL_FORMATS, whose samples a layout describes
- * wrongly. Only an element outside the plugin can ask for one. */
+/* Fails for video in a format outside GST_CLV_ALL_FORMATS, since a layout would describe its
+ * samples wrongly. Only an element outside the plugin can negotiate such a format. */
 gboolean gst_clv_layout_check_format (const GstClvLayout *layout, GError **error);
 
 /* Adapts a layout from caps to one buffer, by its GstVideoMeta or its count of points. A compact
- * cloud becomes one row, of width 0 if it is empty, and video whose planes have no room for the
- * fields' last chroma row is described as progressive. A buffer of the wrong size is an error. */
+ * cloud becomes one row, of width 0 if it is empty. Video whose planes have no room for the fields'
+ * last chroma row is described as progressive. A buffer of the wrong size is an error. */
 gboolean gst_clv_layout_fit_buffer (GstClvLayout *layout, GstBuffer *buffer, GError **error);
 
-/* For a frame of mixed video that is not flagged as interlaced. */
+/* Describes the frame as one field, as for a frame of mixed video that is not flagged as
+ * interlaced. */
 void gst_clv_layout_make_progressive (GstClvLayout *layout);
 
 GstClvPlane gst_clv_layout_get_plane (const GstClvLayout *layout, guint index);

@@ -5,7 +5,8 @@
 #include "block-interop.h"
 #include "memory.h"
 
-/* The exclusive lock makes a pool discard the buffer, if that comes back while it is being read. */
+/* The exclusive lock makes a pool discard a buffer that returns while the application still reads
+ * it. */
 #define READ_LOCK (GST_LOCK_FLAG_READ | GST_LOCK_FLAG_EXCLUSIVE)
 
 GstMemory *

@@ -3,7 +3,6 @@
 #include "memory.h"
 
 #include "block-interop.h"
-#include "clvision/context/call.h"
 
 #define MAX_IDLE_BLOCKS 8
 
@@ -41,8 +40,8 @@ gst_clv_memory_get_start (GstMemory *memory)
   return gst_clv_block_get_origin (storage_of (memory)->block) + memory->offset;
 }
 
-/* The longest unused block for @size, if at least @spare such blocks are idle. Whether a block is
- * still busy plays no part, so the number of blocks does not depend on timing. */
+/* Takes the longest unused block that fits @size, if at least @spare such blocks are idle. Whether
+ * kernels still use a block plays no part, so the number of blocks does not depend on timing. */
 static GstClvBlock *
 take_idle_block (GstClvAllocator *self, gsize size, guint spare)
 {
@@ -107,8 +106,8 @@ obtain_system_memory (GstMapInfo *map, gsize size, GstAllocationParams params, G
   return FALSE;
 }
 
-/* A block cannot promise zeros, as it is recycled with its content, or a wider alignment than the
- * driver's. */
+/* A block is recycled with its content, so it cannot promise a prefix or padding of zeros. Nor can
+ * it be aligned more widely than the driver aligns it. */
 static gboolean
 suits_block (const GstAllocationParams *params)
 {
@@ -278,7 +277,7 @@ gst_clv_allocator_init (GstClvAllocator *self)
   allocator->mem_unmap = memory_unmap;
   allocator->mem_copy = memory_copy;
   allocator->mem_share = memory_share;
-  /* Others that want memory of their own should not take it from the device. */
+  /* The flag keeps other elements from using this allocator for memory of their own. */
   GST_OBJECT_FLAG_SET (self, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
 }
 

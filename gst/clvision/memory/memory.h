@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* GstMemory whose storage is a block. It needs no caps feature, since any element can map it: that
+/* GstMemory whose storage is a block. It needs no caps feature, since any element can map it. A map
  * waits for the device and downloads the bytes. */
 
 #pragma once

@@ -6,9 +6,9 @@
 #include "clvision/context/call.h"
 #include "layout.h"
 
-/* A block's storage is allocated at its first use, which for a pool of up to so many buffers is
- * within the first frames. A larger pool, as for an encoder's look-ahead, allocates all at once, so
- * that no later frame is delayed. */
+/* A block's storage is allocated at its first use, which comes within the first frames if the pool
+ * has at most this many buffers. A larger pool, as for an encoder's look-ahead, allocates all at
+ * once, so that no later frame is delayed. */
 #define MAX_LAZY_BUFFERS 8
 
 /* A decoder keeps its reference frames, so its pool would go on allocating far into a stream. If
@@ -18,7 +18,8 @@
 #define HELD_BUFFERS 2
 #define HOLD_QUARK g_quark_from_static_string ("GstClvHold")
 
-/* Attached to each memory of an input's pool, which it may outlive. Both numbers are atomic. */
+/* Attached to each memory of an input's pool. The memory may outlive the pool. Both numbers are
+ * atomic. */
 typedef struct {
   gint is_held; /* Upstream still had the frame when an element read it, and has not returned it. */
   gint *n_held; /* The pool's count of such memories. */
@@ -46,8 +47,8 @@ G_DEFINE_TYPE (GstClvPool, gst_clv_pool, GST_TYPE_BUFFER_POOL)
 static const gchar **
 gst_clv_pool_get_options (GstBufferPool *pool)
 {
-  /* Not video alignment, with which libav would predict from frames in our memory, and keep them
-   * mapped. */
+  /* Video alignment is not offered. With that option, libav would keep its reference frames in our
+   * memory, and keep them mapped. */
   static const gchar *options[] = { GST_BUFFER_POOL_OPTION_VIDEO_META, NULL };
 
   return options;

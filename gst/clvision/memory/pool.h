@@ -12,13 +12,13 @@ G_BEGIN_DECLS
 #define GST_TYPE_CLV_POOL (gst_clv_pool_get_type ())
 G_DECLARE_FINAL_TYPE (GstClvPool, gst_clv_pool, GST_CLV, POOL, GstBufferPool)
 
-/* Answers the allocation @query with a new pool of @allocator's memory, as its first pool. That has
- * the buffers that downstream asked for, and those that our transfers need. @pad is the element's
- * pad that the pool is for; a sink pad's pool may also hand out system memory. */
+/* Answers the allocation @query with a new pool of @allocator's memory, as its first pool. The pool
+ * has the buffers that downstream asked for, plus those that our transfers need. @pad is the
+ * element's pad that the pool is for; a sink pad's pool may also hand out system memory. */
 gboolean gst_clv_pool_offer (GstAllocator *allocator, GstQuery *query, GstPadDirection pad);
 
-/* Tells the pool of @buffer, which has one memory, that an element is reading it. That shows
- * whether upstream holds on to the frames that it has sent. */
+/* Tells the pool of @buffer, which has one memory, that an element is reading it. The pool thus
+ * learns whether upstream holds on to the frames that it has sent. */
 void gst_clv_pool_note_read (GstBuffer *buffer);
 
 /* Whether the first pool of @query is one of ours, in @context. */

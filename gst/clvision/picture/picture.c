@@ -7,7 +7,8 @@
 #include "color.h"
 #include "kernels/clvision/run-lengths.h"
 
-/* The byte of its unit at which component @c starts. Padding takes the place of alpha. */
+/* The byte at which component @c starts within its unit, as kernels/clvision/units.cl defines that.
+ * The padding byte of a format such as RGBx counts as component 3. */
 static guint
 find_place (const GstClvLayout *layout, guint c)
 {

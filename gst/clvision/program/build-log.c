@@ -10,7 +10,7 @@ gchar *
 gst_clv_build_log_strip_line_directives (const gchar *text)
 {
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
-  /* For a driver that puts lines of its own first. */
+  /* Some drivers put lines of their own before the program. This directive resets the count. */
   GString *result = g_string_new (LINE "2 \"program\"\n");
 
   for (gchar **line = lines; *line; line++)
@@ -18,7 +18,8 @@ gst_clv_build_log_strip_line_directives (const gchar *text)
   return g_string_free (result, FALSE);
 }
 
-/* @match holds a line number of what was compiled, whose second line is the first of @data. */
+/* @match holds a line number in the compiled text. Line 2 of that text is the first of the lines in
+ * @data. */
 static gboolean
 append_original_location (const GMatchInfo *match, GString *result, gpointer data)
 {

@@ -12,11 +12,11 @@
 
 G_BEGIN_DECLS
 
-/* What to compile in place of @text: the same lines after one of our own, without the directives.
- */
+/* The text to compile: one #line of our own, and then @text with its #line directives blanked. */
 gchar *gst_clv_build_log_strip_line_directives (const gchar *text);
 
-/* The @log of compiling that, in valid UTF-8, with the places that the directives of @text give. */
+/* The compiler's @log for the stripped @text, in valid UTF-8, with the files and lines that the
+ * directives of @text give. */
 gchar *gst_clv_build_log_translate (const gchar *log, const gchar *text);
 
 /* The first line of @log that is an error with a place, or NULL. */

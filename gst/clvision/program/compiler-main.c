@@ -72,8 +72,8 @@ end_with_application (gpointer unused)
 
   while (read (STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
     continue;
-  /* The library has made this process the leader of a group, which holds the driver's linker too.
-   */
+  /* The library has made this process the leader of a group, so the signal also ends the driver's
+   * linker. */
   kill (-getpid (), SIGKILL);
   _exit (1);
 }
@@ -81,7 +81,7 @@ end_with_application (gpointer unused)
 int
 main (int argc, char **argv)
 {
-  /* What a driver prints must not end up in the binary. */
+  /* A driver's messages on standard output must not end up in the binary. */
   FILE *output = fdopen (dup (STDOUT_FILENO), "w");
   g_autofree gchar *source = NULL;
   gsize capacity = 0;

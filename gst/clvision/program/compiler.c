@@ -17,8 +17,8 @@
 #define PROGRAM_NAME "gst-clvision-compiler"
 #define CANCEL_CHECK_MS 10
 
-/* It is installed in a folder beside the library, so that the two can be moved together. In a build
- * tree it lies beside the library itself. */
+/* The compiler program is installed in a folder beside the library, so that the two can be moved
+ * together. In a build tree it lies beside the library itself. */
 static gchar *
 find_program (void)
 {
@@ -42,14 +42,15 @@ find_program (void)
   return NULL;
 }
 
-/* Ctrl+C then reaches only the application, and one signal also ends the driver's linker. */
+/* With the child in a group of its own, Ctrl+C reaches only the application, and one signal ends
+ * both the child and the driver's linker. */
 static void
 start_process_group (gpointer unused)
 {
   setpgid (0, 0);
 }
 
-/* Returns 0 if it cannot start. @channel becomes its standard input and output. */
+/* Starts the child with @channel as its standard input and output. Returns 0 on failure. */
 static GPid
 spawn (cl_device_id device, const gchar *options, gint channel)
 {
@@ -99,8 +100,9 @@ exchange (gint channel, const gchar *source, GByteArray *binary, const gint *can
   return FALSE;
 }
 
-/* Removes the size that ends a complete answer. The exit status cannot tell this, since it is lost
- * in an application that ignores SIGCHLD or reaps all children. */
+/* Removes the size that ends a complete answer, and returns whether the answer is complete. The
+ * child's exit status cannot serve, since it is lost in an application that ignores SIGCHLD or
+ * reaps all children. */
 static gboolean
 strip_size (GByteArray *binary)
 {

@@ -9,9 +9,8 @@
 
 G_BEGIN_DECLS
 
-/* Returns TRUE if it has appended whole lines, or none, to @text in place of @line. That is the
- * line
- * @number of its file, together with those that backslashes join to it. */
+/* To replace @line, appends zero or more whole lines to @text and returns TRUE. @line includes any
+ * lines that backslashes join to it, and @number is its line number in its file. */
 typedef gboolean (*GstClvDirectiveFunc) (
     GString *text, const gchar *line, guint number, gpointer data);
 

@@ -16,14 +16,14 @@ struct _GstClvKernel {
   gchar *name;
   cl_kernel handle;
 
-  /* What the driver says of it. Either can be below the device's own limit. */
+  /* The driver's figures for this kernel. max_items can be below the device's own limit. */
   gsize max_items;
   cl_ulong local_bytes;
   guint items; /* The ITEMS that it was built with, or 0. */
 };
 
-/* Fills @made, which is empty, and leaves it so on failure. With GST_CLV_BUILD_NOWHERE, a program
- * that is in no cache is a failure without an error. See gst_clv_program_obtain(). */
+/* Fills the empty @made, which stays empty on failure. With GST_CLV_BUILD_NOWHERE, a program that
+ * is in no cache is a failure without an error. See gst_clv_program_obtain(). */
 gboolean gst_clv_kernels_make (GstClvKernels *made, GstClvEngine *engine,
     const GstClvKernelSpec *spec, GstClvBuildPlace place, const gint *cancelled, GError **error);
 void gst_clv_kernels_clear (GstClvKernels *made);

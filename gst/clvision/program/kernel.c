@@ -60,7 +60,7 @@ gst_clv_halve_items (const GstClvEngine *engine, guint gpu_items, guint64 limit)
   return items;
 }
 
-/* A kernel of @made that its groups are too large for, or NULL. */
+/* A kernel of @made that cannot run in groups of made->items on this device, or NULL. */
 static const GstClvKernel *
 find_misfit (const GstClvKernels *made)
 {
@@ -229,9 +229,10 @@ gst_clv_kernel_describe_arguments (const GstClvKernel *kernel, GError **error)
   return g_steal_pointer (&types);
 }
 
-/* Some drivers, such as clvk, take no null buffer. Giving none to the drivers that tests run on
- * lets every test find a kernel that would rely on one. NVIDIA's gets them, as each real buffer
- * adds to the time of a launch. */
+/* Some drivers, such as clvk, take no null buffer, so a NULL block becomes a placeholder. The
+ * drivers that the tests run on get the placeholder too, so that tests find any kernel that relies
+ * on a null pointer. Only NVIDIA's driver gets null buffers, as each real buffer slows its
+ * launches. */
 static cl_mem
 ensure_placeholder (GstClvContext *context, GError **error)
 {
@@ -262,7 +263,8 @@ set_argument (
       GST_CLV_CALL (error, clSetKernelArg, kernel->handle, index, sizeof (cl_mem), &buffer);
 }
 
-/* For a call that other drivers take, the driver's version is the likely cause. Returns FALSE. */
+/* Adds the kernel's name and the driver's version to *@error, since the driver is the likely cause
+ * when a call works elsewhere. Returns FALSE. */
 static gboolean
 name_driver (const GstClvKernel *kernel, GError **error)
 {

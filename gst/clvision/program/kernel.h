@@ -25,8 +25,8 @@ typedef struct {
   const gchar *source;  /* It may include the toolkit. */
   const gchar *options; /* -D definitions of our own numbers, never users' text. May be NULL. */
   const gchar *names[GST_CLV_MAX_KERNELS]; /* A NULL name is passed over. */
-  /* 0, unless the program needs its group size at build time, as the option ITEMS. That size is
-   * this one, halved until the kernels fit the device. See launch.h. */
+  /* 0, unless the program needs its group size at build time, as the option ITEMS. ITEMS is then
+   * this number, halved until the kernels fit the device. See launch.h. */
   guint gpu_items;
   GstClvProgramFlags flags;
 } GstClvKernelSpec;
@@ -36,8 +36,8 @@ typedef struct {
   guint items; /* The ITEMS that they were built with, or 0. */
 } GstClvKernels;
 
-/* As gst_clv_kernel_ensure(), for a plain kernel, which runs only until a tuned one is built. It
- * stays out of the disk cache, for which PoCL would compile it once more. */
+/* As gst_clv_kernel_ensure(), for a plain kernel, which runs only until a tuned one is built. The
+ * program stays out of the disk cache, since PoCL would compile it once more to save it. */
 gboolean gst_clv_kernel_ensure_plain (GstClvKernel **kernel, GstClvEngine *engine,
     const gchar *source, const gchar *options, const gchar *name, GError **error);
 

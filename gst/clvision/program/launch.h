@@ -2,9 +2,9 @@
 
 /* The grids that kernels are launched in.
  *
- * In the CPU shape a group is one work-item. In the GPU shape the caller says how many it would
- * like, a power of two, and gets as many as the device and the built kernel allow: that number,
- * halved until it fits. */
+ * In the CPU shape a group is one work-item. In the GPU shape the caller asks for a number of
+ * work-items, a power of two. That number is halved until the device and the built kernel allow
+ * it. */
 
 #pragma once
 
@@ -15,7 +15,8 @@ G_BEGIN_DECLS
 /* How many work-items a group of @kernel is to have. */
 guint gst_clv_kernel_fit_items (const GstClvKernel *kernel, guint gpu_items);
 
-/* A work-group may add up a number from each segment before its own, so they must be few. */
+/* A work-group may add up a number from each segment before its own, so there must be few
+ * segments. */
 #define GST_CLV_MAX_SEGMENTS 1024
 
 /* For a kernel that takes a list as <segments.cl> does. */

@@ -19,7 +19,7 @@ typedef struct {
   guint64 size;
 } Entry;
 
-/* Without a @key, that of the folder. */
+/* The path of the cache file for @key, or of the cache's folder if @key is NULL. */
 static gchar *
 make_path (const gchar *key)
 {
@@ -135,7 +135,7 @@ gst_clv_program_cache_save (cl_program program, const gchar *key)
 {
   gsize size = 0;
 
-  /* The folder comes first, as asking for the size makes PoCL compile every kernel. */
+  /* The folder is checked first, as asking for the size makes PoCL compile every kernel. */
   if (!make_folder () ||
       !GST_CLV_CALL (
           NULL, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof (size), &size, NULL) ||

@@ -83,7 +83,8 @@ typedef struct {
   const gchar *key;  /* Its name in the disk cache, or NULL if it does not belong there. */
 } Order;
 
-/* Takes @handle, which is NULL for a mere look-up. Another thread may have built the same program
+/* Returns the context's program for @order, or else adds one with @handle. Takes @handle, which is
+ * NULL for a mere look-up. @handle is released if another thread has built the same program
  * meanwhile. */
 static GstClvProgram *
 find_or_add (const Order *order, cl_program handle)
@@ -149,7 +150,7 @@ announce (GstClvEngine *engine, GstProgressType type)
   gst_clv_engine_post_progress (engine, type, "build", texts[type]);
 }
 
-/* Tries a child process first if there is a flag @cancelled. */
+/* With a @cancelled flag, tries a child process before building in this one. */
 static GstClvProgram *
 build (const Order *order, const gint *cancelled, GError **error)
 {
@@ -181,8 +182,8 @@ build (const Order *order, const gint *cancelled, GError **error)
 static GstClvProgram *
 build_in_child (const Order *order, const gint *cancelled, GError **error)
 {
-  /* One child at a time leaves the other cores to the streams, and many that start together mostly
-   * want the same programs. */
+  /* One child at a time leaves the other cores to the streams, and streams that start together
+   * mostly want the same programs. */
   static GMutex turn;
 
   while (!g_mutex_trylock (&turn)) {

@@ -8,16 +8,17 @@
 
 G_BEGIN_DECLS
 
-/* A context keeps so many programs that nothing uses, in case they are wanted again. */
+/* A context keeps this many programs that nothing uses, in case they are wanted again. */
 #define GST_CLV_MAX_IDLE_PROGRAMS 16
 
 typedef enum {
   GST_CLV_PROGRAM_IS_UNCACHED = 1 << 0, /* It stays out of the disk cache. */
-  /* Only a program that was built from source can do that, so it is uncached too. */
+  /* Kernels can report their arguments' types. That needs a build from source, so such a program is
+   * uncached too. */
   GST_CLV_PROGRAM_DESCRIBES_ARGUMENTS = 1 << 1,
 } GstClvProgramFlags;
 
-/* Where a program is built that no cache has. */
+/* Where to build a program that is in no cache. */
 typedef enum {
   GST_CLV_BUILD_NOWHERE,
   GST_CLV_BUILD_HERE,

@@ -2,7 +2,6 @@
 
 #include "request.h"
 
-#include "clvision/context/call.h"
 #include "kernel-private.h"
 
 /* The background builds of one engine. */
@@ -255,7 +254,8 @@ gst_clv_kernel_requests_advance (GstClvEngine *engine, gboolean *has_delivered, 
   GstClvKernelRequest *next = builder->current ? NULL : find_next (builder);
   if (!next)
     return TRUE;
-  /* A driver may still be compiling the plain kernel, which no other build is to hold up. */
+  /* A driver may still be compiling the plain kernel for its first launch. Draining first keeps the
+   * new build from delaying that frame. */
   if (next->has_plain_kernel && !gst_clv_engine_drain (engine, error))
     return FALSE;
   builder->current = next;

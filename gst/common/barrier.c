@@ -18,7 +18,7 @@ seek_file (GstPad *sinkpad, guint64 offset)
 }
 
 /* filesink holds up to 64 KiB back until the EOS that follows an error, and drops them if the
- * pipeline is being stopped just then. A seek makes it write them now. */
+ * pipeline is being stopped just then. A seek makes filesink write the bytes at once. */
 static GstClvWalkStep
 make_filesink_write (GstElement *element, GstPad *sinkpad, gpointer unused)
 {
@@ -41,8 +41,9 @@ make_filesink_write (GstElement *element, GstPad *sinkpad, gpointer unused)
   return GST_CLV_WALK_PRUNE;
 }
 
-/* Queues keep any serialized query in line. Nothing answers this one, whereas appsink holds a drain
- * query until the application has pulled every buffer, which it may be waiting to do. */
+/* A serialized query passes a queue only after the buffers before it. A custom query is used since
+ * no element answers it. A drain query could deadlock: appsink holds one until the application has
+ * pulled every buffer. */
 void
 gst_clv_wait_for_queues (GstPad *srcpad)
 {

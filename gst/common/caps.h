@@ -14,12 +14,12 @@ G_BEGIN_DECLS
 /* The part of @caps that is also in the caps string @allowed, in the order of @caps. */
 GstCaps *gst_clv_caps_narrow (GstCaps *caps, const gchar *allowed);
 
-/* For each structure of @from in turn, all of the caps string @onto, with the values that the
- * structure has for @fields. */
+/* Makes one copy of the caps string @onto for each structure of @from, and merges the copies. Each
+ * copy takes that structure's values of @fields. */
 GstCaps *gst_clv_caps_carry (const GstCaps *from, const gchar *onto, const gchar *const *fields);
 
-/* The values that a caps field allows, which is a list or one @value. An absent field, NULL, has
- * the one choice NULL. */
+/* Count and index the values that a caps field allows. @value is a list or a single value. An
+ * absent field is passed as NULL, and has the one choice NULL. */
 guint gst_clv_count_choices (const GValue *value);
 const GValue *gst_clv_get_choice (const GValue *value, guint index);
 

@@ -23,7 +23,8 @@ typedef struct {
 
 gboolean gst_clv_compactor_configure (
     GstClvCompactor *compactor, GstClvEngine *engine, const GstClvLayout *cloud, GError **error);
-/* Packs @compactor->organized into @out, and waits for the count to lower @out's size. */
+/* Packs @compactor->organized into @out, waits for the count of points, and lowers the size of @out
+ * to match. */
 gboolean gst_clv_compactor_run (GstClvCompactor *compactor, GstClvFrame *out, GError **error);
 void gst_clv_compactor_clear (GstClvCompactor *compactor);
 

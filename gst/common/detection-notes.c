@@ -57,7 +57,8 @@ register_meta (void)
   }
 }
 
-/* The notes in our meta are of cut detections, in the order of the metas, and of lost ones. */
+/* Merges the @written notes of our meta into @notes. Each written note is about a lost detection or
+ * a cut one. The cut ones are in the order of the buffer's metas. */
 static void
 apply_notes (GArray *notes, const GArray *written)
 {

@@ -19,7 +19,7 @@
 #define MAX_ENTRIES 256
 /* Containers and payloaders round times. */
 #define TIME_TOLERANCE (2 * GST_MSECOND)
-/* A source pad has this data once a detection has come out of it. */
+/* Marks a source pad that a detection has come out of. */
 #define KEEPS_QUARK g_quark_from_static_string ("GstClvKeepsDetections")
 
 /* A frame that has entered an element. */
@@ -45,7 +45,8 @@ entries_free (gpointer entries)
   g_queue_free_full (entries, entry_free);
 }
 
-/* Any element but a filter or a compositor may delay frames, change their count, or code them. */
+/* An element is irregular unless it is a filter or a compositor. An irregular element may delay
+ * frames, change their count, or code them. */
 static gboolean
 is_irregular (GstPad *pad)
 {
@@ -94,8 +95,9 @@ note_entry (GstPad *sinkpad, GstPadProbeInfo *info, gpointer entries)
   return GST_PAD_PROBE_OK;
 }
 
-/* The frame of @sinkpad that an output of this @time was made from. Behind an irregular element
- * that is the newest which is not later, or else the oldest. Its notes are a reference, or NULL. */
+/* Finds the input of @sinkpad that an output of this @time was made from. For an irregular element,
+ * takes the newest input that is not later, or else the oldest. The caller gets a reference to the
+ * entry's notes, which are NULL if no input matches. */
 static Entry
 find_entry (GstPad *sinkpad, GstClockTime time)
 {
@@ -220,7 +222,7 @@ covers (Extent outer, Extent inner)
       outer.low[1] - ROUNDING < inner.low[1] && outer.high[1] + ROUNDING > inner.high[1];
 }
 
-/* The detections that came out of an element, of which each stands for one that entered. */
+/* The detections that came out of an element. Each can match only one detection that entered. */
 typedef struct {
   GArray *notes;
   gboolean *is_matched;
@@ -247,7 +249,8 @@ match_arrival (Arrivals *arrivals, const GstClvNote *entered, Extent visible)
   return NULL;
 }
 
-/* A box that an element has @copied, or only @scaled, is none of the application's own. */
+/* Marks the arrivals that are @entered left in the wrong place: at its old box, @copied, or at that
+ * box merely @scaled. They must not count as the application's own detections. */
 static void
 claim_stale (Arrivals *arrivals, const GstClvNote *entered, Extent copied, Extent scaled)
 {
@@ -261,7 +264,7 @@ claim_stale (Arrivals *arrivals, const GstClvNote *entered, Extent copied, Exten
   }
 }
 
-/* Adds to @arrivals what has become of a detection that @entered @element. */
+/* Records in @arrivals whether a detection that @entered @element has arrived or was lost. */
 static void
 follow (GstElement *element, const Passage *passage, const GstClvNote *entered, Arrivals *arrivals)
 {
@@ -290,7 +293,7 @@ follow (GstElement *element, const Passage *passage, const GstClvNote *entered, 
     lost.lost_in = g_intern_string (name);
   }
 
-  /* One note tells of all that are lost with a label. */
+  /* One note stands for all lost detections with the same label. */
   for (guint i = arrivals->n_arrived; i < arrivals->notes->len; i++) {
     const GstClvNote *note = &g_array_index (arrivals->notes, GstClvNote, i);
 
@@ -300,8 +303,9 @@ follow (GstElement *element, const Passage *passage, const GstClvNote *entered, 
   g_array_append_val (arrivals->notes, lost);
 }
 
-/* A probe of the application's may have run before ours, and attached detections that match none.
- * From GStreamer 1.28 on elements move boxes themselves, so one in a wrong place is theirs. */
+/* Sets n_survivors of each lost detection. An application's probe may have run before ours and
+ * attached new detections, so an unmatched box is no survivor. From GStreamer 1.28 on, elements
+ * move boxes themselves, so an unmatched box counts as one that the element has misplaced. */
 static void
 count_survivors (Arrivals *arrivals)
 {
@@ -316,8 +320,9 @@ count_survivors (Arrivals *arrivals)
   }
 }
 
-/* A filter that works in place and moves nothing, such as a tracker, means any change that it makes
- * to the detections. But GStreamer may have lost some in copying the buffer for it. */
+/* Whether the element may have lost detections by accident. A filter that works in place and moves
+ * nothing, such as a tracker, changes detections on purpose. But GStreamer may have lost some in
+ * copying the buffer for that filter. */
 static gboolean
 may_lose (GstElement *element, const Passage *passage, const Entry *entry, GstBuffer *output)
 {
@@ -382,8 +387,9 @@ find_entrance (GstPad *sinkpad)
   return found ? found : gst_object_ref (sinkpad);
 }
 
-/* An irregular element that is known to keep detections is judged only by a new buffer with the
- * time of an input. Any other may have another frame's detections, or changes that are meant. */
+/* Whether to skip the comparison for an irregular element that is known to keep detections. Such an
+ * element is checked only if its output is a new buffer with the time of an input. Any other output
+ * may have another frame's detections, or changes made on purpose. */
 static gboolean
 is_trusted (const Comparison *comparison, const Entry *entry, GstClockTime time)
 {

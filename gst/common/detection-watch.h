@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Many elements drop detections, or keep their boxes where they were while the picture moves. Pad
- * probes compare what enters such an element with what comes out, and note the difference on the
- * output buffer. They stay for the element's life, and cost little on frames without detections. */
+ * probes compare the detections that enter such an element with those that come out, and note the
+ * difference on the output buffer. The probes stay for the element's life, and cost little on
+ * frames without detections. */
 
 #pragma once
 

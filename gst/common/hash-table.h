@@ -23,8 +23,9 @@ typedef struct {
   cl_uint mask;
 } GstClvHashTable;
 
-/* Makes sure that @table holds the first @n_keys of @keys, and that a third of its slots stay empty
- * with @most_keys. The first word of @errors may get GST_CLV_HAS_ENDLESS_SEARCH. */
+/* Makes sure that @table holds the first @n_keys of @keys, and is large enough that a third of its
+ * slots stay empty once it has @most_keys. The first word of @errors may get
+ * GST_CLV_HAS_ENDLESS_SEARCH. */
 gboolean gst_clv_hash_table_make_room (GstClvHashTable *table, GstClvBlock *keys, cl_uint n_keys,
     guint64 most_keys, GstClvBlock *errors, GError **error);
 

@@ -115,8 +115,8 @@ find_best_colorimetry (const GstClvLayout *in, const GstClvLayout *implied,
   return best;
 }
 
-/* A wrong transfer or wrong primaries cost most, since converting them is slow and loses colours.
- */
+/* How far the colorimetry @name is from @best. A wrong transfer or wrong primaries cost most, since
+ * converting them is slow and loses colours. */
 static guint
 get_distance (const GValue *name, const GstVideoColorimetry *best)
 {
@@ -166,7 +166,8 @@ gst_clv_structure_remove_hdr_fields (GstStructure *structure)
     gst_structure_remove_field (structure, hdr_fields[i]);
 }
 
-/* They hold as long as the output has the input's @transfer, unless downstream gives its own. */
+/* Copies the HDR fields of @in to @out, if the output keeps the input's @transfer. A field that
+ * downstream has set stays. */
 static void
 keep_hdr_fields (GstStructure *out, const GstStructure *in, GstVideoTransferFunction transfer)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What every element that converts pictures chooses alike, where downstream leaves a choice. */
+/* The choices of output caps that all converting elements make alike, where downstream leaves a
+ * choice. */
 
 #pragma once
 
@@ -8,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* What reads an element's output, as far as its caps do not say what it needs. */
+/* The needs of the elements downstream that their caps do not express. */
 typedef struct {
   /* The encoder of a still picture, whose file keeps no colorimetry or pixel aspect ratio. */
   gboolean is_still;

@@ -17,7 +17,8 @@ refuse (const gchar *cause, GError **error)
   return NULL;
 }
 
-/* The text would end there without a word. Zeros may pad it, and are usual in UTF-16. */
+/* Whether a zero byte would silently cut the text short. Zeros may pad the end of a text, and are
+ * usual in UTF-16. */
 static gboolean
 is_cut_by_zero (const gchar *bytes, gsize size)
 {
@@ -40,7 +41,8 @@ gst_clv_decode_text (
   if (is_cut_by_zero (bytes, size))
     return refuse ("it has a zero byte, so it is damaged or is not text", error);
 
-  /* One stray byte has the file read as Latin-1, which would turn the mark into letters. */
+  /* One invalid byte makes GStreamer read the file as Latin-1, which would turn the byte-order mark
+   * into letters. */
   const gsize mark = strlen (BYTE_ORDER_MARK);
   if (size >= mark && memcmp (bytes, BYTE_ORDER_MARK, mark) == 0) {
     bytes += mark;

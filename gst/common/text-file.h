@@ -8,11 +8,11 @@
 
 G_BEGIN_DECLS
 
-/* UTF-8 without a byte-order mark or no-break spaces, whose lines end in line feeds. Over @limit
- * bytes, the error says @too_large. */
+/* Returns @bytes as UTF-8 without a byte-order mark or no-break spaces, with lines that end in line
+ * feeds. More than @limit bytes are an error, whose message is @too_large. */
 gchar *gst_clv_decode_text (
     const gchar *bytes, gsize size, gsize limit, const gchar *too_large, GError **error);
-/* The same for a file, of which it reads no more than it must. */
+/* The same for the file at @path. Reading stops soon after @limit bytes. */
 gchar *gst_clv_load_text (const gchar *path, gsize limit, const gchar *too_large, GError **error);
 
 G_END_DECLS

@@ -18,9 +18,11 @@
 #include "clvision/context/device.h"
 #include "clvision/filter/filter.h"
 
-/* No class of a capture or playback device, so that monitors of those start no OpenCL driver. */
+/* The classes name no capture or playback device, so that a monitor of such devices starts no
+ * OpenCL driver. */
 #define DEVICE_CLASSES "Compute/OpenCL"
-/* Nor the caps of one, so that a monitor that filters by caps alone lists none of ours. */
+/* The caps name no media type either, so that a monitor that filters by caps alone lists none of
+ * our devices. */
 #define DEVICE_MEDIA_TYPE "application/x-opencl-device"
 
 GST_DEBUG_CATEGORY_STATIC (provider_debug);

@@ -8,7 +8,7 @@
 #include "common/detection-watch.h"
 
 #define META_NAME "GstClvMotionsMeta"
-/* A source pad that notes motions has the name of its field in that meta as this data. */
+/* A source pad that notes motions keeps the name of its field in the meta under this key. */
 #define FIELD_QUARK g_quark_from_static_string ("GstClvMotionField")
 
 /* The source pads on the way to one pad of clpair, the nearest first. */
@@ -81,8 +81,8 @@ note_motion (GstPad *srcpad, GstPadProbeInfo *info, gpointer field)
   return GST_PAD_PROBE_OK;
 }
 
-/* The motion that @buffer had at @srcpad. If the note was dropped since, the present one must do.
- */
+/* The motion that was noted on @buffer at @srcpad. If the note is missing, the element's present
+ * motion. */
 static GstClvMotion
 get_motion (GstPad *srcpad, GstBuffer *buffer)
 {
@@ -133,7 +133,7 @@ gst_clv_branches_watch (GstPad *sinkpad)
   g_ptr_array_foreach (companions, watch_motion, NULL);
 }
 
-/* From the start of @branch to its end, for @buffer. */
+/* Sets @motion to the combined motion of @buffer from the start of @branch to its end. */
 static gboolean
 follow_branch (const Branch *branch, GstBuffer *buffer, GstClvMotion *motion, GError **error)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How a companion's picture lies on its frame's, by what the two branches before clpair have done
- * since they parted. Branches that never met are taken to start from the same view. */
+/* Maps a companion's picture onto its frame's, by following the motions on the two branches before
+ * clpair since they parted. Branches with no common source are taken to start from the same
+ * view. */
 
 #pragma once
 
@@ -9,9 +10,9 @@
 
 G_BEGIN_DECLS
 
-/* For the nearest clpair before @sinkpad. Watches the detections on the companion's branch, and
- * makes the elements of both branches note on each frame what they did to it. A crop can then
- * change while frames wait in a queue. */
+/* Watches the detections on the companion's branch of the nearest clpair before @sinkpad. Also
+ * makes the elements of both branches note their motion on each frame. A crop can then change while
+ * frames wait in a queue. */
 void gst_clv_branches_watch (GstPad *sinkpad);
 
 /* Finds the @motion from the picture of a @companion to that of its @frame, which has come to

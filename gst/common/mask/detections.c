@@ -29,8 +29,8 @@ watch_if_selecting (GstElement *reader)
     gst_clv_watch_upstream (GST_BASE_TRANSFORM_SINK_PAD (reader));
 }
 
-/* An element asks for caps before it takes its first frame, also one that is linked later. Its caps
- * event can be too late, since that may wait in a queue. */
+/* An element asks for caps before it takes its first frame, also one that is linked later. So a
+ * query is the signal to watch. The caps event can come too late, since it may wait in a queue. */
 static GstPadProbeReturn
 watch_at_negotiation (GstPad *sinkpad, GstPadProbeInfo *info, gpointer reader)
 {
@@ -43,7 +43,8 @@ watch_at_negotiation (GstPad *sinkpad, GstPadProbeInfo *info, gpointer reader)
   return GST_PAD_PROBE_OK;
 }
 
-/* A compositor queues frames before it asks for caps. Upstream starts only after this pad. */
+/* A compositor queues frames before it asks for caps. So the watch also begins when this pad is
+ * activated, which is before upstream starts. */
 static gboolean
 watch_at_activation (GstPad *sinkpad, GstObject *reader)
 {

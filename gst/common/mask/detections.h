@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The objects that a detector upstream has marked on a buffer, in either of GStreamer's metas, and
- * what has become of them on the way. */
+/* The objects that a detector upstream has marked on a buffer, in either of GStreamer's metas,
+ * including those that were lost on the way. */
 
 #pragma once
 
@@ -11,17 +11,16 @@ G_BEGIN_DECLS
 
 typedef struct {
   const gchar *label; /* NULL if it has none. */
-  /* In pixels of the buffer's picture, which it may leave. It is whole even if a crop has cut the
-   * meta's box. */
+  /* In pixels of the buffer's picture, and may reach outside it. The box covers the whole object
+   * even if a crop has cut the meta's box. */
   GstVideoRectangle box;
-  /* The name of the element that dropped the detection or left it behind in moving the picture, so
-   * that @box means nothing. NULL for a detection that arrived. */
+  /* The name of the element that dropped the detection, or moved the picture without it. @box is
+   * then meaningless. NULL for a detection that arrived. */
   const gchar *lost_in;
 } GstClvDetection;
 
-/* Call this in the instance_init of a @reader. While its property `roi-type` is set, the detections
- * that enter each element upstream, on the branch that `roi-source` names, are then compared with
- * those that come out. */
+/* Call this in the instance_init of a @reader. While the reader's property `roi-type` is set, each
+ * element on the branch that `roi-source` names is then watched for lost detections. */
 void gst_clv_detections_watch (GstElement *reader);
 
 /* An array of GstClvDetection, with the lost ones. NULL, with @error set, if @buffer has or has

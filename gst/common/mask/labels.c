@@ -3,7 +3,7 @@
 #include "labels.h"
 
 #define FRAMES_BEFORE_WARNING 100
-/* A message lists labels until it has so many bytes of them. */
+/* A warning stops listing labels once the list has this many bytes. */
 #define LISTED_BYTES 500
 
 gboolean
@@ -21,8 +21,8 @@ fold (const gchar *label)
   return g_utf8_casefold (g_strstrip (valid), -1);
 }
 
-gboolean
-gst_clv_labels_select (const gchar *roi_type, const gchar *label)
+static gboolean
+selects (const gchar *roi_type, const gchar *label)
 {
   g_autofree gchar *all = fold (roi_type), *folded = fold (label);
   g_auto (GStrv) wanted = g_strsplit (all, ",", -1);
@@ -54,7 +54,7 @@ gst_clv_label_watch_select (GstClvLabelWatch *watch, const gchar *roi_type, cons
     watch->seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   }
   if (!g_hash_table_lookup_extended (watch->seen, name, NULL, &is_selected)) {
-    is_selected = GINT_TO_POINTER (gst_clv_labels_select (roi_type, name));
+    is_selected = GINT_TO_POINTER (selects (roi_type, name));
     g_hash_table_insert (watch->seen, g_strdup (name), is_selected);
   }
   watch->frame_has_others |= !is_selected;
@@ -64,7 +64,7 @@ gst_clv_label_watch_select (GstClvLabelWatch *watch, const gchar *roi_type, cons
 static gboolean
 is_selected_by (gpointer label, gpointer value, gpointer roi_type)
 {
-  return value && gst_clv_labels_select (roi_type, label);
+  return value && selects (roi_type, label);
 }
 
 static void

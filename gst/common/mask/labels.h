@@ -11,9 +11,6 @@ G_BEGIN_DECLS
 /* Whether @roi_type, which may be NULL, names any label. */
 gboolean gst_clv_labels_are_set (const gchar *roi_type);
 
-/* Letter case and surrounding space do not count. Either string may be NULL. */
-gboolean gst_clv_labels_select (const gchar *roi_type, const gchar *label);
-
 /* The labels that a stream has brought since roi-type last changed. A struct of zeros is empty. */
 typedef struct {
   gchar *roi_type;
@@ -25,7 +22,8 @@ typedef struct {
 
 void gst_clv_label_watch_clear (GstClvLabelWatch *watch);
 
-/* As gst_clv_labels_select(), and notes the label. */
+/* Returns whether @roi_type selects @label, which may be NULL, and notes the label. Letter case and
+ * surrounding space do not count. */
 gboolean gst_clv_label_watch_select (
     GstClvLabelWatch *watch, const gchar *roi_type, const gchar *label);
 

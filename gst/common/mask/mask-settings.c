@@ -9,13 +9,15 @@
 
 static const GEnumValue shape_values[] = {
   { GST_CLV_REGION_RECTANGLE, "The whole rectangle", "rectangle" },
-  { GST_CLV_REGION_ELLIPSE, "The ellipse inside it, or in clredact around it", "ellipse" },
+  { GST_CLV_REGION_ELLIPSE, "The ellipse inside the rectangle, or in clredact around it",
+      "ellipse" },
   { 0 },
 };
 
 static const GEnumValue source_values[] = {
-  { GST_CLV_ROI_SOURCE_FRAME, "The frame's own", "frame" },
-  { GST_CLV_ROI_SOURCE_COMPANION, "Those of clpair's companion, mapped to the frame", "companion" },
+  { GST_CLV_ROI_SOURCE_FRAME, "The frame's own detections", "frame" },
+  { GST_CLV_ROI_SOURCE_COMPANION, "The detections of clpair's companion, mapped to the frame",
+      "companion" },
   { 0 },
 };
 
@@ -29,13 +31,13 @@ static const GEnumValue matte_values[] = { BLENDING_VALUES, { 0 } };
 
 static const GEnumValue isolating_matte_values[] = {
   BLENDING_VALUES,
-  { GST_CLV_MATTE_ISOLATE, "As blend, and what stays sharp leaves no halo", "isolate" },
+  { GST_CLV_MATTE_ISOLATE, "As blend, and the areas that stay sharp leave no halo", "isolate" },
   { 0 },
 };
 
 static const GEnumValue channel_values[] = {
-  { GST_CLV_MATTE_LUMA, "Its brightness, or an array's first channel", "luma" },
-  { GST_CLV_MATTE_ALPHA, "Its alpha", "alpha" },
+  { GST_CLV_MATTE_LUMA, "The companion's brightness, or an array's first channel", "luma" },
+  { GST_CLV_MATTE_ALPHA, "The companion's alpha", "alpha" },
   { 0 },
 };
 

@@ -47,8 +47,8 @@ typedef struct {
  * matte=isolate, since it must weight its own taps by the matte. */
 void gst_clv_mask_add_settings (GstClvFilterClass *klass, gsize offset, gboolean can_isolate);
 
-/* Installs only those of regions and detections. @defaults has roi_type, roi_margin and roi_hold.
- */
+/* Installs only the properties of regions and detections. @defaults gives the default values of
+ * roi_type, roi_margin and roi_hold. */
 void gst_clv_mask_add_region_settings (
     GstClvFilterClass *klass, gsize offset, const GstClvMaskSettings *defaults);
 

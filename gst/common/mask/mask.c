@@ -13,7 +13,7 @@
 #define N_TABLES 3
 #define WORD_BITS 32
 
-/* What crowds of detections have left: see kernels/common/mask/mask-args.h. */
+/* The picture in which crowds of detections are held. See kernels/common/mask/mask-args.h. */
 typedef struct {
   GstClvBlock *block;
   cl_int2 size; /* Of the picture that it shows; 0 while it is empty. */
@@ -43,7 +43,7 @@ struct _GstClvMask {
   GstClvMatte matte;
   GstClvBlock *tables[N_TABLES];
   guint current_table;
-  GArray *table; /* What tables[current_table] holds, as 32-bit words. */
+  GArray *table; /* A copy of tables[current_table], as 32-bit words. */
 };
 
 static void
@@ -197,7 +197,8 @@ gst_clv_mask_build (GstClvMask *mask, GError **error)
       &mask->request, mask->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
 
-/* A live stream starts on the same program, but leaves it out of the cache, which is quicker. */
+/* Until the requested build is ready, a live stream uses an uncached build of the same program,
+ * which compiles sooner. */
 static GstClvKernel *
 get_kernel (GstClvMask *mask, Kernel which, GError **error)
 {

@@ -26,8 +26,8 @@ typedef struct _GstClvMask GstClvMask;
 /* Whether @settings have regions or a matte. */
 gboolean gst_clv_mask_is_set (const GstClvMaskSettings *settings);
 
-/* Makes *@mask when @settings first need it. They are those of the current frame. While the mask is
- * in use, it is an error if @in and @out differ in format or size. */
+/* Makes *@mask when @settings first need it. Pass the settings of the current frame. While the mask
+ * is in use, it is an error if @in and @out differ in format or size. */
 gboolean gst_clv_mask_configure (GstClvMask **mask, GstClvFilter *filter,
     const GstClvMaskSettings *settings, const GstClvLayout *in, const GstClvLayout *out,
     GError **error);
@@ -37,19 +37,19 @@ void gst_clv_mask_free (GstClvMask *mask);
  * that skips the disk cache, and so compiles sooner. */
 gboolean gst_clv_mask_build (GstClvMask *mask, GError **error);
 
-/* If not, m is 1 everywhere. */
+/* While the mask is not in use, m is 1 everywhere. */
 gboolean gst_clv_mask_is_in_use (const GstClvMask *mask);
 
 /* Finds the regions of @in, and reads its matte. */
 gboolean gst_clv_mask_begin_frame (
     GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *companion, GError **error);
 
-/* GstVideoRectangles inside the picture, which may overlap. No result is needed outside them. NULL
- * if it is needed everywhere. */
+/* The GstVideoRectangles in which the element must compute its result. They lie inside the picture,
+ * and may overlap. NULL if the result is needed everywhere. */
 const GArray *gst_clv_mask_get_bounds (const GstClvMask *mask);
 
-/* Writes m for each sample of a @component of @layout to @floats, with @pitch a row. That is a
- * multiple of 8. The mask must be in use. */
+/* Writes m for each sample of a @component of @layout to @floats, with @pitch floats a row. @pitch
+ * must be a multiple of 8. The mask must be in use. */
 gboolean gst_clv_mask_draw (GstClvMask *mask, const GstClvLayout *layout, guint component,
     GstClvBlock *floats, cl_int pitch, GError **error);
 

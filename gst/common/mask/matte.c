@@ -55,8 +55,8 @@ check_companion (const GstClvFrame *companion, GstClvMatteChannel channel, GErro
   return TRUE;
 }
 
-/* Has the kernel count the pixels of a matte, and waits for that. Segmenters number their classes,
- * and a subject that is numbered 1 would change by 1/255. */
+/* Counts the matte's pixels on the device and waits for the counts, to catch a matte of class
+ * numbers. A segmenter's subject that is numbered 1 would get only 1/255 of the change. */
 static gboolean
 check_scale (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *companion,
     const MatteLevels *levels, GError **error)
@@ -94,7 +94,6 @@ check_scale (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *compan
   }
   matte->brightest = MAX (matte->brightest, brightest);
   matte->step = levels->step;
-  matte->alpha_varies |= counts.alpha_varies;
   matte->dim_frames += counts.above_black || counts.alpha_varies;
   matte->is_reviewed = matte->brightest >= DIM;
   return TRUE;

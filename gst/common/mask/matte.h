@@ -15,16 +15,15 @@ typedef struct {
   GstClvBlock *rows;
   GstClvBlock *counts;
 
-  /* What the stream's mattes have shown. They are looked at until that @is_reviewed. */
+  /* Statistics of the stream's mattes, which are gathered until @is_reviewed is set. */
   gfloat brightest; /* A share of white. */
   gfloat step;      /* The share of one level. */
-  gboolean alpha_varies;
   guint dim_frames;
   gboolean is_reviewed;
 } GstClvMatte;
 
-/* Enqueues the making of one row for each of @companion's. A row has @pitch floats, of which those
- * past @width repeat the last. */
+/* Enqueues a kernel that fills matte->rows with one row for each row of @companion. A row has
+ * @pitch floats, of which those past @width repeat the last. */
 gboolean gst_clv_matte_read (GstClvMatte *matte, GstClvEngine *engine, const GstClvFrame *companion,
     GstClvMatteChannel channel, cl_int width, cl_int pitch, GError **error);
 

@@ -218,7 +218,8 @@ gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings
     return FALSE;
   }
 
-  /* With this share for each frame, the history never outgrows one frame's limit. */
+  /* A frame lists its detections only up to its share of the limit, so the history never exceeds
+   * GST_CLV_MAX_REGIONS. */
   const gboolean is_crowd = n_detected * (hold + 1) > GST_CLV_MAX_REGIONS;
 
   g_array_set_size (regions->boxes, 0);

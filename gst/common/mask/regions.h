@@ -10,7 +10,7 @@
 
 G_BEGIN_DECLS
 
-/* For one frame. Held detections come on top. */
+/* The most regions of one frame, not counting held detections. */
 #define GST_CLV_MAX_REGIONS 1024
 
 /* Pixels from @left and @top up to, and without, @right and @bottom. An int4 in kernels. */
@@ -21,7 +21,8 @@ typedef struct {
   cl_int bottom;
 } GstClvBox;
 
-/* A rectangle in the pixels of a frame, whose size the stream may since have left. */
+/* A rectangle in the pixels of a frame of the given size. The stream's size may have changed
+ * since. */
 typedef struct {
   gdouble x, y, width, height;
   gint frame_width;
@@ -29,17 +30,16 @@ typedef struct {
   guint age; /* In frames. */
 } GstClvRectangle;
 
-/* Appends the GstClvBox of @rectangle, scaled with the picture and grown by @margin, unless that is
- * empty. Returns whether it covers any pixel of the picture. */
+/* Appends the GstClvBox of @rectangle, scaled with the picture and grown by @margin, unless the box
+ * is empty. Returns whether the box covers any pixel of the picture. */
 gboolean gst_clv_boxes_add (
     GArray *boxes, const GstClvLayout *layout, const GstClvRectangle *rectangle, gdouble margin);
 
-/* The regions of one stream. Boxes are grown to whole chroma samples, but not cut to the picture.
- */
+/* The regions of one stream. Boxes grow to whole chroma samples, and may leave the picture. */
 typedef struct {
   GArray *boxes; /* The current frame's GstClvBoxes, with those that are held for it. */
-  /* The frame's detections instead, where they are too many to be listed for as long as they are
-   * held. The caller must hold those itself. */
+  /* The frame's detections go here, and not into @boxes, if they are too many to list for the whole
+   * of roi-hold. The caller must then hold them itself. */
   GArray *crowd;
   GArray *history; /* A GstClvRectangle for each detection among the boxes, the oldest first. */
 

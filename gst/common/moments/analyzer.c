@@ -9,8 +9,9 @@ typedef struct {
   guint64 frames_passed; /* Since the last sampled one; 0 before the first. */
   gboolean has_measured; /* In this stream. */
 
-  /* Under the object lock. Keeping the message spares each frame a copy of its fields. It refers to
-   * the element only until streaming stops. */
+  /* Under the object lock. Keeping the message spares each frame a copy of its fields. When
+   * streaming stops, a message without a source replaces it, which ends the reference to the
+   * element. */
   GstMessage *latest;
 } GstClvAnalyzerPrivate;
 

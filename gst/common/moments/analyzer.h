@@ -39,7 +39,7 @@ struct _GstClvAnalyzerClass {
 /* Installs the properties that all analyzers have. Call it after adding the class's own. */
 void gst_clv_analyzer_class_add_properties (GstClvAnalyzerClass *klass, guint default_window);
 
-/* Forgets the measurements so far, which the coming ones cannot be merged with. */
+/* Forgets the measurements so far. Call it when later measurements cannot be merged with them. */
 void gst_clv_analyzer_empty_window (GstClvAnalyzer *self);
 
 gboolean gst_clv_analyzer_is_window_empty (GstClvAnalyzer *self);

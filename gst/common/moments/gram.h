@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Weighted sums of the products of a few variables, from which any regression among them follows.
- */
+/* Weighted sums of the products of a few variables, which suffice for any regression on them. */
 
 #pragma once
 
@@ -31,8 +30,8 @@ gst_clv_gram_get (const GstClvGram *gram, guint i, guint j)
 }
 
 /* Fits the other variables to @inputs by least squares. In the result, at[i][j] is the gain of
- * input i in the fit of j or, if i is no input, the sum of the products of their residuals. An
- * input that the earlier ones explain gets no gain. */
+ * input i in the fit of j. If i is no input, at[i][j] is the sum of the products of the residuals
+ * of i and j. An input that the earlier ones explain gets no gain. */
 GstClvGram gst_clv_gram_regress (const GstClvGram *gram, guint32 inputs);
 
 G_END_DECLS

@@ -19,19 +19,20 @@ typedef struct {
   gdouble *scatter; /* n × n: the sum of (x − mean)(x − mean)ᵀ. */
 } GstClvMoments;
 
-/* Of no samples. */
+/* The moments of @n variables with no samples yet. */
 GstClvMoments *gst_clv_moments_new (guint n);
 
 /* Adds the samples of @from to @into and returns it. A NULL @into gives a copy. */
 GstClvMoments *gst_clv_moments_merge (GstClvMoments *into, const GstClvMoments *from);
 
-/* Makes the last variable itself plus @offset plus the others times their @gains. */
+/* Changes the moments as if each sample's last variable had gained @offset, plus each other
+ * variable times its entry in @gains. */
 void gst_clv_moments_shear (GstClvMoments *moments, const gdouble *gains, gdouble offset);
 
 gboolean gst_clv_moments_are_finite (const GstClvMoments *moments);
 
-/* Of the symmetric n × n @matrix: @values in descending order, and unit @vectors, one a row, whose
- * largest component is positive. */
+/* Gives the eigenvalues of the symmetric n × n @matrix in descending order, and the unit
+ * eigenvectors, one a row. The largest component of each vector is positive. */
 void gst_clv_eigen_decompose (const gdouble *matrix, guint n, gdouble *values, gdouble *vectors);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvMoments, g_free)

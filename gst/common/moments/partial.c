@@ -8,7 +8,7 @@
 #define INTEGER_DEPTH 256
 /* Within this many samples, the float sums of a flat picture are exact. */
 #define MAX_FLOAT_SAMPLES 16384
-/* A group with less to do costs more to collect than it saves. */
+/* The fewest samples for a group. A smaller group costs more to collect than it saves. */
 #define MIN_SAMPLES 1024
 
 /* A 128-bit integer, since sums of products pass 64 bits. Arithmetic wraps. */
@@ -51,8 +51,8 @@ wide_to_double (Wide a)
   return ((gdouble) size.high * 0x1p64 + (gdouble) size.low) * (negative ? -1 : 1);
 }
 
-/* Enough to keep the device busy. Integers are summed so fast that on a GPU, further groups would
- * save less time than collecting them takes. */
+/* The number of groups that keeps the device busy. Integers are summed so fast that on a GPU,
+ * further groups would save less time than collecting them takes. */
 static gsize
 count_groups (const GstClvReduction *reduction, const GstClvEngine *engine)
 {
@@ -145,7 +145,8 @@ collect_floats (GstClvMoments *moments, const cl_float *partials, gsize groups, 
   }
 }
 
-/* Moves the products to the mean's whole part while they are exact, so that nothing cancels. */
+/* Centres the products on the whole part of the mean while they are still exact integers, so that
+ * no digits cancel in floating point. */
 static void
 read_integers (GstClvMoments *moments, const Wide *terms)
 {

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the work-groups of a reduction take and hand back (kernels/common/moments/runs.cl), and its
- * moments.
- */
+/* The host's side of kernels/common/moments/runs.cl: shares out the samples among work-groups, and
+ * combines the groups' partial sums into moments. */
 
 #pragma once
 
@@ -22,8 +21,8 @@ typedef enum {
 typedef struct {
   GstClvPartialKind kind;
   guint variables;
-  /* The most samples in a run. Left at 0, it is as many as the sums in registers of
-   * kernels/common/moments/moments.cl can take. */
+  /* The most samples in a run. 0 chooses the longest run that kernels/common/moments/moments.cl can
+   * sum in registers. */
   guint run;
   guint items; /* In a group; known once the kernels are built. */
 } GstClvReduction;

@@ -11,7 +11,7 @@
 
 G_BEGIN_DECLS
 
-/* As short-lived as its frame. */
+/* Holds no reference, so it is valid only as long as its frame. */
 typedef struct {
   GstClvBlock *block;
   GstClvLayout layout;

@@ -25,13 +25,14 @@ typedef struct {
 
 /* Starts as zeros. */
 typedef struct {
-  /* If pictures vary in size: the largest, so that no later one needs an allocation. */
+  /* If pictures vary in size, set this to the samples of the largest, so that no later picture
+   * needs an allocation. */
   gsize most_samples;
 
   /*< private >*/
   GstClvKernel *kernel;
   GstClvReduction reduction;
-  /* What those were made for. The second format is zeros without a second picture. */
+  /* The formats that @kernel was built for. The second is zeros without a second picture. */
   GstClvSampleFormat formats[2];
   GstClvSecondRole role;
   GstClvBlock *partials;

@@ -20,14 +20,15 @@ typedef struct {
   guint64 length; /* How many items the total holds. Read-only. */
 
   /*< private >*/
-  GQueue older; /* Each is the total of an item and the older ones that follow it. */
+  GQueue older; /* Each entry is the total of one item and all later items of this queue. */
   GQueue newer;
   gpointer newer_total;
   gpointer total; /* Of both, while there are older ones. */
 } GstClvWindow;
 
-/* Takes @item and returns the total of the last @limit items, valid until the next call. With a
- * @limit of 0 that is all of them and none is kept, so the next other limit starts afresh. */
+/* Takes @item and returns the total of the last @limit items, valid until the next call. A @limit
+ * of 0 totals all items but keeps none, so a later call with another limit starts an empty
+ * window. */
 gconstpointer gst_clv_window_push (GstClvWindow *window, gpointer item, guint limit);
 
 void gst_clv_window_clear (GstClvWindow *window);

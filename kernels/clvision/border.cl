@@ -9,7 +9,8 @@
 #define BORDER_MIRROR 2
 #define BORDER_WRAP 3
 
-/* The index that stands for @index on an axis of @size pixels; -1 where the fill does. */
+/* The pixel to read for @index, which may lie outside an axis of @size pixels. -1 means that the
+ * caller uses the border's fill value. */
 INLINE int
 apply_border (int index, int size, int border)
 {

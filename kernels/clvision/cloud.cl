@@ -16,6 +16,7 @@
 #define SCATTERED
 #endif
 
+/* Whether any of the @lanes is not zero. */
 #if SHAPE_CPU
 INLINE int
 is_any (intn lanes)
@@ -26,6 +27,7 @@ is_any (intn lanes)
 }
 #endif
 
+/* Sets @width x @height words to @value. gst_clv_launch_fill() runs it. */
 kernel void
 fill (global uint *words, int width, int height, uint value)
 {

@@ -6,14 +6,16 @@
 #include <lanes.cl>
 #include <samples.cl>
 
-/* Colours beyond this are infinite for integer samples. It keeps the matrix's sums finite. */
+/* For integer samples, colours are clamped to plus or minus this value, which keeps the sums of the
+ * colour matrix finite. */
 #define CLV_MOST_COLOR 256.0f
 
 typedef struct {
   ClvFloats r, g, b, a;
 } ClvColors;
 
-/* The run of a picture that is being made. A chroma sample's runs come one after the other. */
+/* The run that a kernel is writing, which starts at pixel (@x, @y). Two runs that share their
+ * chroma samples come one after the other. */
 typedef struct {
   Picture picture;
   int x;
@@ -36,7 +38,10 @@ clv_cursor_advance (ClvCursor *cursor)
   cursor->y = clv_find_pixel_rows (cursor->picture, cursor->chroma_row).y;
 }
 
-/* For gst_clv_kernel_run_over_picture(). @unroll says whether the body is copied for both parts. */
+/* Loops over the runs of the Picture @output, in a kernel that gst_clv_kernel_run_over_picture()
+ * launches. Declares the ClvCursor @cursor, which the body must pass to clv_write_colors() exactly
+ * once. @unroll is a pragma, such as UNROLL, that says whether the compiler copies the body for
+ * both parts. */
 #define CLV_FOR_EACH_RUN_WITH(unroll, cursor, output) \
   FOR_EACH_RUN (clv_column, clv_row, ((output).size.x + CLV_RUN - 1) / CLV_RUN * LANES, \
       (output).layout.at[(output).y_shift].height) \
@@ -54,7 +59,8 @@ clv_spread_chroma (int x_shift, ClvFloats chroma)
   return chroma;
 }
 
-/* @samples has all the components of @picture, with one lane for each pixel. */
+/* Converts @samples to colours. @samples has all the components of @picture, with one lane for each
+ * pixel. */
 INLINE ClvColors
 clv_decode_samples (Picture picture, const ClvFloats samples[4])
 {
@@ -72,8 +78,8 @@ clv_decode_samples (Picture picture, const ClvFloats samples[4])
     AFFINE_ROW (picture.layout.colors, 2, first, second, third), alpha };
 }
 
-/* The run from (@x, @y) on, which lies in the picture. @x is a multiple of CLV_RUN. Lanes past the
- * row's end repeat its last pixel. */
+/* Reads the CLV_RUN pixels from (@x, @y) on. That pixel must lie in the picture, and @x must be a
+ * multiple of CLV_RUN. Lanes past the row's end repeat its last pixel. */
 INLINE ClvColors
 clv_read_colors (Picture picture, int x, int y)
 {
@@ -87,7 +93,8 @@ clv_read_colors (Picture picture, int x, int y)
       CLV_RUN >> picture.x_shift, pixels.is_whole };
     ClvFloats rgb[3];
 
-    /* This is AFFINE_ROW(), with the part of the chroma computed once for its pixels. */
+    /* This is AFFINE_ROW(), but the chroma's terms are computed once for all pixels that share
+     * them. */
     clv_read_samples (picture, CLV_CHROMA, chroma, samples);
     UNROLL
     for (int c = 0; c < 3; c++) {
@@ -115,7 +122,8 @@ clv_add_neighbours (int x_shift, ClvFloats values)
   return values;
 }
 
-/* The mean of colour @c over the pixels of each chroma sample. @lower is the last part's. */
+/* The mean of colour @c over the pixels of each chroma sample. @lower is that colour in the
+ * cursor's last part. */
 INLINE ClvFloats
 clv_average_color (const ClvCursor *cursor, int c, ClvFloats lower)
 {
@@ -163,7 +171,8 @@ clv_write_finite_colors (ClvCursor *cursor, ClvColors colors)
       clv_is_whole (picture, cursor->x), ints);
 }
 
-/* NaN gives 0. */
+/* Brings @values into the range that clv_write_finite_colors() needs. For integer samples, NaN
+ * gives 0. */
 INLINE ClvFloats
 clv_make_finite (Picture picture, ClvFloats values)
 {
@@ -174,7 +183,8 @@ clv_make_finite (Picture picture, ClvFloats values)
   return CLV_CLAMP (values, 0.0f, CLV_MOST_COLOR) - CLV_CLAMP (-values, 0.0f, CLV_MOST_COLOR);
 }
 
-/* True only if all lanes lie within ±CLV_MOST_COLOR, which a CPU tests faster than it ensures. */
+/* True only if all lanes lie within ±CLV_MOST_COLOR; it may be false even then. A CPU runs this
+ * test faster than it clamps. */
 INLINE bool
 clv_is_surely_finite (Picture picture, ClvColors c)
 {
@@ -189,7 +199,8 @@ clv_is_surely_finite (Picture picture, ClvColors c)
 #endif
 }
 
-/* Stores the cursor's run. Lanes past the row's end may hold anything. */
+/* Writes @colors to the cursor's run. Integer samples are rounded and clipped. Lanes past the row's
+ * end may hold anything. */
 INLINE void
 clv_write_colors (ClvCursor *cursor, ClvColors colors)
 {

@@ -4,6 +4,7 @@
 
 #include <lanes.cl>
 
+/* Reinterprets the bits of a run as lanes of @type. */
 #define LANES_AS(type, value) PASTE (as_, LANES_OF (type)) (value)
 
 #if SHAPE_CPU
@@ -25,13 +26,15 @@ load_bits (global const uchar *address, int sample, int shift)
   return load_integer (address, sample == SAMPLE_F32 ? SAMPLE_U32 : sample, shift);
 }
 
-/* Integer samples, or the bits of floats, @step bytes apart. The row has @remaining pixels from
- * @address on, at least one; lanes past its end repeat the last. */
+/* Loads LANES samples that lie @step bytes apart, as integers or as the bits of floats. The row has
+ * @remaining pixels from @address on, at least one. Lanes past the row's end repeat its last
+ * sample. */
 INLINE intn
 load_lanes (global const uchar *address, int step, int sample, int shift, int remaining)
 {
 #if NATIVE_VECTORS
-  /* These read up to the next pixel, so there must be one. */
+  /* The vector loads read as far as the start of the pixel after the run, so that pixel must
+   * exist. */
   if (remaining > LANES && sample == SAMPLE_U8 && step == 4)
     return LOAD (int, 8, address) & 0xff;
   if (remaining > LANES && sample == SAMPLE_U8 && step == 3) {
@@ -60,7 +63,9 @@ samples_to_floats (intn bits, int sample)
   return sample == SAMPLE_F32 ? LANES_AS (float, bits) : CONVERT_LANES (float, bits);
 }
 
-/* From pixel (x, y) of a frame that the build options with @prefix describe, in its own units. */
+/* Load the run of @component from pixel (x, y) on, in the samples' own units.
+ * gst_clv_layout_define() must have described @frame with @prefix. @remaining is as for
+ * load_lanes(). */
 #define LOAD_INTS(prefix, frame, component, x, y, remaining) \
   load_lanes ((frame) + sample_offset (component, 0, y) + (size_t) (x) *prefix##_STEP, \
       prefix##_STEP, prefix##_SAMPLE, prefix##_SHIFT, remaining)
@@ -73,7 +78,8 @@ samples_to_floats (intn bits, int sample)
 #define STORE_LANES(type, address, value) (*(global type *) (address) = (value))
 #endif
 
-/* A whole run of samples that lie side by side, in either byte order. Floats are their bits. */
+/* Load and store a whole run of 16-bit or 32-bit samples that lie side by side, in either byte
+ * order. Floats are passed as their bits. */
 INLINE intn
 load_packed (global const uchar *address, int sample)
 {

@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* One kernel body for both shapes. It works on runs of LANES neighbours in a row: on a GPU each
- * work-item has one run of one pixel, and on a CPU it has all the runs of a strip of rows.
- * Combine comparisons with & and |, and choose with ?:, which mean the same at any width. */
+/* Lets one kernel body serve both shapes, for a launch by gst_clv_kernel_run_over().
+ *
+ * FOR_EACH_RUN (x, y, width, height) declares x and y, and runs its body for the LANES pixels of
+ * row y from column x on. A row's last run may reach past the width. On a GPU each work-item has
+ * one run of one pixel. On a CPU it has all the runs of a strip of rows, so the body must not
+ * return.
+ *
+ * floatn, intn and uintn have LANES numbers. Combine comparisons with & and |, and choose with ?:,
+ * since those operators work for both scalars and vectors. */
 
 #include <pixel.cl>
 #include <vector.cl>

@@ -10,7 +10,8 @@
 #include <pixel.cl>
 #include <vector.cl>
 
-/* GstClvPictureLayout. */
+/* The kernel's side of GstClvPictureLayout, from gst_clv_picture_for_reading() or
+ * gst_clv_picture_for_writing(). */
 typedef struct {
   Component at[4];
   Affine colors;
@@ -24,19 +25,21 @@ typedef struct {
   PictureLayout layout;
   /* Constants from the build options, by which the compiler drops the other formats' code. */
   int sample, shift, max, components, step, chroma_step, x_shift, y_shift, maps_colors, places;
-  /* A square of pixels around @known_at that have been decoded already, and are cheaper to take
-   * from here. Its side is odd, or 0 if there is none. */
+  /* A square of pixels around @known_at that are decoded already, so that pixel_at() need not read
+   * them again. @known_side is odd, or 0 if there is no such square. */
   int known_side;
   int2 known_at;
 #if SHAPE_CPU
   int known_pitch;
-  const float4 *known; /* The middle one. */
+  const float4 *known; /* Points to the square's middle pixel. */
 #else
-  float4 known; /* The only one. */
+  float4 known; /* On a GPU the square is one pixel. */
 #endif
   int clipped; /* The components, as bits, whose integers are known to need no clipping. */
 } Picture;
 
+/* Makes a Picture of a frame's @bytes and its PictureLayout. gst_clv_picture_define() must have
+ * described the frame's format with @prefix. */
 #define PICTURE(prefix, bytes, layout) \
   ((Picture){ (int2) ((layout).at[0].width, (layout).at[0].height), (global uchar *) (bytes), \
       layout, prefix##_SAMPLE, prefix##_SHIFT, prefix##_MAX, prefix##_COMPONENTS, prefix##_STEP, \
@@ -49,7 +52,7 @@ sample_step (Picture picture, int component)
   return component == 1 || component == 2 ? picture.chroma_step : picture.step;
 }
 
-/* No plane spans 4 GiB. */
+/* The address of a sample. Offsets within a plane have 32 bits, since no plane spans 4 GiB. */
 INLINE global uchar *
 sample_address (Picture picture, int component, int x, int y)
 {
@@ -73,7 +76,8 @@ has_words (Picture picture)
   return picture.sample == SAMPLE_U8 && picture.step == 4;
 }
 
-/* The fields of 4:2:0 take turns at the chroma rows. */
+/* The chroma row for pixel row @y. In interlaced 4:2:0, chroma rows alternate between the
+ * fields. */
 INLINE int
 find_chroma_row (Picture picture, int y)
 {
@@ -120,7 +124,8 @@ load_component (Picture picture, int component, int x, int y)
   return load_float (address, picture.sample, picture.shift);
 }
 
-/* In their own units. One component stands for all three colours, and a missing alpha is opaque. */
+/* The samples of pixel (@x, @y), in their own units. A single component stands for all three
+ * colours, and a missing alpha is opaque. */
 INLINE float4
 load_samples (Picture picture, int x, int y)
 {
@@ -153,7 +158,7 @@ decode_samples (Picture picture, float4 samples)
       : scaled;
 }
 
-/* Beyond the edge, the edge is repeated. */
+/* R, G, B and A of the pixel @at. Beyond the picture's edge, the edge is repeated. */
 INLINE float4
 pixel_at (Picture picture, int2 at)
 {
@@ -167,8 +172,8 @@ pixel_at (Picture picture, int2 at)
 #ifdef __clang__
   const bool is_known = at.x == picture.known_at.x & at.y == picture.known_at.y;
 
-  /* A single pixel is worth it only where the compiler can tell. It drops the decoding otherwise.
-   */
+  /* A single known pixel is used only if the comparison is constant at build time. The compiler
+   * otherwise drops the decoding of that pixel as unused. */
   if (__builtin_constant_p (is_known) && is_known && picture.known_side == 1)
 #if SHAPE_CPU
     return *picture.known;
@@ -181,14 +186,15 @@ pixel_at (Picture picture, int2 at)
   return decode_samples (picture, load_samples (picture, inside.x, inside.y));
 }
 
-/* What has no share has no effect, even if it is a NaN or infinite. */
+/* Mixes two pixels. With a share of 0, @second has no effect even if it is NaN or infinite. */
 INLINE float4
 interpolate_samples (float4 first, float4 second, float share_of_second)
 {
   return share_of_second > 0 ? first * (1 - share_of_second) + second * share_of_second : first;
 }
 
-/* A bilinear sample. Pixels' centres are at whole numbers. */
+/* R, G, B and A at the position @at, by bilinear interpolation. Pixels' centres are at whole
+ * numbers. Beyond the picture's edge, the edge is repeated. */
 INLINE float4
 sample_at (Picture picture, float2 at)
 {

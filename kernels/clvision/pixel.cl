@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Reading and writing samples of any layout (gst/clvision/memory/layout.h). Pass the PREFIX_SAMPLE
- * and PREFIX_SHIFT build options as @sample and @shift, and the compiler folds the choice away. */
+/* Reading and writing single samples of any GstClvLayout. gst_clv_layout_define() gives a program
+ * the macros PREFIX_SAMPLE, PREFIX_SHIFT and PREFIX_MAX. Pass them as @sample, @shift and @max, and
+ * the compiler keeps only the code for that format. */
 
 #define SAMPLE_U8 0
 #define SAMPLE_U16 1
@@ -10,7 +11,7 @@
 #define SAMPLE_F32 4
 #define SAMPLE_SIZE(sample) ((sample) == SAMPLE_U8 ? 1 : (sample) >= SAMPLE_U32 ? 4 : 2)
 
-/* Of 16-bit values in 32-bit integers, one or a vector. */
+/* Swaps the two bytes of a 16-bit value in a 32-bit integer, or of each such value in a vector. */
 #define SWAP_BYTES(words) (((words) >> 8 | (words) << 8) & 0xffff)
 
 #define INLINE static inline __attribute__ ((always_inline))
@@ -25,6 +26,7 @@
 /* NaN gives @low. */
 #define CLAMPED(value, low, high) SMALLER (LARGER (value, low), high)
 
+/* The kernel's side of GstClvComponent. @offset, @stride and @step are in bytes. */
 typedef struct {
   ulong offset;
   int stride;
@@ -38,12 +40,14 @@ typedef struct {
   Component at[4];
 } Components;
 
+/* The bytes from the start of a frame's block to sample (@x, @y) of @component. */
 INLINE size_t
 sample_offset (Component component, int x, int y)
 {
   return component.offset + (size_t) y * component.stride + (size_t) x * component.step;
 }
 
+/* Reads an integer sample, without its @shift unused low bits. @sample must not be SAMPLE_F32. */
 INLINE uint
 load_integer (global const uchar *address, int sample, int shift)
 {
@@ -55,6 +59,8 @@ load_integer (global const uchar *address, int sample, int shift)
   return (sample == SAMPLE_U16_BE ? SWAP_BYTES (word) : word) >> shift;
 }
 
+/* Writes an integer sample. @value is not clipped, so it must fit. @sample must not be
+ * SAMPLE_F32. */
 INLINE void
 store_integer (global uchar *address, int sample, int shift, uint value)
 {
@@ -66,7 +72,7 @@ store_integer (global uchar *address, int sample, int shift, uint value)
     *(global ushort *) address = sample == SAMPLE_U16_BE ? SWAP_BYTES (value) : value << shift;
 }
 
-/* In the sample's own units, such as 0 to 255. */
+/* Reads a sample of any type, in its own units, such as 0 to 255. */
 INLINE float
 load_float (global const uchar *address, int sample, int shift)
 {
@@ -81,7 +87,8 @@ round_sample (float value, float max)
   return (int) (CLAMPED (value, 0.0f, max) + 0.5f);
 }
 
-/* @value is in the sample's own units. Integers are rounded, and clipped at 0 and @max. */
+/* Writes a sample of any type. @value is in the sample's own units. Integers are rounded, and
+ * clipped at 0 and @max. */
 INLINE void
 store_float (global uchar *address, int sample, int shift, float max, float value)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Logarithms and powers of a run, within 3e-7. A CPU driver's own take many times as long. */
+/* Logarithms and powers of a run, within 3e-7. A CPU driver's built-in functions take many times as
+ * long. */
 
 #include <samples.cl>
 
@@ -43,7 +44,7 @@ clv_exp2 (ClvFloats x)
 #endif
 }
 
-/* For an @exponent from 0 to 2.5. What is not above 0 gives almost 0. */
+/* For an @exponent from 0 to 2.5. An @x of 0 or less counts as CLV_TINY. */
 INLINE ClvFloats
 clv_pow (ClvFloats x, float exponent)
 {

@@ -9,13 +9,15 @@
 #include <picture.cl>
 #include <subsampling.cl>
 
+/* The set of U and V. */
 #define CLV_CHROMA 6
-/* A CPU fetches so many bytes ahead, or so many rows for a kernel with CLV_WRITES_DOWNWARDS. */
+/* A CPU prefetches CLV_BYTES_AHEAD along the row. If the program defines CLV_WRITES_DOWNWARDS,
+ * stores prefetch CLV_ROWS_AHEAD further down instead. */
 #ifndef CLV_BYTES_AHEAD
 #define CLV_BYTES_AHEAD 512
 #endif
 #define CLV_ROWS_AHEAD 16
-/* Shorter runs would ask for each cache line too often. */
+/* Runs of fewer bytes do not prefetch, as they would ask for each cache line too often. */
 #define CLV_LEAST_FETCHED 32
 
 /* Oclgrind gets vectors wrong where the compiler sees that bytes are swapped. */
@@ -35,7 +37,8 @@ typedef struct {
   bool starts_strip; /* The kernel reads other rows before it goes on with this one. */
 } ClvRun;
 
-/* The components of @grid. Padding counts as a fourth. */
+/* The set of components in @grid, which is 1 for subsampled chroma and 0 for the rest. Padding
+ * counts as a fourth component. */
 INLINE int
 clv_grid_components (Picture picture, int grid)
 {
@@ -52,7 +55,7 @@ clv_is_whole (Picture picture, int x)
   return x + CLV_RUN <= picture.size.x && (SHAPE_CPU || picture.layout.is_aligned);
 }
 
-/* The components that lie in the same units as component @c, which is one of them. */
+/* The set of components that share their units with component @c, including @c itself. */
 INLINE int
 clv_find_sharers (Picture picture, int c)
 {
@@ -172,7 +175,8 @@ clv_read_samples (Picture picture, int components, ClvRun run, ClvFloats samples
   }
 }
 
-/* What the writers take for @samples. Integers must have had a half added, and must fit an int. */
+/* Converts @samples to the form that clv_write_samples() takes. For an integer format, the caller
+ * must have added 0.5 for rounding, and the values must fit an int. */
 INLINE ClvInts
 clv_floats_to_ints (Picture picture, ClvFloats samples)
 {
@@ -209,7 +213,8 @@ clv_store_units (Picture picture, int c, ClvRun run, int width, ClvUnits units)
         address, sample_step (picture, c), SMALLER (run.lanes, width - run.x), units);
 }
 
-/* The integers of the one of the @components that starts at byte @place, or zeros. */
+/* The entry of @ints for the component that starts at byte @place, or zeros if none of the
+ * @components starts there. */
 INLINE ClvInts
 clv_find_at_place (Picture picture, int components, int place, const ClvInts ints[4])
 {
@@ -221,7 +226,8 @@ clv_find_at_place (Picture picture, int components, int place, const ClvInts int
   return found;
 }
 
-/* Clips and stores the @components, which are all that their units hold. */
+/* Clips and stores the @components. Whole units are written, so the set must have every component
+ * of its units. */
 INLINE void
 clv_write_components (Picture picture, int components, ClvRun run, const ClvInts ints[4])
 {
@@ -257,8 +263,8 @@ clv_has_pairs (Picture picture)
   return picture.x_shift && picture.step > SAMPLE_SIZE (picture.sample);
 }
 
-/* Stores the pixels from (@x, @y) on. Subsampled chroma is in the first lanes of @ints, and is
- * stored only if there is a @chroma_row, which is otherwise -1. */
+/* Stores the pixels from (@x, @y) on. Subsampled chroma is in the first lanes of @ints, and goes to
+ * @chroma_row. Pass -1 to store no subsampled chroma. */
 INLINE void
 clv_write_samples (
     Picture picture, int x, int y, int chroma_row, bool is_whole, const ClvInts ints[4])

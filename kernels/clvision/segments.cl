@@ -8,13 +8,15 @@
 #define SEGMENT_START(length) ((uint) get_group_id (0) * (length))
 #define SEGMENT_END(count, length) SMALLER (SEGMENT_START (length) + (length), count)
 
-/* Neighbouring work-items get neighbouring elements. */
+/* Loops with the index @i over this group's segment of a list of @count elements. Neighbouring
+ * work-items get neighbouring elements. */
 #define FOR_EACH_IN_SEGMENT(i, count, length) \
   for (uint i = SEGMENT_START (length) + get_local_id (0), \
             segment_end = SEGMENT_END (count, length); \
        i < segment_end; i += get_local_size (0))
 
-/* Every work-item of a group must call these. @sums has room for ITEMS numbers. */
+/* Every work-item of a group must call the functions below, since they have barriers. @sums has
+ * room for ITEMS numbers. */
 #ifdef ITEMS
 
 /* The sum of @value over the work-items before this one; @total gets the sum over all. */

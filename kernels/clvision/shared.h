@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The types for a header that both a kernel and its host code include, so that a structure is
- * declared once. They have the host's names, since C already has other meanings for the kernels'.
- */
+ * declared once. Such a header uses the host's names, such as cl_long, since C gives the kernels'
+ * names other meanings. */
 
 #ifndef CLV_SHARED_H
 #define CLV_SHARED_H
@@ -19,8 +19,6 @@ typedef int cl_int;
 typedef int2 cl_int2;
 typedef int4 cl_int4;
 typedef uint cl_uint;
-typedef uint2 cl_uint2;
-typedef uint4 cl_uint4;
 typedef long cl_long;
 typedef ulong cl_ulong;
 typedef float cl_float;

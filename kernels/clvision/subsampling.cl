@@ -4,8 +4,9 @@
 
 #include <pixel.cl>
 
-/* The upper and the lower row of pixels for row @y of samples; the same one twice unless @shift is
- * 1 and the picture has both. Each of @n_fields has samples of its own. */
+/* The upper and the lower row of pixels that row @y of samples covers. @shift is 1 for vertical
+ * subsampling, and otherwise 0. The two rows are equal if @shift is 0 or the picture ends after the
+ * upper one. Each of the @n_fields has samples of its own. */
 INLINE int2
 find_pixel_rows (int y, int shift, int n_fields, int height)
 {

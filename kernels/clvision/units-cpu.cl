@@ -2,7 +2,8 @@
 
 /* Whole runs of units in the CPU shape, as vectors. */
 
-/* The first byte of four pixels of three bytes is byte 0, or byte 4, of the sixteen. */
+/* Shuffle patterns that spread four pixels of three bytes over four words. The pixels start at byte
+ * 0 of the sixteen that are loaded, or at byte 4 for CLV_SPREAD_LAST_THREE. */
 #define CLV_SPREAD_THREE(i) ((i) / 4 * 3 + ((i) % 4 < 3 ? (i) % 4 : 2))
 #define CLV_SPREAD_LAST_THREE(i) (CLV_SPREAD_THREE (i) + 4)
 #define CLV_SPREAD(address, pattern) \

@@ -27,8 +27,9 @@ typedef VECTOR (uint, CLV_RUN) ClvWords;
 #define CLV_AS(type, value) PASTE (as_, VECTOR (type, CLV_RUN)) (value)
 #define CLV_CONVERT(type, value) CONVERT (type, CLV_RUN, value)
 
-/* For a run of floats @a, where a NaN gives @b or @low. NVIDIA's compiler makes five instructions
- * of each lane of SMALLER(). Oclgrind gets clamp() wrong with scalar bounds. */
+/* Minimum, maximum and clipping for runs. A NaN in @a gives @b, or @low. The GPU shape uses
+ * built-in functions, since NVIDIA's compiler makes five instructions of each lane of SMALLER().
+ * The bounds are vectors, since Oclgrind gets clamp() wrong with scalar bounds. */
 #if SHAPE_CPU
 #define CLV_MIN(a, b) SMALLER (a, b)
 #define CLV_MAX(a, b) LARGER (a, b)
@@ -98,8 +99,9 @@ clv_transpose_quads (ClvWords v[4])
 
 #if SHAPE_CPU
 #include "units-cpu.cl"
-/* A CPU's code stays short with a loop, and a GPU's lanes stay in registers without one.
- * Vectorized, these loops for a row's end would cost every run their set-up. */
+/* CLV_LANE_LOOP marks the loops for a row's end. A CPU keeps them as loops, so that its code stays
+ * short. They are not vectorized either, since every run would pay for the set-up. A GPU unrolls
+ * them, so that the lanes stay in registers. */
 #ifdef __clang__
 #define CLV_LANE_LOOP _Pragma ("clang loop vectorize(disable) interleave(disable) unroll(disable)")
 #else
@@ -110,8 +112,8 @@ clv_transpose_quads (ClvWords v[4])
 #define CLV_LANE_LOOP UNROLL
 #endif
 
-/* @count units, each aligned only to its samples, which lie @distance bytes apart. Further lanes
- * repeat the last. */
+/* Loads @count units that lie @distance bytes apart. They need only be aligned to their samples.
+ * Further lanes repeat the last unit. */
 INLINE ClvUnits
 clv_load_some_units (global const uchar *address, int step, int distance, int count)
 {

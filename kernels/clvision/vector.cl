@@ -22,7 +22,8 @@
 /* Hints for the cache, which may name any address. */
 #define FETCH_FOR_LATER(address) __builtin_prefetch ((const void *) (size_t) (address), 0, 2)
 #define FETCH_FOR_WRITING(address) __builtin_prefetch ((const void *) (size_t) (address), 1, 3)
-/* The compiler moves no instruction past this, where that would take more registers than exist. */
+/* The compiler moves no instruction past this point. Use it where reordering would need more
+ * registers than exist. */
 #define KEEP_ORDER() __asm__ volatile("")
 
 #else

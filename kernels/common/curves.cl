@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* From signal to light by IN_CURVE, and back by OUT_CURVE. Each is a GstClvCurve. OUT_SAMPLE says
- * how exact they must be. */
+/* From signal to light by IN_CURVE, and back by OUT_CURVE. Each is a GstClvCurve. OUT_SAMPLE, the
+ * output's sample type, decides how exact the curves must be. */
 
 #include "curves.h"
 #include <powers.cl>
@@ -54,8 +54,8 @@ approximate_pq (ClvFloats signal)
 INLINE ClvFloats
 decode_pq (ClvFloats signal)
 {
-  /* Both sides of the quotient would lose most of their digits to the root's leading 1, so the root
-   * is taken less 1, by the exponential's series. */
+  /* The root is close to 1, so the differences in the quotient would lose most of their digits. So
+   * `root` holds the root minus 1, from the series of the exponential. */
   const ClvFloats t = clv_log2 (CLV_MAX (signal, 1e-6f)) * (M_LN2_F / GST_CLV_PQ_M2);
   const ClvFloats root =
       t * (1 + t * (1 / 2.0f + t * (1 / 6.0f + t * (1 / 24.0f + t * (1 / 120.0f)))));

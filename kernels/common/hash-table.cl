@@ -16,8 +16,9 @@
 #define HOLDS_ENTRY 0x80000000u
 #define EMPTY 0xffffffffu
 
-/* The table is at most two thirds full, where the odds of so long a search are below 1e-30. But
- * kernels run on after one has failed, and must end whatever the table then holds. */
+/* The table is at most two thirds full, so the odds of a longer search are below 1e-30. The limit
+ * is needed since kernels run on after an earlier one has failed, and must end whatever the table
+ * then holds. */
 #define MAX_PROBES 1024
 
 /* w is the same in all keys of a table. */

@@ -8,7 +8,7 @@
 #include <picture.cl>
 #include <subsampling.cl>
 
-/* Goes over the pixels of one chroma sample after the other. */
+/* Visits all pixels of one chroma sample before it moves on to the next sample. */
 typedef struct {
   int2 at;
   int step;

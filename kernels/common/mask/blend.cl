@@ -10,7 +10,7 @@
 /* A CPU's work-item has a strip of rows, and a GPU's a part of one row. */
 #define FOR_EACH_ROW(y, height) FOR_EACH_RUN (column, y, get_global_size (0), height)
 
-/* A run as it lies in memory. Rows start at whole words, so that is how it is read. */
+/* A run as it lies in memory. Rows start at whole words, so a run is read as words. */
 #if SAMPLE == SAMPLE_U8
 #define RAW uchar
 #define RUN_WORDS 2
@@ -74,8 +74,8 @@ encode (const PlaneArgs *plane, float8 values)
   return SAMPLE == SAMPLE_U16_BE ? SWAP_BYTES (whole) : whole << plane->unused_bits;
 }
 
-/* MASK_RUN pixels take one run of samples for each channel. From the pixels' @m, this gives that of
- * each sample in run number @part. */
+/* MASK_RUN pixels take one run of samples for each channel. Given the pixels' mask @m, returns the
+ * mask of each sample in run number @part. */
 INLINE float8
 spread_over_samples (const PlaneArgs *plane, float8 m, int part)
 {
@@ -95,7 +95,7 @@ spread_over_samples (const PlaneArgs *plane, float8 m, int part)
   return both;
 }
 
-/* The parts from @first up to @end of the MASK_RUN pixels from @x. */
+/* Blends the runs numbered @first up to @end of the MASK_RUN pixels from @x on. */
 INLINE void
 blend_pixels (const MaskRow *mask_row, const PlaneArgs *plane, global const uchar *in_row,
     global uchar *out_row, int x, int first, int end)
@@ -117,8 +117,8 @@ blend_pixels (const MaskRow *mask_row, const PlaneArgs *plane, global const ucha
       const int8 result = load_run (out, remaining);
       const int8 blended = encode (plane, INTERPOLATE (input, decode (plane, result), m));
 
-      /* Where no blend is needed, bits are copied, which preserves infinities, NaN and unused bits.
-       */
+      /* Where no blend is needed, the bits are copied. That keeps infinities, NaN and unused
+       * bits. */
       bits = (m <= 0.0f) | (result == bits) ? bits : m >= 1.0f ? result : blended;
     }
     store_run (out, remaining, bits);
@@ -164,8 +164,8 @@ blend_tile (const MaskRow *mask_row, const PlaneArgs *plane, global const uchar 
     blend_pixels (mask_row, plane, in_row, out_row, x, 0, plane->channels);
 }
 
-/* What lies between regions or inside a rectangle is copied, or left, in one go. With nothing but
- * hard rectangles, only single runs at their edges remain. */
+/* The pixels between regions, or inside a rectangle, are copied or left alone in one stretch. If
+ * the mask has only hard rectangles, just the single runs at their edges need blending. */
 kernel void
 blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
     Planes planes, global const uchar *in, global uchar *out)
@@ -225,7 +225,8 @@ blend (MaskArgs mask, global const uint *table, global const float *matte, globa
   in += sample_offset (plane.in, 0, top);
   out += sample_offset (plane.out, 0, top);
 
-  /* Where no region is near, all the rows are under way at once. */
+  /* Where no region is near, all rows are loaded before the first is stored, so the loads
+   * overlap. */
   const MaskRow first =
       make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, top);
   bool is_copied = !mask.matte_height && !mask.has_trail && !mask.inverts && rows == BLENDED_ROWS &&
@@ -289,8 +290,9 @@ scale_trail (const MaskArgs *mask, global const uint *old, int2 old_size, int x,
   return largest;
 }
 
-/* Ages the trail, drops what is older than @most_age, and adds the regions. So far the trail has
- * @old_size, which is 0 if it is empty. At another size than the picture's, it lies in @old. */
+/* Ages the trail, drops what is older than @most_age, and adds the regions. @old_size is the
+ * trail's size so far, or 0 if it is empty. A trail of the picture's size is updated in place. A
+ * trail of another size is scaled from @old. */
 kernel void
 hold (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
     uint most_age, int2 old_size, global const uint *old, global uint *updated)

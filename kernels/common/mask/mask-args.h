@@ -24,7 +24,7 @@ typedef struct {
   cl_int height;
   cl_int n_fields;
   /* The table starts with the regions, each as its left, top, right and bottom. Every row and every
-   * column of tiles then has so many @words, with a bit for each region that reaches it. */
+   * column of tiles then has @words words, with a bit for each region that reaches it. */
   cl_int words;
   cl_int row_bits;
   cl_int column_bits;

@@ -51,13 +51,13 @@ make_mask_row (MaskArgs mask, global const uint *table, global const float *matt
     make_pixel_row (&mask, matte, rows.y) };
 }
 
-/* Over the regions whose bits are set in @candidates, an expression of `word`. */
+/* Loops over the regions whose bits are set in @candidates, an expression of `word`. */
 #define FOR_EACH_REGION(region, mask_row, candidates) \
   for (int word = 0; word < (mask_row)->mask.words; word++) \
     for (uint bits = (candidates); bits && (region = lowest_region (mask_row, word, bits), true); \
          bits &= bits - 1)
 
-/* Over those that may reach the tile of the row's pixel @x. */
+/* Loops over the regions that may reach the tile of the row's pixel @x. */
 #define FOR_EACH_NEAR_REGION(region, mask_row, x) \
   FOR_EACH_REGION (region, mask_row, \
       (mask_row)->row_bits[word] & \
@@ -85,9 +85,10 @@ any_lane (int8 lanes)
   return four.x | four.y | four.z | four.w;
 }
 
-/* From (@x, @y), which are not negative, to the ellipse of half-axes @a and @b, or 0 inside it. The
- * nearest point is (a² x / (t + a²), b² y / (t + b²)), for the t that puts it on the ellipse.
- * Newton's method finds that from below, at once for a circle and in a few steps otherwise. */
+/* The distance from (@x, @y), which are not negative, to the ellipse of half-axes @a and @b, or 0
+ * inside it. The nearest point is (a² x / (t + a²), b² y / (t + b²)), for the t that puts it on the
+ * ellipse. Newton's method finds t from below, at once for a circle and in a few steps
+ * otherwise. */
 INLINE float8
 distance_to_ellipse (float8 x, float y, float a, float b)
 {
@@ -109,7 +110,7 @@ distance_to_ellipse (float8 x, float y, float a, float b)
   return t * sqrt (across * across + down * down);
 }
 
-/* For the pixels whose centres are at @columns and @row. */
+/* The mask of one @region, for the pixels whose centres are at @columns and @row. */
 INLINE float8
 mask_of_region (const MaskArgs *mask, int4 region, float8 columns, float row)
 {
@@ -134,7 +135,8 @@ mask_of_region (const MaskArgs *mask, int4 region, float8 columns, float row)
                                    : 1.0f - distance / mask->feather;
 }
 
-/* From pixel @x, a multiple of MASK_RUN. Those past the picture's edge repeat the last. */
+/* The mask of the run from pixel @x on, which is a multiple of MASK_RUN. Pixels past the picture's
+ * edge repeat the last. */
 INLINE float8
 mask_of_pixels (const MaskRow *mask_row, int x, PixelRow row)
 {
@@ -173,7 +175,8 @@ mask_of_samples (const MaskRow *mask_row, int x)
   const int shift = mask_row->shift_x;
   float8 sums = 0.0f;
 
-  /* One call serves all, as each would cost a live stream's first frame its time to compile. */
+  /* The loops keep to one inlined call of mask_of_pixels(). Each further copy would lengthen the
+   * build, and delay a live stream's first frame. */
   NO_UNROLL
   for (int part = 0; part < 1 << shift; part++) {
     float8 columns = 0.0f;
@@ -206,7 +209,7 @@ box_of_samples (const MaskRow *mask_row, int x, int count)
       SMALLER ((x + count) << mask_row->shift_x, mask_row->mask.width), mask_row->lower.y + 1);
 }
 
-/* What can be told cheaply of m for @count samples that lie in one tile. */
+/* A cheap test of whether m is all 0 or all 1 for @count samples that lie in one tile. */
 INLINE Coverage
 find_coverage (const MaskRow *mask_row, int x, int count)
 {

@@ -66,7 +66,8 @@ count_levels (global const uchar *in, const MatteLevels *levels, global MatteCou
     atomic_or (&counts->alpha_varies, 1);
 }
 
-/* With a @pitch of 0 it only fills @counts. A kernel for that would cost some drivers a build. */
+/* With a @pitch of 0, this kernel only fills @counts. A separate kernel for counting would cost
+ * some drivers another build. */
 kernel void
 stretch_rows (global const uchar *in, MatteLevels levels, global float *rows, int width, int pitch,
     global MatteCounts *counts)

@@ -11,7 +11,8 @@ typedef struct {
   float fraction; /* Of the way from @before to @after. */
 } Neighbors;
 
-/* Where pixel @at of @size lies among @source_size. Integers keep that exact at any size. */
+/* Where pixel @at of @size lies among @source_size. Integers keep the position exact at any
+ * size. */
 INLINE Neighbors
 find_neighbors (int at, int size, int source_size)
 {

@@ -19,7 +19,7 @@
 #define TOTAL float
 #endif
 
-/* What a lane sums one run in. 32 bits hold 66,051 products of bytes. */
+/* The type in which a lane sums one run. 32 bits hold 66,051 products of bytes. */
 #if EXACT_BITS == 8
 #define SUBTOTAL uint
 #else
@@ -66,7 +66,7 @@ add_samples (Subtotals sums[SUMS], Values weight, const Values sample[VARIABLES]
 #endif
 }
 
-/* Samples that a GPU's work-item asks for before it needs the first. Waiting for each in turn would
+/* How many samples a GPU's work-item loads before it uses the first. Waiting for each in turn would
  * take longer than all the arithmetic. */
 #define BATCH (EXACT_BITS ? 8 : 4)
 

@@ -14,7 +14,8 @@
 #define RUN (ITEMS * LANES * RUN_DEPTH)
 #endif
 #define TERMS GST_CLV_COUNT_TERMS (VARIABLES)
-/* Floats: the terms about a centre, the count of samples, and that centre. */
+/* A group's partial result for floats is the terms about a centre, the count of samples, and that
+ * centre. */
 #define CENTRE_AT (TERMS + 1)
 #define FLOAT_PARTIAL (CENTRE_AT + VARIABLES)
 

@@ -74,7 +74,7 @@ GST_START_TEST (test_crop_is_the_picture)
     "RGB", "A420", "Y41B", "GBR", "GRAY16_BE" };
   static const GstVideoRectangle parts[] = { { 4, 2, 8, 6 }, { 3, 1, 7, 5 }, { 0, 0, 16, 7 },
     { 15, 9, 1, 1 }, { 0, 0, 16, 10 } };
-  /* No kernel is built for so many formats. */
+  /* clconvertscale passes these frames through, so the many formats cost no builds. */
   GstHarness *harness = clv_harness_new ("clconvertscale", NULL);
 
   for (guint f = 0; f < G_N_ELEMENTS (formats); f++) {
@@ -280,7 +280,7 @@ GST_START_TEST (test_linear_dmabufs_are_mapped)
 }
 GST_END_TEST;
 
-/* The caps filter makes upstream one that has nothing but DMABufs. */
+/* With the caps filter, upstream offers nothing but DMABufs. */
 GST_START_TEST (test_a_pipeline_of_dmabufs_links_and_runs)
 {
   static const gchar *const formats[] = { "GRAY8", "DMA_DRM,drm-format=R8" };

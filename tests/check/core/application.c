@@ -16,7 +16,7 @@ typedef struct {
   cl_mem handle;
   guint8 bytes[RAMP_SIZE];
   gboolean is_lent;
-  cl_event done; /* What the next write must wait for, or NULL. */
+  cl_event done; /* The event that the next write must wait for, or NULL. */
 } Slot;
 
 static void
@@ -166,8 +166,8 @@ open_gate_later (gpointer gate)
   return NULL;
 }
 
-/* Afterwards nothing is built or allocated, which some drivers do only when their queues are idle.
- */
+/* Runs frames until nothing is left to build or allocate. Some drivers do either only when their
+ * queues are idle, and so would wait for a closed gate. */
 static void
 warm_up (const ClvOwn *own, GstHarness *harness, Slot *slot)
 {

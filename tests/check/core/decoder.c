@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* When too large a frame is refused: before it is made, unless an older GStreamer's decoder has it.
- * An application stops its pipeline at an error, which a decoder that allocates may not outlive.
- */
+/* Too large a frame is refused before upstream makes it. Behind a decoder before GStreamer 1.28,
+ * the error waits for the frame. An application stops its pipeline at an error, and that can crash
+ * a decoder that is allocating. */
 
 #include "support.h"
 

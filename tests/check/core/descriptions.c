@@ -39,7 +39,8 @@ GST_START_TEST (test_layout_finds_what_gstreamer_packs)
   for (guint i = 0; i < GST_VIDEO_MAX_PLANES; i++)
     planes[i] = frame + layout.video.offset[i];
 
-  /* A line is alpha and then three components, of which the n-th has its own value everywhere. */
+  /* An unpacked pixel is alpha and then three components. Component n has values[n] in every
+   * pixel. */
   static const guint16 values[] = { 0x1234, 0x5678, 0x9abc, 0xdef0 };
   guint16 words[WIDTH][4];
   guint8 bytes[WIDTH][4];

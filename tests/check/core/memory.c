@@ -243,7 +243,8 @@ GST_START_TEST (test_padding_that_must_be_zero)
   GstAllocationParams params = { GST_MEMORY_FLAG_ZERO_PREFIXED | GST_MEMORY_FLAG_ZERO_PADDED,
     .prefix = 4, .padding = 4 };
 
-  /* Each leaves ones behind for whichever gets its storage next. */
+  /* Each round fills its memory with ones, which the next round would see if storage were reused as
+   * it is. */
   for (guint i = 0; i < 8; i++) {
     g_autoptr (GstMemory) memory = gst_allocator_alloc (allocator, 4, &params);
     GstMapInfo map;

@@ -66,7 +66,7 @@ clv_own_move_to_device (const ClvOwn *own, GstBuffer *frame, guint n_parts, gsiz
   }
   gst_buffer_copy_into (moved, frame, GST_BUFFER_COPY_METADATA, 0, -1);
 
-  /* It is about the memory, so it is copied only along with that. */
+  /* A GstVideoMeta describes the memory, so GStreamer copies it only along with the memory. */
   GstVideoMeta *meta = gst_buffer_get_video_meta (frame);
   if (meta && !gst_buffer_get_video_meta (moved)) {
     gst_buffer_add_video_meta_full (moved, meta->flags, meta->format, meta->width, meta->height,

@@ -26,8 +26,8 @@ GstHarness *clv_own_harness_new (const ClvOwn *own, const gchar *description, co
 /* @bytes may be NULL. */
 cl_mem clv_own_buffer_new (const ClvOwn *own, cl_mem_flags flags, gconstpointer bytes, gsize size);
 
-/* A frame with the bytes and metas of @frame, which it takes, in new cl_mems. Each has @n_parts-th
- * of the bytes, starts with @offset others, and ends with its last byte. */
+/* Takes @frame, and returns a frame with its metas and with its bytes split over @n_parts new
+ * cl_mems. Each cl_mem has @offset unused bytes before its part, and none after. */
 GstBuffer *clv_own_move_to_device (
     const ClvOwn *own, GstBuffer *frame, guint n_parts, gsize offset);
 

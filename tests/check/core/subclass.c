@@ -7,7 +7,7 @@
 
 #define CAPS GST_CLV_VIDEO_CAPS ("GRAY8, RGB16")
 
-/* It passes frames through, and adds up their first samples in a block. */
+/* The element passes frames through, and this kernel adds up their first samples in a block. */
 static const gchar source[] = "#include <pixel.cl>\n"
                               "kernel void add (global uchar *in, Component at, global int *sum)\n"
                               "{ if (get_global_id (0) + get_global_id (1) == 0)\n"

@@ -17,7 +17,8 @@ GST_START_TEST (test_kernels_get_no_null_pointer)
   g_autoptr (GstClvBlock) out = gst_clv_block_new (engine, sizeof (cl_uint), NULL);
   const GstClvArg args[] = { GST_CLV_WRITE (out), GST_CLV_READ (NULL) };
 
-  /* NVIDIA's driver is known to take null buffers, so it poses as one that is not. */
+  /* NVIDIA's driver is known to take null buffers, so the flag is cleared to test the placeholder
+   * there too. */
   ((GstClvDeviceInfo *) engine->info)->takes_null_buffers = FALSE;
   fail_unless (gst_clv_block_write (out, &(cl_uint){ 7 }, sizeof (cl_uint), NULL));
   fail_unless (gst_clv_kernel_run (kernel, &one_item, args, G_N_ELEMENTS (args), NULL));
@@ -27,7 +28,8 @@ GST_START_TEST (test_kernels_get_no_null_pointer)
 }
 GST_END_TEST;
 
-/* rusticl 22.3 answers so to structs that other drivers take. */
+/* Some drivers, such as rusticl 22.3, refuse structs that others take. An argument of the wrong
+ * size gives the same error on any driver. */
 GST_START_TEST (test_refused_argument_names_the_drivers_version)
 {
   g_autoptr (GstClvEngine) engine = gst_clv_engine_new (NULL, "auto", NULL);

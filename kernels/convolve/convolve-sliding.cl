@@ -82,7 +82,6 @@ sweep (LINE_PARAMETERS, const SlidingAxis *axis, Modes modes, Upcoming upcoming,
   const float rim = axis->rim, base = CENTRE * (1.0f - 2.0f * rim);
   Cell left = SUBTRACTS ? CELL (at - radius) : 0.0f;
   Cell leaving = SUBTRACTS ? CELL (at - radius + 1) : 0.0f;
-  Cell last_difference = 0.0f, last_sum = 0.0f;
   Cell factors[3][MODES], (*factor)[MODES] = factors;
 
   UNROLL
@@ -92,10 +91,6 @@ sweep (LINE_PARAMETERS, const SlidingAxis *axis, Modes modes, Upcoming upcoming,
     factors[2][i] = -axis->curvatures[i];
   }
 
-  /* With joined terms, the slopes lag by half a step and include the samples at the ends. */
-  UNROLL
-  for (int i = 0; JOINS_TERMS && i < MODES; i++)
-    modes.slopes[i] += axis->curvatures[i] * modes.sums[i];
   UNROLL_LOADS
   for (; count > 0; count--, at += direction) {
     const Cell entering = CELL (at + direction * radius);
@@ -118,18 +113,14 @@ sweep (LINE_PARAMETERS, const SlidingAxis *axis, Modes modes, Upcoming upcoming,
     for (int i = 0; i < MODES; i++) {
       result += modes.sums[i];
       if (JOINS_TERMS) {
-        const Cell ends = factor[0][i] * (difference - last_difference) + factor[1][i] * last_sum;
-
-        modes.slopes[i] += ends + factor[2][i] * modes.sums[i];
-        modes.sums[i] += modes.slopes[i];
+        modes.sums[i] += factor[0][i] * difference + modes.slopes[i];
+        modes.slopes[i] += factor[1][i] * sum + factor[2][i] * modes.sums[i];
       } else {
         modes.sums[i] = factor[0][i] * difference + modes.sums[i] + modes.slopes[i];
         modes.slopes[i] += factor[1][i] * sum;
         modes.slopes[i] += factor[2][i] * modes.sums[i];
       }
     }
-    last_difference = difference;
-    last_sum = sum;
     results[at * step] = direction > 0 ? result : results[at * step] + result;
   }
 }

@@ -239,6 +239,8 @@ def main() -> int:
 
     jobs = [job for job in list_jobs(options)
             if not options.names or any(name in job.name for name in options.names)]
+    # A long job that started last would leave the other cores idle.
+    jobs.sort(key=lambda job: job.name not in LONG_PROGRAMS)
     total = run_jobs(jobs, options.jobs)
     if not total.passed and not total.failed:
         print("No test ran.")

@@ -25,7 +25,7 @@ def text(x: float, y: int, words: str, style: str = "") -> str:
 
 
 def main() -> None:
-    page = (PICTURES.parent / "performance.md").read_text("utf-8")
+    page = (PICTURES.parent / "internals" / "performance.md").read_text("utf-8")
     shapes, y = [], 6
     for section in re.split(r"^## ", page, flags=re.MULTILINE):
         if rows := list(ratios(section)):

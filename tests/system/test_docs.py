@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [path for path in [ROOT / "README.md", ROOT / "NEWS.md", *sorted(ROOT.glob("docs/*.md"))]
-         if path.exists()]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
+EMBEDDING = ROOT / "docs" / "guides" / "embedding.md"
 
 
 def blocks(page, language):
@@ -49,11 +49,7 @@ def inputs(tmp_path_factory, need):
     for block in (block for page in PAGES for block in blocks(page, "c")):
         if named := re.match(r"/\* ([\w-]+\.cl)\b", block):
             (folder / named[1]).write_text(block)
-
     (folder / "look.cube").write_text("LUT_1D_SIZE 2\n0 0 0.1\n1 0.9 1\n")
-    for program in blocks(ROOT / "docs" / "clprogram.md", "c"):
-        if name := re.match(r"/\* (\S+\.cl) \*/", program):
-            (folder / name[1]).write_text(program)
 
     raw = "-f rawvideo -pix_fmt gray16le -s 640x480 -i depth.raw"
     for arguments in [
@@ -63,8 +59,7 @@ def inputs(tmp_path_factory, need):
             "-i gray.png -s 64x48 matte.png",
             "-i color.png -s 64x48 -pix_fmt rgba logo.png",
             f"{raw} -frames:v 1 depth.png",
-            *(f"{raw} -start_number 0 {name}.png"
-              for name in ("depth-%05d", "depth-%03d", "frame-%03d")),
+            f"{raw} -start_number 0 depth-%05d.png",
             f"{raw} -c:v ffv1 depth.mkv",
             f"{raw} -map 0 -map 0 -s 640x576 -c:v rawvideo -pix_fmt gray16be -allow_raw_vfw 1 "
             "-attach azure.yaml -metadata:s:t mimetype=text/plain azure.mkv"]:
@@ -99,7 +94,7 @@ def test_embedding_in_c(run, need, tmp_path):
     need(programs="cc pkg-config")
     if subprocess.run(["pkg-config", "--exists", "gstreamer-1.0"]).returncode:
         pytest.skip("no GStreamer headers")
-    (tmp_path / "covariance.c").write_text(blocks(ROOT / "docs/embedding.md", "c")[0])
+    (tmp_path / "covariance.c").write_text(blocks(EMBEDDING, "c")[0])
     run("sh", "-c", "cc -Wall -Werror covariance.c $(pkg-config --cflags --libs gstreamer-1.0)")
     assert set(run("./a.out").stdout.splitlines()) == {"mean red: 255"}
     assert "No OpenCL device matches" in run("./a.out", "absent", fails=True).stderr
@@ -107,17 +102,17 @@ def test_embedding_in_c(run, need, tmp_path):
 
 def test_embedding_in_python(run, need, tmp_path):
     need(modules="gi")
-    (tmp_path / "cloud.py").write_text(blocks(ROOT / "docs/embedding.md", "python")[0])
+    (tmp_path / "cloud.py").write_text(blocks(EMBEDDING, "python")[0])
     assert run("cloud.py").stdout == "first point: [5.0, 0.0, 2.0]\n"
 
 
 def test_feeding_a_network(run, need, tmp_path):
     need(modules="gi")
-    (tmp_path / "feed.py").write_text(blocks(ROOT / "docs/clconvertscale.md", "python")[0])
+    (tmp_path / "feed.py").write_text(blocks(EMBEDDING, "python")[1])
     assert run("feed.py").stdout == "(1, 3, 224, 224)\n" * 3
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = Path(os.path.normpath(page.parent / path)) if path else page

@@ -207,7 +207,7 @@ def test_statistics_that_are_right_are_not(launch, tmp_path):
 
 
 def test_the_manuals_program(run, root, tmp_path):
-    page = (root / "docs/numpy.md").read_text("utf-8")
+    page = (root / "docs/guides/arrays.md").read_text("utf-8")
     blocks = re.findall("```python\n(.*?)```", page, re.DOTALL)
     assert len(blocks) == 6 and all("\nassert " in block for block in blocks[1:])
     (tmp_path / "manual.py").write_text("".join(blocks))

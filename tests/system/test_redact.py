@@ -58,7 +58,7 @@ def test_the_recipes_hide_a_moving_face_and_keep_the_sound(
     frames = [np.roll(portrait, 2 * number, axis=1) for number in range(9)]
     ffmpeg(tmp_path, "-f rawvideo -pix_fmt bgr24 -s 320x240 -r 30 -i - -f lavfi -i sine=d=0.3 "
            "-pix_fmt yuv420p -crf 10 -bf 0 in.mp4", np.array(frames).tobytes())
-    section = (root / "docs/recipes-for-regions.md").read_text("utf-8").split(f"## {heading}\n")[1]
+    section = (root / "docs/guides/hiding.md").read_text("utf-8").split(f"## {heading}\n")[1]
     run("sh", "-c", re.findall("```sh\n(.*?)```", section, re.DOTALL)[0])
 
     pixels = ffmpeg(tmp_path, "-i hidden.mp4 -vsync passthrough -f rawvideo -pix_fmt bgr24 -")

@@ -1,21 +1,27 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Makes camera-to-cloud.png. Needs NumPy, OpenCV, and the plugin on GStreamer's path."""
+"""Makes camera-to-cloud.png: a generated depth frame, and two views of its cloud.
+
+    meson devenv -C build "$PWD/docs/pictures/camera-to-cloud.py"
+"""
 import subprocess
 import tempfile
-from pathlib import Path
 
 import cv2
 import numpy as np
 
-WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 525
+from panels import halve, save
+
+# Twice the size that is shown, which smooths the edges.
+WIDTH, HEIGHT, FOCAL_LENGTH = 800, 600, 656
+CX, CY = (WIDTH - 1) / 2, (HEIGHT - 1) / 2
 BALLS = [((-0.6, 0.35, 2.3), 0.45, (60, 80, 230)), ((0.55, 0.5, 2.0), 0.3, (220, 150, 50))]
 
 
 def scene() -> tuple[np.ndarray, np.ndarray]:
     """Balls on a chequered floor before a wall, as metres and BGR."""
     v, u = np.mgrid[:HEIGHT, :WIDTH]
-    rays = np.dstack([(u - 319.5) / FOCAL_LENGTH, (v - 239.5) / FOCAL_LENGTH, np.ones(u.shape)])
+    rays = np.dstack([(u - CX) / FOCAL_LENGTH, (v - CY) / FOCAL_LENGTH, np.ones(u.shape)])
     depth = np.minimum(0.8 / np.maximum(rays[..., 1], 1e-6), 3.3)
     squares = np.floor(rays * depth[..., None] * 2.5 + 0.01).sum(axis=2) % 2
     color = np.where(squares[..., None], (225, 230, 235), (120, 150, 130))
@@ -30,8 +36,9 @@ def scene() -> tuple[np.ndarray, np.ndarray]:
 
 
 def view(folder: str, properties: str) -> np.ndarray:
-    line = (f"clpair name=p ! cldepthtocloud fx={FOCAL_LENGTH} fy={FOCAL_LENGTH} cx=319.5 cy=239.5 "
-            f"! clcloudview yaw=30 pitch=20 zoom=0.8 {properties} ! pngenc ! "
+    line = (f"clpair name=p ! cldepthtocloud fx={FOCAL_LENGTH} fy={FOCAL_LENGTH} cx={CX} cy={CY} "
+            f"! clcloudview yaw=25 pitch=15 zoom=0.92 point-size=3 {properties} ! "
+            f"video/x-raw,width={WIDTH},height={HEIGHT} ! pngenc ! "
             "filesink location=view.png filesrc location=depth.png ! pngdec ! p.sink "
             "filesrc location=color.png ! pngdec ! p.companion")
     subprocess.run(["gst-launch-1.0", "-q", *line.split()], cwd=folder, check=True)
@@ -43,10 +50,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         cv2.imwrite(f"{folder}/depth.png", np.rint(depth * 1000).astype("u2"))
         cv2.imwrite(f"{folder}/color.png", color.astype("u1"))
-        shaded = np.dstack([np.interp(depth, (1.5, 3.5), (255, 30)).astype("u1")] * 3)
-        picture = np.hstack([shaded, view(folder, "color-by-depth=true"), view(folder, "")])
-    small = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    cv2.imwrite(str(Path(__file__).with_suffix(".png")), small, [cv2.IMWRITE_PNG_COMPRESSION, 9])
+        panels = (np.interp(depth, (1.5, 3.5), (255, 30)), view(folder, "color-by-depth=true"),
+                  view(folder, ""))
+    save("camera-to-cloud", *map(halve, panels))
 
 
 if __name__ == "__main__":

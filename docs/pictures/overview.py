@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-PICTURES = Path(__file__).resolve().parent
+from panels import halve, save
 
 # Twice the size that is shown, which smooths the edges.
 WIDTH, HEIGHT, FOCAL_LENGTH = 800, 600, 760
@@ -30,7 +30,7 @@ def shell(command: str, folder: Path) -> None:
 
 def hit(origins: np.ndarray, rays: np.ndarray, centre: tuple[float, ...],
         radius: float) -> np.ndarray:
-    """How many times its length each ray goes to a ball; infinity if it misses."""
+    """The distance to a ball, in lengths of each ray; infinity if the ray misses."""
     offset = centre - origins
     along, length = (rays * offset).sum(axis=-1), (rays * rays).sum(axis=-1)
     room = along**2 - length * ((offset * offset).sum(axis=-1) - radius**2)
@@ -89,11 +89,7 @@ def main() -> None:
                     f"cy={HEIGHT * 0.35} ! clcloudview yaw=20 pitch=14 zoom=0.95 point-size=4 ! "
                     f"video/x-raw,width={WIDTH},height={HEIGHT}", "depth", "color")
 
-    gap = np.full((HEIGHT, 16, 3), 255, "u1")
-    picture = np.hstack([color.astype("u1"), gap, blurred, gap, cloud])
-    cv2.imwrite(str(PICTURES / "overview.png"),
-                cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA),
-                [cv2.IMWRITE_PNG_COMPRESSION, 9])
+    save("overview", *map(halve, (color, blurred, cloud)))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Makes scanning.png. Needs NumPy, OpenCV, and the plugin on GStreamer's path."""
+"""Makes scanning.png: a depth frame of a generated room, and the room's mesh.
+
+    meson devenv -C build "$PWD/docs/pictures/scanning.py"
+"""
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -10,17 +12,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from panels import halve, save
+
 ROOT = Path(__file__).resolve().parents[2]
 WIDTH, HEIGHT = 800, 600
 
 
 def scan(folder: Path) -> tuple[np.ndarray, np.ndarray]:
-    """The vertices and triangles that the guide's first pipeline makes of a generated room."""
-    sys.path.append(str(ROOT / "examples"))
+    """The vertices and triangles that the guide's "Scan a room" makes."""
+    sys.path += [str(ROOT / "examples"), str(ROOT / "tests" / "system" / "recipes")]
     import moving_camera
+    import recipe
     moving_camera.record_scan(folder, scale=2)
-    line = re.findall("```sh\n(.*?)```", (ROOT / "docs/scanning.md").read_text("utf-8"), re.S)[0]
-    subprocess.run(["sh", "-c", line], cwd=folder, check=True)
+    recipe.shell(recipe.code_of("Scan a room"), folder)
 
     header, body = (folder / "room.ply").read_bytes().split(b"end_header\n", 1)
     vertices = np.frombuffer(body, [("xyz", "<f4", 3), ("normal", "<f4", 3), ("rgb", "u1", 3)],
@@ -30,7 +34,7 @@ def scan(folder: Path) -> tuple[np.ndarray, np.ndarray]:
 
 
 def draw(points: np.ndarray, triangles: np.ndarray, colors: np.ndarray) -> np.ndarray:
-    """From behind the middle of the camera's path. Far triangles are painted first."""
+    """The mesh, seen from behind the camera's path. Far triangles are painted first."""
     turn = cv2.Rodrigues(np.radians(30) * np.array([0, np.cos(0.7), np.sin(0.7)]))[0]
     seen = points @ turn.T + [-0.35, 0, 1.3]
     pixels = (16 * (seen[:, :2] / seen[:, 2:] * 700 + [WIDTH / 2, HEIGHT / 2])).astype("i4")
@@ -38,7 +42,7 @@ def draw(points: np.ndarray, triangles: np.ndarray, colors: np.ndarray) -> np.nd
     picture = np.full((HEIGHT, WIDTH, 3), 255, "u1")
     for corners, color in zip(pixels[ordered], colors[ordered].mean(axis=1).tolist()):
         cv2.fillConvexPoly(picture, corners, color, shift=4)
-    return cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return halve(picture)
 
 
 def shade(normals: np.ndarray) -> np.ndarray:
@@ -60,8 +64,7 @@ def main() -> None:
         frame = shade_frame(sorted(Path(folder).glob("depth/*"))[15])
     meshes = [draw(vertices["xyz"], triangles, colors)
               for colors in (shade(vertices["normal"]), vertices["rgb"][:, ::-1])]
-    cv2.imwrite(str(Path(__file__).with_suffix(".png")), np.hstack([frame, *meshes]),
-                [cv2.IMWRITE_PNG_COMPRESSION, 9])
+    save("scanning", frame, *meshes)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The effects that ship with clprogram, beside FFmpeg's filters and NumPy."""
+"""The effects that ship with clprogram, compared with FFmpeg's filters and NumPy."""
 import re
 
 import numpy as np
@@ -122,7 +122,8 @@ def test_a_file_in_the_folder_goes_before_a_shipped_effect(launch, root, tmp_pat
     assert listed.split(", ") == sorted(path.name for path in root.glob("examples/effects/*.cl"))
 
 
-# What 0.2.0 had taken, and is still defined. Any other name of ours may be one of an effect's.
+# The names that version 0.2.0 already kept from effects. An effect may define any other name that
+# our kernels use, unless it starts with "clv".
 TAKEN = """
     AFFINE_ROW Affine CLAMPED COLUMN CONVERT CONVERT_LANES Component Components FETCH_FOR_LATER
     FETCH_FOR_WRITING FOR_EACH_RUN FloatLanes Frame INLINE INLINES_ALL IntLanes KEEP_ORDER LANES

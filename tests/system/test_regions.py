@@ -26,7 +26,7 @@ def test_hide_faces_and_plates(regions, need, tmp_path):
             zip(outcome.before, outcome.after, outcome.ideal)):
         for box in regions.face_at(number), regions.PLATE:
             assert distance(after, ideal, box) < 4 and distance(before, ideal, box) > 25
-        assert distance(after, before, (110, 0, 82, 90)) < 3
+        assert distance(after, before, (220, 0, 164, 180)) < 3
 
 
 def test_pixelate_faces_and_plates(regions, tmp_path):
@@ -34,16 +34,16 @@ def test_pixelate_faces_and_plates(regions, tmp_path):
     for box in regions.face_at(0), regions.PLATE:
         assert distance(outcome.after, outcome.ideal, box) < 6
         assert distance(outcome.before, outcome.ideal, box) > 25
-    assert distance(outcome.after, outcome.before, (70, 0, 122, 90)) < 3
+    assert distance(outcome.after, outcome.before, (140, 0, 244, 180)) < 3
 
 
 def test_blur_a_background(regions, tmp_path):
     outcome = regions.blur_a_background(tmp_path)
-    face, houses = (80, 42, 24, 26), (140, 70, 52, 58)
+    face, houses = (160, 84, 48, 52), (280, 140, 104, 116)
     assert distance(outcome.after, outcome.before, face) < 5
     assert distance(outcome.after, outcome.ideal, houses) < 3
     assert distance(outcome.before, outcome.ideal, houses) > 10
-    beside_the_face = 66, 48, 3, 12
+    beside_the_face = 138, 96, 3, 24
     assert distance(outcome.after, outcome.ideal, beside_the_face) < 8
 
 

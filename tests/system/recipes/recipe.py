@@ -1,64 +1,63 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What the scripts share that run the manual's recipes and draw their pictures."""
+"""Helpers for running the guides' recipes on generated input.
+
+A recipe is a function that works in an empty folder and returns an Outcome. The tests judge it,
+and docs/pictures/recipes.py draws it.
+"""
 import re
 import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Iterable
 
 import cv2
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[3]
-PICTURES = ROOT / "docs" / "pictures"
-WIDTH, HEIGHT = 192, 128
-X, Y = np.meshgrid(np.arange(WIDTH), np.arange(HEIGHT))
+from scene import HEIGHT, WIDTH
+
+GUIDES = Path(__file__).resolve().parents[3] / "docs" / "guides"
+ACCURATELY = "-sws_flags accurate_rnd+full_chroma_int+bicubic"
 
 
 @dataclass
 class Outcome:
-    before: np.ndarray  # The input, or its last frame.
+    before: np.ndarray  # The input, or one of its frames.
     after: np.ndarray
-    ideal: np.ndarray
-    pictures: tuple[np.ndarray, np.ndarray]
+    ideal: np.ndarray  # What `after` should be, found without the plugin.
 
 
-def code_of(heading: str, language: str) -> str:
-    pages = "".join(page.read_text("utf-8") for page in PICTURES.parent.glob("recipes-*.md"))
-    section = pages.split(f"## {heading}\n")[1]
-    return re.findall(f"```{language}\n(.*?)```", section, re.DOTALL)[0]
+def code_of(heading: str, language: str = "sh") -> str:
+    """The first block of code under a guide's heading."""
+    pages = "".join(page.read_text("utf-8") for page in GUIDES.glob("*.md"))
+    _, section = pages.split(f"\n## {heading}\n")
+    return re.findall(f"```{language}\n(.*?)```", section.split("\n## ")[0], re.DOTALL)[0]
 
 
 def shell(command: str, folder: Path, given: bytes = b"") -> bytes:
-    return subprocess.run(["sh", "-c", command], cwd=folder, input=given, stdout=subprocess.PIPE,
+    return subprocess.run(["sh", "-ec", command], cwd=folder, input=given, stdout=subprocess.PIPE,
                           check=True, timeout=300).stdout
 
 
-def write_film(folder: Path, frames: Iterable[np.ndarray]) -> None:
-    shell(f"ffmpeg -v error -f rawvideo -pix_fmt bgr24 -s {WIDTH}x{HEIGHT} -i - "
-          "-pix_fmt yuv420p -crf 4 in.mp4", folder,
-          b"".join(frame.clip(0, 255).round().astype("u1").tobytes() for frame in frames))
+def to_bytes(picture: np.ndarray) -> np.ndarray:
+    return picture.clip(0, 255).round().astype("u1")
 
 
-def read_film(folder: Path, name: str) -> np.ndarray:
-    pixels = shell(f"ffmpeg -v error -i {name} -f rawvideo -pix_fmt bgr24 -", folder)
-    return np.frombuffer(pixels, "u1").reshape(-1, HEIGHT, WIDTH, 3)
+def gaussian(picture: np.ndarray, sigma: float) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (0, 0), sigma, borderType=cv2.BORDER_REPLICATE)
 
 
-def skyline() -> np.ndarray:
-    picture = np.dstack([150 - Y * 0.5, 80 + Y * 0.3, 50 + Y * 0.9])
-    for left, top in (4, 70), (42, 46), (80, 82), (118, 58), (156, 76):
-        cv2.rectangle(picture, (left, top), (left + 31, HEIGHT), (60, 50, 48), -1)
-        lit = (X > left + 2) & (X < left + 29) & (Y > top + 3) & ((X - left) % 8 > 4) & (Y % 9 > 5)
-        picture[lit] = 110, 170, 190
-    return picture
+def resize(picture: np.ndarray, height: int) -> np.ndarray:
+    size = round(picture.shape[1] * height / picture.shape[0]), height
+    method = cv2.INTER_AREA if height < picture.shape[0] else cv2.INTER_CUBIC
+    return cv2.resize(picture, size, interpolation=method)
 
 
-def draw(*recipes: Callable[[Path], Outcome]) -> None:
-    for recipe in recipes:
-        with tempfile.TemporaryDirectory() as folder:
-            before, after = recipe(Path(folder)).pictures
-        picture = np.hstack([before, np.full_like(before[:, :4], 255), after])
-        path = PICTURES / f"{recipe.__name__.replace('_', '-')}.png"
-        cv2.imwrite(str(path), picture, [cv2.IMWRITE_PNG_COMPRESSION, 9])
+def write_film(folder: Path, frames: list[np.ndarray]) -> None:
+    height, width, _ = frames[0].shape
+    shell(f"ffmpeg -v error -f rawvideo -pix_fmt bgr24 -s {width}x{height} -i - {ACCURATELY} "
+          "-pix_fmt yuv420p -preset veryfast -crf 4 in.mp4", folder,
+          b"".join(to_bytes(frame).tobytes() for frame in frames))
+
+
+def read_film(folder: Path, name: str, shape: tuple[int, ...] = (HEIGHT, WIDTH, 3)) -> np.ndarray:
+    pixels = shell(f"ffmpeg -v error -i {name} {ACCURATELY} -f rawvideo -pix_fmt bgr24 -", folder)
+    return np.frombuffer(pixels, "u1").reshape(-1, *shape)

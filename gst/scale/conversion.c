@@ -19,7 +19,7 @@ gst_clv_is_cosited (const GstClvLayout *layout, guint component, guint axis)
           (axis ? GST_VIDEO_CHROMA_SITE_V_COSITED : GST_VIDEO_CHROMA_SITE_H_COSITED));
 }
 
-/* Only where alpha is kept: without it, the colours of transparent pixels are seen like any other.
+/* Alpha weights colours only if the output keeps it. Otherwise transparent pixels show too.
  */
 gboolean
 gst_clv_conversion_weights_by_alpha (const GstClvConversion *conversion)

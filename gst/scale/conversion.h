@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What is to be done to each frame. */
+/* A conversion: the formats, geometry, colours and filter that lead from input to output. */
 
 #pragma once
 

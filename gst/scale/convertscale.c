@@ -24,7 +24,7 @@
 #include "negotiation.h"
 #include "scaler.h"
 
-GST_DEBUG_CATEGORY_STATIC (gst_clv_convert_scale_debug);
+GST_DEBUG_CATEGORY (gst_clv_convert_scale_debug);
 #define GST_CAT_DEFAULT gst_clv_convert_scale_debug
 
 #define METHOD_AUTO (GST_CLV_SCALE_LANCZOS + 1)
@@ -88,13 +88,15 @@ gst_clv_convert_scale_map_caps (
 {
   const Settings *settings = data;
 
-  /* A source that can make downstream's size should. The output's size is left to fixation. */
+  /* Upstream is offered downstream's size first, which saves scaling. The output's size is chosen
+   * when the caps are fixated. */
   return gst_clv_scale_caps_transform (caps,
       direction == GST_PAD_SRC && settings->crop->len == 0 &&
           !gst_clv_orientation_from_direction (settings->direction).transposes);
 }
 
-/* Takes @caps. Three means, say, ask for three channels where downstream takes such an array. */
+/* Takes @caps, and narrows them to arrays of @count channels if they have any. So three values of
+ * `mean` choose three channels. */
 static GstCaps *
 prefer_channels (GstCaps *caps, guint count)
 {
@@ -175,7 +177,8 @@ set_tagged (GstClvConvertScale *self, GstTagScope scope, GstVideoOrientationMeth
     place_picture (self);
 }
 
-/* Takes @event, and returns the one to send on: what `auto` has turned needs no further turn. */
+/* Takes @event, and returns the event to send on. Its orientation tag is cleared if `auto` turns
+ * the picture, so that nobody turns it again. */
 static GstEvent *
 follow_tags (GstClvConvertScale *self, GstEvent *event)
 {
@@ -377,8 +380,8 @@ gst_clv_convert_scale_transform_meta (
       ->transform_meta (transform, output, meta, input);
 }
 
-/* Not in configure(): frames that pass through need no kernel, and mixed video has both progressive
- * and interlaced frames. */
+/* The scaler is prepared for a frame and not in configure(), since frames that pass through need no
+ * kernel, and mixed video has both progressive and interlaced frames. */
 static gboolean
 prepare (GstClvConvertScale *self, const GstClvLayout *in, const GstClvLayout *out, GError **error)
 {

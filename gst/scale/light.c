@@ -37,7 +37,8 @@ invert (Matrix m)
   return inverse;
 }
 
-/* The diagonal matrix of what @m makes of the white of some primaries, at a luminance of 1. */
+/* A diagonal matrix of the three numbers that @m gives for the white of the @primaries, at a
+ * luminance of 1. */
 static Matrix
 map_white (Matrix m, const GstVideoColorPrimariesInfo *primaries)
 {
@@ -135,7 +136,7 @@ set_knee (GstClvLight *stage, gdouble peak, gdouble most)
             (t * t * t - 2 * t * t + t) * (full - knee) + (3 * t * t - 2 * t * t * t) * top) /
         GST_CLV_WHITE;
   }
-  /* Newton's divided differences, and then from his form to powers. */
+  /* Newton's divided differences, and then from Newton's form to coefficients of powers. */
   for (gint order = 1; order < GST_CLV_KNEE_TERMS; order++) {
     for (gint i = GST_CLV_KNEE_TERMS - 1; i >= order; i--)
       terms[i] = (terms[i] - terms[i - 1]) / (places[i] - places[i - order]);

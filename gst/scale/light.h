@@ -17,7 +17,7 @@ typedef enum {
 } GstClvToneMapping;
 
 typedef struct {
-  gboolean is_needed; /* If not, the rest is 0. */
+  gboolean is_needed; /* If no change is needed, the other members are 0. */
   GstClvCurve curves[2];
   gboolean has_knee;
   GstClvLight stage;

@@ -3,6 +3,7 @@ sources += files(
   'colors.c',
   'conversion.c',
   'convertscale.c',
+  'fixed-point.c',
   'geometry.c',
   'light.c',
   'metas.c',
@@ -12,4 +13,8 @@ sources += files(
   'taps.c',
   'tuning.c',
 )
-sources += embed_kernel.process(kernel_dir / 'scale/scale-plain.cl', kernel_dir / 'scale/scale.cl')
+sources += embed_kernel.process(
+  kernel_dir / 'scale/scale-fixed.cl',
+  kernel_dir / 'scale/scale-plain.cl',
+  kernel_dir / 'scale/scale.cl',
+)

@@ -45,7 +45,7 @@ move_region (
     gst_video_region_of_interest_meta_add_param (moved, gst_structure_copy (param->data));
 }
 
-/* Metas without tags would take the request for a copy. */
+/* A meta without tags is not asked to scale, since it would only copy itself. */
 static void
 scale_meta (const GstClvConversion *conversion, GstBuffer *output, GstMeta *meta, GstBuffer *input)
 {

@@ -19,7 +19,7 @@ typedef struct {
   const GstClvConversion *conversion;
   GstClvScalePath paths[GST_CLV_SCALE_LINKS];
   guint targets[2]; /* The components of each grid of the output, with padding as a fourth. */
-  /* All but its links and tiles, which each kernel's host code fills in, along with the table. */
+  /* Each kernel's host code adds the job's links and tiles, and fills the table. */
   GstClvScaleJob job;
   GArray *table; /* Of 32-bit words. */
 } GstClvScalePlan;

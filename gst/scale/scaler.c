@@ -6,9 +6,14 @@
 
 #include "clvision/program/launch.h"
 #include "clvision/program/request.h"
+#include "fixed-point.h"
+#include "scale-fixed.cl.h"
 #include "scale-plain.cl.h"
 #include "scale.cl.h"
 #include "tuning.h"
+
+GST_DEBUG_CATEGORY_EXTERN (gst_clv_convert_scale_debug);
+#define GST_CAT_DEFAULT gst_clv_convert_scale_debug
 
 /* Up to so many pixels on both sides, the plain kernel is quick enough, and no other is built. */
 #define MAX_TINY_PIXELS (64 * 64)
@@ -20,7 +25,9 @@ struct _GstClvScaler {
   GstClvBlock *table;
 
   GstClvKernelRequest *tuned;
+  gboolean is_fixed; /* Whether the tuned kernel is the one in fixed point. */
   GstClvScaleJob job;
+  GstClvFixedJob fixed_job;
   GstClvAffine encoding;
   GstClvGrid grid;
   GstClvBlock *scratch;
@@ -61,8 +68,9 @@ reserve (GstClvScaler *scaler, GstClvBlock **block, gsize size, GError **error)
       gst_clv_block_reserve (block, scaler->engine, 2 * (guint64) size, error);
 }
 
-/* A crop that is scaled loses little by a program that lets it move. Any other gets that program
- * once it has changed within frames of one size. */
+/* Decides whether to build the slower program that suits any crop. A scaled crop gets it at once,
+ * since it loses little. An unscaled crop gets it once it has changed while the frames' size
+ * stayed. */
 static void
 follow_crop (GstClvScaler *scaler, const GstClvConversion *conversion)
 {
@@ -77,8 +85,33 @@ follow_crop (GstClvScaler *scaler, const GstClvConversion *conversion)
   memcpy (scaler->crop, crop, sizeof scaler->crop);
 }
 
+/* For a kernel whose work-groups claim their work, each with @bytes of scratch space. */
 static gboolean
-prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
+prepare_workers (GstClvScaler *scaler, gsize workers, gsize bytes, GError **error)
+{
+  scaler->grid.groups[0] = workers;
+  scaler->grid.groups[1] = 1;
+  return gst_clv_block_reserve (&scaler->claimed, scaler->engine, sizeof (cl_int), error) &&
+      reserve (scaler, &scaler->scratch, MAX (workers * bytes, sizeof (cl_float)), error);
+}
+
+static gboolean
+prepare_fixed_point (GstClvScaler *scaler, const gchar *options, GError **error)
+{
+  GstClvEngine *engine = scaler->engine;
+  const GstClvKernelSpec spec = { scale_fixed_cl, options, { "scale" } };
+  const GstClvFixedJob *job = &scaler->fixed_job;
+
+  scaler->grid = (GstClvGrid){ .items = { 1, 1 } };
+  return gst_clv_kernel_request_want (
+             &scaler->tuned, engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error) &&
+      prepare_workers (scaler,
+          MIN (engine->info->compute_units, gst_clv_divide_up (job->n_bands, job->bands_per_claim)),
+          job->scratch_size * sizeof (cl_short), error);
+}
+
+static gboolean
+prepare_floats (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
 {
   GstClvEngine *engine = scaler->engine;
   const GstClvScaleTuning tuning = gst_clv_scale_plan_tune (plan, engine, scaler->crop_moves);
@@ -105,11 +138,23 @@ prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
   const gsize workers = engine->shape == GST_CLV_SHAPE_CPU
       ? MIN (engine->info->compute_units, gst_clv_divide_up (job->n_tiles[1], job->rows_per_claim))
       : MIN (MAX_SCRATCH_FLOATS / (gsize) job->scratch_size + 1, n_tiles);
-  scaler->grid.groups[0] = workers;
-  scaler->grid.groups[1] = 1;
-  return gst_clv_block_reserve (&scaler->claimed, engine, sizeof (cl_int), error) &&
-      reserve (
-          scaler, &scaler->scratch, (workers * job->scratch_size + 1) * sizeof (cl_float), error);
+  return prepare_workers (scaler, workers, job->scratch_size * sizeof (cl_float), error);
+}
+
+/* The fixed-point kernel is built for its counts of taps, which a moving crop would change. */
+static gboolean
+prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
+{
+  const GstClvEngine *engine = scaler->engine;
+  g_autofree gchar *options =
+      engine->shape == GST_CLV_SHAPE_CPU && engine->info->has_avx2 && !scaler->crop_moves
+      ? gst_clv_scale_plan_fix_point (plan, &scaler->fixed_job)
+      : NULL;
+
+  scaler->is_fixed = options != NULL;
+  GST_DEBUG ("the tuned kernel computes in %s", options ? "fixed point" : "floats");
+  return options ? prepare_fixed_point (scaler, options, error)
+                 : prepare_floats (scaler, plan, error);
 }
 
 static gboolean
@@ -172,10 +217,10 @@ gst_clv_scaler_run (
 
   const GstClvPictureLayout from = gst_clv_picture_for_reading (&in->layout);
   GstClvPictureLayout to = gst_clv_picture_for_writing (&out->layout);
+  const GstClvArg jobs[] = { GST_CLV_VALUE (scaler->job), GST_CLV_VALUE (scaler->fixed_job) };
   const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (from),
     GST_CLV_WRITE (out->block), GST_CLV_VALUE (to), GST_CLV_READ (scaler->table),
-    GST_CLV_VALUE (scaler->job), GST_CLV_WRITE (scaler->scratch),
-    GST_CLV_UPDATE (scaler->claimed) };
+    jobs[scaler->is_fixed], GST_CLV_WRITE (scaler->scratch), GST_CLV_UPDATE (scaler->claimed) };
 
   memcpy (to.colors, scaler->encoding.at, sizeof to.colors);
   return gst_clv_kernel_run (gst_clv_kernel_request_poll (scaler->tuned, NULL), &scaler->grid, args,

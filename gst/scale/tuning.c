@@ -25,7 +25,8 @@ typedef struct {
   GstClvRegularAxis regular;
 } LinkShape;
 
-/* What suits the slowest way among a conversion's links. Pairs are across and down. */
+/* The limits of a tile, which depend on the slowest way among a conversion's links. Pairs are
+ * across and down. */
 typedef struct {
   gint tile[2];       /* The most output pixels. */
   gint scratch_bytes; /* A GPU's local memory, or what a CPU's cache should hold. */

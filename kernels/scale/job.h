@@ -48,8 +48,8 @@ typedef struct {
    */
   cl_int weights;
   cl_int pitch;
-  cl_int
-      spans; /* For each tile across, or each run of rows down: the first input and their count. */
+  /* For each tile across, or each run of rows down: the first input, and the count of inputs. */
+  cl_int spans;
 } GstClvScaleAxis;
 
 typedef struct {
@@ -71,9 +71,9 @@ typedef struct {
   GstClvScaleLink links[GST_CLV_SCALE_LINKS];
   cl_float gains[4][4]; /* [output][input] */
   cl_float biases[4];   /* With a half for integers, which are rounded down. */
-  cl_float border[4];   /* Likewise. */
+  cl_float border[4];   /* The borders' colour, with the same half. */
   cl_int picture[2][4]; /* For each output grid: the left, top, right and bottom inside borders. */
-  cl_float weight_gain; /* These two make a weight of alpha. */
+  cl_float weight_gain; /* A pixel's weight is its alpha × @weight_gain + @weight_bias. */
   cl_float weight_bias;
   /* An array's black, and the bounds beyond which its numbers are as good as infinite. */
   cl_float black;
@@ -81,19 +81,20 @@ typedef struct {
   cl_float most;
   GstClvLight light;
   cl_int tile[2];        /* The output pixels of a tile, across and down. */
-  cl_int n_tiles[2];     /* Likewise. */
+  cl_int n_tiles[2];     /* Across and down. */
   cl_int rows_per_claim; /* How many rows of tiles a CPU's core takes at a time. */
-  /* The runs of output pixels from the first of these up to the second are whole, and on regular
-   * axes they all have the same weights. */
+  /* A range of runs in an output row, from the first number up to the second. Those runs are whole,
+   * and on regular axes they all have the same weights. */
   cl_int interior[2];
-  /* In floats. On a CPU it starts with squares and then staged rows, which the links take turns at.
+  /* A tile's scratch space, in floats. On a CPU it starts with squares to transpose, and has
+   * unpacked rows from @staged on. All links share those two parts.
    */
   cl_int scratch_size;
   cl_int staged;
   cl_int reads_whole_runs; /* Direct links start at a whole run. */
 } GstClvScaleJob;
 
-/* With what the tuned kernel has as build options. */
+/* The plain kernel's job, which also carries the numbers that the tuned kernel is built with. */
 typedef struct {
   GstClvComponent from[4];
   GstClvComponent to[4]; /* Padding counts as a fourth component. */

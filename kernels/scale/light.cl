@@ -12,7 +12,7 @@
 
 #define DOT(weights, rgb) (weights[0] * rgb[0] + weights[1] * rgb[1] + weights[2] * rgb[2])
 
-/* What all three channels are multiplied by, so that hues stay. */
+/* The tone curve as one factor for all three channels, so that hues stay. */
 INLINE ClvFloats
 find_tone_gain (const GstClvLight *light, ClvFloats largest)
 {

@@ -14,7 +14,7 @@ typedef struct {
   cl_float primaries[3][3]; /* From the input's R, G and B to the output's. */
   cl_float in_luminance[3];
   cl_float out_luminance[3];
-  cl_float most; /* The output's brightest. */
+  cl_float most; /* The output's brightest light. */
   /* Light from @knee on becomes a polynomial in @log_gain × log2 (light) + @log_bias, which is -1
    * at the knee, and 1 from the input's peak on. The highest power comes first. */
   cl_float knee;

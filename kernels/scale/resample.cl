@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What both shapes of the tuned kernel's filters share. They lead from the input into a tile's
+/* Helpers for both shapes of the tuned kernel's filters, which lead from the input into a tile's
  * scratch space. */
 
 #include "tile.cl"
@@ -63,7 +63,7 @@ find_components (Tile tile, Link link)
   return link.channels & clv_grid_components (INPUT (tile), link.from);
 }
 
-/* What the filters take of a @run's @words. */
+/* Turns a @run's @words into the floats that are filtered, weighted by alpha where it counts. */
 INLINE void
 unpack_channels (Tile tile, Link link, ClvRun run, const ClvWords words[4], ClvFloats values[4])
 {

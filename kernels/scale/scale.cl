@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The tuned kernel, which is built for one conversion. A work-group makes a tile at a time: it
- * filters each link down and across, into scratch space, and then mixes and stores the results. */
+/* The tuned kernel in floats, which is built for one conversion. A work-group makes a tile at a
+ * time: it filters each link down and across, into scratch space, and then mixes and stores the
+ * results. */
 
 #include "finish.cl"
 
@@ -40,9 +41,10 @@ make_tile (Tile tile, int across, int down)
 }
 
 #if SHAPE_CPU
-/* A core that is busy elsewhere claims fewer tiles. Each claims once too often, and the last clears
- * the count. That is unsigned, so whatever a failed command leaves there names no tile. PoCL
- * compiles a kernel's own body three times, and a function like this one once. */
+/* Cores claim rows of tiles from a counter, so a core that is busy elsewhere takes fewer. Each
+ * core's last claim finds no work, and the very last claim clears the counter. The counter is
+ * unsigned, so no value that a failed command leaves there names a tile outside the picture. This
+ * function is out of line because PoCL compiles a kernel's own body three times. */
 OUT_OF_LINE void
 claim_tiles (const Tile *given, volatile global uint *claimed, uint n_workers)
 {

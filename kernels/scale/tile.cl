@@ -58,8 +58,8 @@ typedef struct {
 typedef struct {
   GstClvScaleLink at;
   int from, to;
-  int channels; /* The components that are resampled. Alpha stands for the weight, if there is one.
-                 */
+  /* The components that are resampled. Where alpha weights colours, its channel has the weight. */
+  int channels;
   int way;
   bool is_mirrored;
   /* Across and down: how many outputs are a group, or 0 if each is a copy of one input; how many

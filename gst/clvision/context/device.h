@@ -30,6 +30,7 @@ typedef struct {
   gboolean has_images;
   gboolean takes_null_buffers; /* The driver is known to accept a null buffer as an argument. */
   gboolean has_dp2a;           /* NVIDIA's instruction for sums of 16-bit times 8-bit products. */
+  gboolean has_avx2; /* The device is this x86 processor, and kernels can use Clang's vectors. */
   guint compute_units;
   guint float_vector_width;
   gsize max_group_size;

@@ -316,7 +316,7 @@ GST_START_TEST (pointers_are_moved_back)
 }
 GST_END_TEST;
 
-/* Both keep the size, and only the second moves pixels. */
+/* Both conversions keep the size, and only the second moves pixels. */
 GST_START_TEST (a_companion_is_kept_and_motion_is_told)
 {
   GstHarness *harness =

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "clvision/filter/filter.h"
 #include "clvision/memory/layout.h"
 #include "reference.h"
 
@@ -132,6 +133,39 @@ GST_START_TEST (random_tuned_conversions_match_the_reference)
 }
 GST_END_TEST;
 
+/* Upright conversions of bytes, which a CPU may do in fixed point. */
+GST_START_TEST (random_bytes_match_the_reference)
+{
+  static const GstVideoOrientationMethod flips[] = { GST_VIDEO_ORIENTATION_IDENTITY,
+    GST_VIDEO_ORIENTATION_180, GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT };
+  g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 8));
+  /* pick_format() takes the last three for arrays, and leaves them out of interlaced video. */
+  g_auto (GStrv) formats =
+      g_strsplit ("I420 YV12 NV12 NV21 NV16 NV24 Y41B Y42B Y444 YUY2 UYVY AYUV "
+                  "A420 GRAY8 RGB BGR RGBx xBGR BGRA ARGB GBR GBRA RGBP",
+          " ", -1);
+  const guint count =
+      clv_test_getenv_number ("CLV_TEST_CONVERSIONS", clv_test_is_thorough () ? 6 : 1);
+
+  for (guint i = 0; i < count; i++) {
+    const gboolean is_interlaced = i % 6 == 5, keeps_size = i % 3 == 1;
+    g_autofree gchar *from = pick_format (random, formats, is_interlaced);
+    g_autofree gchar *to = pick_format (random, formats, is_interlaced);
+    const ClvScaling scaling = { methods[g_rand_int_range (random, 0, 4)],
+      .direction = flips[g_rand_int_range (random, 0, 8) % 5 % 4] };
+    const gint width = g_rand_int_range (random, 64, 400),
+               new_width = g_rand_int_range (random, 64, 200);
+    const gint height = 4 * g_rand_int_range (random, 17, 30);
+
+    check_random_picture (from, width, height - !is_interlaced * (gint) (i % 4), to,
+        keeps_size ? width : new_width,
+        keeps_size ? height - !is_interlaced * (gint) (i % 4)
+                   : 4 * g_rand_int_range (random, 4, 36),
+        &scaling, random);
+  }
+}
+GST_END_TEST;
+
 /* One conversion for each way of the tuned kernel, on frames that are not tiny. Rows end with a
  * part of a run. The first few are all that the quick tests have time to compile. */
 GST_START_TEST (each_tuned_way_matches_the_reference)
@@ -180,6 +214,7 @@ GST_START_TEST (wide_pictures_have_no_seams)
   check_random_picture ("GRAY16_LE", 600, 2, "GRAY16_BE", 7, 1, &plain, random);
   if (clv_test_is_simulated ())
     return;
+  check_random_picture ("GRAY8", 40, 110, "YUY2", 40, 110, &plain, random);
   check_random_picture ("NV12", 130, 20, "BGRx", 130, 20, &plain, random);
   check_random_picture ("GRAY8", 2070, 1, "GRAY16_LE", 2070, 1, &plain, random);
   check_random_picture ("NV12", 100, 2, "I420", 2070, 4, &plain, random);
@@ -242,6 +277,67 @@ GST_START_TEST (flat_stays_flat)
   }
 }
 GST_END_TEST;
+
+#ifndef GST_DISABLE_GST_DEBUG
+static void
+count_fixed_point (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
+    const gchar *function, gint line, GObject *object, GstDebugMessage *message, gpointer count)
+{
+  *(gint *) count += g_str_has_suffix (gst_debug_message_get (message), "in fixed point");
+}
+
+static gboolean
+runs_in_fixed_point (void)
+{
+  GstHarness *harness = clv_harness_new ("clconvertscale", NULL);
+  const GstClvEngine *engine =
+      gst_clv_filter_get_engine (GST_CLV_FILTER (clv_harness_get (harness, "clconvertscale")));
+  const gboolean does = engine->shape == GST_CLV_SHAPE_CPU && engine->info->has_avx2;
+
+  gst_harness_teardown (harness);
+  return does;
+}
+
+/* Bytes have a kernel of their own on x86 processors. Each case takes another of its ways, on noise
+ * and on a flat picture. */
+GST_START_TEST (fixed_point_matches_the_reference)
+{
+  static const struct {
+    const gchar *from;
+    gint width, height;
+    const gchar *to;
+    gint new_width, new_height;
+    ClvScaling scaling;
+  } cases[] = {
+    { "I420, colorimetry=bt2020", 131, 53, "RGB", 97, 101, { "bicubic" } },
+    { "BGRx", 390, 150, "UYVY", 130, 50, { "lanczos", .direction = GST_VIDEO_ORIENTATION_180 } },
+    { "GRAY8", 421, 230, "GRAY8", 70, 39, { "bicubic", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
+    { "YUY2, interlace-mode=interleaved", 133, 54, "NV21, interlace-mode=interleaved", 133, 54,
+        { "bicubic", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
+    { "A420", 203, 57, "ABGR", 130, 50, { "bilinear", { 70, 4, 130, 50 } } },
+    { "NV12, colorimetry=bt601", 140, 60, "Y41B, colorimetry=bt709", 150, 33, { "nearest" } },
+  };
+  g_autoptr (GRand) random = g_rand_new_with_seed (7);
+  /* GStreamer leaks its list of log functions when one is removed, so ours stays, with its count.
+   */
+  static gint count;
+
+  if (!runs_in_fixed_point ())
+    clv_test_skip ("needs the CPU shape on PoCL, with AVX2");
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (count_fixed_point, &count, NULL);
+  gst_debug_set_threshold_for_name ("clconvertscale", GST_LEVEL_DEBUG);
+  for (guint i = 0; i < (clv_test_is_thorough () ? G_N_ELEMENTS (cases) : 2); i++) {
+    count = 0;
+    check_random_picture (cases[i].from, cases[i].width, cases[i].height, cases[i].to,
+        cases[i].new_width, cases[i].new_height, &cases[i].scaling, random);
+    fail_unless (count > 0, "case %u ran in floats", i);
+  }
+  expect_flat ("I420, colorimetry=bt2020", 131, 53, "RGB", 97, 101, "bicubic", 77);
+  gst_debug_unset_threshold_for_name ("clconvertscale");
+}
+GST_END_TEST;
+#endif
 
 /* The centre of gravity of what lies above 128, in samples. */
 static gdouble
@@ -394,6 +490,10 @@ scale_values_suite (void)
   tcase_add_test (values, random_conversions_match_the_reference);
   tcase_add_test (values, random_tuned_conversions_match_the_reference);
   tcase_add_test (values, each_tuned_way_matches_the_reference);
+#ifndef GST_DISABLE_GST_DEBUG
+  tcase_add_test (values, fixed_point_matches_the_reference);
+#endif
+  clv_test_add_large (values, random_bytes_match_the_reference);
   clv_test_add_large (values, every_format_goes_to_rgba_and_back);
   tcase_add_test (values, wide_pictures_have_no_seams);
   tcase_add_test (values, borders_keep_the_aspect_ratio);

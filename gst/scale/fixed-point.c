@@ -1,0 +1,417 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "fixed-point.h"
+
+#include <gst/clvision/gstclvpicture.h>
+#include <math.h>
+
+#include "clvision/program/kernel.h"
+
+#define RUN GST_CLV_FIXED_RUN
+#define BLOCK GST_CLV_FIXED_BLOCK
+/* The most that the worst picture may be off before it is rounded, in levels. */
+#define MAX_ERROR 0.49
+#define MAX_LANES_PER_OUTPUT 4
+/* A claim unpacks the rows that it shares with its neighbours once more, so it is not short. */
+#define CLAIMED_ROWS 48
+
+/* One axis's weights as integers, and what they can do to a picture. */
+typedef struct {
+  const GstClvScaleTaps *taps;
+  gint *weights;    /* Where the taps have theirs. NULL if the axis only copies. */
+  gdouble gain;     /* The greatest sum of an output's magnitudes. */
+  gdouble rounding; /* The most that rounding has added to an output's weights. */
+} Axis;
+
+typedef struct {
+  Axis across;
+  Axis down;
+  gint taps_down;
+  gint ring_rows;
+  gint *starts; /* Each output's first column, moved left where needed to keep their order. */
+  gint steps_across;
+  gint lanes_per_output;
+} Link;
+
+static void
+clear_links (Link links[])
+{
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    g_free (links[i].across.weights);
+    g_free (links[i].down.weights);
+    g_free (links[i].starts);
+  }
+}
+
+static Axis
+quantize (const GstClvScaleTaps *taps, gint bits)
+{
+  Axis axis = { taps, .gain = 1 };
+
+  if (gst_clv_scale_taps_find_direction (taps))
+    return axis;
+  axis.weights = g_new (gint, taps->weights->len);
+  for (gint i = 0; i < taps->length; i++) {
+    const GstClvTapWindow *window = &taps->windows[i];
+    const gdouble *exact = &g_array_index (taps->weights, gdouble, window->stored_at);
+    gint *weights = axis.weights + window->stored_at;
+    gdouble sum = 0, gain = 0, rounding = 0;
+
+    /* Rounding the running sum, and not each weight, keeps the total at exactly 1. */
+    for (gint k = 0, done = 0; k < window->count; done += weights[k++]) {
+      sum += exact[k];
+      weights[k] = (gint) lround (ldexp (sum, bits)) - done;
+      gain += fabs (exact[k]);
+      rounding += MAX (ldexp (weights[k], -bits) - exact[k], 0);
+    }
+    axis.gain = MAX (axis.gain, gain);
+    axis.rounding = MAX (axis.rounding, rounding);
+  }
+  return axis;
+}
+
+static gint
+get_weight (const Axis *axis, gint output, gint input)
+{
+  const GstClvTapWindow *window = &axis->taps->windows[output];
+  const gint k = input - window->first;
+
+  return k >= 0 && k < window->count ? axis->weights[window->stored_at + k] : 0;
+}
+
+static void
+count_taps_down (Link *link)
+{
+  const GstClvScaleTaps *taps = link->down.taps;
+
+  link->ring_rows = link->down.weights ? taps->longest : link->across.weights != NULL;
+  for (gint y = 0; link->down.weights && y < taps->length; y++) {
+    gint count = 0;
+
+    for (gint k = 0; k < taps->windows[y].count; k++)
+      count += get_weight (&link->down, y, taps->windows[y].first + k) != 0;
+    link->taps_down = MAX (link->taps_down, count);
+  }
+}
+
+/* Lanes past the row's end repeat its last output. */
+static gint
+find_output (const Link *link, gint lane)
+{
+  return MIN (lane / link->lanes_per_output, link->across.taps->length - 1);
+}
+
+static gint
+find_column (const Link *link, gint lane)
+{
+  return link->starts[find_output (link, lane)] + 2 * (lane % link->lanes_per_output);
+}
+
+static gint
+count_lanes (const Link *link)
+{
+  return GST_ROUND_UP_N (link->across.taps->length, BLOCK) * link->lanes_per_output;
+}
+
+/* Whether one shuffle can fetch the inputs of each group of so many @lanes. */
+static gboolean
+fits_shuffles (const Link *link, gint lanes)
+{
+  for (gint first = 0; first < count_lanes (link); first += lanes) {
+    const gint last = first + lanes - link->lanes_per_output;
+
+    if (ABS (find_column (link, last) - find_column (link, first)) + 2 * link->lanes_per_output >
+        2 * lanes)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Returns FALSE if the outputs lie too far apart. */
+static gboolean
+choose_lanes (Link *link)
+{
+  const GstClvScaleTaps *taps = link->across.taps;
+  gint least = G_MAXINT, n_taps = 0;
+
+  link->starts = g_new (gint, taps->length);
+  for (gint i = 0; i < taps->length; i++) {
+    const gint x = taps->resampling.reverses ? i : taps->length - 1 - i;
+
+    link->starts[x] = least = MIN (least, taps->windows[x].first);
+    n_taps = MAX (n_taps, taps->windows[x].first + taps->windows[x].count - least);
+  }
+  for (link->lanes_per_output = 1; link->lanes_per_output <= MAX_LANES_PER_OUTPUT;
+       link->lanes_per_output *= 2) {
+    link->steps_across = (gint) gst_clv_divide_up (n_taps, 2 * (gsize) link->lanes_per_output);
+    if (fits_shuffles (link, 4) && fits_shuffles (link, BLOCK))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Returns FALSE if the kernel cannot take the @path. */
+static gboolean
+design_link (Link *link, const GstClvScalePath *path)
+{
+  link->across = quantize (path->across, GST_CLV_FIXED_ACROSS_BITS);
+  link->down = quantize (path->down, GST_CLV_FIXED_DOWN_BITS);
+  count_taps_down (link);
+  /* Below this gain, each weight fits a short, except for the anchor's down, which is not stored.
+   */
+  return MAX (link->down.gain, link->across.gain) < 1.99 &&
+      (!link->across.weights || choose_lanes (link));
+}
+
+static gdouble
+get_gain (const Link *link)
+{
+  return link->across.gain * link->down.gain;
+}
+
+/* The most by which the link's results can be off, in levels, if a line's least step is @unit. The
+ * taps' weights are rounded to 15 bits already, and in the worst case half of them upwards. */
+static gdouble
+bound_error (const Link *link, gdouble unit)
+{
+  const gdouble down = link->down.weights
+      ? (link->taps_down - 1) * (unit / 2 + 255 * 0x1p-17) + 255 * link->down.rounding
+      : 0;
+  const gdouble across = link->across.weights
+      ? 255 * link->down.gain * (link->across.rounding + link->across.taps->longest * 0x1p-17) +
+          unit
+      : 0;
+
+  return down * link->across.gain + across;
+}
+
+/* The link that brings the input's component @c to the output's @target. */
+static const Link *
+find_link (const GstClvScalePlan *plan, const Link links[], guint target, guint c)
+{
+  const guint from = gst_clv_get_subsampling (&plan->conversion->in, c, 0) > 1;
+
+  return &links[2 * from + (plan->targets[1] >> target & 1)];
+}
+
+/* With the inputs counted from 128, and a half for rounding. */
+static gdouble
+find_bias (const GstClvColorMap *colors, guint target)
+{
+  const gdouble *gains = colors->gains[target];
+
+  return colors->biases[target] + 0.5 + 128 * (gains[0] + gains[1] + gains[2] + gains[3]);
+}
+
+/* By how many bits gains must be divided, so that they and the sums for @target fit a short. */
+static gint
+find_gain_shift (const GstClvScalePlan *plan, const Link links[], guint target, gint fraction_bits)
+{
+  const GstClvColorMap *colors = &plan->conversion->colors;
+  gdouble reach = fabs (find_bias (colors, target)) + 1, largest = 0;
+
+  for (guint c = 0; c < 4; c++) {
+    const gdouble gain = fabs (colors->gains[target][c]);
+
+    reach += 128 * gain * get_gain (find_link (plan, links, target, c));
+    largest = MAX (largest, ldexp (gain, GST_CLV_FIXED_DOWN_BITS));
+  }
+  return MAX ((gint) ceil (log2 (MAX (largest, ldexp (reach, fraction_bits)) / G_MAXINT16)), 0);
+}
+
+/* Fills in the gains and biases, and their options. Returns FALSE if a result could be too far off.
+ */
+static gboolean
+design_mixing (
+    const GstClvScalePlan *plan, const Link links[], GstClvFixedJob *job, GString *options)
+{
+  const GstClvColorMap *colors = &plan->conversion->colors;
+  const guint n_targets = plan->conversion->out.n_components;
+  guint gains = 0, keeps = 0;
+  gint fraction_bits = 7, shift = 0;
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++)
+    fraction_bits = get_gain (&links[i]) < 1.99 ? fraction_bits : 6;
+  for (guint t = 0; t < n_targets; t++) {
+    if (gst_clv_color_map_keeps (colors, t))
+      keeps |= 1U << t;
+    else
+      shift = MAX (shift, find_gain_shift (plan, links, t, fraction_bits));
+  }
+
+  const gdouble unit = ldexp (1, shift - fraction_bits);
+  for (guint t = 0; t < n_targets; t++) {
+    const gboolean mixes = !(keeps >> t & 1);
+    gdouble error = mixes ? unit : 0;
+
+    for (guint c = 0; c < 4; c++) {
+      const Link *link = find_link (plan, links, t, c);
+      const gdouble gain = colors->gains[t][c];
+
+      if (gain != 0)
+        error += fabs (gain) * bound_error (link, ldexp (1, -fraction_bits));
+      if (gain == 0 || !mixes)
+        continue;
+      gains |= 1U << (4 * t + c);
+      job->gains[t][c] = (cl_short) lround (ldexp (gain, GST_CLV_FIXED_DOWN_BITS - shift));
+      error += unit / 2 + ldexp (64 * get_gain (link), shift - GST_CLV_FIXED_DOWN_BITS);
+    }
+    if (error > MAX_ERROR)
+      return FALSE;
+    /* A whole number of units loses half a unit less, on average, when it is rounded down. */
+    job->biases[t] = (cl_short) (mixes ? lround (find_bias (colors, t) / unit - 0.5) : 0);
+  }
+  g_string_append_printf (options, " -DGAINS=%#x -DKEEPS=%#x -DFRACTION_BITS=%d -DGAIN_SHIFT=%d",
+      gains, keeps, fraction_bits, shift);
+  return TRUE;
+}
+
+static cl_int
+add_taps_down (GArray *table, const Link *link)
+{
+  const GstClvScaleTaps *taps = link->down.taps;
+  const cl_int start = gst_clv_scale_table_grow (table, 2 * (gsize) link->taps_down * taps->length);
+
+  for (gint y = 0; y < taps->length; y++) {
+    const GstClvTapWindow *window = &taps->windows[y];
+    cl_uint *words = &g_array_index (table, cl_uint, start + 2 * link->taps_down * y);
+
+    for (gsize k = 0; k < (gsize) link->taps_down; k++)
+      words[2 * k] = window->anchor;
+    for (gint row = window->first; row < window->first + window->count; row++) {
+      if (row == window->anchor || get_weight (&link->down, y, row) == 0)
+        continue;
+      words += 2;
+      words[0] = row;
+      words[1] = (guint16) get_weight (&link->down, y, row) * 0x10001U;
+    }
+  }
+  return start;
+}
+
+static cl_int
+add_taps_across (GArray *table, const Link *link)
+{
+  const gint n_rows = 1 + link->steps_across;
+  const cl_int start = gst_clv_scale_table_grow (table, (gsize) count_lanes (link) * n_rows);
+  cl_short *blocks = (cl_short *) &g_array_index (table, cl_int, start);
+
+  for (gint i = 0; i < 2 * count_lanes (link); i++) {
+    const gint column = find_column (link, i / 2) + i % 2;
+    cl_short *entry = blocks + (gsize) i / RUN * n_rows * RUN + i % RUN;
+
+    *entry = (cl_short) column;
+    for (gint step = 0; step < link->steps_across; step++) {
+      entry += RUN;
+      *entry = (cl_short) get_weight (
+          &link->across, find_output (link, i / 2), column + 2 * link->lanes_per_output * step);
+    }
+  }
+  return start;
+}
+
+static cl_int
+reserve_lines (GstClvFixedJob *job, guint channels, gint pitch)
+{
+  const cl_int start = job->scratch_size;
+
+  job->scratch_size += __builtin_popcount (channels) * pitch;
+  return start;
+}
+
+static void
+add_link (GstClvScalePlan *plan, guint i, const Link *link, GstClvFixedJob *job)
+{
+  const GstClvScalePath *path = &plan->paths[i];
+  const GstClvRange columns = path->across->resampling.in.samples;
+  GstClvFixedLink *at = &job->links[i];
+
+  at->down = link->down.weights ? add_taps_down (plan->table, link) : 0;
+  at->across = link->across.weights ? add_taps_across (plan->table, link) : 0;
+  at->left = GST_ROUND_DOWN_N (columns.start, RUN);
+  at->right = columns.start + columns.length;
+  at->x = path->across->windows[0].first;
+  at->y = path->down->windows[0].first;
+  at->row_step = gst_clv_scale_taps_find_direction (path->down);
+  /* A shuffle's window, and taps without weight, reach past the last column. */
+  at->in_pitch =
+      GST_ROUND_UP_N (at->right + 2 * link->lanes_per_output * link->steps_across, RUN) + RUN;
+  at->out_pitch = GST_ROUND_UP_N (path->across->length, RUN);
+  at->ring = reserve_lines (job, path->channels, link->ring_rows * at->in_pitch);
+  at->filtered = reserve_lines (job, path->channels, at->in_pitch);
+  at->result = reserve_lines (job, path->channels, at->out_pitch);
+}
+
+/* Whether the conversion is of the kernel's kind, and every row has a whole run. */
+static gboolean
+is_suitable (const GstClvScalePlan *plan)
+{
+  const GstClvConversion *conversion = plan->conversion;
+  const GstClvLayout *out = &conversion->out;
+  const GstClvGeometry *geometry = &conversion->geometry;
+  const gboolean has_pairs = plan->targets[1] && out->components[0].step > 1;
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const GstClvScaleTaps *across = plan->paths[i].across;
+
+    if (across &&
+        (across->resampling.in.samples.length < RUN ||
+            MAX (across->longest, plan->paths[i].down->longest) > GST_CLV_MAX_PLAIN_TAPS))
+      return FALSE;
+  }
+  return gst_clv_conversion_has_exact_sums (conversion) && !geometry->orientation.transposes &&
+      geometry->picture[0].length == out->width && geometry->picture[1].length == out->height &&
+      out->components[plan->targets[1] != 0].width >= RUN && !(has_pairs && out->width % 2);
+}
+
+static void
+define_links (const GstClvScalePlan *plan, const Link links[], GString *options)
+{
+  gint taps_down = 1, ring_rows = 1, steps_across = 1;
+
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const GstClvScalePath *path = &plan->paths[i];
+    const Link *link = &links[i];
+
+    g_string_append_printf (options,
+        " -DLINK%u_CHANNELS=%u -DLINK%u_MIRRORED=%d -DLINK%u_TAPS_DOWN=%d -DLINK%u_RING_ROWS=%d"
+        " -DLINK%u_STEPS_ACROSS=%d -DLINK%u_LANES_PER_OUTPUT=%d",
+        i, path->channels, i, path->channels && path->across->resampling.reverses, i,
+        link->taps_down, i, link->ring_rows, i, link->steps_across, i, link->lanes_per_output);
+    taps_down = MAX (taps_down, link->taps_down);
+    ring_rows = MAX (ring_rows, link->ring_rows);
+    steps_across = MAX (steps_across, link->steps_across);
+  }
+  g_string_append_printf (options,
+      " -DMOST_TAPS_DOWN=%d -DMOST_RING_ROWS=%d -DMOST_STEPS_ACROSS=%d", taps_down, ring_rows,
+      steps_across);
+}
+
+gchar *
+gst_clv_scale_plan_fix_point (GstClvScalePlan *plan, GstClvFixedJob *job)
+{
+  const GstClvLayout *in = &plan->conversion->in, *out = &plan->conversion->out;
+  g_autoptr (GString) options = g_string_new (NULL);
+  Link links[GST_CLV_SCALE_LINKS] = { 0 };
+  gboolean suits = is_suitable (plan);
+
+  *job = (GstClvFixedJob){ 0 };
+  for (guint i = 0; suits && i < GST_CLV_SCALE_LINKS; i++)
+    suits = !plan->paths[i].channels || design_link (&links[i], &plan->paths[i]);
+  /* Whole pixels that only move fill the other kernel's lanes as they are. */
+  if (in->components[0].step > 2 && !plan->targets[1] && !links[0].ring_rows)
+    suits = FALSE;
+  suits = suits && design_mixing (plan, links, job, options);
+
+  for (guint i = 0; suits && i < GST_CLV_SCALE_LINKS; i++) {
+    if (plan->paths[i].channels)
+      add_link (plan, i, &links[i], job);
+  }
+  job->n_bands = out->components[plan->targets[1] != 0].height;
+  job->bands_per_claim = CLAIMED_ROWS / gst_clv_get_subsampling (out, 1, 1);
+  define_links (plan, links, options);
+  gst_clv_picture_define (in, "IN", options);
+  gst_clv_picture_define (out, "OUT", options);
+  clear_links (links);
+  return suits ? g_string_free (g_steal_pointer (&options), FALSE) : NULL;
+}

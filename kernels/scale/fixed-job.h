@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A conversion of bytes to bytes, as the fixed-point kernel sees it. The links are those of job.h.
+ *
+ * The kernel streams rows. A link unpacks each input row once, into a ring of lines, filters the
+ * ring down into one line, and filters that line across into its result. A line has one channel,
+ * whose byte b is the short (b - 128) × 2^FRACTION_BITS. So neutral chroma is 0. The bits are 7, or
+ * 6 where filters overshoot far. */
+
+#ifndef CLV_SCALE_FIXED_JOB_H
+#define CLV_SCALE_FIXED_JOB_H
+
+#include "job.h"
+
+/* The samples that are made at once. Lines start at multiples of this. */
+#define GST_CLV_FIXED_RUN 32
+/* Weights down and gains have 15 fraction bits, and weights across one less, so that 1 fits. */
+#define GST_CLV_FIXED_DOWN_BITS 15
+#define GST_CLV_FIXED_ACROSS_BITS 14
+
+/* The filter across works on blocks of so many lanes, each of which sums two neighbouring taps at
+ * a step. An output has 1, 2 or 4 lanes. One shuffle fetches a step's inputs, so the first taps of
+ * any n lanes, from a multiple of 4 on, must lie within 2n - 1 columns, for n = 4 and n = 16. */
+#define GST_CLV_FIXED_BLOCK 16
+
+typedef struct {
+  /* Indices into a table of 32-bit words, each of which has two shorts.
+   *
+   * @down has two words for each tap of each output row: the input row, and its weight twice. The
+   * first tap is the anchor, and the others weigh their difference from it, so flat stays flat.
+   * @across has, for each block, the columns of each lane's first two taps, and then each step's
+   * weights. */
+  cl_int down;
+  cl_int across;
+  /* The input columns that are needed. */
+  cl_int left;
+  cl_int right;
+  /* Where an axis only copies, output 0 is the input @x or @y. Each further row adds @row_step. */
+  cl_int x;
+  cl_int y;
+  cl_int row_step;
+  /* In scratch space, counted in shorts. Each has its channels' lines one after the other. */
+  cl_int ring;
+  cl_int filtered;
+  cl_int result;
+  cl_int in_pitch; /* Of the lines before the filter across. */
+  cl_int out_pitch;
+} GstClvFixedLink;
+
+typedef struct {
+  GstClvFixedLink links[GST_CLV_SCALE_LINKS];
+  /* Both are divided by 2^GAIN_SHIFT, so that gains are under 1. */
+  cl_short gains[4][4]; /* [output][input] */
+  cl_short biases[4];   /* In the units of a line, with a half for rounding. */
+  cl_int n_bands;       /* A band is the rows of pixels that share a row of the output's chroma. */
+  cl_int bands_per_claim;
+  cl_int scratch_size; /* In shorts. */
+} GstClvFixedJob;
+
+#endif

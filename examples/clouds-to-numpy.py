@@ -36,10 +36,16 @@ def clouds(depth_path: str, calibration_path: str) -> Iterator[np.ndarray]:
             if sample := sink.emit("try-pull-sample", Gst.SECOND // 10):
                 yield to_array(sample)
             elif message := pipeline.get_bus().pop_filtered(
-                    Gst.MessageType.EOS | Gst.MessageType.ERROR):
+                    Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.WARNING):
+                if message.type == Gst.MessageType.EOS:
+                    return
                 if message.type == Gst.MessageType.ERROR:
                     raise message.parse_error()[0]
-                return
+                warning = message.parse_warning()[0]
+                # The pipeline would wait for ever if decodebin has no track for our element.
+                if warning.matches(Gst.parse_error_quark(), Gst.ParseError.DELAYED_LINK):
+                    raise GLib.Error(f"{depth_path} has no depth that GStreamer can decode.")
+                print(warning.message, file=sys.stderr)
     finally:
         pipeline.set_state(Gst.State.NULL)
 

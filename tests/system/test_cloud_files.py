@@ -91,7 +91,7 @@ def test_what_open3d_writes(need, cloud, read, tmp_path):
         assert open3d.io.write_triangle_mesh(str(tmp_path / "mesh.ply"), mesh, write_ascii=text)
         found, output = read("mesh.ply")
         assert_same(found, cloud, 1e-5)
-        assert "Left out of the file: each face" in output
+        assert "Not read from the file: each face" in output
 
 
 @pytest.mark.thorough

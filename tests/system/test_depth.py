@@ -380,3 +380,5 @@ def test_numpy_example(depths, example, need, run):
     assert run(script, "depth-00000.png", "camera.txt").stdout == (
         f"cloud 0: {len(points)} points, centred on ({x:.3f}, {y:.3f}, {z:.3f}) m\n")
     assert "calibration=absent" in run(script, "depth-00000.png", "absent", fails=True).stderr
+    run(*"gst-launch-1.0 audiotestsrc num-buffers=1 ! wavenc ! filesink location=sound.wav".split())
+    assert "has no depth" in run(script, "sound.wav", "camera.txt", fails=True).stderr

@@ -39,6 +39,7 @@ def test_a_decoder_whose_format_does_not_fit_is_named(launch, between):
     line = f"filesrc location=in.jpg ! jpegdec ! {between} {{}} cldesaturate ! fakesink"
     first_error = launch(line.format(""), fails=True).stderr.partition("Additional")[0]
     assert "Cannot take the caps" in first_error and "I420" in first_error
+    assert "multiview" not in first_error
     launch(line.format("videoconvert !"))
 
 

@@ -76,6 +76,18 @@ gst_clv_pads_check_size (GstCaps *caps, GError **error)
   return FALSE;
 }
 
+/* Leaves out the long fields that never cause a refusal, so that the advice after them is seen. */
+static gchar *
+describe_briefly (const GstCaps *caps)
+{
+  g_autoptr (GstCaps) brief = gst_caps_copy_nth (caps, 0);
+
+  gst_structure_remove_fields (gst_caps_get_structure (brief, 0), "multiview-mode",
+      "multiview-flags", "pixel-aspect-ratio", "chroma-site", "colorimetry",
+      "mastering-display-info", "content-light-level", NULL);
+  return gst_caps_to_string (brief);
+}
+
 gboolean
 gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, const gchar *advice, GError **error)
 {
@@ -86,7 +98,7 @@ gst_clv_pads_check_format (GstPad *sinkpad, GstCaps *caps, const gchar *advice, 
     return TRUE;
 
   const gchar *drm = gst_structure_get_string (gst_caps_get_structure (caps, 0), "drm-format");
-  g_autofree gchar *given = gst_caps_to_string (caps);
+  g_autofree gchar *given = describe_briefly (caps);
   if (drm && strchr (drm, ':')) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "Cannot map DMABufs of the drm-format %s, whose modifier makes them tiled or compressed. "

@@ -196,7 +196,7 @@ warn_of_left_out (Decoder *self)
   if (!left_out || g_strcmp0 (left_out, self->left_out) == 0)
     return;
   GST_ELEMENT_WARNING (self->element, STREAM, DECODE,
-      ("A cloud has only coordinates, colours and normals. Left out of the file: %s.", left_out),
+      ("A cloud has only coordinates, colours and normals. Not read from the file: %s.", left_out),
       (NULL));
   g_free (self->left_out);
   self->left_out = g_steal_pointer (&left_out);

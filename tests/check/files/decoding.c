@@ -8,7 +8,7 @@
 #define TWO "\x00\x00\x00\x40"
 #define NOT_A_NUMBER "\x00\x00\xc0\xff"
 #define LEFT_OUT \
-  "warning: A cloud has only coordinates, colours and normals. Left out of the file: "
+  "warning: A cloud has only coordinates, colours and normals. Not read from the file: "
 
 const Sample samples[] = {
   { "plydec",

@@ -3,7 +3,7 @@ project('clinvert', 'c',
   meson_version: '>= 1.0',
   default_options: ['c_std=gnu11', 'buildtype=debugoptimized'])
 
-clvision_dep = dependency('gstreamer-clvision-1.0', version: '>= 0.2')
+clvision_dep = dependency('gstreamer-clvision-1.0', version: '>= 0.3')
 
 # The kernel's text becomes the C string invert_cl, so the plugin needs no other file.
 kernel = configuration_data()

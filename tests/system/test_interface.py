@@ -20,8 +20,9 @@ def today(interface):
 
 
 def test_nothing_released_has_gone_or_narrowed(interface, today, root):
-    """A default may change if the next release's news name it as `element property`."""
-    news = (root / "NEWS.md").read_text("utf-8").split("\n## ")[1]
+    """A default may change if the unreleased news say "`element property` defaults to"."""
+    latest = (root / "NEWS.md").read_text("utf-8").split("\n## ")[1]
+    news = latest if "(not yet released)" in latest.splitlines()[0] else ""
     announced = tuple(f"{element}/properties/{name}/default "
                       for element, name in re.findall(r"`(\w+) ([\w-]+)` defaults to", news))
     released = json.loads(interface.RELEASED.read_text())

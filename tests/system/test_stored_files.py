@@ -2,8 +2,8 @@
 """Files that users have stored open whole, and the same input still gives the same files.
 
 Version 0.2.0 wrote every .npy file in `stored`, and each file that is named below by the pipeline
-beside its name. Version 0.1.0 wrote the same bytes for the formats that it had. Never write these
-files anew.
+beside its name; the mesh is from 0.3.0. Version 0.1.0 wrote the same bytes for the formats that it
+had. Never write these files anew.
 """
 import shutil
 from pathlib import Path
@@ -36,6 +36,8 @@ EXACT = {
     **{f"{format}.{kind}": f"{cloud(format)} ! {kind}enc"
        for format in POINT_BYTES for kind in ("ply", "pcd")},
     "compact.pcd": f"{cloud('XYZ', 'compact')} ! pcdenc",
+    "mesh.ply": ("filesrc location=mesh.raw ! application/x-mesh,format=XYZRGBN,framerate=0/1 ! "
+                 "plyenc"),
     "cloud.npy": f"{cloud('XYZRGBN')} ! npyenc",
     "sums.u32": f"{DEPTH} ! clcumsum",
     "sums.npy": f"{raw('sums.u32', 24, 'video/x-array,type=U32,channels=1')} ! npyenc",

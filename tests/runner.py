@@ -123,7 +123,7 @@ def run_system_tests(path: Path, keyword: str | None) -> Outcome:
         status, output = capture(
             [sys.executable, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider",
              f"--basetemp={scratch}/files", f"--junitxml={report}", "-k", keyword or "", str(path)],
-            dict(os.environ))
+            {**os.environ, **COMPILE_ONCE})
         cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
 
     outcome = Outcome(output=output)

@@ -33,7 +33,7 @@ add_project_arguments(
   ),
   language: 'c')
 
-# A project that embeds this one wants the plugin, and asks if it wants more.
+# As a subproject, this builds examples and tests only if the parent project enables them.
 examples_option = get_option('examples').disable_auto_if(meson.is_subproject())
 tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
 

@@ -18,7 +18,7 @@ quietly() {
   }
 }
 
-# compile FOLDER [TARGET]...: a folder that is configured already keeps its options.
+# compile FOLDER [TARGET]...: configures FOLDER if it is new, and builds the targets there.
 compile() {
   local folder=$1
   shift
@@ -46,7 +46,7 @@ prepare() {
   compile "$build" "$@" || return
   use_build
 
-  # The distribution's modules are for its own Python, whichever is first on PATH.
+  # The distribution's modules need the distribution's Python, even if another is first on PATH.
   # shellcheck disable=SC2034
   [[ ! -x /usr/bin/python3 ]] || python=/usr/bin/python3
 }

@@ -1,7 +1,7 @@
 source_root = include_directories('.')
 plugin_deps = gst_deps + [clvision_dep, yaml_dep,
   dependency('gstreamer-tag-1.0', version: gst_version)]
-# It came with GStreamer 1.24.
+# The analytics library is optional, since GStreamer has it only from 1.24.
 analytics_dep = dependency('gstreamer-analytics-1.0', required: get_option('analytics'))
 if analytics_dep.found()
   plugin_deps += declare_dependency(compile_args: '-DHAVE_GST_ANALYTICS', dependencies: analytics_dep)
@@ -56,7 +56,7 @@ plugin = shared_module('gstclvision', 'plugin.c',
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: install_dir,
-  # It finds the library in any prefix.
+  # The installed plugin finds the library in any prefix.
   install_rpath: '$ORIGIN/..')
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir}, method: 'prepend')

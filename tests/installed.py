@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Runs the main jobs on what is installed under a folder, and builds an element against it.
+"""Runs the main jobs on the installation under PREFIX, and builds an element against it.
 
     installed.py PREFIX COPY-OF-EXAMPLES/ELEMENT
 """
@@ -87,13 +87,13 @@ def check_effect(pixelate: Path) -> None:
 
 
 def install_element(source: Path, pkgconfig_file: Path) -> Path:
-    """Installs it into a prefix of its own, and returns its plugin."""
+    """Installs the example element into a prefix of its own, and returns the plugin's path."""
     run("meson", "setup", "build", source, "--werror", f"--prefix={Path.cwd()}/element",
         f"--pkg-config-path={pkgconfig_file.parent}")
     run("meson", "install", "-C", "build")
     run("rm", "-r", "build")
     [plugin] = Path.cwd().glob("element/**/libgstclinvert.so")
-    assert "clinvert" in run("gst-inspect-1.0", plugin), "it cannot find the library by itself"
+    assert "clinvert" in run("gst-inspect-1.0", plugin), "the element cannot find the library"
     return plugin
 
 

@@ -2,7 +2,7 @@
 api_version = '1.0'
 api_include = include_directories('../..')
 
-# The library runs this for live streams, and looks for it relative to its own file.
+# The library runs this program for live streams, and finds it relative to the library's own file.
 compiler_program = executable('gst-clvision-compiler', compiler_source,
   dependencies: [dependency('glib-2.0'), opencl_dep],
   install: true,
@@ -35,7 +35,7 @@ clvision_dep = declare_dependency(
   dependencies: gst_deps + [opencl_dep])
 meson.override_dependency(pkgconfig_name, clvision_dep)
 
-# The scanner runs the library, which a sanitized or foreign build does not allow.
+# The scanner has to load the library, and cannot load a sanitized or cross-compiled one.
 introspection = get_option('introspection').disable_auto_if(
   get_option('b_sanitize') != 'none' or meson.is_cross_build())
 if dependency('gobject-introspection-1.0', required: introspection).found()

@@ -1,4 +1,4 @@
-# The programs export the shim's functions, so the plugin calls those and not the loader's.
+# The programs export the shim's functions, so the plugin calls the shim and not libOpenCL.
 foreach name : ['cache', 'driver', 'events', 'foreign', 'limits', 'other-drivers', 'quick-start', 'sharing', 'small-device']
   fault_tests += {'faults-' + name: files(name + '.c', 'shim.c', 'subjects.c')}
 endforeach

@@ -6,5 +6,5 @@ device_tests += {
   'program-masks': files('masks.c', 'rig.c'),
   'program-live': files('live.c', 'rig.c'),
 }
-# Oclgrind reports every failed build as a misuse.
+# A fault test, to keep it from Oclgrind, which reports every failed build as a misuse.
 fault_tests += {'faults-program': files('errors.c', 'rig.c')}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What a file of rows is written with. Each rows_FAMILY.py has `def rows() -> Iterator[Row]`:
+"""The parts of a benchmark's row. Each rows_FAMILY.py has `def rows() -> Iterator[Row]`:
 
     def blur_with_opencv() -> Callable[[], object]:
         import cv2
@@ -24,9 +24,9 @@ from typing import Any, Callable, ContextManager, Iterator, Literal, Protocol, S
 
 import numpy as np
 
-# What one round gave. "ms" is the time a frame; see time-pipeline.c for the others.
+# The results of one round. "ms" is the time a frame; see time-pipeline.c for the others.
 Figures = dict[str, Any]
-# Runs a round of so many frames.
+# Runs a round of the given count of frames.
 Round = Callable[[int], Figures]
 
 
@@ -62,7 +62,7 @@ def random_picture(width: int, height: int, channels: int = 1, dtype: str = "u1"
 
 
 def find_program(name: str) -> str:
-    """One of ours from the folder of built programs, or any other from PATH."""
+    """The path of a program: in the folder of our built programs, or else on PATH."""
     path = shutil.which(name, path=os.environ["CLVISION_PROGRAMS"]) or shutil.which(name)
     if not path:
         raise Absent(f"no program {name}")
@@ -71,7 +71,7 @@ def find_program(name: str) -> str:
 
 @contextlib.contextmanager
 def converse(command: Sequence[str]) -> Iterator[tuple[Figures, Round]]:
-    """Starts a program that keeps to rounds.h. Gives its first line, and its rounds."""
+    """Starts a program that follows rounds.h. Gives its first line, and a way to run rounds."""
     with subprocess.Popen([find_program(command[0]), *command[1:]], text=True, bufsize=1,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         def read() -> Figures:
@@ -90,7 +90,7 @@ def converse(command: Sequence[str]) -> Iterator[tuple[Figures, Round]]:
 
 @dataclass
 class Program:
-    """A program that prints one line of JSON when it is ready, and then keeps to rounds.h."""
+    """A program that prints one line of JSON when it is ready, and then follows rounds.h."""
     name: str
     command: Sequence[str]
 
@@ -250,6 +250,6 @@ class Row:
     device: Literal["cpu", "gpu", "any"] = "any"
     # "growth" is the resident megabytes gained from the end of the first round to the last.
     figure: Literal["ms", "cpu_percent", "megabytes", "growth"] = "ms"
-    frames: int | None = None  # A round's. By default, as many as fill its time.
-    warms_up: bool = True  # False where each round is a new process. It needs `frames`.
+    frames: int | None = None  # In each round. By default, as many as fill --seconds.
+    warms_up: bool = True  # False where each round is a new process; then set `frames`.
     group: str | None = None  # Rows of one group are summed up by their mean and their worst.

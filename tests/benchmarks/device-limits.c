@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What a device can do with nothing of ours in the way, by plain OpenCL calls.
+/* Measures a device's limits by plain OpenCL calls, without our library.
  *
  *   device-limits DEVICE_NAME context
  *   device-limits DEVICE_NAME upload|download|both-ways|round-trip|in-turn|copy BYTES_UP BYTES_DOWN
@@ -13,8 +13,7 @@
 #include "rounds.h"
 
 #define MAX_LISTED 64
-/* Copies rotate through so many buffers, as a resident stream's frames do, to stay out of a cache.
- */
+/* Copies rotate through several buffers, as a resident stream does, to stay out of the cache. */
 #define COPIED_BUFFERS 3
 #define CHECK(call) check (#call, (call))
 

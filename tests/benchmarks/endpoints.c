@@ -120,8 +120,8 @@ timed_src_decide_allocation (GstBaseSrc *base, GstQuery *query)
   return GST_BASE_SRC_CLASS (timed_src_parent_class)->decide_allocation (base, query);
 }
 
-/* A pool's buffer, just written on the host. Unless frames go in order, only its first use
- * copies a whole frame. */
+/* Takes a buffer from the pool and writes to it on the host. Unless frames go in order, a buffer
+ * gets a whole frame only at its first use; later uses change one byte, which forces an upload. */
 static GstBuffer *
 write_frame (TimedSrc *self)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 
-// NVIDIA's conversions, cubic resizes, flips and turns of frames that stay on the GPU. Its resize
-// has four taps an axis at any ratio.
+// NVIDIA's conversions, cubic resizes, flips and turns of frames that stay on the GPU. NPP's
+// resize has four taps an axis at any ratio.
 //
 //   npp-pictures FORMAT NEW_FORMAT|resize|flip|turn WIDTH HEIGHT NEW_WIDTH NEW_HEIGHT
 
@@ -12,7 +12,7 @@
 
 static NppStreamContext context;
 
-// The planes of a frame, for whichever format a function takes it to have.
+// A frame with room for any format, which a function may use as packed pixels or as planes.
 struct Frame {
   Npp8u *bytes;
   NppiSize size;

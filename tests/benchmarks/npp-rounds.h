@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: LGPL-2.1-or-later
 
-// What the programs that time NPP share. They speak as rounds.h describes.
+// Helpers for the programs that time NPP. Those programs follow the protocol of rounds.h.
 
 #pragma once
 
@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-// As many as our source rotates through.
+// Rounds rotate through several frames, as a resident stream does, to stay out of the cache.
 constexpr int n_frames = 3;
 
 static void

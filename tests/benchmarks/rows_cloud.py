@@ -35,7 +35,7 @@ def clouds() -> np.ndarray:
 
 
 def smooth_with_opencv() -> Callable[[], object]:
-    """It takes no 16-bit frames, so it gets floats that are ready."""
+    """OpenCV's filter takes no 16-bit frames, so the frames become floats before the timing."""
     import cv2
     frames = itertools.cycle(depth_frames().astype("f4"))
     smooth = np.empty((HEIGHT, WIDTH), "f4")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What the core costs: transfers, chains, waiting, starting, memory and sharing a device."""
+"""The costs of the core: transfers, chains, waiting, starting, memory and sharing a device."""
 from typing import Iterator
 
 from bench import Limit, Pipeline, Row, Startup, at_most, faster, video, within
@@ -17,7 +17,7 @@ def transfer_rows() -> Iterator[Row]:
 
 
 def foreign_rows() -> Iterator[Row]:
-    """Neither element lets our pool reach the source."""
+    """The identity and the tee keep our pool from the source, so the frames are not our blocks."""
     for format_name, upstream, after in (("RGBA", "identity drop-allocation=true", ""),
                                          ("I420", "identity drop-allocation=true", ""),
                                          ("RGBA", "tee", " ! queue"), ("I420", "tee", " ! queue")):

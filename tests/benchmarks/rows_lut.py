@@ -27,7 +27,7 @@ def write_table(size: int) -> Path:
 
 @dataclass
 class OnTestPicture:
-    """The picture that FFmpeg's filters get, since a table's speed depends on the colours."""
+    """`elements` on the picture that FFmpeg gets, since a table's speed depends on the colours."""
     elements: str
     name: str = "ours"
 

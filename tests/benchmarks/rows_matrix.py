@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clconvertscale between each pair of everyday formats, and each of them resized, flipped and
-turned. A CPU gets 1080p and a GPU 4K, which an enlargement ends at."""
+turned. A CPU gets 1080p and a GPU 4K. An enlargement starts at half that size."""
 import itertools
 import os
 from dataclasses import dataclass

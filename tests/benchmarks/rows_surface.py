@@ -14,7 +14,7 @@ FUSE = f"cldepthfuse fx={FOCAL_LENGTH} fy={FOCAL_LENGTH} cx={CENTRE[0]} cy={CENT
 
 @functools.cache
 def frames() -> list[tuple[np.ndarray, np.ndarray]]:
-    """Depth and RGB. They differ in their noise."""
+    """Four pairs of depth and RGB, which differ only in the noise of the depth."""
     generator = np.random.default_rng(0)
     return [(depth, np.dstack([gray] * 3))
             for depth, gray in (render(0, generator) for _ in range(4))]
@@ -30,7 +30,7 @@ def ours(properties: str, colored: bool = True) -> Pipeline:
 
 
 def fuse_with_open3d(size: float, colored: bool) -> Callable[[], object]:
-    """It has our blocks of 8 voxels a side, and our truncation of 4."""
+    """Open3D gets our settings: bricks of 8 voxels a side, and a truncation of 4 voxels."""
     import open3d
     count = 3 if colored else 2
     grid = open3d.t.geometry.VoxelBlockGrid(

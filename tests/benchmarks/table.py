@@ -7,6 +7,7 @@ import json
 import os
 import re
 import statistics
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -16,7 +17,7 @@ from bench import Absent, Figures, Round, Row, SelfTimed, Subject, device
 
 WARM_UP_FRAMES = 12
 POOL_BUFFERS = 3
-# Each round of such a peer is a new process, which warms up by itself.
+# A SelfTimed peer starts afresh in each round and warms up by itself, so its rounds are not sized.
 SELF_TIMED_FRAMES = 10
 UNITS = {"ms": "ms", "cpu_percent": "%", "megabytes": "MB", "growth": "MB"}
 LINE = "{:46} {:>11}  {:34} {:>11} {:>7}  {}"
@@ -51,7 +52,7 @@ def summarize(subject: Subject, figure: str, rounds: list[Figures]) -> Figures:
 
 
 def measure(row: Row, n_rounds: int, seconds: float) -> tuple[list[Figures], list[Figures]]:
-    """The results of ours and the peers that are present, and the peers that are not."""
+    """Gives two lists: the results, with ours first, and the absent peers."""
     running: list[tuple[Subject, Round, int, list[Figures]]] = []
     absent = []
     with contextlib.ExitStack() as stack:
@@ -152,7 +153,7 @@ def main() -> int:
             try:
                 results.append(run_row(row, options))
                 print(*format_row(results[-1]), sep="\n", file=table, flush=True)
-            except (RuntimeError, BrokenPipeError) as error:
+            except (RuntimeError, BrokenPipeError, subprocess.CalledProcessError) as error:
                 results.append({"name": row.name, "error": str(error)})
                 print(f"{row.name:46} FAILED: {error}", file=table, flush=True)
 

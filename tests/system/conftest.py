@@ -41,6 +41,14 @@ def data():
     return folder.resolve()
 
 
+@pytest.fixture
+def outside(data, tmp_path):
+    """`data`, with some of its folders linked into tmp_path under their own names."""
+    for name in "depth", "calibration", "cameras", "more-cameras", "sequence":
+        (tmp_path / name).symlink_to(data / name)
+    return data
+
+
 def is_idle(process):
     """Whether every thread sleeps, which tells a wait from slow progress on a busy machine."""
     try:
@@ -51,9 +59,11 @@ def is_idle(process):
 
 
 def finish(process, timeout):
-    """gst-launch-1.0 waits for ever after an error that came before its main loop started. An
-    interrupt ends that wait, but no hang of ours, which still runs into the timeout. It would kill
-    a process that is on its way out, so only one that stays idle after the error gets it."""
+    """Waits for the process, and gives its output.
+
+    gst-launch-1.0 waits for ever after an error that came before its main loop started. SIGINT ends
+    that wait, while a hang in our elements still runs into the timeout. SIGINT would also kill a
+    process that is about to exit, so a process gets the signal only if it stays idle."""
     deadline = time.monotonic() + timeout
     idle_checks = 0
     interrupted = False
@@ -131,3 +141,12 @@ def need():
         if missing:
             pytest.skip(f"not installed: {', '.join(missing)}")
     return skip_unless_present
+
+
+@pytest.fixture
+def recipes(need, monkeypatch):
+    """recipes(NAME) imports a module of recipes/."""
+    need(elements="decodebin x264enc avdec_h264 mp4mux pngdec pngenc", modules="cv2",
+         programs="ffmpeg")
+    monkeypatch.syspath_prepend(ROOT / "tests" / "system" / "recipes")
+    return importlib.import_module

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Describes the plugin's interface, and finds what a later one has taken from an earlier.
+"""Describes the plugin's interface, and finds the changes that break a released one.
 
 At a release, record it:
 
@@ -24,7 +24,7 @@ ACCESS = {
     "mutable-ready": Gst.PARAM_MUTABLE_READY,
     "mutable-playing": Gst.PARAM_MUTABLE_PLAYING,
 }
-# Sets, which may gain members.
+# These keys hold sets, which a release may add to.
 GROWING = {"flags", "values", "interfaces"}
 
 

@@ -5,14 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from test_depth import POINT, assert_same_points, link_outside, valid, worst_miss, write_png
+from test_depth import POINT, assert_same_points, valid, worst_miss, write_png
 
 MATRIX = "K: [40, 0, 15.5, 0, 40, 11.5, 0, 0, 1]\n"
-
-
-@pytest.fixture
-def outside(data, tmp_path):
-    return link_outside(data, tmp_path)
 
 
 @pytest.fixture
@@ -58,7 +53,7 @@ def test_recording_brings_its_calibration(outside, launch, need, tmp_path):
     for u, v, *point in case["u_v_x_y_z"]:
         assert np.linalg.norm(cloud[v, u] - point) <= 1e-5 * np.linalg.norm(point)
 
-    # Properties that are a whole camera get no lens from the attachment.
+    # If the properties give a whole camera, the attached calibration adds no lens.
     launch(f"{case['source']} ! cldepthtocloud fx=500 fy=500 cx=0 cy=0 ! filesink location=cloud")
     x, y, z = np.fromfile(tmp_path / "cloud", "<f4").reshape(576, 640, 3)[248, 608]
     assert_same_points([x / z, y / z], [608 / 500, 248 / 500])

@@ -55,7 +55,7 @@ def assert_same(found, expected, tolerance=0):
 
 @pytest.mark.parametrize("kind", ["ply", "pcd"])
 def test_our_files_come_back(kind, cloud, write, read, tmp_path):
-    """Three in one file are what `plyenc ! filesink` made of a stream in versions 0.1 and 0.2."""
+    """A file may hold several clouds: versions 0.1 and 0.2 wrote a stream that way."""
     holed = with_holes(cloud)
     write(holed, f"a.{kind}")
     (tmp_path / "three").write_bytes((tmp_path / f"a.{kind}").read_bytes() * 3)
@@ -107,14 +107,14 @@ def test_what_pcl_writes(need, cloud, run, write, read):
     for is_binary in 0, 1:
         run("pcl_pcd2ply", "-format", is_binary, "ours.pcd", "a.ply")
         assert_same(read("a.ply")[0], valid, 0 if is_binary else 1e-6)
-    # This one exits with 1 when it succeeds.
+    # pcl_ply2ply exits with 1 when it succeeds.
     run("sh", "-c", "pcl_ply2ply --format=binary_big_endian a.ply big.ply; grep -q big_e big.ply")
     assert_same(read("big.ply")[0], valid)
 
 
 @pytest.mark.parametrize("kind", ["ply", "pcd"])
 def test_a_count_that_the_file_cannot_hold(kind, cloud, write, launch, tmp_path):
-    """The first block of the file is enough to tell."""
+    """The decoder refuses a cut file after its first block, by the file's size."""
     write(cloud, f"a.{kind}")
     (tmp_path / "cut").write_bytes((tmp_path / f"a.{kind}").read_bytes()[:-1])
     result = launch(f"filesrc location=cut num-buffers=1 ! {kind}dec ! fakesink", fails=True)
@@ -137,7 +137,7 @@ def test_long_rows_pass_our_elements(cloud, write, launch, tmp_path):
 
 
 def test_millions_of_points_reach_their_voxels(launch, tmp_path):
-    """The grid takes them in several slices, and each cell has points from all of those."""
+    """The grid takes the points in several slices, and each cell has points from every slice."""
     count, cells = 2_200_000, 1000
     points = np.zeros((count, 3), "<f4")
     points[:, 0] = np.arange(count) % cells + 0.5

@@ -93,7 +93,7 @@ def test_decoders_formats_lose_no_bit(name, codec, pixels, format_name, launch, 
     run(*f"ffmpeg -f lavfi -i mandelbrot=s=64x48,format=rgba64,scale=96x64,geq=r='r(X,Y)':"
         f"g='g(X,Y)':b='b(X,Y)':a=X*600 -frames:v 4 -pix_fmt {pixels} -c:v {codec} {name}".split())
     decoder = "-c:v libvpx-vp9" * name.endswith("webm")
-    # The last frame is a spare: GStreamer 1.28.1 drops that of a clip with alpha.
+    # The last frame is a spare: GStreamer 1.28.1 drops the last frame of a clip with alpha.
     run(*f"ffmpeg {decoder} -i {name} -frames:v 3 -f rawvideo before".split())
     # A shift there and back leaves all but the last columns as they were.
     said = launch(

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
-# Where the device is PoCL's, its single-threaded form starts tiny kernels many times faster.
-# It compiles its own programs, which pays only for long streams.
+# PoCL's single-threaded device starts tiny kernels many times faster than its usual one.
+# That device compiles every program again, so it pays only for long streams.
 TINY_FRAMES = {"POCL_DEVICES": "basic"}
 LONG_STREAM = 10_000
 GRAY16 = "video/x-raw,format=GRAY16_LE,width={},height=1,framerate=0/1"
@@ -86,7 +86,7 @@ def running_variance(frames):
 @pytest.mark.thorough
 @pytest.mark.parametrize("name, dtype", [("GRAY8", "u1"), ("GRAY16_LE", "<u2")])
 def test_variances_outgrow_32_bits(accumulate, name, dtype):
-    """The squares of bytes do so after 66,051 white frames, and sums of words after 65,537."""
+    """Sums of squared bytes pass 32 bits after 66,051 white frames; sums of words after 65,537."""
     white = np.iinfo(dtype).max
     frames = white - np.random.default_rng(0).integers(0, [2, 2, 3, white + 1], (68000, 4))
     frames[1:, 0] = white

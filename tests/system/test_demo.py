@@ -14,12 +14,12 @@ def demo(root, run, need):
     if "CLVISION_BUILD" not in os.environ:
         pytest.skip("the demo needs a build folder")
     need(elements="avdec_h264 x264enc", modules="gi")
-    # Past the wrapper, which would build while other tests run.
+    # This skips the wrapper examples/demo, which would build while other tests run.
     return lambda *arguments, **options: run(root / "examples" / "demo.py", *arguments, **options)
 
 
 def find_blurred_spots(launch, folder):
-    """In two frames, the share of the pixels that differ much from the input's, and their mean."""
+    """In two frames, the share of pixels that differ much from the input's, and their centre."""
     for name, path in ("before", "input/video.mp4"), ("after", "region.mp4"):
         launch(f"filesrc location=demo-output/{path} ! decodebin ! filesink location={name}")
     before, after = (np.fromfile(folder / name, "u1").reshape(60, 540, 640)[[5, 25], :360]

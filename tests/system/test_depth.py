@@ -55,18 +55,6 @@ def depths(tmp_path):
     return frames
 
 
-def link_outside(data, tmp_path):
-    """The outside data, with its folders at hand under their own names."""
-    for name in "depth", "calibration", "cameras", "more-cameras", "sequence":
-        (tmp_path / name).symlink_to(data / name)
-    return data
-
-
-@pytest.fixture
-def outside(data, tmp_path):
-    return link_outside(data, tmp_path)
-
-
 @pytest.mark.parametrize(
     "name", ["redwood", "redwood-moved", "tum", "kinect2-pinhole", "kinect2", "azure"])
 def test_real_frames(name, outside, launch, need, tmp_path):
@@ -173,7 +161,7 @@ def test_alignment_agrees_with_opencv(size, focal, launch, need, tmp_path):
     launch("filesrc location=depth.png ! pngdec ! cldepthalign fx=140 fy=140 cx=79.5 cy=59.5 "
            "color-calibration=color.json color-pose=color.json ! filesink location=aligned")
     ours = np.fromfile(tmp_path / "aligned", ">u2").reshape(size[::-1])
-    # OpenCV 5 has it outside the module rgbd.
+    # OpenCV 5 has registerDepth outside the module rgbd.
     theirs = getattr(cv2, "rgbd", cv2).registerDepth(camera, color, lens, pose, depth, size)
 
     # OpenCV draws one dot for each depth pixel. Away from edges, the dots around a pixel agree.

@@ -122,8 +122,8 @@ def test_a_file_in_the_folder_goes_before_a_shipped_effect(launch, root, tmp_pat
     assert listed.split(", ") == sorted(path.name for path in root.glob("examples/effects/*.cl"))
 
 
-# The names that version 0.2.0 already kept from effects. An effect may define any other name that
-# our kernels use, unless it starts with "clv".
+# These names are reserved since version 0.2.0. An effect may define any other name that our kernels
+# use, unless the name starts with "clv".
 TAKEN = """
     AFFINE_ROW Affine CLAMPED COLUMN CONVERT CONVERT_LANES Component Components FETCH_FOR_LATER
     FETCH_FOR_WRITING FOR_EACH_RUN FloatLanes Frame INLINE INLINES_ALL IntLanes KEEP_ORDER LANES

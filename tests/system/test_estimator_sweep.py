@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""cldesatestimator's promise, over seeded pictures and all that may happen to a grey copy.
+"""cldesatestimator's "determined" weights are right, over seeded pictures and edited grey copies.
 
 CLV_SWEEP_CASES sets the count of cases, and CLV_SWEEP_PHOTOS names a folder of photos to use
 beside the made-up pictures. pytest's -s shows the counts.
@@ -149,7 +149,7 @@ def test_aliasing_does_not_hide_weak_colours(way, scale, estimate):
 @pytest.mark.parametrize("seed, depth", [(3, 0.2), (2, 0.25), (35, 0.2), (43, 0.5), (44, 0.2),
                                          (46, 0.5), (3, 0)])
 def test_detail_that_goes_with_a_colour_is_no_weight(seed, depth, estimate):
-    """Averaged after a gamma, fine detail is darker. Here one hue has the most of it."""
+    """Fine detail darkens when it is averaged after a gamma. Here one hue has the most detail."""
     plain = made_up_picture(np.random.default_rng(seed)).astype(float)
     hue = plain[..., seed % 3] - plain[..., (seed + 1) % 3]
     grain = np.random.default_rng(seed).choice([-depth, depth], hue.shape)
@@ -166,7 +166,7 @@ def test_detail_that_goes_with_a_colour_is_no_weight(seed, depth, estimate):
 
 
 def cases(count):
-    """Three in eight have one lossless change that must be found, and the rest any few."""
+    """Three cases in eight have one change of MUST_BE_FOUND. The rest have up to three of any."""
     folder = os.environ.get("CLV_SWEEP_PHOTOS")
     paths = sorted(Path(folder).iterdir()) if folder else []
     photos = [cv2.imread(str(path))[..., ::-1] for path in paths]

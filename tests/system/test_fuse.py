@@ -43,7 +43,7 @@ def wall(tmp_path):
 def test_colored_wall(pixels, wall, launch, tmp_path):
     launch(f"{colors(pixels=pixels)} ! {FUSE} ! {TO_FILE}")
     vertices, triangles = read_mesh(tmp_path / "mesh.ply")
-    # Three frames have seen what the second saw: 1.1 m by 0.825 m.
+    # The mesh covers the second frame's view, 1.1 m by 0.825 m, which three frames have seen.
     assert len(vertices) == 54 * 40 and len(triangles) == 2 * 53 * 39
     assert abs(vertices["xyz"][:, 2] - 1).max() < 1e-4
     assert abs(vertices["rgb"] - [200, 40, 60]).max() <= 2

@@ -157,7 +157,7 @@ def test_poses_follow_the_lists_times(tmp_path):
 
 @pytest.mark.parametrize("head_start, seek", [(15, None), (-110, None), (110, (1, 10**9, -1))])
 def test_colour_is_that_of_the_nearest_time(tmp_path, head_start, seek):
-    """Each list's buffers count from its own first file, so their PTS would pair others."""
+    """Each list's buffers count from its own first file, so their PTS would pair wrong frames."""
     depths, colors = jittered(START, 100, 1), jittered(START - head_start * 10**6 + 1000, 100, 2)
     record(tmp_path, "depth", depths, "u2")
     record(tmp_path, "rgb", colors, channels=3)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What has been released keeps working."""
+"""The released elements, pads, properties and signals keep working."""
 import copy
 import importlib
 import json

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""What the library has published for good: its symbols, its headers and its structures."""
+"""The library's released symbols, headers and structures stay as they are."""
 import re
 import shlex
 import subprocess

@@ -6,12 +6,9 @@ import numpy as np
 import pytest
 
 from test_convolve import gst  # noqa: F401
+from test_stats import thorough
 
 WIDTH, HEIGHT = 37, 11
-
-
-def thorough(*values):
-    return pytest.param(*values, marks=pytest.mark.thorough)
 
 
 @pytest.mark.parametrize("shape", ["cpu", thorough("gpu")])

@@ -199,7 +199,8 @@ def test_real_films_go_to_the_web(name, curve, data, need, launch, tmp_path):
 @pytest.mark.thorough
 def test_a_deep_encoder_still_gets_hdr(film, launch, monkeypatch, need, tmp_path):
     need(elements="x265enc")
-    # GStreamer 1.22's x265enc leaves part of an HDR header unwritten. Filled, it has no start code.
+    # GStreamer 1.22's x265enc leaves part of an HDR header unwritten. Filling new memory keeps a
+    # stray start code out of that part.
     monkeypatch.setenv("MALLOC_PERTURB_", "1")
     launch(f"filesrc location={film} ! decodebin ! clconvertscale ! video/x-raw,height=64 ! "
            "x265enc speed-preset=ultrafast ! h265parse ! matroskamux ! filesink location=out.mkv")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""A face that other plugins' elements carry to clredact is hidden, or no frame of it goes on."""
+"""Other plugins' elements may lose a detection. clredact then hides the face or stops."""
 import numpy as np
 import pytest
 from pipelines import Gst, GstVideo, play
@@ -49,7 +49,7 @@ def test_a_face_is_hidden_or_the_element_is_named(between, need):
     interlacing = "interleaved" if "deinterlace" in between else "progressive"
     for detected in [True], [True] * 4, [False, False, True, True]:
         error, shown = send_faces(between, detected, interlacing)
-        # avdeinterlace leaves its first frame unwritten, so that counts only if it had a face.
+        # avdeinterlace leaves its first frame unwritten, so that frame counts only with a face.
         assert not any(shown[not detected[0]:]), (detected, error)
         if error:
             assert any(error.startswith(name) for name in elements_of(between).split()), error

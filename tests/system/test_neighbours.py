@@ -41,7 +41,7 @@ ENCODERS = {
     "webm": "vp9enc deadline=1 cpu-used=8 threads=1 max-quantizer=4 ! webmmux",
 }
 EFFECT = 'clprogram source="float4 effect (Frame f, int2 at) { return pixel_at (f.input, at); }"'
-# Those that take only RGB get it from another clconvertscale.
+# The filters that take only RGB get it from another clconvertscale.
 FILTERS = ["clconvolve sigma=1", EFFECT, "clcumsum mode=mean", "clconvertscale ! clcovariance",
            "clconvertscale ! cldesaturate"]
 
@@ -92,7 +92,7 @@ def transcode(clip, between, encoder, output):
 
 
 def find_faults(clips, folder, cases):
-    """Each case is a clip, a filter and a kind of file. Gives what is wrong with each that is."""
+    """Each case is a clip, a filter and a kind of file. Gives the fault of each that fails."""
     faults, films = {}, []
     for number, case in enumerate(cases):
         clip, before, kind = case

@@ -162,7 +162,7 @@ def test_a_picture_that_would_be_white_is_refused(launch, tmp_path, dtype):
     (SHADES, f"max=255 ! {TO_GRAY}", SHADES), (SHADES, "", SHADES),
     (SHADES / 127.5, f"! {TO_GRAY}", np.minimum(2 * SHADES, 255)),
     (SHADES % 2 * 255, f"! {TO_GRAY}", SHADES % 2 * 255)], ids=["max", "array", "bright", "mask"])
-def test_pictures_that_keep_their_shades_are_not(through, array, scaler, expected):
+def test_pictures_that_keep_their_shades_pass(through, array, scaler, expected):
     result = through(array, f"npydec ! clconvertscale {scaler}")
     np.testing.assert_allclose(result[0, ..., 0], expected, atol=1)
 
@@ -191,7 +191,7 @@ def test_statistics_that_would_be_wrong_are_refused(launch, tmp_path, array, ele
                                       fails=True).stderr)
 
 
-def test_statistics_that_are_right_are_not(launch, tmp_path):
+def test_statistics_that_are_right_pass(launch, tmp_path):
     table = NOISE.copy()
     table[:, :4] = np.c_[np.linspace(1.7e9, 1.8e9, 2000), np.full(2000, 5_400_000.1),
                          (NOISE[:, 0] + 0.1) - NOISE[:, 0] + 1, NOISE[:, 3] * 0.05 + 300]
@@ -329,7 +329,7 @@ def test_a_full_disk_leaves_the_frames_so_far(run, tmp_path, between, height, bl
 
 
 def test_a_killed_writer_leaves_the_frames_so_far(tmp_path):
-    """Three frames go in. The fourth is larger than a pipe holds, so they have all been read."""
+    """The cut fourth frame is larger than a pipe holds, so the first three have been read."""
     stack = random_array((4, 1000, 1000), "u1")
     command = "gst-launch-1.0 -q fdsrc ! npydec ! npyenc ! filesink location=out.npy"
     save(tmp_path / "in.npy", stack)

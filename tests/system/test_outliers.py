@@ -5,7 +5,7 @@ import pytest
 
 
 def scene(count):
-    """A surface, a heap at one place that is no slower for it, and strays, in no order."""
+    """A surface, strays, and a heap of equal points that must not slow the filter, shuffled."""
     generator = np.random.default_rng(count)
     points = generator.uniform(-1, 1, (count, 3))
     points[:count // 2, 2] = 0.3 * np.sin(3 * points[:count // 2, 0])
@@ -25,7 +25,7 @@ def test_same_points_as_scipy(count, radius, neighbors, need, launch, tmp_path):
            f"format=XYZ,layout=compact,width={count},height=1,framerate=0/1 ! "
            f"clcloudfilter radius={radius} min-neighbors={neighbors} ! filesink location=out.raw")
 
-    # The tree is slow on equal points, and the heap needs no more of them than make a crowd.
+    # The tree is slow on equal points, so it gets only neighbors + 1 of the heap's.
     in_heap = (points == 0.5).all(axis=1)
     few = ~in_heap | (np.cumsum(in_heap) <= neighbors + 1)
     is_kept = in_heap.copy()

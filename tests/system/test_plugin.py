@@ -100,7 +100,7 @@ def test_rawvideoparse_can_step_over_a_header(launch, tmp_path):
 
 
 def test_no_kernel_finds_nan_by_arithmetic(root):
-    """Mesa's compiler may fold x * 0, x - x and x != x, which other drivers' results never show."""
+    """Mesa's compiler may fold x * 0, x - x and x != x. No test on other drivers shows that."""
     folded = re.compile(r"\* 0(\.0*f?)?(?![\w.])|(?<![\w.])0(\.0*f?)? \* |"
                         r"(?<![\w.>])([a-z_][\w.]*) (-|[!=]=) \3(?![\w.\[]|->| [(*/])")
     for idiom in "p.x * 0 + p.y", "(0.0f * z)", "z - z == 0", "(point.x != point.x)":

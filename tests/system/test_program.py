@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clprogram beside FFmpeg, between a decoder and an encoder, and with the example effects."""
-import importlib
-
 import numpy as np
 import pytest
 
@@ -127,7 +125,5 @@ def test_film_recipe(recipe, effects, tmp_path):
 
 
 @pytest.fixture
-def effects(need, root, monkeypatch):
-    need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")
-    monkeypatch.syspath_prepend(root / "tests" / "system" / "recipes")
-    return importlib.import_module("effects")
+def effects(recipes):
+    return recipes("effects")

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The video guide's recipes, other uses of clcumsum, and the manual's pictures."""
-import importlib
 import re
 import struct
 
@@ -9,20 +8,13 @@ import pytest
 
 
 @pytest.fixture
-def script(need, root, monkeypatch):
-    need(elements="decodebin x264enc avdec_h264 mp4mux pngenc", modules="cv2", programs="ffmpeg")
-    monkeypatch.syspath_prepend(root / "tests" / "system" / "recipes")
-    return importlib.import_module
+def over_time(recipes):
+    return recipes("over_time")
 
 
 @pytest.fixture
-def over_time(script):
-    return script("over_time")
-
-
-@pytest.fixture
-def filters(script):
-    return script("filters")
+def filters(recipes):
+    return recipes("filters")
 
 
 def rms(picture, ideal):
@@ -106,8 +98,8 @@ def test_hdr_to_the_web(filters, need, run, tmp_path):
     assert rms(thumbnail, small) < 10
 
 
-def test_denoise_a_film(script, tmp_path):
-    outcome = script("effects").denoise(tmp_path)
+def test_denoise_a_film(recipes, tmp_path):
+    outcome = recipes("effects").denoise(tmp_path)
     assert rms(outcome.after, outcome.ideal) < rms(outcome.before, outcome.ideal)
     # The noise is in luma. In colour, the error of 4:2:0 at edges would hide the gain.
     lumas = np.array([outcome.before, outcome.after, outcome.ideal]) @ [0.114, 0.587, 0.299]

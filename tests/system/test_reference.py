@@ -26,7 +26,8 @@ def read_table(text):
     """Each property's name and default. A row may name several, with one default or one each."""
     table = re.search(r"^\| Property \| Default .*\n.*\n((?:\|.*\n)+)", text, re.MULTILINE)
     for row in table[1].splitlines() if table else []:
-        names, defaults = (cell.strip().replace("`", "").split(", ") for cell in row.split("|")[1:3])
+        names, defaults = (cell.strip().replace("`", "").split(", ")
+                           for cell in row.split("|")[1:3])
         yield from zip(names, defaults * len(names) if len(defaults) == 1 else defaults)
 
 

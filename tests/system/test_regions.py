@@ -1,16 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The manual's recipes for regions and mattes do what their pictures show."""
-import importlib
-
 import numpy as np
 import pytest
 
 
 @pytest.fixture
-def regions(need, root, monkeypatch):
-    need(elements="decodebin x264enc avdec_h264 mp4mux pngdec", modules="cv2", programs="ffmpeg")
-    monkeypatch.syspath_prepend(root / "tests" / "system" / "recipes")
-    return importlib.import_module("regions")
+def regions(recipes):
+    return recipes("regions")
 
 
 def distance(picture, other, box=(0, 0, 9999, 9999)):

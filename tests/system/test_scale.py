@@ -96,7 +96,7 @@ def clip(request, need, run, tmp_path):
         f"{name}".split())
     # Only libvpx's own decoder reads the alpha.
     decoder = "-c:v libvpx-vp9" if own == "A420" else ""
-    # The last frame is a spare: GStreamer 1.28.1 drops that of a clip with alpha.
+    # The last frame is a spare: GStreamer 1.28.1 drops the last frame of a clip with alpha.
     run(*f"ffmpeg {decoder} -i {name} -frames:v 3 -f rawvideo -pix_fmt {pixels} in.raw".split())
     source = f"filesrc location={name} ! decodebin ! identity eos-after=4"
     return source, (tmp_path / "in.raw").read_bytes(), own, other
@@ -112,7 +112,7 @@ def test_decoded_frames_lose_no_bit(clip, launch, tmp_path):
 
 @pytest.mark.thorough
 def test_decoded_frames_lose_no_bit_in_a_chain(clip, launch, tmp_path):
-    """Every element does work, and all of it together changes nothing."""
+    """Every element runs a kernel, and the chain as a whole changes nothing."""
     source, decoded, own, _ = clip
     flip = "clconvertscale video-direction=vert"
     invert = 'clconvolve taps-x="<-1>" normalize=false offset=1 alpha-mode=keep'

@@ -42,8 +42,8 @@ def decoded(path):
     return f"multifilesrc {location} caps=image/{kind},framerate=1/1 ! {kind}dec ! videoconvert"
 
 
-def thorough(*values, **options):
-    return pytest.param(*values, marks=pytest.mark.thorough, **options)
+def thorough(*values):
+    return pytest.param(*values, marks=pytest.mark.thorough)
 
 
 @pytest.fixture

@@ -11,14 +11,6 @@
 
 #define ROUNDS 1500
 
-static guint
-setting (const gchar *variable, guint otherwise)
-{
-  const gchar *text = g_getenv (variable);
-
-  return text ? g_ascii_strtoull (text, NULL, 10) : otherwise;
-}
-
 static void
 damage (GString *text, GRand *random)
 {
@@ -84,7 +76,7 @@ read_everything (const GString *text, const GstClvCameraChoice *choice)
 static void
 fuzz (const Sample *sample, guint usual_rounds, GRand *random)
 {
-  const guint rounds = setting ("CLV_FUZZ_ROUNDS", usual_rounds);
+  const guint rounds = clv_test_getenv_number ("CLV_FUZZ_ROUNDS", usual_rounds);
   guint n_read = 0;
 
   for (guint round = 0; round < rounds; round++) {
@@ -102,7 +94,7 @@ fuzz (const Sample *sample, guint usual_rounds, GRand *random)
 
 GST_START_TEST (test_damaged_files)
 {
-  g_autoptr (GRand) random = g_rand_new_with_seed (setting ("CLV_FUZZ_SEED", 1));
+  g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 1));
 
   for (const Sample *sample = SAMPLES; sample->name; sample++)
     fuzz (sample, ROUNDS, random);

@@ -131,14 +131,6 @@ GST_START_TEST (test_a_file_past_the_limit)
 }
 GST_END_TEST;
 
-static guint
-setting (const gchar *variable, guint otherwise)
-{
-  const gchar *text = g_getenv (variable);
-
-  return text ? g_ascii_strtoull (text, NULL, 10) : otherwise;
-}
-
 static void
 damage (GString *text, GRand *random)
 {
@@ -184,8 +176,8 @@ is_usable (const GstClvCube *cube)
 GST_START_TEST (test_damaged_files)
 {
   static const gchar *const samples[] = { CURVES, "LUT_3D_SIZE 2\n" CORNERS, SHAPED };
-  g_autoptr (GRand) random = g_rand_new_with_seed (setting ("CLV_FUZZ_SEED", 1));
-  const guint rounds = setting ("CLV_FUZZ_ROUNDS", 20000);
+  g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 1));
+  const guint rounds = clv_test_getenv_number ("CLV_FUZZ_ROUNDS", 20000);
   guint n_read = 0;
 
   for (guint round = 0; round < rounds; round++) {

@@ -11,6 +11,10 @@
 #define BLOCK GST_CLV_FIXED_BLOCK
 /* The most that the worst picture may be off before it is rounded, in levels. */
 #define MAX_ERROR 0.49
+/* Below this gain each weight fits a short, except the anchor's down, which is not stored. */
+#define MAX_AXIS_GAIN 1.99
+/* Below this gain of both axes, a line with 7 fraction bits fits a short. */
+#define MAX_SEVEN_BIT_GAIN 1.99
 #define MAX_LANES_PER_OUTPUT 4
 /* A claim unpacks the rows that it shares with its neighbours once more, so it is not short. */
 #define CLAIMED_ROWS 48
@@ -65,7 +69,7 @@ quantize (const GstClvScaleTaps *taps, gint bits)
       rounding += MAX (ldexp (weights[k], -bits) - exact[k], 0);
     }
     axis.gain = MAX (axis.gain, gain);
-    axis.rounding = MAX (axis.rounding, rounding);
+    axis.rounding = MAX (axis.rounding, taps->rounding + rounding);
   }
   return axis;
 }
@@ -157,9 +161,7 @@ design_link (Link *link, const GstClvScalePath *path)
   link->across = quantize (path->across, GST_CLV_FIXED_ACROSS_BITS);
   link->down = quantize (path->down, GST_CLV_FIXED_DOWN_BITS);
   count_taps_down (link);
-  /* Below this gain, each weight fits a short, except for the anchor's down, which is not stored.
-   */
-  return MAX (link->down.gain, link->across.gain) < 1.99 &&
+  return MAX (link->down.gain, link->across.gain) < MAX_AXIS_GAIN &&
       (!link->across.weights || choose_lanes (link));
 }
 
@@ -169,18 +171,14 @@ get_gain (const Link *link)
   return link->across.gain * link->down.gain;
 }
 
-/* The most by which the link's results can be off, in levels, if a line's least step is @unit. The
- * taps' weights are rounded to 15 bits already, and in the worst case half of them upwards. */
+/* The most by which the link's results can be off, in levels, if a line's least step is @unit. */
 static gdouble
 bound_error (const Link *link, gdouble unit)
 {
-  const gdouble down = link->down.weights
-      ? (link->taps_down - 1) * (unit / 2 + 255 * 0x1p-17) + 255 * link->down.rounding
-      : 0;
-  const gdouble across = link->across.weights
-      ? 255 * link->down.gain * (link->across.rounding + link->across.taps->longest * 0x1p-17) +
-          unit
-      : 0;
+  const gdouble down =
+      link->down.weights ? (link->taps_down - 1) * unit / 2 + 255 * link->down.rounding : 0;
+  const gdouble across =
+      link->across.weights ? 255 * link->down.gain * link->across.rounding + unit : 0;
 
   return down * link->across.gain + across;
 }
@@ -231,7 +229,7 @@ design_mixing (
   gint fraction_bits = 7, shift = 0;
 
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++)
-    fraction_bits = get_gain (&links[i]) < 1.99 ? fraction_bits : 6;
+    fraction_bits = get_gain (&links[i]) < MAX_SEVEN_BIT_GAIN ? fraction_bits : 6;
   for (guint t = 0; t < n_targets; t++) {
     if (gst_clv_color_map_keeps (colors, t))
       keeps |= 1U << t;
@@ -242,6 +240,7 @@ design_mixing (
   const gdouble unit = ldexp (1, shift - fraction_bits);
   for (guint t = 0; t < n_targets; t++) {
     const gboolean mixes = !(keeps >> t & 1);
+    /* Rounding the bias costs up to a unit. */
     gdouble error = mixes ? unit : 0;
 
     for (guint c = 0; c < 4; c++) {
@@ -254,12 +253,14 @@ design_mixing (
         continue;
       gains |= 1U << (4 * t + c);
       job->gains[t][c] = (cl_short) lround (ldexp (gain, GST_CLV_FIXED_DOWN_BITS - shift));
-      error += unit / 2 + ldexp (64 * get_gain (link), shift - GST_CLV_FIXED_DOWN_BITS);
+      /* The product is rounded, and so is the gain, which multiplies up to 128 levels. */
+      error += unit / 2 + 128 * get_gain (link) * ldexp (0.5, shift - GST_CLV_FIXED_DOWN_BITS);
     }
     if (error > MAX_ERROR)
       return FALSE;
-    /* A whole number of units loses half a unit less, on average, when it is rounded down. */
-    job->biases[t] = (cl_short) (mixes ? lround (find_bias (colors, t) / unit - 0.5) : 0);
+    /* Rounding down leaves the results unbiased, since the sums are whole units too. The margin
+     * keeps R, G and B alike where their biases are a whole number of units but for noise. */
+    job->biases[t] = (cl_short) (mixes ? floor (find_bias (colors, t) / unit + 1e-6) : 0);
   }
   g_string_append_printf (options, " -DGAINS=%#x -DKEEPS=%#x -DFRACTION_BITS=%d -DGAIN_SHIFT=%d",
       gains, keeps, fraction_bits, shift);

@@ -12,6 +12,9 @@
 
 /* An array's numbers that lie so many times its range beyond black count as infinite. */
 #define MOST_RANGES 256
+/* Sums of bytes often end in an exact half. This outweighs the errors of mixing them in floats,
+ * which would round R, G and B of a grey in different ways. */
+#define TIE_MARGIN 0x1p-10
 
 /* The components that lie on the grid of luma, which is number 0, or on that of chroma. */
 static guint
@@ -101,8 +104,9 @@ static void
 describe_colors (GstClvScaleJob *job, const GstClvConversion *conversion)
 {
   const GstClvColorMap *colors = &conversion->colors;
+  const gdouble half = gst_clv_conversion_has_exact_sums (conversion) ? 0.5 + TIE_MARGIN : 0.5;
   const gdouble rounding =
-      conversion->out.sample == GST_CLV_SAMPLE_F32 || conversion->light.is_needed ? 0 : 0.5;
+      conversion->out.sample == GST_CLV_SAMPLE_F32 || conversion->light.is_needed ? 0 : half;
   const gboolean is_weighted = gst_clv_conversion_weights_by_alpha (conversion);
 
   for (guint target = 0; target < 4; target++) {

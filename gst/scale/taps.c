@@ -109,21 +109,27 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
   return window;
 }
 
-/* Makes a window's weights sum to 1. The anchor takes what quantizing leaves. */
-static void
+/* Makes a window's weights sum to 1. The anchor takes the rest that quantizing leaves. Returns how
+ * much weight quantizing has moved between taps, or a little more. */
+static gdouble
 normalize (const GstClvTapWindow *window, gboolean is_quantized, GArray *all)
 {
   gdouble *weights = &g_array_index (all, gdouble, window->stored_at), sum = 0, rest = 1;
+  gdouble change = 0;
 
   for (gint k = 0; k < window->count; k++)
     sum += weights[k];
   for (gint k = 0; k < window->count; k++) {
-    weights[k] /= sum;
-    if (is_quantized && window->count <= GST_CLV_MAX_PLAIN_TAPS)
-      weights[k] = round (weights[k] * QUANTA) / QUANTA;
+    const gdouble exact = weights[k] / sum;
+
+    weights[k] = is_quantized && window->count <= GST_CLV_MAX_PLAIN_TAPS
+        ? round (exact * QUANTA) / QUANTA
+        : exact;
+    change += fabs (weights[k] - exact);
     rest -= weights[k];
   }
   weights[window->anchor - window->first] += rest;
+  return (change + fabs (rest)) / 2;
 }
 
 GstClvScaleTaps *
@@ -137,7 +143,8 @@ gst_clv_scale_taps_new (const GstClvResampling *resampling, gint length)
     g_array_new (FALSE, TRUE, sizeof (gdouble)) };
   for (gint i = start; i < end; i++) {
     windows[i] = add_window (resampling, i, taps->weights);
-    normalize (&windows[i], resampling->is_quantized, taps->weights);
+    taps->rounding =
+        fmax (taps->rounding, normalize (&windows[i], resampling->is_quantized, taps->weights));
     taps->longest = MAX (taps->longest, windows[i].count);
   }
   for (gint i = 0; i < length; i++) {

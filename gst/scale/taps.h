@@ -51,6 +51,8 @@ typedef struct {
   gint longest; /* The greatest count. */
   GstClvTapWindow *windows;
   GArray *weights; /* Of doubles. */
+  gdouble
+      rounding; /* The most that quantizing has moved from some of an output's taps to others. */
 } GstClvScaleTaps;
 
 /* For the @length samples of the output's axis, borders included. */

@@ -20,7 +20,7 @@
 
 /* The filter across works on blocks of so many lanes, each of which sums two neighbouring taps at
  * a step. An output has 1, 2 or 4 lanes. One shuffle fetches a step's inputs, so the first taps of
- * any n lanes, from a multiple of 4 on, must lie within 2n - 1 columns, for n = 4 and n = 16. */
+ * n lanes from a multiple of n on must lie within 2n - 1 columns, for n = 4 and n = 16. */
 #define GST_CLV_FIXED_BLOCK 16
 
 typedef struct {

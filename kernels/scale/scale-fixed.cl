@@ -74,8 +74,7 @@ find_row (const Work *work, Link link, int y, int *held)
   if (held[place] == y)
     return lines;
   held[place] = y;
-  FOR_EACH_RUN_IN (x, link.at.left, link.at.right, RUN)
-  {
+  FOR_EACH_RUN_IN (x, link.at.left, link.at.right, RUN) {
     Shorts samples[4];
 
     read_bytes (INPUT (work), link.channels, x, y, samples);
@@ -256,7 +255,8 @@ mix_run (
   }
 }
 
-/* Makes the rows of a @band. Each link has @held of its own. */
+/* Makes the rows of a @band. Each link has @held of its own. A format such as YUY2 has a loop for
+ * its pairs, and the loops that do not suit the format end at 0. */
 INLINE void
 make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
 {
@@ -271,8 +271,7 @@ make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
     const int grid = 1, y = band;
 
     FOR_EACH_LINK (RESAMPLE)
-    FOR_EACH_RUN_IN (x, 0, clv_has_pairs (output) ? 0 : work->to.at[1].width, RUN)
-    {
+    FOR_EACH_RUN_IN (x, 0, clv_has_pairs (output) ? 0 : work->to.at[1].width, RUN) {
       mix_run (work, lines, 1, x, y, results);
       write_bytes (output, CLV_CHROMA, x, y, results);
     }
@@ -282,8 +281,7 @@ make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
     const int grid = 0;
 
     FOR_EACH_LINK (RESAMPLE)
-    FOR_EACH_RUN_IN (x, 0, clv_has_pairs (output) ? output.size.x : 0, 2 * RUN)
-    {
+    FOR_EACH_RUN_IN (x, 0, clv_has_pairs (output) ? output.size.x : 0, 2 * RUN) {
       Shorts chroma[4];
 
       mix_run (work, lines, 1, x / 2, y, chroma);
@@ -292,8 +290,7 @@ make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
       mix_run (work, lines, 0, x + RUN, y, results);
       write_pairs (output, x + RUN, y, results[0], SHUFFLE (chroma[1], chroma[2], ZIP_HIGH));
     }
-    FOR_EACH_RUN_IN (x, 0, clv_has_pairs (output) ? 0 : output.size.x, RUN)
-    {
+    FOR_EACH_RUN_IN (x, 0, clv_has_pairs (output) ? 0 : output.size.x, RUN) {
       mix_run (work, lines, 0, x, y, results);
       write_bytes (output, clv_grid_components (output, 0), x, y, results);
     }

@@ -101,6 +101,7 @@ plan_gather (global const short *columns, bool is_mirrored, int lanes_per_output
   UNROLL
   for (int i = 0; i < 4; i++)
     gather.starts[i] = columns[8 * i + least];
+  /* Each place counts from its window's start, and then becomes the numbers of its two bytes. */
   gather.places -= least == 6 ? SHUFFLE (all, all, FOURTH)
       : least == 4            ? SHUFFLE (all, all, THIRD)
                               : SHUFFLE (all, all, FIRST);

@@ -339,6 +339,34 @@ GST_START_TEST (fixed_point_matches_the_reference)
 GST_END_TEST;
 #endif
 
+/* Halving a full-range picture often gives exact halves, which R, G and B must round alike. */
+GST_START_TEST (grey_stays_grey)
+{
+  static const gchar *const colorimetries[] = { "1:3:5:1", "1:4:5:1", "1:6:5:1", "2:3:5:1",
+    "2:4:5:1", "2:6:5:1" };
+  const ClvScaling scaling = { "bilinear" };
+  g_autoptr (GRand) random = g_rand_new_with_seed (9);
+
+  for (guint i = 0; i < G_N_ELEMENTS (colorimetries); i++) {
+    g_autofree gchar *from = g_strconcat ("I420, colorimetry=(string)", colorimetries[i], NULL);
+    g_autoptr (ClvPicture) in = clv_picture_new (from, 132, 60);
+    g_autoptr (ClvPicture) out = clv_picture_new ("RGBx", 66, 30);
+    GstHarness *harness = clv_scale_harness_new (&scaling, out);
+
+    clv_picture_randomize (in, random);
+    clv_plane_fill (&in->planes[1], 128);
+    clv_plane_fill (&in->planes[2], 128);
+    clv_scale_expect (harness, in, &scaling, out, 0);
+    for (gint k = 0; k < 66 * 30; k++) {
+      fail_unless (out->planes[0].values[k] == out->planes[1].values[k] &&
+              out->planes[1].values[k] == out->planes[2].values[k],
+          "%s: pixel %d is tinted", from, k);
+    }
+    gst_harness_teardown (harness);
+  }
+}
+GST_END_TEST;
+
 /* The centre of gravity of what lies above 128, in samples. */
 static gdouble
 find_centre (const ClvPlane *plane, guint axis)
@@ -498,6 +526,7 @@ scale_values_suite (void)
   tcase_add_test (values, wide_pictures_have_no_seams);
   tcase_add_test (values, borders_keep_the_aspect_ratio);
   clv_test_add_large (values, flat_stays_flat);
+  clv_test_add_large (values, grey_stays_grey);
   clv_test_add_large (values, chroma_does_not_shift);
   tcase_add_test (values, transparent_colors_do_not_bleed);
   tcase_add_test (values, arrays_map_from_min_to_max);
@@ -509,6 +538,7 @@ scale_values_suite (void)
   clv_test_add_large (plain, wide_pictures_have_no_seams);
   clv_test_add_large (plain, borders_keep_the_aspect_ratio);
   clv_test_add_large (plain, flat_stays_flat);
+  clv_test_add_large (plain, grey_stays_grey);
   return suite;
 }
 

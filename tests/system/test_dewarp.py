@@ -65,7 +65,7 @@ def test_it_rectifies_as_opencv_does(scale, cv2, dewarp):
     resize = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
     r1, r2, p1, p2, *_ = cv2.stereoRectify(
         K, LENS, K, LENS, SIZE, cv2.Rodrigues(np.array([0.02, -0.05, 0.03]))[0],
-        np.array([-0.1, 0.004, 0.002]))
+        np.array([[-0.1], [0.004], [0.002]]))
     for camera, rotation, projection in (1, r1, p1), (2, r2, p2):
         maps = cv2.initUndistortRectifyMap(
             resize @ K, LENS, rotation, resize @ projection, size, cv2.CV_32FC1)

@@ -155,8 +155,9 @@ def film(need, run, tmp_path):
     need(programs="ffmpeg", elements="avdec_h265 x264enc")
     run("ffmpeg", "-v", "error", "-f", "lavfi", "-i",
         "gradients=s=160x96:c0=0x20403a:c1=0xc0a890:x0=0:y0=0:x1=159:y1=95", "-frames:v", "2",
-        "-vf", "scale=out_color_matrix=bt2020", "-pix_fmt", "yuv420p10le", "-color_primaries",
-        "bt2020", "-color_trc", "smpte2084", "-colorspace", "bt2020nc", "-c:v", "libx265",
+        # Newer FFmpegs take the tags from the frames, and ignore options such as -color_trc.
+        "-vf", "scale=out_color_matrix=bt2020,format=yuv420p10le,setparams=color_primaries=bt2020"
+        ":color_trc=smpte2084:colorspace=bt2020nc", "-c:v", "libx265",
         "-x265-params", "log-level=error:max-cll=2000,300:master-display="
         "G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L(40000000,50)", "film.mkv")
     return tmp_path / "film.mkv"

@@ -54,7 +54,9 @@ clv_pow (ClvFloats x, float exponent)
 INLINE ClvFloats
 clv_sqrt (ClvFloats x)
 {
-#if NATIVE_VECTORS && defined(__AVX__)
+#if NATIVE_VECTORS && defined(__AVX512F__)
+  return __builtin_ia32_sqrtps512 (x, /* round as usual */ 4);
+#elif NATIVE_VECTORS && defined(__AVX__)
   return (float16) (__builtin_ia32_sqrtps256 (x.lo), __builtin_ia32_sqrtps256 (x.hi));
 #else
   return sqrt (x);

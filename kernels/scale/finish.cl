@@ -140,6 +140,17 @@ add_border (const GstClvScaleJob *job, int grid, ClvRun run, int target, ClvFloa
 
 #ifdef IN_CURVE
 
+/* The colour stage is one long chain of dependent steps. Where a run is a single register, two rows
+ * take its steps in turns, so that the processor has other work while it waits. */
+#if NATIVE_VECTORS && defined(__AVX512F__)
+#define ROWS_AT_ONCE (OUT_Y_SHIFT + 1)
+#else
+#define ROWS_AT_ONCE 1
+#endif
+#define FOR_EACH_ROW_AT_ONCE(row) \
+  UNROLL \
+  for (int row = 0; row < ROWS_AT_ONCE; row++)
+
 /* Makes the run of pixels from @x on in each row that the @chroma_row covers. */
 INLINE void
 finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
@@ -156,19 +167,31 @@ finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
   values[2] = clv_spread_chroma (OUT_X_SHIFT, values[2]);
 #endif
   CLV_LANE_LOOP
-  for (; cursor.part <= OUT_Y_SHIFT; clv_cursor_advance (&cursor)) {
-    const ClvRun run = { x, cursor.y, CLV_RUN, is_whole };
-    ClvFloats rgba[4];
+  for (int part = 0; part <= OUT_Y_SHIFT; part += ROWS_AT_ONCE) {
+    ClvCursor ahead = cursor;
+    ClvFloats rgba[ROWS_AT_ONCE][4];
 
-    fetch_grid (tile, 0, run, values, copies);
-    UNROLL
-    for (int c = 0; c < 4; c++)
-      rgba[c] = mix_values (tile.job, c, values);
-    convert_light (&tile.job->light, rgba);
-    UNROLL
-    for (int c = 0; c < 4; c++)
-      rgba[c] = add_border (tile.job, 0, run, c, rgba[c]);
-    clv_write_finite_colors (&cursor, (ClvColors){ rgba[0], rgba[1], rgba[2], rgba[3] });
+    FOR_EACH_ROW_AT_ONCE (row) {
+      fetch_grid (tile, 0, (ClvRun){ x, ahead.y, CLV_RUN, is_whole }, values, copies);
+      UNROLL
+      for (int c = 0; c < 4; c++)
+        rgba[row][c] = mix_values (tile.job, c, values);
+      decode_light (&tile.job->light, rgba[row]);
+      clv_cursor_advance (&ahead);
+    }
+    FOR_EACH_ROW_AT_ONCE (row)
+      fit_light (&tile.job->light, rgba[row]);
+    FOR_EACH_ROW_AT_ONCE (row)
+      encode_light (rgba[row]);
+    FOR_EACH_ROW_AT_ONCE (row) {
+      ClvFloats *own = rgba[row];
+
+      UNROLL
+      for (int c = 0; c < 4; c++)
+        own[c] = add_border (tile.job, 0, (ClvRun){ x, cursor.y }, c, own[c]);
+      clv_write_finite_colors (&cursor, (ClvColors){ own[0], own[1], own[2], own[3] });
+      clv_cursor_advance (&cursor);
+    }
   }
 }
 

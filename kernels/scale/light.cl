@@ -27,9 +27,10 @@ find_tone_gain (const GstClvLight *light, ClvFloats largest)
   return largest > light->knee ? clv_divide (mapped, largest) : 1.0f;
 }
 
-/* @rgb is the input's R′G′B′, and becomes the output's. */
+/* The three steps below turn @rgb from the input's R′G′B′ into the output's. The first leaves light
+ * in the output's primaries. */
 INLINE void
-convert_light (const GstClvLight *light, ClvFloats rgb[3])
+decode_light (const GstClvLight *light, ClvFloats rgb[3])
 {
   ClvFloats own[3];
 
@@ -44,7 +45,12 @@ convert_light (const GstClvLight *light, ClvFloats rgb[3])
   UNROLL
   for (int c = 0; c < 3; c++)
     rgb[c] = DOT (light->primaries[c], own) * display;
+}
 
+/* Fits the light into the output's gamut and range. */
+INLINE void
+fit_light (const GstClvLight *light, ClvFloats rgb[3])
+{
   /* A colour outside the gamut moves towards its grey, until no channel is negative. */
   const ClvFloats grey = CLV_MAX (DOT (light->out_luminance, rgb), CLV_TINY);
   const ClvFloats least = CLV_MIN (CLV_MIN (rgb[0], rgb[1]), CLV_MIN (rgb[2], 0.0f));
@@ -60,5 +66,13 @@ convert_light (const GstClvLight *light, ClvFloats rgb[3])
   }
   UNROLL
   for (int c = 0; c < 3; c++)
-    rgb[c] = encode_curve (rgb[c] * gain);
+    rgb[c] *= gain;
+}
+
+INLINE void
+encode_light (ClvFloats rgb[3])
+{
+  UNROLL
+  for (int c = 0; c < 3; c++)
+    rgb[c] = encode_curve (rgb[c]);
 }

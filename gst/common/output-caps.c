@@ -28,7 +28,8 @@ note_encoder (GstElement *element, GstPad *pad, gpointer data)
       : "";
 
   readers->is_still |= g_str_has_prefix (type, "image/");
-  readers->is_webp |= g_str_equal (type, "image/webp");
+  readers->needs_bt601 |= g_strv_contains (
+      (const gchar *[]){ "image/webp", "video/x-vp8", "video/x-theora", NULL }, type);
   readers->is_vp9 |= g_str_equal (type, "video/x-vp9");
   readers->needs_whole_chroma |=
       g_str_has_prefix (type, "video/x-h26") || g_str_equal (type, "video/mpeg");
@@ -104,8 +105,8 @@ find_best_colorimetry (const GstClvLayout *in, const GstClvLayout *implied,
     /* Another range would change the distances. */
     if (!readers->takes_depth)
       best.range = GST_VIDEO_COLOR_RANGE_0_255;
-  } else if (readers->is_still) {
-    best.range = readers->is_webp ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
+  } else if (readers->is_still || readers->needs_bt601) {
+    best.range = readers->needs_bt601 ? GST_VIDEO_COLOR_RANGE_16_235 : GST_VIDEO_COLOR_RANGE_0_255;
     best.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
   } else if (in->kind != GST_CLV_KIND_YUV && best.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020) {
     best.matrix = GST_VIDEO_COLOR_MATRIX_BT2020;

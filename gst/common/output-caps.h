@@ -13,7 +13,8 @@ G_BEGIN_DECLS
 typedef struct {
   /* The encoder of a still picture, whose file keeps no colorimetry or pixel aspect ratio. */
   gboolean is_still;
-  gboolean is_webp;
+  /* A codec whose only YUV is BT.601's, in the limited range. */
+  gboolean needs_bt601;
   gboolean is_vp9;
   /* An MPEG encoder, whose streams cannot have a size that ends within a chroma sample. */
   gboolean needs_whole_chroma;

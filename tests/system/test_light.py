@@ -114,6 +114,11 @@ def test_greys_come_back_from_hdr(hdr, convert):
     assert 255 * np.abs(convert(ten_bits, hdr, "ordinary", "tone-mapping=clip") - greys).max() <= 2
 
 
+def need_zscale():
+    if b" zscale " not in subprocess.check_output(["ffmpeg", "-v", "error", "-filters"]):
+        pytest.skip("not installed: FFmpeg's zscale")
+
+
 @pytest.mark.thorough
 @pytest.mark.parametrize("source, target", [
     ("ordinary", "wide"), ("wide", "ordinary"), ("ordinary", "linear"), ("ordinary", "pq"),
@@ -121,6 +126,7 @@ def test_greys_come_back_from_hdr(hdr, convert):
 def test_without_tone_mapping_zscale_agrees(source, target, convert, need):
     """zscale takes HLG's gamma for each channel apart, so HLG is not among these."""
     need(programs="ffmpeg")
+    need_zscale()
     inside = 0.1 + 0.8 * seeded_colors()
     signal = light_reference.convert(inside, KINDS["ordinary"][:2], KINDS[source][:2])
     graph = "zscale={}:{}:npl=203:agamma=0".format(
@@ -137,6 +143,7 @@ def test_without_tone_mapping_zscale_agrees(source, target, convert, need):
 
 def decode(path, matrix, size):
     """The first frame as R'G'B' signals, as it is stored."""
+    need_zscale()
     planes = subprocess.run(
         ["ffmpeg", "-v", "error", "-noautorotate", "-i", path, "-frames:v", "1", "-vf",
          f"zscale=min={matrix}:rin=limited:f=bicubic,format=gbrpf32le", "-f", "rawvideo", "-"],

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clconvertscale beside Pillow, behind real decoders, and in a chain of our elements."""
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -136,3 +138,16 @@ def test_vp9_gets_the_limited_range(launch, need):
                     "colorimetry=1:3:5:1 ! clconvertscale ! vp9enc name=encoder ! fakesink")
     [caps] = [line for line in result.stdout.splitlines() if ":encoder.GstPad:sink" in line]
     assert "colorimetry=(string)bt709" in caps
+
+
+@pytest.mark.parametrize("encoder", ["vp8enc", "theoraenc"])
+def test_codecs_that_know_only_bt601_keep_their_colours(encoder, launch, need, tmp_path):
+    need(elements=f"{encoder} matroskamux", programs="ffmpeg")
+    launch("videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xff28b450 ! "
+           "video/x-raw,format=RGB,width=32,height=32 ! clconvertscale ! "
+           "video/x-raw,format=I420,colorimetry=bt709 ! clconvertscale ! "
+           f"{encoder} ! matroskamux ! filesink location=out.mkv")
+    pixels = subprocess.check_output(
+        "ffmpeg -v error -i out.mkv -vf scale=in_color_matrix=bt601:in_range=limited "
+        "-f rawvideo -pix_fmt rgb24 -".split(), cwd=tmp_path)
+    assert np.abs(np.frombuffer(pixels, "u1").reshape(-1, 3) - [40, 180, 80]).max() <= 4

@@ -4,6 +4,7 @@
 
     meson devenv -C build "$PWD/docs/pictures/recipes.py" [NAME]...
 """
+import importlib
 import sys
 import tempfile
 from pathlib import Path
@@ -15,10 +16,8 @@ TESTS = Path(__file__).resolve().parents[2] / "tests" / "system"
 
 def main() -> None:
     sys.path += [str(TESTS), str(TESTS / "recipes")]
-    import effects
-    import filters
-    import over_time
-    import regions
+    effects, filters, over_time, regions = map(
+        importlib.import_module, ["effects", "filters", "over_time", "regions"])
 
     recipes = {recipe.__name__.replace("_", "-"): recipe for recipe in (
         filters.blur, filters.sharpen, filters.sobel_edges, filters.hdr, filters.upright_to_wide,

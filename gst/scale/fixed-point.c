@@ -183,15 +183,6 @@ bound_error (const Link *link, gdouble unit)
   return down * link->across.gain + across;
 }
 
-/* The link that brings the input's component @c to the output's @target. */
-static const Link *
-find_link (const GstClvScalePlan *plan, const Link links[], guint target, guint c)
-{
-  const guint from = gst_clv_get_subsampling (&plan->conversion->in, c, 0) > 1;
-
-  return &links[2 * from + (plan->targets[1] >> target & 1)];
-}
-
 /* With the inputs counted from 128, and a half for rounding. */
 static gdouble
 find_bias (const GstClvColorMap *colors, guint target)
@@ -211,7 +202,7 @@ find_gain_shift (const GstClvScalePlan *plan, const Link links[], guint target, 
   for (guint c = 0; c < 4; c++) {
     const gdouble gain = fabs (colors->gains[target][c]);
 
-    reach += 128 * gain * get_gain (find_link (plan, links, target, c));
+    reach += 128 * gain * get_gain (&links[gst_clv_scale_plan_find_link (plan, c, target)]);
     largest = MAX (largest, ldexp (gain, GST_CLV_FIXED_DOWN_BITS));
   }
   return MAX ((gint) ceil (log2 (MAX (largest, ldexp (reach, fraction_bits)) / G_MAXINT16)), 0);
@@ -244,7 +235,7 @@ design_mixing (
     gdouble error = mixes ? unit : 0;
 
     for (guint c = 0; c < 4; c++) {
-      const Link *link = find_link (plan, links, t, c);
+      const Link *link = &links[gst_clv_scale_plan_find_link (plan, c, t)];
       const gdouble gain = colors->gains[t][c];
 
       if (gain != 0)
@@ -388,31 +379,43 @@ define_links (const GstClvScalePlan *plan, const Link links[], GString *options)
       steps_across);
 }
 
-gchar *
-gst_clv_scale_plan_fix_point (GstClvScalePlan *plan, GstClvFixedJob *job)
+/* As gst_clv_scale_plan_fix_point(), for a suitable plan. The caller clears the @links. */
+static gchar *
+design_job (GstClvScalePlan *plan, Link links[], GstClvFixedJob *job)
 {
   const GstClvLayout *in = &plan->conversion->in, *out = &plan->conversion->out;
   g_autoptr (GString) options = g_string_new (NULL);
-  Link links[GST_CLV_SCALE_LINKS] = { 0 };
-  gboolean suits = is_suitable (plan);
 
-  *job = (GstClvFixedJob){ 0 };
-  for (guint i = 0; suits && i < GST_CLV_SCALE_LINKS; i++)
-    suits = !plan->paths[i].channels || design_link (&links[i], &plan->paths[i]);
+  *job = (GstClvFixedJob){
+    .n_bands = out->components[plan->targets[1] != 0].height,
+    .bands_per_claim = CLAIMED_ROWS / gst_clv_get_subsampling (out, 1, 1),
+  };
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    if (plan->paths[i].channels && !design_link (&links[i], &plan->paths[i]))
+      return NULL;
+  }
   /* Whole pixels that only move fill the other kernel's lanes as they are. */
   if (in->components[0].step > 2 && !plan->targets[1] && !links[0].ring_rows)
-    suits = FALSE;
-  suits = suits && design_mixing (plan, links, job, options);
+    return NULL;
+  if (!design_mixing (plan, links, job, options))
+    return NULL;
 
-  for (guint i = 0; suits && i < GST_CLV_SCALE_LINKS; i++) {
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
     if (plan->paths[i].channels)
       add_link (plan, i, &links[i], job);
   }
-  job->n_bands = out->components[plan->targets[1] != 0].height;
-  job->bands_per_claim = CLAIMED_ROWS / gst_clv_get_subsampling (out, 1, 1);
   define_links (plan, links, options);
   gst_clv_picture_define (in, "IN", options);
   gst_clv_picture_define (out, "OUT", options);
+  return g_string_free (g_steal_pointer (&options), FALSE);
+}
+
+gchar *
+gst_clv_scale_plan_fix_point (GstClvScalePlan *plan, GstClvFixedJob *job)
+{
+  Link links[GST_CLV_SCALE_LINKS] = { 0 };
+  gchar *options = is_suitable (plan) ? design_job (plan, links, job) : NULL;
+
   clear_links (links);
-  return suits ? g_string_free (g_steal_pointer (&options), FALSE) : NULL;
+  return options;
 }

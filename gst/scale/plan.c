@@ -172,6 +172,12 @@ gst_clv_scale_plan_clear (GstClvScalePlan *plan)
   g_clear_pointer (&plan->table, g_array_unref);
 }
 
+guint
+gst_clv_scale_plan_find_link (const GstClvScalePlan *plan, guint c, guint target)
+{
+  return 2 * (get_grid (&plan->conversion->in, 1) >> c & 1) + (plan->targets[1] >> target & 1);
+}
+
 GstClvPlainJob
 gst_clv_scale_plan_for_plain_kernel (GstClvScalePlan *plan)
 {

@@ -28,6 +28,9 @@ typedef struct {
 void gst_clv_scale_plan_init (GstClvScalePlan *plan, const GstClvConversion *conversion);
 void gst_clv_scale_plan_clear (GstClvScalePlan *plan);
 
+/* The number of the link that brings the input's component @c to the output's @target. */
+guint gst_clv_scale_plan_find_link (const GstClvScalePlan *plan, guint c, guint target);
+
 /* The plain kernel's job, whose input components are still those of the caps. */
 GstClvPlainJob gst_clv_scale_plan_for_plain_kernel (GstClvScalePlan *plan);
 

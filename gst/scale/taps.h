@@ -51,8 +51,8 @@ typedef struct {
   gint longest; /* The greatest count. */
   GstClvTapWindow *windows;
   GArray *weights; /* Of doubles. */
-  gdouble
-      rounding; /* The most that quantizing has moved from some of an output's taps to others. */
+  /* The most weight that quantizing has moved between the taps of an output. */
+  gdouble rounding;
 } GstClvScaleTaps;
 
 /* For the @length samples of the output's axis, borders included. */

@@ -45,12 +45,6 @@ typedef struct {
   gint staged_rows; /* The most input rows that a run of output rows needs. */
 } Tuner;
 
-static gint
-count_bits (guint bits)
-{
-  return bits ? (gint) (bits & 1) + count_bits (bits >> 1) : 0;
-}
-
 /* How many pixels share a sample of the link's output, along the input's @axis. */
 static gint
 get_subsampling (const Tuner *tuner, guint link, guint axis)
@@ -91,7 +85,7 @@ choose_shape (const Tuner *tuner, guint link)
 {
   const GstClvConversion *conversion = tuner->conversion;
   const GstClvScalePath *path = &tuner->plan->paths[link];
-  const gint n_channels = count_bits (path->channels);
+  const gint n_channels = __builtin_popcount (path->channels);
   const gboolean is_upright =
       !conversion->geometry.orientation.transposes && !tuner->has_borders && !tuner->crop_moves;
   LinkShape shape = { GST_CLV_WAY_GENERAL };
@@ -140,7 +134,7 @@ lay_out_scratch (Tuner *tuner)
     const GstClvScalePath *path = &tuner->plan->paths[i];
     const gint size[] = { job->tile[0] / get_subsampling (tuner, i, 0),
       job->tile[1] / get_subsampling (tuner, i, 1) };
-    const gint n_channels = count_bits (path->channels);
+    const gint n_channels = __builtin_popcount (path->channels);
     GstClvScaleLink *link = &job->links[i];
     /* The CPU shape filters strips of a whole bundle. */
     const gint strip = tuner->is_cpu ? BUNDLE / MAX (n_channels, 1) * run : run;
@@ -215,7 +209,7 @@ choose_tile (Tuner *tuner, const Limits *limits)
 
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
     const gboolean is_lone = tuner->is_cpu && tuner->shapes[i].way == GST_CLV_WAY_GENERAL &&
-        count_bits (tuner->plan->paths[i].channels) == 1;
+        __builtin_popcount (tuner->plan->paths[i].channels) == 1;
 
     if (tuner->shapes[i].way != GST_CLV_WAY_DIRECT)
       units[1] = MAX (units[1], tuner->run * get_subsampling (tuner, i, 1) * (is_lone ? 2 : 1));
@@ -308,7 +302,7 @@ define_mixing (const Tuner *tuner, GString *options)
   guint gains = 0, copies = 0;
 
   for (guint t = 0; t < (light->is_needed ? 4 : out->n_components); t++) {
-    const guint link = 2 * (gst_clv_get_subsampling (in, t, 0) > 1) + (plan->targets[1] >> t & 1);
+    const guint link = gst_clv_scale_plan_find_link (plan, t, t);
 
     for (guint c = 0; c < 4; c++)
       gains |= (guint) (plan->job.gains[t][c] != 0) << (4 * t + c);

@@ -3,6 +3,7 @@
 /* The fixed-point kernel, which is built for one conversion of bytes to bytes on a CPU. It has
  * twice the lanes of the kernel in floats, and transposes nothing. See fixed-job.h. */
 
+#include "links.cl"
 #include "shorts.cl"
 
 #define MIDDLE ((short) 128)
@@ -36,12 +37,6 @@ typedef struct {
   ((Link){ (work)->job.links[n], n / 2, n % 2, LINK##n##_CHANNELS, LINK##n##_MIRRORED, \
       LINK##n##_TAPS_DOWN, LINK##n##_RING_ROWS, LINK##n##_STEPS_ACROSS, \
       LINK##n##_LANES_PER_OUTPUT })
-#define FOR_EACH_LINK(step) step (0) step (1) step (2) step (3)
-
-#define FOR_EACH_CHANNEL(c, link) \
-  UNROLL \
-  for (int c = 0; c < 4; c++) \
-    if ((link).channels >> c & 1)
 
 /* Runs of @length from @start that cover all up to @end. The last overlaps the one before it. */
 #define FOR_EACH_RUN_IN(x, start, end, length) \
@@ -298,28 +293,22 @@ make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
 #undef RESAMPLE
 }
 
-/* The cores claim bands as they claim tiles in scale.cl. */
+/* This function is out of line because PoCL compiles a kernel's own body three times. */
 OUT_OF_LINE void
 claim_bands (const Work *given, volatile global uint *claimed, uint n_workers)
 {
   /* No store can reach this copy, so it stays in registers. */
   const Work work = *given;
-  const int n_claims = (work.job.n_bands + work.job.bands_per_claim - 1) / work.job.bands_per_claim;
-  int held[GST_CLV_SCALE_LINKS][MOST_RING_ROWS];
-  uint claim;
+  const int n_bands = work.job.n_bands, per_claim = work.job.bands_per_claim;
+  int held[GST_CLV_SCALE_LINKS][MOST_RING_ROWS], first;
 
   for (int i = 0; i < GST_CLV_SCALE_LINKS * MOST_RING_ROWS; i++)
     held[i / MOST_RING_ROWS][i % MOST_RING_ROWS] = -1;
-  while ((claim = atomic_inc (claimed)) < n_claims) {
-    const int first = claim * work.job.bands_per_claim;
-
+  while ((first = claim_work (claimed, n_bands, per_claim, n_workers)) < n_bands) {
     NO_UNROLL
-    for (int band = first; band < SMALLER (first + work.job.bands_per_claim, work.job.n_bands);
-         band++)
+    for (int band = first; band < SMALLER (first + per_claim, n_bands); band++)
       make_band (&work, band, held);
   }
-  if (claim == n_claims + n_workers - 1)
-    atomic_xchg (claimed, 0);
 }
 
 kernel __attribute__ ((reqd_work_group_size (1, 1, 1))) void

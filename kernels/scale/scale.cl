@@ -20,7 +20,6 @@
 #define WAIT_FOR_SCRATCH()
 #endif
 
-#define FOR_EACH_LINK(step) step (0) step (1) step (2) step (3)
 #define DOWN(n) \
   if (LINK##n##_WAY != GST_CLV_WAY_DIRECT) \
     filter_down (tile, LINK (tile.job, n));
@@ -41,29 +40,21 @@ make_tile (Tile tile, int across, int down)
 }
 
 #if SHAPE_CPU
-/* Cores claim rows of tiles from a counter, so a core that is busy elsewhere takes fewer. Each
- * core's last claim finds no work, and the very last claim clears the counter. The counter is
- * unsigned, so no value that a failed command leaves there names a tile outside the picture. This
- * function is out of line because PoCL compiles a kernel's own body three times. */
+/* This function is out of line because PoCL compiles a kernel's own body three times. */
 OUT_OF_LINE void
 claim_tiles (const Tile *given, volatile global uint *claimed, uint n_workers)
 {
   /* No store can reach these copies, so they stay in registers. */
   const GstClvScaleJob job = *given->job;
   Tile tile = *given;
-  const int n_claims = (job.n_tiles[1] + job.rows_per_claim - 1) / job.rows_per_claim;
-  uint claim;
+  const int tiles_down = job.n_tiles[1];
+  int first;
 
   tile.job = &job;
-  while ((claim = atomic_inc (claimed)) < n_claims) {
-    const int first = claim * job.rows_per_claim;
-
-    FOR_EACH_CELL (
-        across, down, job.n_tiles[0], SMALLER (job.rows_per_claim, job.n_tiles[1] - first))
+  while ((first = claim_work (claimed, tiles_down, job.rows_per_claim, n_workers)) < tiles_down) {
+    FOR_EACH_CELL (across, down, job.n_tiles[0], SMALLER (job.rows_per_claim, tiles_down - first))
       make_tile (tile, across, first + down);
   }
-  if (claim == n_claims + n_workers - 1)
-    atomic_xchg (claimed, 0);
 }
 #endif
 

@@ -3,6 +3,7 @@
 /* What the steps of the tuned kernel share: a tile, its scratch space, and its links. */
 
 #include "job.h"
+#include "links.cl"
 #include <colors.cl>
 
 #if SHAPE_CPU || !HAS_LOCAL_SCRATCH
@@ -83,11 +84,6 @@ typedef struct {
       { LINK##n##_TAPS & 0xffff, LINK##n##_TAPS >> 16 } })
 
 #define TAKES(link, name) (WAYS >> GST_CLV_WAY_##name & 1 && (link).way == GST_CLV_WAY_##name)
-
-#define FOR_EACH_CHANNEL(c, link) \
-  UNROLL \
-  for (int c = 0; c < 4; c++) \
-    if ((link).channels >> c & 1)
 
 /* The channels of a link lie in scratch space without gaps. */
 INLINE int

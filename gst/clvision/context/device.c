@@ -142,9 +142,10 @@ describe_device (GArray *devices, cl_platform_id platform, const gchar *platform
   /* rusticl reports shared memory, but copies at each map. */
   info.shares_host_memory =
       (unified || info.is_cpu) && !is_remote && !g_str_equal (platform_name, "rusticl");
-  info.reads_host_pointers = is_pocl && info.is_cpu && !is_remote;
+  const gboolean is_pocl_on_host = is_pocl && info.is_cpu && !is_remote;
+  info.reads_host_pointers = is_pocl_on_host;
 #ifdef __x86_64__
-  info.has_avx2 = is_pocl && info.is_cpu && !is_remote && __builtin_cpu_supports ("avx2");
+  info.has_avx2 = is_pocl_on_host && __builtin_cpu_supports ("avx2");
 #endif
   info.keeps_denormals = (floats & CL_FP_DENORM) != 0;
   info.has_images = images;

@@ -131,13 +131,20 @@ def has_element(name):
     return subprocess.run(["gst-inspect-1.0", "--exists", name]).returncode == 0
 
 
+def has_ffmpeg_filter(name):
+    return shutil.which("ffmpeg") and name in subprocess.check_output(
+        ["ffmpeg", "-v", "error", "-filters"], text=True).split()
+
+
 @pytest.fixture(scope="session")
 def need():
-    """need(elements="x264enc mp4mux", modules="cv2", programs="ffmpeg") skips if one is absent."""
-    def skip_unless_present(elements="", modules="", programs=""):
+    """need(elements="x264enc mp4mux", modules="cv2", programs="ffmpeg", ffmpeg_filters="zscale")
+    skips if one is absent."""
+    def skip_unless_present(elements="", modules="", programs="", ffmpeg_filters=""):
         missing = [name for name in elements.split() if not has_element(name)]
         missing += [name for name in modules.split() if not importlib.util.find_spec(name)]
         missing += [name for name in programs.split() if not shutil.which(name)]
+        missing += [name for name in ffmpeg_filters.split() if not has_ffmpeg_filter(name)]
         if missing:
             pytest.skip(f"not installed: {', '.join(missing)}")
     return skip_unless_present

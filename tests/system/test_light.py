@@ -114,19 +114,13 @@ def test_greys_come_back_from_hdr(hdr, convert):
     assert 255 * np.abs(convert(ten_bits, hdr, "ordinary", "tone-mapping=clip") - greys).max() <= 2
 
 
-def need_zscale():
-    if b" zscale " not in subprocess.check_output(["ffmpeg", "-v", "error", "-filters"]):
-        pytest.skip("not installed: FFmpeg's zscale")
-
-
 @pytest.mark.thorough
 @pytest.mark.parametrize("source, target", [
     ("ordinary", "wide"), ("wide", "ordinary"), ("ordinary", "linear"), ("ordinary", "pq"),
     ("pq", "ordinary"), ("srgb", "p3")])
 def test_without_tone_mapping_zscale_agrees(source, target, convert, need):
     """zscale takes HLG's gamma for each channel apart, so HLG is not among these."""
-    need(programs="ffmpeg")
-    need_zscale()
+    need(ffmpeg_filters="zscale")
     inside = 0.1 + 0.8 * seeded_colors()
     signal = light_reference.convert(inside, KINDS["ordinary"][:2], KINDS[source][:2])
     graph = "zscale={}:{}:npl=203:agamma=0".format(
@@ -143,7 +137,6 @@ def test_without_tone_mapping_zscale_agrees(source, target, convert, need):
 
 def decode(path, matrix, size):
     """The first frame as R'G'B' signals, as it is stored."""
-    need_zscale()
     planes = subprocess.run(
         ["ffmpeg", "-v", "error", "-noautorotate", "-i", path, "-frames:v", "1", "-vf",
          f"zscale=min={matrix}:rin=limited:f=bicubic,format=gbrpf32le", "-f", "rawvideo", "-"],
@@ -191,14 +184,15 @@ def check_for_the_web(path, curve, peak, size, turns, launch, tmp_path):
     assert 255 * np.abs(video - exact).mean() < 1.5
 
 
-def test_a_generated_film_goes_to_the_web(film, launch, tmp_path):
+def test_a_generated_film_goes_to_the_web(film, launch, need, tmp_path):
+    need(ffmpeg_filters="zscale")
     check_for_the_web(film, "pq", 2000, (96, 160), 0, launch, tmp_path)
 
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("name, curve", [("hlg-chart.mp4", "hlg"), ("pq-roof.mp4", "pq")])
 def test_real_films_go_to_the_web(name, curve, data, need, launch, tmp_path):
-    need(programs="ffmpeg", elements="avdec_h265 x264enc")
+    need(ffmpeg_filters="zscale", elements="avdec_h265 x264enc")
     path = data / "hdr" / name
     rotation = probe(path, "stream_side_data=rotation").rpartition("rotation=")[2].strip()
     check_for_the_web(path, curve, 1000, (1080, 1920), int(rotation or 0) // 90, launch, tmp_path)

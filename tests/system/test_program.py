@@ -31,9 +31,7 @@ __kernel void wipe(__write_only image2d_t dst, unsigned int index, __read_only i
 @pytest.mark.parametrize("ours, theirs, depth", [("rgba", "rgba", 4), ("i420", "yuv420p", 1.5)])
 def test_ffmpegs_kernels_give_ffmpegs_bytes(kernel, ours, theirs, depth, need, run, launch,
                                             tmp_path):
-    need(programs="ffmpeg")
-    if "program_opencl" not in run("ffmpeg", "-filters").stdout:
-        pytest.skip("FFmpeg was built without OpenCL")
+    need(ffmpeg_filters="program_opencl")
     (tmp_path / "kernels.cl").write_text(KERNELS)
     inputs = ["a", "b"] if kernel == "wipe" else ["a"]
     for seed, name in enumerate(inputs):

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """clredact behind a real detector, and judged by one."""
-import re
 import subprocess
 from pathlib import Path
 
@@ -53,13 +52,12 @@ def ffmpeg(folder, arguments, given=b""):
 
 @pytest.mark.parametrize("heading", ["Hide faces", "Detect on a small copy"])
 def test_the_recipes_hide_a_moving_face_and_keep_the_sound(
-        heading, portrait, need, root, run, tmp_path):
+        heading, portrait, need, recipes, run, tmp_path):
     need(elements="x264enc avdec_h264 mp4mux", programs="ffmpeg")
     frames = [np.roll(portrait, 2 * number, axis=1) for number in range(9)]
     ffmpeg(tmp_path, "-f rawvideo -pix_fmt bgr24 -s 320x240 -r 30 -i - -f lavfi -i sine=d=0.3 "
            "-pix_fmt yuv420p -crf 10 -bf 0 in.mp4", np.array(frames).tobytes())
-    section = (root / "docs/guides/hiding.md").read_text("utf-8").split(f"## {heading}\n")[1]
-    run("sh", "-c", re.findall("```sh\n(.*?)```", section, re.DOTALL)[0])
+    run("sh", "-c", recipes("recipe").code_of(heading))
 
     pixels = ffmpeg(tmp_path, "-i hidden.mp4 -vsync passthrough -f rawvideo -pix_fmt bgr24 -")
     hidden = np.frombuffer(pixels, "u1").reshape(len(frames), 240, 320, 3)

@@ -11,6 +11,16 @@
 #define FORMATS GST_CLV_ALL_FORMATS ", F32x1, F32x3, F32x4"
 
 static const gchar *const methods[] = { "bicubic", "lanczos", "bilinear", "nearest" };
+static const GstVideoOrientationMethod flips[] = { GST_VIDEO_ORIENTATION_IDENTITY,
+  GST_VIDEO_ORIENTATION_180, GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT };
+
+typedef struct {
+  const gchar *from;
+  gint width, height;
+  const gchar *to;
+  gint new_width, new_height;
+  ClvScaling scaling;
+} Case;
 
 static void
 check_random_picture (const gchar *from, gint width, gint height, const gchar *to, gint new_width,
@@ -25,6 +35,13 @@ check_random_picture (const gchar *from, gint width, gint height, const gchar *t
     in->planes[3].values[i] = (gfloat) (scaling->min + fabs (in->planes[3].values[i]));
   clv_scale_expect (harness, in, scaling, out, 4 * g_rand_int_range (random, 0, 3));
   gst_harness_teardown (harness);
+}
+
+static void
+check_case (const Case *row, GRand *random)
+{
+  check_random_picture (row->from, row->width, row->height, row->to, row->new_width,
+      row->new_height, &row->scaling, random);
 }
 
 /* At the same size, and at another. */
@@ -69,8 +86,6 @@ pick_format (GRand *random, gchar **formats, gboolean is_interlaced)
 static void
 check_random_conversions (guint seed, gint count, gint least, gint most)
 {
-  static const GstVideoOrientationMethod flips[] = { GST_VIDEO_ORIENTATION_IDENTITY,
-    GST_VIDEO_ORIENTATION_180, GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT };
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   g_auto (GStrv) formats = g_strsplit (FORMATS, ", ", -1);
 
@@ -123,21 +138,16 @@ GST_END_TEST;
 /* Each of these builds a program. CLV_TEST_CONVERSIONS asks for more, where that is quick. */
 GST_START_TEST (random_tuned_conversions_match_the_reference)
 {
-  const gchar *asked = g_getenv ("CLV_TEST_CONVERSIONS");
-  const gint count = asked       ? (gint) g_ascii_strtoll (asked, NULL, 10)
-      : clv_test_is_simulated () ? 2
-      : clv_test_is_thorough ()  ? 12
-                                 : 2;
+  const guint usual = clv_test_is_thorough () && !clv_test_is_simulated () ? 12 : 2;
 
-  check_random_conversions (5, count, 64, 32);
+  check_random_conversions (
+      5, (gint) clv_test_getenv_number ("CLV_TEST_CONVERSIONS", usual), 64, 32);
 }
 GST_END_TEST;
 
 /* Upright conversions of bytes, which a CPU may do in fixed point. */
 GST_START_TEST (random_bytes_match_the_reference)
 {
-  static const GstVideoOrientationMethod flips[] = { GST_VIDEO_ORIENTATION_IDENTITY,
-    GST_VIDEO_ORIENTATION_180, GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT };
   g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 8));
   /* pick_format() takes the last three for arrays, and leaves them out of interlaced video. */
   g_auto (GStrv) formats =
@@ -155,13 +165,11 @@ GST_START_TEST (random_bytes_match_the_reference)
       .direction = flips[g_rand_int_range (random, 0, 8) % 5 % 4] };
     const gint width = g_rand_int_range (random, 64, 400),
                new_width = g_rand_int_range (random, 64, 200);
-    const gint height = 4 * g_rand_int_range (random, 17, 30);
+    const gint height =
+        4 * g_rand_int_range (random, 17, 30) - (is_interlaced ? 0 : (gint) (i % 4));
 
-    check_random_picture (from, width, height - !is_interlaced * (gint) (i % 4), to,
-        keeps_size ? width : new_width,
-        keeps_size ? height - !is_interlaced * (gint) (i % 4)
-                   : 4 * g_rand_int_range (random, 4, 36),
-        &scaling, random);
+    check_random_picture (from, width, height, to, keeps_size ? width : new_width,
+        keeps_size ? height : 4 * g_rand_int_range (random, 4, 36), &scaling, random);
   }
 }
 GST_END_TEST;
@@ -170,13 +178,7 @@ GST_END_TEST;
  * part of a run. The first few are all that the quick tests have time to compile. */
 GST_START_TEST (each_tuned_way_matches_the_reference)
 {
-  static const struct {
-    const gchar *from;
-    gint width, height;
-    const gchar *to;
-    gint new_width, new_height;
-    ClvScaling scaling;
-  } cases[] = {
+  static const Case cases[] = {
     { "NV12, colorimetry=bt709, chroma-site=mpeg2", 133, 33, "BGRA", 133, 33, { "bicubic" } },
     { "RGB", 135, 34, "I420", 135, 34, { "bicubic" } },
     { "RGBA", 100, 45, "ARGB", 31, 66, { "bicubic", .direction = GST_VIDEO_ORIENTATION_90R } },
@@ -196,8 +198,7 @@ GST_START_TEST (each_tuned_way_matches_the_reference)
 
   for (guint i = 0;
        i < (clv_test_is_thorough () && !clv_test_is_simulated () ? G_N_ELEMENTS (cases) : 4); i++) {
-    check_random_picture (cases[i].from, cases[i].width, cases[i].height, cases[i].to,
-        cases[i].new_width, cases[i].new_height, &cases[i].scaling, random);
+    check_case (&cases[i], random);
   }
 }
 GST_END_TEST;
@@ -302,13 +303,7 @@ runs_in_fixed_point (void)
  * and on a flat picture. */
 GST_START_TEST (fixed_point_matches_the_reference)
 {
-  static const struct {
-    const gchar *from;
-    gint width, height;
-    const gchar *to;
-    gint new_width, new_height;
-    ClvScaling scaling;
-  } cases[] = {
+  static const Case cases[] = {
     { "I420, colorimetry=bt2020", 131, 53, "RGB", 97, 101, { "bicubic" } },
     { "BGRx", 390, 150, "UYVY", 130, 50, { "lanczos", .direction = GST_VIDEO_ORIENTATION_180 } },
     { "GRAY8", 421, 230, "GRAY8", 70, 39, { "bicubic", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
@@ -329,8 +324,7 @@ GST_START_TEST (fixed_point_matches_the_reference)
   gst_debug_set_threshold_for_name ("clconvertscale", GST_LEVEL_DEBUG);
   for (guint i = 0; i < (clv_test_is_thorough () ? G_N_ELEMENTS (cases) : 2); i++) {
     count = 0;
-    check_random_picture (cases[i].from, cases[i].width, cases[i].height, cases[i].to,
-        cases[i].new_width, cases[i].new_height, &cases[i].scaling, random);
+    check_case (&cases[i], random);
     fail_unless (count > 0, "case %u ran in floats", i);
   }
   expect_flat ("I420, colorimetry=bt2020", 131, 53, "RGB", 97, 101, "bicubic", 77);

@@ -11,7 +11,7 @@
 #define BLOCK GST_CLV_FIXED_BLOCK
 /* The most that the worst picture may be off before it is rounded, in levels. */
 #define MAX_ERROR 0.49
-/* Below this gain each weight fits a short, except the anchor's down, which is not stored. */
+/* Below this gain each weight fits a short. Down, the anchor's is stored less 1. */
 #define MAX_AXIS_GAIN 1.99
 /* Below this gain of both axes, a line with 7 fraction bits fits a short. */
 #define MAX_SEVEN_BIT_GAIN 1.99
@@ -30,11 +30,13 @@ typedef struct {
 typedef struct {
   Axis across;
   Axis down;
+  gboolean is_anchored;
   gint taps_down;
   gint ring_rows;
-  gint *starts; /* Each output's first column, moved left where needed to keep their order. */
+  gint *starts; /* Each result's first column, moved left where needed to keep their order. */
   gint steps_across;
   gint lanes_per_output;
+  gint period;
 } Link;
 
 static void
@@ -98,9 +100,18 @@ count_taps_down (Link *link)
   }
 }
 
-/* Lanes past the row's end repeat its last output. */
+/* A line of results keeps the input's direction. Returns the output that @result becomes. */
 static gint
-find_output (const Link *link, gint lane)
+find_output (const Link *link, gint result)
+{
+  const GstClvScaleTaps *taps = link->across.taps;
+
+  return taps->resampling.reverses ? taps->length - 1 - result : result;
+}
+
+/* Lanes past the row's end repeat its last result. */
+static gint
+find_result (const Link *link, gint lane)
 {
   return MIN (lane / link->lanes_per_output, link->across.taps->length - 1);
 }
@@ -108,7 +119,7 @@ find_output (const Link *link, gint lane)
 static gint
 find_column (const Link *link, gint lane)
 {
-  return link->starts[find_output (link, lane)] + 2 * (lane % link->lanes_per_output);
+  return link->starts[find_result (link, lane)] + 2 * (lane % link->lanes_per_output);
 }
 
 static gint
@@ -124,7 +135,7 @@ fits_shuffles (const Link *link, gint lanes)
   for (gint first = 0; first < count_lanes (link); first += lanes) {
     const gint last = first + lanes - link->lanes_per_output;
 
-    if (ABS (find_column (link, last) - find_column (link, first)) + 2 * link->lanes_per_output >
+    if (find_column (link, last) - find_column (link, first) + 2 * link->lanes_per_output >
         2 * lanes)
       return FALSE;
   }
@@ -139,11 +150,11 @@ choose_lanes (Link *link)
   gint least = G_MAXINT, n_taps = 0;
 
   link->starts = g_new (gint, taps->length);
-  for (gint i = 0; i < taps->length; i++) {
-    const gint x = taps->resampling.reverses ? i : taps->length - 1 - i;
+  for (gint i = taps->length - 1; i >= 0; i--) {
+    const GstClvTapWindow *window = &taps->windows[find_output (link, i)];
 
-    link->starts[x] = least = MIN (least, taps->windows[x].first);
-    n_taps = MAX (n_taps, taps->windows[x].first + taps->windows[x].count - least);
+    link->starts[i] = least = MIN (least, window->first);
+    n_taps = MAX (n_taps, window->first + window->count - least);
   }
   for (link->lanes_per_output = 1; link->lanes_per_output <= MAX_LANES_PER_OUTPUT;
        link->lanes_per_output *= 2) {
@@ -154,15 +165,44 @@ choose_lanes (Link *link)
   return FALSE;
 }
 
-/* Returns FALSE if the kernel cannot take the @path. */
-static gboolean
-design_link (Link *link, const GstClvScalePath *path)
+/* The outputs for each two inputs, if those are 1, 2 or 4. Otherwise 0. */
+static gint
+find_period (const GstClvResampling *resampling)
 {
+  const gint inputs = resampling->in.pixels.length * resampling->out.subsampling;
+  const gint outputs = resampling->out.pixels.length * resampling->in.subsampling;
+
+  return inputs == 2 * outputs || inputs == outputs || 2 * inputs == outputs ? 2 * outputs / inputs
+                                                                             : 0;
+}
+
+/* Whether any component of the output's @grid is more than a resampled input. */
+static gboolean
+is_mixed (const GstClvScalePlan *plan, guint grid)
+{
+  for (guint t = 0; t < plan->conversion->out.n_components; t++) {
+    if (plan->targets[grid] >> t & 1 && !gst_clv_color_map_keeps (&plan->conversion->colors, t))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Returns FALSE if the kernel cannot take the plan's link number @i. */
+static gboolean
+design_link (Link *link, const GstClvScalePlan *plan, guint i)
+{
+  const GstClvScalePath *path = &plan->paths[i];
+
+  /* Mixing can bring a flat picture near a half, where the least error would show. */
+  link->is_anchored = is_mixed (plan, i % 2);
   link->across = quantize (path->across, GST_CLV_FIXED_ACROSS_BITS);
   link->down = quantize (path->down, GST_CLV_FIXED_DOWN_BITS);
   count_taps_down (link);
-  return MAX (link->down.gain, link->across.gain) < MAX_AXIS_GAIN &&
-      (!link->across.weights || choose_lanes (link));
+  if (MAX (link->down.gain, link->across.gain) >= MAX_AXIS_GAIN ||
+      (link->across.weights && !choose_lanes (link)))
+    return FALSE;
+  link->period = link->lanes_per_output == 1 ? find_period (&path->across->resampling) : 0;
+  return TRUE;
 }
 
 static gdouble
@@ -175,8 +215,9 @@ get_gain (const Link *link)
 static gdouble
 bound_error (const Link *link, gdouble unit)
 {
-  const gdouble down =
-      link->down.weights ? (link->taps_down - 1) * unit / 2 + 255 * link->down.rounding : 0;
+  const gdouble down = link->down.weights
+      ? (link->taps_down - link->is_anchored) * unit / 2 + 255 * link->down.rounding
+      : 0;
   const gdouble across =
       link->across.weights ? 255 * link->down.gain * link->across.rounding + unit : 0;
 
@@ -208,15 +249,13 @@ find_gain_shift (const GstClvScalePlan *plan, const Link links[], guint target, 
   return MAX ((gint) ceil (log2 (MAX (largest, ldexp (reach, fraction_bits)) / G_MAXINT16)), 0);
 }
 
-/* Fills in the gains and biases, and their options. Returns FALSE if a result could be too far off.
- */
+/* Adds the options for the gains and biases. Returns FALSE if a result could be too far off. */
 static gboolean
-design_mixing (
-    const GstClvScalePlan *plan, const Link links[], GstClvFixedJob *job, GString *options)
+design_mixing (const GstClvScalePlan *plan, const Link links[], GString *options)
 {
   const GstClvColorMap *colors = &plan->conversion->colors;
   const guint n_targets = plan->conversion->out.n_components;
-  guint gains = 0, keeps = 0;
+  guint keeps = 0;
   gint fraction_bits = 7, shift = 0;
 
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++)
@@ -229,33 +268,40 @@ design_mixing (
   }
 
   const gdouble unit = ldexp (1, shift - fraction_bits);
-  for (guint t = 0; t < n_targets; t++) {
-    const gboolean mixes = !(keeps >> t & 1);
+  for (guint t = 0; t < 4; t++) {
+    const gboolean mixes = t < n_targets && !(keeps >> t & 1);
     /* Rounding the bias costs up to a unit. */
     gdouble error = mixes ? unit : 0;
 
+    g_string_append_printf (options, " -DMIX%u=", t);
     for (guint c = 0; c < 4; c++) {
       const Link *link = &links[gst_clv_scale_plan_find_link (plan, c, t)];
-      const gdouble gain = colors->gains[t][c];
+      const gdouble gain = t < n_targets ? colors->gains[t][c] : 0;
 
+      g_string_append_printf (
+          options, "%ld,", mixes ? lround (ldexp (gain, GST_CLV_FIXED_DOWN_BITS - shift)) : 0);
       if (gain != 0)
         error += fabs (gain) * bound_error (link, ldexp (1, -fraction_bits));
-      if (gain == 0 || !mixes)
-        continue;
-      gains |= 1U << (4 * t + c);
-      job->gains[t][c] = (cl_short) lround (ldexp (gain, GST_CLV_FIXED_DOWN_BITS - shift));
       /* The product is rounded, and so is the gain, which multiplies up to 128 levels. */
-      error += unit / 2 + 128 * get_gain (link) * ldexp (0.5, shift - GST_CLV_FIXED_DOWN_BITS);
+      if (gain != 0 && mixes)
+        error += unit / 2 + 128 * get_gain (link) * ldexp (0.5, shift - GST_CLV_FIXED_DOWN_BITS);
     }
     if (error > MAX_ERROR)
       return FALSE;
     /* Rounding down leaves the results unbiased, since the sums are whole units too. The margin
      * keeps R, G and B alike where their biases are a whole number of units but for noise. */
-    job->biases[t] = (cl_short) (mixes ? floor (find_bias (colors, t) / unit + 1e-6) : 0);
+    g_string_append_printf (
+        options, "%d", mixes ? (gint) floor (find_bias (colors, t) / unit + 1e-6) : 0);
   }
-  g_string_append_printf (options, " -DGAINS=%#x -DKEEPS=%#x -DFRACTION_BITS=%d -DGAIN_SHIFT=%d",
-      gains, keeps, fraction_bits, shift);
+  g_string_append_printf (
+      options, " -DKEEPS=%#x -DFRACTION_BITS=%d -DGAIN_SHIFT=%d", keeps, fraction_bits, shift);
   return TRUE;
+}
+
+static cl_uint
+twice (gint weight)
+{
+  return (guint16) weight * 0x10001U;
 }
 
 static cl_int
@@ -270,12 +316,13 @@ add_taps_down (GArray *table, const Link *link)
 
     for (gsize k = 0; k < (gsize) link->taps_down; k++)
       words[2 * k] = window->anchor;
+    words[1] = twice (get_weight (&link->down, y, window->anchor) - (1 << GST_CLV_FIXED_DOWN_BITS));
     for (gint row = window->first; row < window->first + window->count; row++) {
       if (row == window->anchor || get_weight (&link->down, y, row) == 0)
         continue;
       words += 2;
       words[0] = row;
-      words[1] = (guint16) get_weight (&link->down, y, row) * 0x10001U;
+      words[1] = twice (get_weight (&link->down, y, row));
     }
   }
   return start;
@@ -290,16 +337,51 @@ add_taps_across (GArray *table, const Link *link)
 
   for (gint i = 0; i < 2 * count_lanes (link); i++) {
     const gint column = find_column (link, i / 2) + i % 2;
+    const gint output = find_output (link, find_result (link, i / 2));
     cl_short *entry = blocks + (gsize) i / RUN * n_rows * RUN + i % RUN;
 
     *entry = (cl_short) column;
     for (gint step = 0; step < link->steps_across; step++) {
       entry += RUN;
-      *entry = (cl_short) get_weight (
-          &link->across, find_output (link, i / 2), column + 2 * link->lanes_per_output * step);
+      *entry =
+          (cl_short) get_weight (&link->across, output, column + 2 * link->lanes_per_output * step);
     }
   }
   return start;
+}
+
+/* Whether the result a period after @result has the same weights, two columns further on. */
+static gboolean
+repeats (const Link *link, gint result)
+{
+  const gint next = result + link->period;
+
+  if (result < 0 || next >= link->across.taps->length ||
+      link->starts[next] != link->starts[result] + 2)
+    return FALSE;
+  for (gint k = 0; k < 2 * link->steps_across; k++) {
+    if (get_weight (&link->across, find_output (link, result), link->starts[result] + k) !=
+        get_weight (&link->across, find_output (link, next), link->starts[next] + k))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+find_interior (const Link *link, cl_int interior[2])
+{
+  gint start = link->across.taps->length / 2, end = start;
+
+  while (repeats (link, start - 1))
+    start--;
+  while (repeats (link, end))
+    end++;
+  start = GST_ROUND_UP_N (start, BLOCK);
+  end = GST_ROUND_DOWN_N (end + link->period, BLOCK);
+  if (end - start >= BLOCK * link->period) {
+    interior[0] = start;
+    interior[1] = end;
+  }
 }
 
 static cl_int
@@ -320,9 +402,11 @@ add_link (GstClvScalePlan *plan, guint i, const Link *link, GstClvFixedJob *job)
 
   at->down = link->down.weights ? add_taps_down (plan->table, link) : 0;
   at->across = link->across.weights ? add_taps_across (plan->table, link) : 0;
+  if (link->period)
+    find_interior (link, at->interior);
   at->left = GST_ROUND_DOWN_N (columns.start, RUN);
   at->right = columns.start + columns.length;
-  at->x = path->across->windows[0].first;
+  at->x = link->across.weights ? find_output (link, 0) : path->across->windows[0].first;
   at->y = path->down->windows[0].first;
   at->row_step = gst_clv_scale_taps_find_direction (path->down);
   /* A shuffle's window, and taps without weight, reach past the last column. */
@@ -356,6 +440,18 @@ is_suitable (const GstClvScalePlan *plan)
       out->components[plan->targets[1] != 0].width >= RUN && !(has_pairs && out->width % 2);
 }
 
+/* Where the interior's even results are copies of one tap, that tap's number. Otherwise -1. */
+static gint
+find_copied_tap (const Link *link)
+{
+  if (link->period != 4)
+    return -1;
+
+  const gint middle = GST_ROUND_DOWN_2 (link->across.taps->length / 2);
+  const GstClvTapWindow *window = &link->across.taps->windows[find_output (link, middle)];
+  return window->count == 1 ? window->first - link->starts[middle] : -1;
+}
+
 static void
 define_links (const GstClvScalePlan *plan, const Link links[], GString *options)
 {
@@ -365,11 +461,11 @@ define_links (const GstClvScalePlan *plan, const Link links[], GString *options)
     const GstClvScalePath *path = &plan->paths[i];
     const Link *link = &links[i];
 
-    g_string_append_printf (options,
-        " -DLINK%u_CHANNELS=%u -DLINK%u_MIRRORED=%d -DLINK%u_TAPS_DOWN=%d -DLINK%u_RING_ROWS=%d"
-        " -DLINK%u_STEPS_ACROSS=%d -DLINK%u_LANES_PER_OUTPUT=%d",
-        i, path->channels, i, path->channels && path->across->resampling.reverses, i,
-        link->taps_down, i, link->ring_rows, i, link->steps_across, i, link->lanes_per_output);
+    /* In the order of the kernel's Link. */
+    g_string_append_printf (options, " -DLINK%u_CHANNELS=%u -DLINK%u_SHAPE=%d,%d,%d,%d,%d,%d,%d,%d",
+        i, path->channels, i, path->channels && path->across->resampling.reverses,
+        link->is_anchored, link->taps_down, link->ring_rows, link->steps_across,
+        link->lanes_per_output, link->period, find_copied_tap (link));
     taps_down = MAX (taps_down, link->taps_down);
     ring_rows = MAX (ring_rows, link->ring_rows);
     steps_across = MAX (steps_across, link->steps_across);
@@ -391,13 +487,13 @@ design_job (GstClvScalePlan *plan, Link links[], GstClvFixedJob *job)
     .bands_per_claim = CLAIMED_ROWS / gst_clv_get_subsampling (out, 1, 1),
   };
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
-    if (plan->paths[i].channels && !design_link (&links[i], &plan->paths[i]))
+    if (plan->paths[i].channels && !design_link (&links[i], plan, i))
       return NULL;
   }
   /* Whole pixels that only move fill the other kernel's lanes as they are. */
   if (in->components[0].step > 2 && !plan->targets[1] && !links[0].ring_rows)
     return NULL;
-  if (!design_mixing (plan, links, job, options))
+  if (!design_mixing (plan, links, options))
     return NULL;
 
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {

@@ -27,16 +27,21 @@ typedef struct {
   /* Indices into a table of 32-bit words, each of which has two shorts.
    *
    * @down has two words for each tap of each output row: the input row, and its weight twice. The
-   * first tap is the anchor, and the others weigh their difference from it, so flat stays flat.
+   * first tap is the anchor. A sum starts as that row, so its weight is stored less 1.
    * @across has, for each block, the columns of each lane's first two taps, and then each step's
    * weights. */
   cl_int down;
   cl_int across;
+  /* The results from the first number up to the second, in whole blocks, repeat their weights with
+   * the link's period: that many of them, 1, 2 or 4, lie beside each two inputs. They need no
+   * shuffles. */
+  cl_int interior[2];
   /* The input columns that are needed. */
   cl_int left;
   cl_int right;
-  /* Where an axis only copies, output 0 is the input @x or @y. Each further row adds @row_step. */
+  /* The column of output 0 among the results, or in the input if columns are copied. */
   cl_int x;
+  /* If rows are copied, output row 0 is the input's row @y, and each further row adds @row_step. */
   cl_int y;
   cl_int row_step;
   /* In scratch space, counted in shorts. Each has its channels' lines one after the other. */
@@ -49,10 +54,7 @@ typedef struct {
 
 typedef struct {
   GstClvFixedLink links[GST_CLV_SCALE_LINKS];
-  /* Both are divided by 2^GAIN_SHIFT, so that gains are under 1. */
-  cl_short gains[4][4]; /* [output][input] */
-  cl_short biases[4];   /* In the units of a line, with a half for rounding. */
-  cl_int n_bands;       /* A band is the rows of pixels that share a row of the output's chroma. */
+  cl_int n_bands; /* A band is the rows of pixels that share a row of the output's chroma. */
   cl_int bands_per_claim;
   cl_int scratch_size; /* In shorts. */
 } GstClvFixedJob;

@@ -27,16 +27,17 @@ typedef struct {
   int from, to;
   int channels;
   bool is_mirrored;
+  bool is_anchored; /* Taps down weigh their difference from the anchor, so flat stays exact. */
   int taps_down;    /* 0 if rows are copied. */
   int ring_rows;    /* 0 if both axes copy, so that the input is read where it lies. */
   int steps_across; /* 0 if columns are copied. */
   int lanes_per_output;
+  int period;     /* 0 if the link has no interior. */
+  int copied_tap; /* The tap of which the interior's even results are copies, or -1. */
 } Link;
 
 #define LINK(work, n) \
-  ((Link){ (work)->job.links[n], n / 2, n % 2, LINK##n##_CHANNELS, LINK##n##_MIRRORED, \
-      LINK##n##_TAPS_DOWN, LINK##n##_RING_ROWS, LINK##n##_STEPS_ACROSS, \
-      LINK##n##_LANES_PER_OUTPUT })
+  ((Link){ (work)->job.links[n], n / 2, n % 2, LINK##n##_CHANNELS, LINK##n##_SHAPE })
 
 /* Runs of @length from @start that cover all up to @end. The last overlaps the one before it. */
 #define FOR_EACH_RUN_IN(x, start, end, length) \
@@ -113,18 +114,21 @@ filter_down (const Work *work, Link link, int y, int *held)
     rows[k] = find_row (work, link, taps[2 * k], held);
     weights[k] = AS (Shorts, (int16) taps[2 * k + 1]);
   }
+
+  const int next_row = taps[2 * link.taps_down - 2] + 1;
   NO_UNROLL
   for (long column = link.at.left; column < link.at.right; column += RUN) {
-    fetch_rows (work, link, column, taps[2 * link.taps_down - 2] + 1);
+    fetch_rows (work, link, column, next_row);
     FOR_EACH_CHANNEL (c, link) {
       const long x = find_channel (link, c, link.at.in_pitch) + column;
       const Shorts anchor = SHORTS_AT (rows[0] + x);
       Shorts sum = anchor;
 
       UNROLL
-      for (int k = 1; k < MOST_TAPS_DOWN; k++) {
-        if (k < link.taps_down)
-          sum += multiply (SHORTS_AT (rows[k] + x) - anchor, weights[k]);
+      for (int k = 0; k < MOST_TAPS_DOWN; k++) {
+        if (k >= link.is_anchored && k < link.taps_down)
+          sum += multiply (
+              SHORTS_AT (rows[k] + x) - (link.is_anchored ? anchor : (Shorts) 0), weights[k]);
       }
       SHORTS_AT (filtered + x) = sum;
     }
@@ -136,7 +140,7 @@ filter_down (const Work *work, Link link, int y, int *held)
 INLINE void
 sum_block (Link link, global const short *lines, global const short *block, int16 sums[4])
 {
-  const Gather gather = plan_gather (block, link.is_mirrored, link.lanes_per_output);
+  const Gather gather = plan_gather (block);
 
   FOR_EACH_CHANNEL (c, link) {
     global const short *line = lines + find_channel (link, c, link.at.in_pitch);
@@ -157,32 +161,112 @@ add_neighbours (int16 a, int16 b)
   return CLV_SHUFFLE (int, a, b, CLV_EVENS) + CLV_SHUFFLE (int, a, b, CLV_ODDS);
 }
 
+/* The table's block for the results from @x on. */
+INLINE global const short *
+find_block (const Work *work, Link link, long x)
+{
+  return (global const short *) (work->table + link.at.across) +
+      x / GST_CLV_FIXED_BLOCK * link.lanes_per_output * (1 + link.steps_across) * RUN;
+}
+
+/* Makes the block of results from @x on. */
+INLINE void
+filter_block (const Work *work, Link link, global const short *lines, long x)
+{
+  const int lanes = link.lanes_per_output;
+  global const short *block = find_block (work, link, x);
+  global short *result = work->scratch + link.at.result;
+  int16 sums[4][4];
+
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    if (i < lanes)
+      sum_block (link, lines, block + i * (1 + link.steps_across) * RUN, sums[i]);
+  }
+  FOR_EACH_CHANNEL (c, link) {
+    int16 sum = lanes == 1 ? sums[0][c] : add_neighbours (sums[0][c], sums[1][c]);
+
+    if (lanes == 4)
+      sum = add_neighbours (sum, add_neighbours (sums[2][c], sums[3][c]));
+    /* Rounding down loses under a line's unit, and nothing where the picture is flat. */
+    STORE (short, 16, result + find_channel (link, c, link.at.out_pitch) + x,
+        narrow (sum >> GST_CLV_FIXED_ACROSS_BITS));
+  }
+}
+
+/* The results of two neighbouring places of the period, in turns. The first's taps are from
+ * @inputs on. */
+INLINE Shorts
+zip_results (Link link, global const short *inputs, const int16 sums[2])
+{
+#define IN_TURNS(i) ((i) + (i) % 2 * RUN)
+  const Shorts evens = link.copied_tap >= 0 ? SHORTS_AT (inputs + link.copied_tap)
+                                            : AS (Shorts, sums[0] >> GST_CLV_FIXED_ACROSS_BITS);
+
+  return SHUFFLE (evens, AS (Shorts, sums[1] << (16 - GST_CLV_FIXED_ACROSS_BITS)), IN_TURNS);
+#undef IN_TURNS
+}
+
+/* Makes the interior's results, as filter_block() would. Those at one place of the period have
+ * their pairs of taps side by side in the line. */
+INLINE void
+filter_interior (const Work *work, Link link, global const short *lines)
+{
+  global const short *block = find_block (work, link, link.at.interior[0]);
+  Shorts weights[4][MOST_STEPS_ACROSS];
+  global const short *starts[4];
+
+  UNROLL
+  for (int place = 0; place < 4; place++) {
+    starts[place] = lines + block[2 * place] - link.at.interior[0] * 2 / link.period;
+    UNROLL
+    for (int step = 0; step < MOST_STEPS_ACROSS; step++) {
+      if (step < link.steps_across)
+        weights[place][step] =
+            AS (Shorts, (int16) (((global const int *) (block + (1 + step) * RUN))[place]));
+    }
+  }
+  FOR_EACH_RUN_IN (x, link.at.interior[0], link.at.interior[1], GST_CLV_FIXED_BLOCK * link.period) {
+    FOR_EACH_CHANNEL (c, link) {
+      const long column = find_channel (link, c, link.at.in_pitch) + (ulong) x * 2 / link.period;
+      global short *result =
+          work->scratch + link.at.result + find_channel (link, c, link.at.out_pitch) + x;
+      int16 sums[4] = { 0 };
+
+      UNROLL
+      for (int i = 0; i < 4 * MOST_STEPS_ACROSS; i++) {
+        const int place = i % 4, step = i / 4;
+
+        if (place < link.period && step < link.steps_across)
+          sums[place] +=
+              multiply_pairs (SHORTS_AT (starts[place] + column + 2 * step), weights[place][step]);
+      }
+      if (link.period == 1) {
+        STORE (short, 16, result, narrow (sums[0] >> GST_CLV_FIXED_ACROSS_BITS));
+      } else if (link.period == 2) {
+        SHORTS_AT (result) = zip_results (link, starts[0] + column, sums);
+      } else {
+        const int16 first = AS (int16, zip_results (link, starts[0] + column, sums));
+        const int16 second = AS (int16, zip_results (link, starts[2] + column, sums + 2));
+
+        SHORTS_AT (result) = AS (Shorts, CLV_SHUFFLE (int, first, second, CLV_ZIP_LOW));
+        SHORTS_AT (result + RUN) = AS (Shorts, CLV_SHUFFLE (int, first, second, CLV_ZIP_HIGH));
+      }
+    }
+  }
+}
+
 INLINE void
 filter_across (const Work *work, Link link, global const short *lines)
 {
-  const int lanes = link.lanes_per_output;
-  global const short *block = (global const short *) (work->table + link.at.across);
-  global short *result = work->scratch + link.at.result;
-
+  if (link.period)
+    filter_interior (work, link, lines);
   NO_UNROLL
-  for (long x = 0, end = work->to.at[link.to].width; x < end; x += GST_CLV_FIXED_BLOCK) {
-    int16 sums[4][4];
-
-    UNROLL
-    for (int i = 0; i < 4; i++) {
-      if (i < lanes)
-        sum_block (link, lines, block + i * (1 + link.steps_across) * RUN, sums[i]);
-    }
-    block += lanes * (1 + link.steps_across) * RUN;
-    FOR_EACH_CHANNEL (c, link) {
-      int16 sum = lanes == 1 ? sums[0][c] : add_neighbours (sums[0][c], sums[1][c]);
-
-      if (lanes == 4)
-        sum = add_neighbours (sum, add_neighbours (sums[2][c], sums[3][c]));
-      /* Rounding down loses under a line's unit, and nothing where the picture is flat. */
-      STORE (short, 16, result + find_channel (link, c, link.at.out_pitch) + x,
-          narrow (sum >> GST_CLV_FIXED_ACROSS_BITS));
-    }
+  for (long x = 0, end = work->to.at[link.to].width;; x += GST_CLV_FIXED_BLOCK) {
+    x = link.period && x == link.at.interior[0] ? link.at.interior[1] : x;
+    if (x >= end)
+      break;
+    filter_block (work, link, lines, x);
   }
 }
 
@@ -200,14 +284,13 @@ resample_row (const Work *work, Link link, int y, int *held)
   return work->scratch + link.at.result;
 }
 
-/* Fills @values, in a line's units, and the rounded @bytes for the link's channels, at the run of
- * outputs from (@x, @y) on. */
+/* Fills @values, in a line's units, and the rounded but unclipped @bytes for the link's channels,
+ * at the run of outputs from (@x, @y) on. */
 INLINE void
 fetch (const Work *work, Link link, global const short *lines, long x, int y, Shorts values[4],
     Shorts bytes[4])
 {
-  const bool mirrors = link.is_mirrored && !link.steps_across;
-  const long column = link.steps_across ? x : link.at.x + (mirrors ? 1 - RUN - x : x);
+  const long column = link.at.x + (link.is_mirrored ? 1 - RUN - x : x);
   const long pitch = link.steps_across ? link.at.out_pitch : link.at.in_pitch;
 
   if (!link.ring_rows)
@@ -216,10 +299,9 @@ fetch (const Work *work, Link link, global const short *lines, long x, int y, Sh
     Shorts run =
         link.ring_rows ? SHORTS_AT (lines + find_channel (link, c, pitch) + column) : bytes[c];
 
-    run = mirrors ? SHUFFLE (run, run, BACKWARDS) : run;
+    run = link.is_mirrored ? SHUFFLE (run, run, BACKWARDS) : run;
     values[c] = link.ring_rows ? run : to_line (run);
-    bytes[c] =
-        link.ring_rows ? clip (multiply (run, (short) (0x8000 >> FRACTION_BITS)) + MIDDLE) : run;
+    bytes[c] = link.ring_rows ? multiply (run, (short) (0x8000 >> FRACTION_BITS)) + MIDDLE : run;
   }
 }
 
@@ -228,6 +310,9 @@ INLINE void
 mix_run (
     const Work *work, global const short *const lines[], int grid, long x, int y, Shorts results[4])
 {
+  /* For each target, the inputs' gains, and then a bias in a line's units with a half for rounding.
+   * All are divided by 2^GAIN_SHIFT, so that gains are under 1. */
+  const short mixes[4][5] = { { MIX0 }, { MIX1 }, { MIX2 }, { MIX3 } };
   Shorts values[4] = { 0 }, bytes[4] = { 0 };
 
 #define FETCH(n) \
@@ -237,16 +322,16 @@ mix_run (
 #undef FETCH
   UNROLL
   for (int target = 0; target < 4; target++) {
-    Shorts sum = work->job.biases[target];
+    Shorts sum = mixes[target][4];
 
     UNROLL
     for (int c = 0; c < 4; c++) {
-      if (GAINS >> (4 * target + c) & 1)
-        sum += multiply (values[c], work->job.gains[target][c]);
+      if (mixes[target][c])
+        sum += multiply (values[c], mixes[target][c]);
     }
     results[target] = target >= OUT_COMPONENTS ? (Shorts) 255
         : KEEPS >> target & 1                  ? bytes[target]
-                                               : clip (sum >> (short) (FRACTION_BITS - GAIN_SHIFT));
+                                               : sum >> (short) (FRACTION_BITS - GAIN_SHIFT);
   }
 }
 

@@ -69,10 +69,33 @@ narrow (int16 values)
 #endif
 }
 
-INLINE Shorts
+/* The @values clipped to bytes. */
+INLINE Bytes
 clip (Shorts values)
 {
-  return CLAMPED (values, (Shorts) 0, (Shorts) 255);
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+  return AS (Bytes, as_long4 (__builtin_ia32_packuswb256 (values.lo, values.hi)).s0213);
+#else
+  return CAST (Bytes, CLAMPED (values, (Shorts) 0, (Shorts) 255));
+#endif
+}
+
+/* The same for two runs, with each lane's byte of @low before that of @high. */
+INLINE Shorts
+clip_pairs (Shorts low, Shorts high)
+{
+#if defined(__AVX2__) && !defined(__AVX512BW__)
+#define ZIP_EIGHTS(i) ((i) / 16 * 16 + (i) % 16 / 2 + (i) % 2 * 8)
+  const Bytes left = AS (Bytes, __builtin_ia32_packuswb256 (low.lo, high.lo));
+  const Bytes right = AS (Bytes, __builtin_ia32_packuswb256 (low.hi, high.hi));
+
+  return JOIN (as_short16 (SHUFFLE (left, left, ZIP_EIGHTS)),
+      as_short16 (SHUFFLE (right, right, ZIP_EIGHTS)));
+#undef ZIP_EIGHTS
+#else
+  return CLAMPED (low, (Shorts) 0, (Shorts) 255) |
+      CLAMPED (high, (Shorts) 0, (Shorts) 255) << (short) 8;
+#endif
 }
 
 /* Fetches a block's inputs from a line by shuffles. AVX2 shuffles only within 16 bytes, so there
@@ -82,32 +105,24 @@ typedef struct {
   Shorts places;
 } Gather;
 
-/* The @columns are a block's, and fall from lane to lane if it @is_mirrored. */
+/* The @columns are a block's. */
 INLINE Gather
-plan_gather (global const short *columns, bool is_mirrored, int lanes_per_output)
+plan_gather (global const short *columns)
 {
   const Shorts all = SHORTS_AT (columns);
   Gather gather = { { 0 }, all };
 
 #ifdef __AVX512BW__
-  gather.starts[0] = columns[is_mirrored ? RUN - 2 * lanes_per_output : 0];
+  gather.starts[0] = columns[0];
   gather.places -= (short) gather.starts[0];
 #elif defined(__AVX2__)
 #define FIRST(i) ((i) / 8 * 8)
-#define FOURTH(i) (FIRST (i) + 6)
-#define THIRD(i) (FIRST (i) + 4)
-  const int least = is_mirrored ? 8 - 2 * lanes_per_output : 0;
-
   UNROLL
   for (int i = 0; i < 4; i++)
-    gather.starts[i] = columns[8 * i + least];
+    gather.starts[i] = columns[8 * i];
   /* Each place counts from its window's start, and then becomes the numbers of its two bytes. */
-  gather.places -= least == 6 ? SHUFFLE (all, all, FOURTH)
-      : least == 4            ? SHUFFLE (all, all, THIRD)
-                              : SHUFFLE (all, all, FIRST);
+  gather.places -= SHUFFLE (all, all, FIRST);
   gather.places = gather.places * (short) 0x0202 + (short) 0x0100;
-#undef THIRD
-#undef FOURTH
 #undef FIRST
 #endif
   return gather;
@@ -180,16 +195,16 @@ read_bytes (Picture picture, int components, long x, int y, Shorts samples[4])
   }
 }
 
-/* Stores a run of units, whose bytes are the @samples in the order of their places. */
+/* Stores a run of units, whose bytes are the clipped @samples in the order of their places. */
 INLINE void
 write_units (global uchar *units, int step, const Shorts samples[4])
 {
-  const Shorts first = samples[0] | samples[1] << (short) 8;
-  const Shorts second = samples[2] | samples[3] << (short) 8;
+  const Shorts first = clip_pairs (samples[0], samples[1]);
+  const Shorts second = clip_pairs (samples[2], samples[3]);
 
   FETCH_FOR_WRITING (units + CLV_BYTES_AHEAD * step);
   if (step == 1) {
-    BYTES_AT (units) = CAST (Bytes, samples[0]);
+    BYTES_AT (units) = clip (samples[0]);
   } else if (step == 2) {
     SHORTS_AT (units) = first;
   } else {
@@ -201,8 +216,8 @@ write_units (global uchar *units, int step, const Shorts samples[4])
   }
 }
 
-/* Stores the @components, whose @samples are from 0 to 255, as the run from (@x, @y) on. The set
- * must have every component of its units. */
+/* Clips and stores the @components' @samples, as the run from (@x, @y) on. The set must have every
+ * component of its units. */
 INLINE void
 write_bytes (Picture picture, int components, long x, int y, const Shorts samples[4])
 {

@@ -145,7 +145,8 @@ GST_START_TEST (random_tuned_conversions_match_the_reference)
 }
 GST_END_TEST;
 
-/* Upright conversions of bytes, which a CPU may do in fixed point. */
+/* Upright conversions of bytes, which a CPU may do in fixed point. It has ways of its own for a
+ * width that is kept, doubled or halved. */
 GST_START_TEST (random_bytes_match_the_reference)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 8));
@@ -163,8 +164,9 @@ GST_START_TEST (random_bytes_match_the_reference)
     g_autofree gchar *to = pick_format (random, formats, is_interlaced);
     const ClvScaling scaling = { methods[g_rand_int_range (random, 0, 4)],
       .direction = flips[g_rand_int_range (random, 0, 8) % 5 % 4] };
-    const gint width = g_rand_int_range (random, 64, 400),
-               new_width = g_rand_int_range (random, 64, 200);
+    const gint any_width = g_rand_int_range (random, 64, 400);
+    const gint new_width = i % 6 == 2 ? 2 * any_width : g_rand_int_range (random, 64, 200);
+    const gint width = i % 6 == 3 ? 2 * new_width : any_width;
     const gint height =
         4 * g_rand_int_range (random, 17, 30) - (is_interlaced ? 0 : (gint) (i % 4));
 
@@ -309,6 +311,12 @@ GST_START_TEST (fixed_point_matches_the_reference)
     { "GRAY8", 421, 230, "GRAY8", 70, 39, { "bicubic", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
     { "YUY2, interlace-mode=interleaved", 133, 54, "NV21, interlace-mode=interleaved", 133, 54,
         { "bicubic", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
+    { "NV12, colorimetry=bt601, chroma-site=mpeg2", 333, 20, "xRGB", 333, 20, { "bicubic" } },
+    { "I420, colorimetry=bt601, chroma-site=jpeg", 330, 20, "BGR", 330, 20,
+        { "lanczos", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
+    { "RGB", 334, 20, "I420", 334, 20, { "bicubic" } },
+    { "I420, colorimetry=bt601, chroma-site=mpeg2", 332, 20,
+        "NV12, colorimetry=bt601, chroma-site=jpeg", 332, 20, { "bicubic" } },
     { "A420", 203, 57, "ABGR", 130, 50, { "bilinear", { 70, 4, 130, 50 } } },
     { "NV12, colorimetry=bt601", 140, 60, "Y41B, colorimetry=bt709", 150, 33, { "nearest" } },
   };

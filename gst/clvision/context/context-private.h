@@ -33,6 +33,7 @@ struct _GstClvContext {
   cl_mem placeholder; /* The buffer that kernels get for a NULL block. Under the block lock. */
   GError *loss;       /* Atomic: why the context can no longer be used. */
   gint is_retired;
+  gint has_waited_long; /* Atomic: since the last launch. See spread.h. */
 
   /* Under the object lock: each GstClvProgram, the most recently used first. */
   GQueue programs;

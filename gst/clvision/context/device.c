@@ -144,6 +144,8 @@ describe_device (GArray *devices, cl_platform_id platform, const gchar *platform
       (unified || info.is_cpu) && !is_remote && !g_str_equal (platform_name, "rusticl");
   const gboolean is_pocl_on_host = is_pocl && info.is_cpu && !is_remote;
   info.reads_host_pointers = is_pocl_on_host;
+  info.wakes_all_threads =
+      is_pocl_on_host && info.compute_units > 1 && g_str_has_prefix (driver, "3.");
 #ifdef __x86_64__
   info.has_avx2 = is_pocl_on_host && __builtin_cpu_supports ("avx2");
 #endif

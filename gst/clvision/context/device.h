@@ -26,6 +26,8 @@ typedef struct {
   gboolean shares_host_memory;
   /* Kernels are known to read the very bytes of a CL_MEM_USE_HOST_PTR buffer, and no copy. */
   gboolean reads_host_pointers;
+  /* Each command wakes all the driver's threads, and the one that takes it runs its callbacks. */
+  gboolean wakes_all_threads;
   gboolean keeps_denormals;
   gboolean has_images;
   gboolean takes_null_buffers; /* The driver is known to accept a null buffer as an argument. */

@@ -4,5 +4,6 @@ library_sources += files(
   'context.c',
   'device.c',
   'engine.c',
+  'spread.c',
   'watch.c',
 )

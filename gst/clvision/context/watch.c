@@ -3,6 +3,7 @@
 #include "watch.h"
 
 #include "call.h"
+#include "spread.h"
 
 /* A sleep overshoots by up to this many microseconds, so the end of a wait is polled. */
 #define SLEEP_OVERSHOOT 250
@@ -189,8 +190,13 @@ wait_until_done (const GstClvContext *context, cl_event event, gint *usual_wait,
 gboolean
 gst_clv_watch_wait (GstClvContext *context, cl_event command, gint *usual_wait, GError **error)
 {
+  const gint64 start = g_get_monotonic_time ();
   GError *fault = NULL;
 
-  return gst_clv_watch_check_not_lost (context, error) &&
-      (wait_until_done (context, command, usual_wait, &fault) || mark_lost (context, fault, error));
+  if (!gst_clv_watch_check_not_lost (context, error))
+    return FALSE;
+  if (!wait_until_done (context, command, usual_wait, &fault))
+    return mark_lost (context, fault, error);
+  gst_clv_spread_note_wait (context, g_get_monotonic_time () - start);
+  return TRUE;
 }

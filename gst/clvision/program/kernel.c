@@ -3,6 +3,7 @@
 #include "kernel-private.h"
 
 #include "clvision/context/call.h"
+#include "clvision/context/spread.h"
 #include "clvision/context/watch.h"
 #include "clvision/memory/block-private.h"
 
@@ -302,6 +303,7 @@ gst_clv_kernel_run (GstClvKernel *kernel, const GstClvGrid *grid, const GstClvAr
           &launch))
     return name_driver (kernel, error);
 
+  gst_clv_spread_launch (engine->context, launch);
   for (guint i = 0; i < n_args; i++) {
     if (args[i].block)
       gst_clv_block_after_launch (args[i].block, args[i].kind, launch);

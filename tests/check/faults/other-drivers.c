@@ -107,6 +107,20 @@ GST_START_TEST (test_only_a_local_cpu_reads_host_memory)
 }
 GST_END_TEST;
 
+/* Other releases of PoCL may run callbacks on a thread of their own, and one core needs no pause.
+ */
+GST_START_TEST (test_only_pocl_3_gets_its_threads_spread)
+{
+  static const cl_uint cores[] = { 2, 2, 1 };
+
+  clv_shim_answer (CL_DEVICE_MAX_COMPUTE_UNITS, &cores[__i__], sizeof (cl_uint));
+  ANSWER_TEXT (CL_DRIVER_VERSION, __i__ == 1 ? "6.0+debian" : "3.1+debian");
+  g_autoptr (GstClvEngine) engine = open_engine ();
+
+  fail_unless_equals_int (engine->info->wakes_all_threads, __i__ == 0);
+}
+GST_END_TEST;
+
 static void
 expect_last_map (cl_map_flags flags)
 {
@@ -191,6 +205,7 @@ faults_other_drivers_suite (void)
   tcase_add_test (test_case, test_embedded_profile_needs_long_integers_and_arguments);
   tcase_add_loop_test (test_case, test_only_nvidias_own_driver_gets_null_buffers, 0, 2);
   tcase_add_loop_test (test_case, test_only_a_local_cpu_reads_host_memory, 0, 3);
+  tcase_add_loop_test (test_case, test_only_pocl_3_gets_its_threads_spread, 0, 3);
 
   /* These run kernels, so the device only says that it shares the host's memory. */
   TCase *maps = clv_test_case_new (suite, "maps");

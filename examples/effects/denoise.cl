@@ -34,15 +34,24 @@ at_least (float value, float least)
 float4
 smooth_tint (Picture picture, int2 at, float4 color, float per_variance)
 {
-  float4 around = 0;
+  float4 step = 0, spread = 0;
 
-  for (int side = -2; side <= 2; side += 4)
-    around += pixel_at (picture, at + (int2) (side, 0)) + pixel_at (picture, at + (int2) (0, side));
+  for (int i = 0; i < 4; i++) {
+    const int side = i % 2 * 4 - 2;
+    const float4 apart =
+        pixel_at (picture, at + (i < 2 ? (int2) (side, 0) : (int2) (0, side))) - color;
+    const float4 tint = apart - apart.y;
 
-  const float4 step = 0.25f * around - color;
+    step += 0.25f * apart;
+    spread += tint * tint;
+  }
+
+  /* A neighbour far beyond the noise is of another colour, which must not bleed over the edge. */
+  const float edge = (spread.x + spread.z) * per_variance * 0.003f;
 
   return color +
-      (step - luma_of (step)) * (0.7f / (1 + squared_tint (step) * per_variance * 0.03f));
+      (step - luma_of (step)) *
+      (0.7f / (1 + squared_tint (step) * per_variance * 0.03f + edge * edge * edge * edge));
 }
 
 float4

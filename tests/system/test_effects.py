@@ -89,6 +89,18 @@ def test_denoiser_beats_hqdn3d(pan, noise, need, launch, run, tmp_path):
     assert len(theirs) == len(strengths) and ours > theirs.max()
 
 
+def test_denoiser_does_not_bleed_strong_colours(launch, tmp_path):
+    time, y, x = np.mgrid[:FRAMES, :HEIGHT, :WIDTH][..., None]
+    ground = np.where(x < WIDTH / 2, [40, 120, 230], [40, 170, 60])
+    ideal = np.where(np.hypot(x - 25 - 4.3 * time, y - 30 - 1.4 * time) < 22, [230, 30, 40], ground)
+    save(ideal, tmp_path / "in")
+
+    launch(f"filesrc location=in ! rawvideoparse format=rgb width={WIDTH} height={HEIGHT} ! "
+           "clprogram location=denoise.cl ! filesink location=out")
+    error = np.fromfile(tmp_path / "out", "u1").reshape(ideal.shape) - ideal
+    assert np.sqrt((error ** 2).mean()) < 0.5
+
+
 @pytest.mark.parametrize("x, y, scale", [(3, 2, 1), (-2, 5, 2), (1, 1, 0.25)])
 def test_overlay_agrees_with_numpy(x, y, scale, launch, tmp_path):
     below, above = np.random.default_rng(0).integers(0, 256, (2, 12, 12, 4), "u1")

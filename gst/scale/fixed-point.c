@@ -418,6 +418,21 @@ add_link (GstClvScalePlan *plan, guint i, const Link *link, GstClvFixedJob *job)
   at->result = reserve_lines (job, path->channels, at->out_pitch);
 }
 
+/* From RGB to subsampled YUV at one size, luma can read the rows that chroma has unpacked. */
+static void
+share_ring (const GstClvScalePlan *plan, Link links[], GstClvFixedJob *job, GString *options)
+{
+  const gboolean shares = !links[0].ring_rows && links[1].steps_across &&
+      plan->paths[0].channels == plan->paths[1].channels;
+
+  if (shares) {
+    links[0].ring_rows = links[1].ring_rows;
+    job->links[0].ring = job->links[1].ring;
+    job->links[0].in_pitch = job->links[1].in_pitch;
+  }
+  g_string_append_printf (options, " -DSHARES_RING=%d", shares);
+}
+
 /* Whether the conversion is of the kernel's kind, and every row has a whole run. */
 static gboolean
 is_suitable (const GstClvScalePlan *plan)
@@ -500,6 +515,7 @@ design_job (GstClvScalePlan *plan, Link links[], GstClvFixedJob *job)
     if (plan->paths[i].channels)
       add_link (plan, i, &links[i], job);
   }
+  share_ring (plan, links, job, options);
   define_links (plan, links, options);
   gst_clv_picture_define (in, "IN", options);
   gst_clv_picture_define (out, "OUT", options);

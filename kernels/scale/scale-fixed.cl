@@ -335,7 +335,7 @@ mix_run (
   }
 }
 
-/* Makes the rows of a @band. Each link has @held of its own. A format such as YUY2 has a loop for
+/* Makes the rows of a @band. Each ring has @held of its own. A format such as YUY2 has a loop for
  * its pairs, and the loops that do not suit the format end at 0. */
 INLINE void
 make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
@@ -346,7 +346,7 @@ make_band (const Work *work, int band, int held[][MOST_RING_ROWS])
 
 #define RESAMPLE(n) \
   if (LINK##n##_CHANNELS && n % 2 == grid) \
-    lines[n] = resample_row (work, LINK (work, n), y, held[n]);
+    lines[n] = resample_row (work, LINK (work, n), y, held[SHARES_RING && n == 0 ? 1 : n]);
   if (OUT_X_SHIFT) {
     const int grid = 1, y = band;
 

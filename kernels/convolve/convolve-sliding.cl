@@ -17,10 +17,12 @@
 /* A cell has the same sample of all the lines that a work-item filters at once. */
 #if SHAPE_CPU
 typedef VECTOR (float, REGISTER_WIDTH) Cell;
+#define AS_BITS PASTE (as_int, REGISTER_WIDTH)
 #define SOURCE_LIST private
 #define UNROLL_LOADS NO_UNROLL
 #else
 typedef float Cell;
+#define AS_BITS as_int
 #define SOURCE_LIST global
 #define UNROLL_LOADS _Pragma ("unroll 8")
 #endif
@@ -34,7 +36,13 @@ typedef float Cell;
 typedef struct {
   Cell sums[MODES];
   Cell slopes[MODES]; /* What the next step adds to the sums, apart from the window's two ends. */
+  /* The window's samples, each times PLAIN_WEIGHT. Cosines of both signs turn an infinity into NaN,
+   * and this sum keeps it. */
+  Cell plain;
 } Modes;
+
+/* No window of finite floats can overflow with this. */
+#define PLAIN_WEIGHT 0x1p-16f
 
 /* A sweep is busy with its sums, so it fetches the next piece of work meanwhile: eight addresses
  * that lie @step apart, and then eight more @jump after those. */
@@ -57,6 +65,7 @@ sum_window (LINE_PARAMETERS, global const float *weights, int first, int end)
     for (Index at = first; at < smaller (first + PART_TAPS, end); at++, weights += 2 * MODES) {
       const Cell cell = CELL (at) - CENTRE;
 
+      total.plain += PLAIN_WEIGHT * cell;
       UNROLL
       for (int i = 0; i < MODES; i++) {
         part.sums[i] += weights[i] * cell;
@@ -120,6 +129,10 @@ sweep (LINE_PARAMETERS, const SlidingAxis *axis, Modes modes, Upcoming upcoming,
         modes.slopes[i] += factor[1][i] * sum;
         modes.slopes[i] += factor[2][i] * modes.sums[i];
       }
+    }
+    if (SAMPLE == SAMPLE_F32) {
+      modes.plain += PLAIN_WEIGHT * entering;
+      result = (AS_BITS (modes.plain) & 0x7fffffff) < as_int (INFINITY) ? result : modes.plain;
     }
     results[at * step] = direction > 0 ? result : results[at * step] + result;
   }

@@ -332,6 +332,26 @@ GST_START_TEST (test_long_lines)
 }
 GST_END_TEST;
 
+/* An infinity spreads as far as the taps reach, and gives NaN only where it meets its opposite. */
+GST_START_TEST (test_infinity_stays_infinite)
+{
+  GstHarness *harness = clv_harness_new ("clconvolve", NULL);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1607);
+
+  for (guint n = 0; n < G_N_ELEMENTS (borders); n++) {
+    g_autoptr (ClvPicture) picture = clv_picture_new ("F32x1", 2000, n % 2 ? 3 : 80);
+    const Filter filter = gaussian (n % 2 ? 90 : 8, -1, borders[n]);
+
+    clv_picture_randomize (picture, random);
+    *clv_plane_at (&picture->planes[0], 10, 1) = INFINITY;
+    *clv_plane_at (&picture->planes[0], 1000, 0) = INFINITY;
+    *clv_plane_at (&picture->planes[0], 1030, 2) = -INFINITY;
+    filter_check (harness, &filter, picture, 0);
+  }
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 #ifndef GST_DISABLE_GST_DEBUG
 static void
 note_method (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
@@ -402,6 +422,7 @@ convolve_wide_suite (void)
   clv_test_add_large (test_case, test_several_bands);
   tcase_add_test (test_case, test_any_sigma);
   clv_test_add_large_loop (test_case, test_long_lines, 0, 2);
+  clv_test_add_large (test_case, test_infinity_stays_infinite);
 #ifndef GST_DISABLE_GST_DEBUG
   clv_test_add_large (test_case, test_each_method);
 #endif

@@ -228,6 +228,23 @@ choose_format (const GstStructure *in, const Picture *picture, GstCaps *allowed)
   return out;
 }
 
+/* Takes the fixed @caps, and returns them with HD's siting if their size has it and they name none.
+ * Beside a colorimetry, GStreamer 1.22 would take the chroma for centred. */
+static GstCaps *
+name_usual_site (GstCaps *caps)
+{
+  GstVideoInfo given, usual;
+
+  if (gst_structure_has_field (gst_caps_get_structure (caps, 0), "chroma-site") ||
+      !gst_video_info_from_caps (&given, caps) ||
+      !gst_video_info_set_format (&usual, given.finfo->format, given.width, given.height) ||
+      usual.chroma_site != GST_VIDEO_CHROMA_SITE_MPEG2)
+    return caps;
+  caps = gst_caps_make_writable (caps);
+  gst_caps_set_simple (caps, "chroma-site", G_TYPE_STRING, "mpeg2", NULL);
+  return caps;
+}
+
 GstCaps *
 gst_clv_scale_caps_fixate (GstPad *srcpad, GstCaps *in, const GstClvGeometry *geometry,
     gboolean converts_light, GstCaps *allowed)
@@ -255,8 +272,13 @@ gst_clv_scale_caps_fixate (GstPad *srcpad, GstCaps *in, const GstClvGeometry *ge
 
   if (gst_structure_has_field (out, "interlace-mode"))
     gst_structure_fixate_field_string (out, "interlace-mode", "progressive");
-  return (converts_light ? gst_clv_output_caps_choose_light : gst_clv_output_caps_choose_colors) (
-      srcpad, in, gst_caps_fixate (gst_caps_new_full (out, NULL)));
+
+  const FormatInfo from =
+      get_format_info (gst_structure_get_value (in_fields, get_format_field (in_fields)));
+  GstCaps *chosen =
+      (converts_light ? gst_clv_output_caps_choose_light : gst_clv_output_caps_choose_colors) (
+          srcpad, in, gst_caps_fixate (gst_caps_new_full (out, NULL)));
+  return format.chroma_shifts > 0 && from.chroma_shifts == 0 ? name_usual_site (chosen) : chosen;
 }
 
 void

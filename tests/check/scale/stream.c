@@ -86,6 +86,10 @@ GST_START_TEST (caps_lose_as_little_as_downstream_allows)
     { "", HD ", colorimetry=bt2100-pq", RAW "format=RGB", RAW "colorimetry=(string)1:1:14:7" },
     { "", VIDEO "format=RGB, width=8, height=8", RAW "format=I420",
         RAW "colorimetry=(string)2:4:7:1" },
+    { "", VIDEO "format=RGB, width=8, height=720, colorimetry=sRGB", RAW "format=I420",
+        RAW "chroma-site=mpeg2" },
+    { "", VIDEO "format=Y444, width=8, height=720, colorimetry=bt709", RAW "format=YUY2",
+        RAW "chroma-site=mpeg2" },
     { "", HD, RAW "colorimetry={ bt601, bt709 }", RAW "colorimetry=bt709" },
   };
 

@@ -402,7 +402,7 @@ add_link (GstClvScalePlan *plan, guint i, const Link *link, GstClvFixedJob *job)
 
   at->down = link->down.weights ? add_taps_down (plan->table, link) : 0;
   at->across = link->across.weights ? add_taps_across (plan->table, link) : 0;
-  if (link->period)
+  if (link->across.weights && link->period)
     find_interior (link, at->interior);
   at->left = GST_ROUND_DOWN_N (columns.start, RUN);
   at->right = columns.start + columns.length;

@@ -96,12 +96,10 @@ find_neighbour (const GstClvRegularAxis *axis, gint output)
 gboolean
 gst_clv_regular_axis_init (GstClvRegularAxis *axis, const GstClvScaleTaps *taps)
 {
-  const GstClvSampling *in = &taps->resampling.in, *out = &taps->resampling.out;
-  const gint inputs = in->pixels.length * out->subsampling;
-  const gint outputs = out->pixels.length * in->subsampling;
+  const gdouble ratio = gst_clv_resampling_get_ratio (&taps->resampling);
 
-  *axis = (GstClvRegularAxis){ inputs > outputs ? 2 : 1, inputs < outputs ? 2 : 1, G_MAXINT };
-  if (taps->resampling.reverses || inputs * axis->phases != outputs * axis->stride)
+  *axis = (GstClvRegularAxis){ ratio > 1 ? 2 : 1, ratio < 1 ? 2 : 1, G_MAXINT };
+  if (taps->resampling.reverses || ratio * axis->phases != axis->stride)
     return FALSE;
 
   for (gint i = 0; i < taps->length; i++)

@@ -169,11 +169,9 @@ choose_lanes (Link *link)
 static gint
 find_period (const GstClvResampling *resampling)
 {
-  const gint inputs = resampling->in.pixels.length * resampling->out.subsampling;
-  const gint outputs = resampling->out.pixels.length * resampling->in.subsampling;
+  const gdouble ratio = gst_clv_resampling_get_ratio (resampling);
 
-  return inputs == 2 * outputs || inputs == outputs || 2 * inputs == outputs ? 2 * outputs / inputs
-                                                                             : 0;
+  return ratio == 2 || ratio == 1 || ratio == 0.5 ? (gint) (2 / ratio) : 0;
 }
 
 /* Whether any component of the output's @grid is more than a resampled input. */

@@ -38,6 +38,14 @@ locate_first_sample (const GstClvSampling *sampling)
   return sampling->is_cosited ? 0.5 : sampling->subsampling / 2.0;
 }
 
+gdouble
+gst_clv_resampling_get_ratio (const GstClvResampling *resampling)
+{
+  const GstClvSampling *in = &resampling->in, *out = &resampling->out;
+
+  return (gdouble) in->pixels.length * out->subsampling / (out->pixels.length * in->subsampling);
+}
+
 /* The position in the input of the output's @sample. */
 static gdouble
 locate (const GstClvResampling *resampling, gint sample)
@@ -85,8 +93,7 @@ add_window (const GstClvResampling *resampling, gint sample, GArray *weights)
     return window;
   }
 
-  const gdouble width = MAX (
-      (gdouble) in->pixels.length * out->subsampling / (out->pixels.length * in->subsampling), 1);
+  const gdouble width = MAX (gst_clv_resampling_get_ratio (resampling), 1);
   const gdouble reach = radii[resampling->method] * width;
   gdouble greatest = 0;
 

@@ -37,6 +37,9 @@ typedef struct {
   gboolean is_quantized;
 } GstClvResampling;
 
+/* The input samples from one output to the next. */
+gdouble gst_clv_resampling_get_ratio (const GstClvResampling *resampling);
+
 /* The inputs of one output, from the first to the last that counts. */
 typedef struct {
   gint first;

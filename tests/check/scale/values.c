@@ -156,7 +156,7 @@ GST_START_TEST (random_bytes_match_the_reference)
                   "A420 GRAY8 RGB BGR RGBx xBGR BGRA ARGB GBR GBRA RGBP",
           " ", -1);
   const guint count =
-      clv_test_getenv_number ("CLV_TEST_CONVERSIONS", clv_test_is_thorough () ? 6 : 1);
+      clv_test_getenv_number ("CLV_TEST_CONVERSIONS", clv_test_is_thorough () ? 9 : 1);
 
   for (guint i = 0; i < count; i++) {
     const gboolean is_interlaced = i % 6 == 5, keeps_size = i % 3 == 1;
@@ -165,8 +165,8 @@ GST_START_TEST (random_bytes_match_the_reference)
     const ClvScaling scaling = { methods[g_rand_int_range (random, 0, 4)],
       .direction = flips[g_rand_int_range (random, 0, 8) % 5 % 4] };
     const gint any_width = g_rand_int_range (random, 64, 400);
-    const gint new_width = i % 6 == 2 ? 2 * any_width : g_rand_int_range (random, 64, 200);
-    const gint width = i % 6 == 3 ? 2 * new_width : any_width;
+    const gint new_width = i % 9 == 6 ? 2 * any_width : g_rand_int_range (random, 64, 200);
+    const gint width = i % 9 == 8 ? 2 * new_width : any_width;
     const gint height =
         4 * g_rand_int_range (random, 17, 30) - (is_interlaced ? 0 : (gint) (i % 4));
 

@@ -24,6 +24,7 @@ typedef enum {
   KERNEL_BLEND,
   KERNEL_DRAW,
   KERNEL_HOLD,
+  KERNEL_BLEND_HARD, /* Only in the GPU shape. */
   N_KERNELS,
 } Kernel;
 
@@ -192,7 +193,8 @@ gst_clv_mask_build (GstClvMask *mask, GError **error)
     return TRUE;
 
   g_autofree gchar *options = g_strdup_printf ("-DSAMPLE=%d", mask->sample);
-  const GstClvKernelSpec spec = { blend_cl, options, { "blend", "draw", "hold" } };
+  const GstClvKernelSpec spec = { blend_cl, options,
+    { "blend", "draw", "hold", mask->engine->shape == GST_CLV_SHAPE_GPU ? "blend_hard" : NULL } };
   return gst_clv_kernel_request_want (
       &mask->request, mask->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error);
 }
@@ -444,7 +446,8 @@ gst_clv_mask_blend (GstClvMask *mask, const GstClvFrame *in, const GstClvFrame *
 
   const GstClvArg args[] = { MASK_ARGS (mask), GST_CLV_VALUE (planes), GST_CLV_READ (in->block),
     GST_CLV_WRITE (out->block) };
-  GstClvKernel *blend = get_kernel (mask, KERNEL_BLEND, error);
+  const gboolean is_hard = mask->engine->shape == GST_CLV_SHAPE_GPU && IS_HARD (mask->args);
+  GstClvKernel *blend = get_kernel (mask, is_hard ? KERNEL_BLEND_HARD : KERNEL_BLEND, error);
   return blend &&
       gst_clv_kernel_run_over (blend, (gint) runs, (gint) rows, args, G_N_ELEMENTS (args), error);
 }

@@ -170,7 +170,7 @@ kernel void
 blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
     Planes planes, global const uchar *in, global uchar *out)
 {
-  const bool is_hard = !mask.is_ellipse && !mask.reach && !mask.matte_height && !mask.has_trail;
+  const bool is_hard = IS_HARD (mask);
 
   NO_UNROLL
   for (int index = 0; index < planes.count; index++) {
@@ -203,21 +203,24 @@ blend (MaskArgs mask, global const uint *table, global const float *matte, globa
 
 /* A work-item has one run of samples in a few rows, so that neighbours read neighbouring bytes. The
  * planes follow each other down the grid. */
-kernel void
-blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
-    Planes planes, global const uchar *in, global uchar *out)
+INLINE void
+blend_rows (MaskArgs mask, global const uint *table, global const float *matte,
+    global const uint *trail, const Planes *planes, global const uchar *in, global uchar *out)
 {
   int top = get_global_id (1) * BLENDED_ROWS;
-  PlaneArgs plane = planes.at[0];
+  int index = 0;
 
   UNROLL
   for (int i = 1; i < 4; i++) {
-    if (i < planes.count && top >= plane.in.height) {
-      top -= (plane.in.height + BLENDED_ROWS - 1) / BLENDED_ROWS * BLENDED_ROWS;
-      plane = planes.at[i];
+    const int height = planes->at[i - 1].in.height;
+
+    if (index == i - 1 && i < planes->count && top >= height) {
+      top -= (height + BLENDED_ROWS - 1) / BLENDED_ROWS * BLENDED_ROWS;
+      index = i;
     }
   }
 
+  const PlaneArgs plane = planes->at[index];
   const int run = get_global_id (0), x = run / plane.channels * MASK_RUN;
   const int rows = SMALLER (plane.in.height - top, BLENDED_ROWS), part = run % plane.channels;
   if (run * MASK_RUN >= plane.samples)
@@ -225,19 +228,16 @@ blend (MaskArgs mask, global const uint *table, global const float *matte, globa
   in += sample_offset (plane.in, 0, top);
   out += sample_offset (plane.out, 0, top);
 
-  /* Where no region is near, all rows are loaded before the first is stored, so the loads
-   * overlap. */
   const MaskRow first =
       make_mask_row (mask, table, matte, trail, plane.shift_x, plane.shift_y, top);
-  bool is_copied = !mask.matte_height && !mask.has_trail && !mask.inverts && rows == BLENDED_ROWS &&
-      (run + 1) * MASK_RUN <= plane.samples;
-  int4 region;
+  const int4 box = (int4) (box_of_samples (&first, x, MASK_RUN).xyz,
+      SMALLER ((top + BLENDED_ROWS) << plane.shift_y, mask.height));
+  const Coverage coverage = find_box_coverage (&first, box);
 
-  FOR_EACH_NEAR_REGION (region, &first, x << plane.shift_x)
-  {
-    is_copied = false;
-  }
-  if (is_copied) {
+  if (coverage == ALL_ONE)
+    return;
+  /* A copy loads all rows before it stores the first, so that the loads overlap. */
+  if (coverage == ALL_ZERO && rows == BLENDED_ROWS && (run + 1) * MASK_RUN <= plane.samples) {
     const int offset = run * MASK_RUN * sizeof (RAW);
     VECTOR (uint, RUN_WORDS) runs[BLENDED_ROWS];
 
@@ -256,6 +256,23 @@ blend (MaskArgs mask, global const uint *table, global const float *matte, globa
 
     blend_pixels (&mask_row, &plane, in, out, x, part, part + 1);
   }
+}
+
+kernel void
+blend (MaskArgs mask, global const uint *table, global const float *matte, global const uint *trail,
+    Planes planes, global const uchar *in, global uchar *out)
+{
+  blend_rows (mask, table, matte, trail, &planes, in, out);
+}
+
+/* The code for ellipses and feathers takes so many registers that few work-items fit the GPU, which
+ * slows the copy too. Hard rectangles do without it. */
+kernel void
+blend_hard (MaskArgs mask, global const uint *table, global const float *matte,
+    global const uint *trail, Planes planes, global const uchar *in, global uchar *out)
+{
+  mask.is_ellipse = mask.reach = mask.matte_height = mask.has_trail = 0;
+  blend_rows (mask, table, matte, trail, &planes, in, out);
 }
 
 #endif

@@ -37,6 +37,10 @@ typedef struct {
   cl_int inverts;
 } MaskArgs;
 
+/* Whether the mask is only rectangles without a feather. */
+#define IS_HARD(mask) \
+  (!(mask).is_ellipse && !(mask).reach && !(mask).matte_height && !(mask).has_trail)
+
 typedef struct {
   GstClvComponent in;
   GstClvComponent out;

@@ -209,12 +209,11 @@ box_of_samples (const MaskRow *mask_row, int x, int count)
       SMALLER ((x + count) << mask_row->shift_x, mask_row->mask.width), mask_row->lower.y + 1);
 }
 
-/* A cheap test of whether m is all 0 or all 1 for @count samples that lie in one tile. */
+/* A cheap test of whether m is all 0 or all 1 in a @box that lies in one tile of the row. */
 INLINE Coverage
-find_coverage (const MaskRow *mask_row, int x, int count)
+find_box_coverage (const MaskRow *mask_row, int4 box)
 {
   const MaskArgs *mask = &mask_row->mask;
-  const int4 box = box_of_samples (mask_row, x, count);
   bool may_vary = mask->matte_height || mask->has_trail;
   int4 region;
 
@@ -226,6 +225,12 @@ find_coverage (const MaskRow *mask_row, int x, int count)
     may_vary |= reaches (region, mask->reach, box);
   }
   return may_vary ? MAY_VARY : mask->inverts ? ALL_ONE : ALL_ZERO;
+}
+
+INLINE Coverage
+find_coverage (const MaskRow *mask_row, int x, int count)
+{
+  return find_box_coverage (mask_row, box_of_samples (mask_row, x, count));
 }
 
 /* The first run from sample @x on that a region, the matte or the trail reaches, or else @width. */

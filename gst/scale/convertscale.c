@@ -409,9 +409,10 @@ gst_clv_convert_scale_process (GstClvFilter *filter, const GstClvFrame *in,
     const GstClvFrame *companion, GstClvFrame *out, GError **error)
 {
   GstClvConvertScale *self = GST_CLV_CONVERT_SCALE (filter);
+  const gboolean is_prepared = self->prepared_fields == in->layout.n_fields &&
+      gst_clv_scaler_takes (self->scaler, &in->layout, &out->layout);
 
-  if (self->prepared_fields != in->layout.n_fields &&
-      !prepare (self, &in->layout, &out->layout, error))
+  if (!is_prepared && !prepare (self, &in->layout, &out->layout, error))
     return GST_FLOW_ERROR;
   return gst_clv_flow (gst_clv_scaler_run (self->scaler, in, out, error));
 }

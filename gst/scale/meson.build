@@ -8,6 +8,7 @@ sources += files(
   'light.c',
   'metas.c',
   'negotiation.c',
+  'periodic.c',
   'plan.c',
   'scaler.c',
   'taps.c',
@@ -15,6 +16,7 @@ sources += files(
 )
 sources += embed_kernel.process(
   kernel_dir / 'scale/scale-fixed.cl',
+  kernel_dir / 'scale/scale-periodic.cl',
   kernel_dir / 'scale/scale-plain.cl',
   kernel_dir / 'scale/scale.cl',
 )

@@ -2,6 +2,7 @@
 
 #include "plan.h"
 
+#include <gst/clvision/gstclvpicture.h>
 #include <math.h>
 
 #include "clvision/program/kernel.h"
@@ -176,6 +177,38 @@ guint
 gst_clv_scale_plan_find_link (const GstClvScalePlan *plan, guint c, guint target)
 {
   return 2 * (get_grid (&plan->conversion->in, 1) >> c & 1) + (plan->targets[1] >> target & 1);
+}
+
+void
+gst_clv_scale_plan_define (const GstClvScalePlan *plan, guint copying_links, GString *options)
+{
+  const GstClvConversion *conversion = plan->conversion;
+  const GstClvLayout *in = &conversion->in, *out = &conversion->out;
+  const gboolean is_video = gst_clv_layout_is_video (in);
+  const gboolean is_alike = is_video ? gst_clv_layout_is_video (out) : in->sample == out->sample;
+  const GstClvLightChange *light = &conversion->light;
+  /* Which gains are not 0, and which outputs are inputs as they are. */
+  guint gains = 0, copies = 0;
+
+  for (guint t = 0; t < (light->is_needed ? 4 : out->n_components); t++) {
+    for (guint c = 0; c < 4; c++)
+      gains |= (guint) (plan->job.gains[t][c] != 0) << (4 * t + c);
+    if (is_alike && copying_links >> gst_clv_scale_plan_find_link (plan, t, t) & 1 &&
+        gst_clv_color_map_keeps (&conversion->colors, t))
+      copies |= 1U << t;
+  }
+  g_string_append_printf (options,
+      " -DGAINS=%#x -DCOPIES=%#x -DSNAPS=%d -DTURNS=%d -DWEIGHTS_BY_ALPHA=%d", gains, copies,
+      is_video && !gst_clv_conversion_has_exact_sums (conversion) &&
+          !gst_clv_color_map_is_identity (&conversion->colors, out->n_components),
+      conversion->geometry.orientation.transposes,
+      gst_clv_conversion_weights_by_alpha (conversion));
+  if (light->is_needed) {
+    g_string_append_printf (options, " -DIN_CURVE=%d -DOUT_CURVE=%d -DHAS_KNEE=%d",
+        light->curves[0], light->curves[1], light->has_knee);
+  }
+  gst_clv_picture_define (in, "IN", options);
+  gst_clv_picture_define (out, "OUT", options);
 }
 
 GstClvPlainJob

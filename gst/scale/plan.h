@@ -31,6 +31,10 @@ void gst_clv_scale_plan_clear (GstClvScalePlan *plan);
 /* The number of the link that brings the input's component @c to the output's @target. */
 guint gst_clv_scale_plan_find_link (const GstClvScalePlan *plan, guint c, guint target);
 
+/* Appends the options of kernels/scale/mixing.cl and of the two pictures. @copying_links are those,
+ * as bits, for which the kernel can pass the input's integers on as they are. */
+void gst_clv_scale_plan_define (const GstClvScalePlan *plan, guint copying_links, GString *options);
+
 /* The plain kernel's job, whose input components are still those of the caps. */
 GstClvPlainJob gst_clv_scale_plan_for_plain_kernel (GstClvScalePlan *plan);
 

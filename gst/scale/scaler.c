@@ -7,6 +7,7 @@
 #include "clvision/program/launch.h"
 #include "clvision/program/request.h"
 #include "fixed-point.h"
+#include "periodic.h"
 #include "scale-fixed.cl.h"
 #include "scale-plain.cl.h"
 #include "scale.cl.h"
@@ -19,13 +20,20 @@ GST_DEBUG_CATEGORY_EXTERN (gst_clv_convert_scale_debug);
 #define MAX_TINY_PIXELS (64 * 64)
 /* Bounds the scratch space of a GPU's groups where it does not fit their local memory. */
 #define MAX_SCRATCH_FLOATS (8 << 20)
+#define PERIODIC_ITEMS 128
+
+typedef enum {
+  TUNED_TILES,
+  TUNED_FIXED_POINT,
+  TUNED_PERIODIC,
+} TunedKernel;
 
 struct _GstClvScaler {
   GstClvEngine *engine;
   GstClvBlock *table;
 
   GstClvKernelRequest *tuned;
-  gboolean is_fixed; /* Whether the tuned kernel is the one in fixed point. */
+  TunedKernel kind;
   GstClvScaleJob job;
   GstClvFixedJob fixed_job;
   GstClvAffine encoding;
@@ -111,7 +119,30 @@ prepare_fixed_point (GstClvScaler *scaler, const gchar *options, GError **error)
 }
 
 static gboolean
-prepare_floats (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
+prepare_periodic (GstClvScaler *scaler, const GstClvScalePlan *plan,
+    const GstClvPeriodicKernel *periodic, GError **error)
+{
+  const GstClvKernelSpec spec = { periodic->source, periodic->options, { "scale" } };
+
+  if (!gst_clv_kernel_request_want (
+          &scaler->tuned, scaler->engine, &spec, GST_CLV_WAIT_UNLESS_LIVE, error))
+    return FALSE;
+
+  const GstClvKernel *kernel = gst_clv_kernel_request_poll (scaler->tuned, NULL);
+  if (!kernel)
+    return TRUE;
+
+  const gsize items = gst_clv_kernel_fit_items (kernel, PERIODIC_ITEMS);
+  const gsize columns = MIN (periodic->group_columns, items), rows = items / columns;
+  scaler->job = plan->job;
+  scaler->grid = (GstClvGrid){ { gst_clv_divide_up (periodic->n_patches[0], columns),
+                                   gst_clv_divide_up (periodic->n_patches[1], rows) },
+    { columns, rows } };
+  return TRUE;
+}
+
+static gboolean
+prepare_tiles (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
 {
   GstClvEngine *engine = scaler->engine;
   const GstClvScaleTuning tuning = gst_clv_scale_plan_tune (plan, engine, scaler->crop_moves);
@@ -141,20 +172,30 @@ prepare_floats (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
   return prepare_workers (scaler, workers, job->scratch_size * sizeof (cl_float), error);
 }
 
-/* The fixed-point kernel is built for its counts of taps, which a moving crop would change. */
+/* The fixed-point and periodic kernels are built for their taps, which a moving crop would change.
+ */
 static gboolean
 prepare_tuned (GstClvScaler *scaler, GstClvScalePlan *plan, GError **error)
 {
-  const GstClvEngine *engine = scaler->engine;
-  g_autofree gchar *options =
-      engine->shape == GST_CLV_SHAPE_CPU && engine->info->has_avx2 && !scaler->crop_moves
+  const gboolean is_cpu = scaler->engine->shape == GST_CLV_SHAPE_CPU;
+  g_auto (GstClvPeriodicKernel) periodic = { 0 };
+  g_autofree gchar *options = is_cpu && scaler->engine->info->has_avx2 && !scaler->crop_moves
       ? gst_clv_scale_plan_fix_point (plan, &scaler->fixed_job)
       : NULL;
 
-  scaler->is_fixed = options != NULL;
-  GST_DEBUG ("the tuned kernel computes in %s", options ? "fixed point" : "floats");
-  return options ? prepare_fixed_point (scaler, options, error)
-                 : prepare_floats (scaler, plan, error);
+  if (options) {
+    GST_DEBUG ("the tuned kernel computes in fixed point");
+    scaler->kind = TUNED_FIXED_POINT;
+    return prepare_fixed_point (scaler, options, error);
+  }
+  if (!is_cpu && !scaler->crop_moves && gst_clv_scale_plan_find_period (plan, &periodic)) {
+    GST_DEBUG ("the tuned kernel computes in periodic patches");
+    scaler->kind = TUNED_PERIODIC;
+    return prepare_periodic (scaler, plan, &periodic, error);
+  }
+  GST_DEBUG ("the tuned kernel computes in tiles of floats");
+  scaler->kind = TUNED_TILES;
+  return prepare_tiles (scaler, plan, error);
 }
 
 static gboolean
@@ -191,6 +232,12 @@ gst_clv_scaler_prepare (GstClvScaler *scaler, const GstClvConversion *conversion
       gst_clv_block_write (scaler->table, plan.table->data, size, error);
 }
 
+gboolean
+gst_clv_scaler_takes (const GstClvScaler *scaler, const GstClvLayout *in, const GstClvLayout *out)
+{
+  return scaler->plain || scaler->kind != TUNED_PERIODIC || gst_clv_periodic_kernel_takes (in, out);
+}
+
 static gboolean
 run_plain (GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error)
 {
@@ -220,9 +267,11 @@ gst_clv_scaler_run (
   const GstClvArg jobs[] = { GST_CLV_VALUE (scaler->job), GST_CLV_VALUE (scaler->fixed_job) };
   const GstClvArg args[] = { GST_CLV_READ (in->block), GST_CLV_VALUE (from),
     GST_CLV_WRITE (out->block), GST_CLV_VALUE (to), GST_CLV_READ (scaler->table),
-    jobs[scaler->is_fixed], GST_CLV_WRITE (scaler->scratch), GST_CLV_UPDATE (scaler->claimed) };
+    jobs[scaler->kind == TUNED_FIXED_POINT], GST_CLV_WRITE (scaler->scratch),
+    GST_CLV_UPDATE (scaler->claimed) };
 
   memcpy (to.colors, scaler->encoding.at, sizeof to.colors);
+  /* The periodic kernel needs neither of the last two. */
   return gst_clv_kernel_run (gst_clv_kernel_request_poll (scaler->tuned, NULL), &scaler->grid, args,
-      G_N_ELEMENTS (args), error);
+      G_N_ELEMENTS (args) - (scaler->kind == TUNED_PERIODIC ? 2 : 0), error);
 }

@@ -17,6 +17,10 @@ void gst_clv_scaler_free (GstClvScaler *scaler);
 gboolean gst_clv_scaler_prepare (
     GstClvScaler *scaler, const GstClvConversion *conversion, GError **error);
 
+/* Whether the prepared kernel can take frames with these strides and offsets. */
+gboolean gst_clv_scaler_takes (
+    const GstClvScaler *scaler, const GstClvLayout *in, const GstClvLayout *out);
+
 /* Enqueues the conversion that was prepared last. */
 gboolean gst_clv_scaler_run (
     GstClvScaler *scaler, const GstClvFrame *in, const GstClvFrame *out, GError **error);

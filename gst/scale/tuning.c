@@ -2,8 +2,6 @@
 
 #include "tuning.h"
 
-#include <gst/clvision/gstclvpicture.h>
-
 #include "clvision/context/device.h"
 #include "clvision/program/kernel.h"
 #include "kernels/clvision/run-lengths.h"
@@ -181,9 +179,9 @@ choose_limits (const Tuner *tuner, const GstClvEngine *engine)
   };
   static const Limits gpu[] = {
     [GST_CLV_WAY_DIRECT] = { { 256, 8 }, 16, 128 },
-    [GST_CLV_WAY_REGULAR] = { { 256, 16 }, 16 << 10, 128 },
-    [GST_CLV_WAY_GENERAL] = { { 256, 16 }, 24 << 10, 128 },
-    [TURNING] = { { 64, 32 }, 24 << 10, 128 },
+    [GST_CLV_WAY_REGULAR] = { { 256, 16 }, 24 << 10, 128 },
+    [GST_CLV_WAY_GENERAL] = { { 512, 4 }, 40 << 10, 128 },
+    [TURNING] = { { 64, 32 }, 40 << 10, 128 },
   };
   const guint kind =
       tuner->conversion->geometry.orientation.transposes ? TURNING : find_slowest_way (tuner);
@@ -290,42 +288,13 @@ add_rows (Tuner *tuner, guint i)
   }
 }
 
-/* Which gains are not 0, which outputs are inputs as they are, and whether any is rounded. */
-static void
-define_mixing (const Tuner *tuner, GString *options)
-{
-  const GstClvScalePlan *plan = tuner->plan;
-  const GstClvLayout *in = &tuner->conversion->in, *out = &tuner->conversion->out;
-  const gboolean is_video = gst_clv_layout_is_video (in);
-  const gboolean is_alike = is_video ? gst_clv_layout_is_video (out) : in->sample == out->sample;
-  const GstClvLightChange *light = &tuner->conversion->light;
-  guint gains = 0, copies = 0;
-
-  for (guint t = 0; t < (light->is_needed ? 4 : out->n_components); t++) {
-    const guint link = gst_clv_scale_plan_find_link (plan, t, t);
-
-    for (guint c = 0; c < 4; c++)
-      gains |= (guint) (plan->job.gains[t][c] != 0) << (4 * t + c);
-    if (is_alike && tuner->shapes[link].way == GST_CLV_WAY_DIRECT &&
-        gst_clv_color_map_keeps (&tuner->conversion->colors, t))
-      copies |= 1U << t;
-  }
-  g_string_append_printf (options, " -DGAINS=%#x -DCOPIES=%#x -DSNAPS=%d", gains, copies,
-      is_video && !gst_clv_conversion_has_exact_sums (tuner->conversion) &&
-          !gst_clv_color_map_is_identity (&tuner->conversion->colors, out->n_components));
-  if (light->is_needed) {
-    g_string_append_printf (options, " -DIN_CURVE=%d -DOUT_CURVE=%d -DHAS_KNEE=%d",
-        light->curves[0], light->curves[1], light->has_knee);
-  }
-}
-
 static gchar *
 make_options (const Tuner *tuner, gint local_bytes)
 {
   const GstClvConversion *conversion = tuner->conversion;
   GString *options = g_string_new (NULL);
   gint max_batch = 1, regular_taps = 0;
-  guint ways = 0;
+  guint ways = 0, direct_links = 0;
 
   for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
     const LinkShape *shape = &tuner->shapes[i];
@@ -354,21 +323,18 @@ make_options (const Tuner *tuner, gint local_bytes)
     if (shape->is_mirrored)
       g_string_append (options, " -DCLV_MIRRORS");
     ways |= (tuner->plan->paths[i].channels ? 1U : 0) << shape->way;
+    direct_links |= (guint) (shape->way == GST_CLV_WAY_DIRECT) << i;
     regular_taps = MAX (regular_taps, axis->n_taps);
     max_batch = MAX (max_batch, MAX (shape->groupings[0].batch, shape->groupings[1].batch));
   }
   g_string_append_printf (options,
-      " -DWAYS=%u -DREGULAR_TAPS=%d -DMAX_BATCH=%d -DTURNS=%d -DHAS_BORDERS=%d -DHAS_ANCHORS=%d "
-      "-DWEIGHTS_BY_ALPHA=%d "
+      " -DWAYS=%u -DREGULAR_TAPS=%d -DMAX_BATCH=%d -DHAS_BORDERS=%d -DHAS_ANCHORS=%d "
       "-DHAS_LOCAL_SCRATCH=%d -DLOCAL_FLOATS=%d",
-      ways, regular_taps, max_batch, conversion->geometry.orientation.transposes,
-      tuner->has_borders, tuner->has_anchors, gst_clv_conversion_weights_by_alpha (conversion),
-      local_bytes > 0, local_bytes / (gint) sizeof (cl_float));
+      ways, regular_taps, max_batch, tuner->has_borders, tuner->has_anchors, local_bytes > 0,
+      local_bytes / (gint) sizeof (cl_float));
   if (conversion->geometry.orientation.transposes)
     g_string_append (options, " -DCLV_WRITES_DOWNWARDS");
-  define_mixing (tuner, options);
-  gst_clv_picture_define (&conversion->in, "IN", options);
-  gst_clv_picture_define (&conversion->out, "OUT", options);
+  gst_clv_scale_plan_define (tuner->plan, direct_links, options);
   return g_string_free (options, FALSE);
 }
 
@@ -407,6 +373,12 @@ gst_clv_scale_plan_tune (GstClvScalePlan *plan, const GstClvEngine *engine, gboo
     if (plan->paths[i].channels)
       add_link (&tuner, i);
   }
-  return (GstClvScaleTuning){ make_options (&tuner, is_local ? limits.scratch_bytes : 0),
+
+  /* Unused local memory would keep other groups out. Rounding lets similar sizes share a program.
+   */
+  const gint used = GST_ROUND_UP_N (plan->job.scratch_size * (gint) sizeof (cl_float), 4096);
+  const gint local_bytes =
+      crop_moves ? limits.scratch_bytes : CLAMP (used, 16, limits.scratch_bytes);
+  return (GstClvScaleTuning){ make_options (&tuner, is_local ? local_bytes : 0),
     MAX (limits.gpu_items, 1), is_local };
 }

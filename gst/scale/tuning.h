@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Fits the float kernel to a plan and a device: the way of each link, the tiles, and the options.
+/* Fits the tiled kernel to a plan and a device: the way of each link, the tiles, and the options.
  */
 
 #pragma once

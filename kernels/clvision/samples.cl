@@ -175,11 +175,19 @@ clv_read_samples (Picture picture, int components, ClvRun run, ClvFloats samples
   }
 }
 
-/* Converts @samples to the form that clv_write_samples() takes. For an integer format, the caller
- * must have added 0.5 for rounding, and the values must fit an int. */
+/* A GPU clips a byte as it converts it, at no cost. */
+#define CLV_CONVERSION_CLIPS(picture) (!SHAPE_CPU && (picture).sample == SAMPLE_U8)
+
+/* Converts @samples to the form that clv_write_samples() takes; other integers that it is given
+ * must be within the format's range. For an integer format, the caller must have added 0.5 for
+ * rounding, and the values must fit an int. */
 INLINE ClvInts
 clv_floats_to_ints (Picture picture, ClvFloats samples)
 {
+#if !SHAPE_CPU
+  if (CLV_CONVERSION_CLIPS (picture))
+    return convert_int4 (convert_uchar4_sat (samples));
+#endif
   return picture.sample == SAMPLE_F32 ? CLV_AS (int, samples) : CLV_CONVERT (int, samples);
 }
 
@@ -189,8 +197,8 @@ clv_place_ints (Picture picture, int c, ClvInts ints)
   if (picture.sample == SAMPLE_F32)
     return CLV_AS (uint, ints);
 
-  const ClvWords words =
-      CLV_AS (uint, picture.clipped >> c & 1 ? ints : CLV_CLIP_INTS (ints, picture.max));
+  const bool is_clipped = picture.clipped >> c & 1 || CLV_CONVERSION_CLIPS (picture);
+  const ClvWords words = CLV_AS (uint, is_clipped ? ints : CLV_CLIP_INTS (ints, picture.max));
   return (picture.sample == SAMPLE_U16_BE ? CLV_SWAP_BYTES (words) : words)
       << (uint) (find_place (picture, c) % 4 * 8 + picture.shift);
 }
@@ -213,6 +221,7 @@ clv_store_units (Picture picture, int c, ClvRun run, int width, ClvUnits units)
         address, sample_step (picture, c), SMALLER (run.lanes, width - run.x), units);
 }
 
+#if SHAPE_CPU
 /* The entry of @ints for the component that starts at byte @place, or zeros if none of the
  * @components starts there. */
 INLINE ClvInts
@@ -225,8 +234,9 @@ clv_find_at_place (Picture picture, int components, int place, const ClvInts int
     found = (components >> c & 1) && find_place (picture, c) == place ? ints[c] : found;
   return found;
 }
+#endif
 
-/* Clips and stores the @components. Whole units are written, so the set must have every component
+/* Stores the @components, clipped. Whole units are written, so the set must have every component
  * of its units. */
 INLINE void
 clv_write_components (Picture picture, int components, ClvRun run, const ClvInts ints[4])
@@ -242,11 +252,13 @@ clv_write_components (Picture picture, int components, ClvRun run, const ClvInts
     units.words[place / 4 % CLV_UNIT_WORDS] |= clv_place_ints (picture, c, ints[c]);
     if (sharers >> c > 1)
       continue;
+#if SHAPE_CPU
     if (c >= 2 && picture.sample == SAMPLE_U8 && picture.step >= 3 && picture.clipped != 15) {
 #define AT(place) clv_find_at_place (picture, components, place, ints)
       units.words[0] = clv_pack_bytes (AT (0), AT (1), AT (2), AT (3));
 #undef AT
     }
+#endif
     /* Padding has no layout of its own. */
     if (c < picture.components)
       clv_store_units (picture, c, run, picture.layout.at[c].width, units);

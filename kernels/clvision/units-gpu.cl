@@ -2,23 +2,33 @@
 
 /* Whole runs of units in the GPU shape, in accesses of up to 16 bytes. */
 
-INLINE ClvUnits
-clv_load_whole_run (global const uchar *address, int step, int lanes)
+/* Up to 16 of the @size bytes at @address. */
+INLINE uint4
+clv_load_bytes (global const uchar *address, int size)
 {
   global const uint *words = (global const uint *) address;
-  global const uint4 *quads = (global const uint4 *) address;
-  const int size = step * lanes;
-  ClvUnits units = { { 0 } };
+  global const ushort *halves = (global const ushort *) address;
   uint4 raw = 0;
 
   if (size >= 16)
-    raw = quads[0];
+    raw = *(global const uint4 *) address;
   else if (size == 12)
-    raw = (uint4) (words[0], words[1], words[2], 0);
+    raw.xyz = (uint3) (words[0], words[1], words[2]);
   else if (size == 8)
     raw.lo = *(global const uint2 *) address;
+  else if (size == 6)
+    raw.lo = (uint2) (halves[0] | (uint) halves[1] << 16, halves[2]);
   else
-    raw.x = size == 4 ? *words : size == 2 ? *(global const ushort *) address : *address;
+    raw.x = size == 4 ? *words : size == 2 ? *halves : *address;
+  return raw;
+}
+
+INLINE ClvUnits
+clv_load_whole_run (global const uchar *address, int step, int lanes)
+{
+  const uint4 raw = clv_load_bytes (address, step * lanes);
+  global const uint4 *quads = (global const uint4 *) address;
+  ClvUnits units = { { 0 } };
 
   if (step == 1) {
     units.words[0] = raw.xxxx >> (uint4) (0, 8, 16, 24);
@@ -98,12 +108,4 @@ clv_bits_to_floats (ClvWords words, uint bit, uint width)
   const uint low = bit % 16, power = (127 + 23 - low) << 23;
 
   return as_float4 ((words >> (bit - low) & ((1u << width) - 1) << low) | power) - as_float (power);
-}
-
-/* Four clipped bytes a word, from the lowest on. */
-INLINE ClvWords
-clv_pack_bytes (ClvInts a, ClvInts b, ClvInts c, ClvInts d)
-{
-  return as_uint4 (CLV_CLIP_INTS (a, 255) | CLV_CLIP_INTS (b, 255) << 8 |
-      CLV_CLIP_INTS (c, 255) << 16 | CLV_CLIP_INTS (d, 255) << 24);
 }

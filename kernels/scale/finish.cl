@@ -2,14 +2,12 @@
 
 /* The tuned kernel's last step, which mixes the links' results and stores a tile. */
 
+#include "mixing.cl"
 #include "resample.cl"
-#include <powers.cl>
 
 #ifdef IN_CURVE
 #include "light.cl"
 #endif
-
-#define SNAP GST_CLV_SNAP (IN_MAX)
 
 /* Filters the lines of a regular link across. @line is the first channel's, and the outputs are
  * those of the @run, which starts @x samples into the tile. */
@@ -74,22 +72,9 @@ fetch (Tile tile, Link link, ClvRun run, ClvFloats values[4], ClvInts ints[4])
     }
   }
 
-#if WEIGHTS_BY_ALPHA
-  const ClvFloats inverse = clv_divide (1.0f, own[GST_CLV_ALPHA]);
-#endif
   FOR_EACH_CHANNEL (c, link) {
-    if (!(find_components (tile, link) >> c & 1))
-      continue;
-    values[c] = own[c];
-#if WEIGHTS_BY_ALPHA
-    if (c == GST_CLV_ALPHA)
-      continue;
-    /* Ringing can leave a weight near 0, and with it any quotient. */
-    values[c] = SAMPLE_SIZE (IN_SAMPLE) == 4 ? values[c] * inverse
-                                             : CLV_CLAMP (values[c] * inverse, -SNAP / 4, SNAP / 4);
-#endif
-    if (SNAPS && !TAKES (link, DIRECT))
-      values[c] = values[c] + SNAP - SNAP;
+    if (find_components (tile, link) >> c & 1)
+      values[c] = resolve_sum (own, c, !TAKES (link, DIRECT));
   }
 }
 
@@ -105,24 +90,6 @@ fetch_grid (Tile tile, int grid, ClvRun run, ClvFloats values[4], ClvInts ints[4
     fetch (tile, LINK (tile.job, 2), run, values, ints);
   if (LINK3_CHANNELS && grid == 1)
     fetch (tile, LINK (tile.job, 3), run, values, ints);
-}
-
-/* The result for @target of the input's @values. */
-INLINE ClvFloats
-mix_values (const GstClvScaleJob *job, int target, const ClvFloats values[4])
-{
-  ClvFloats sum = job->biases[target];
-
-  UNROLL
-  for (int c = 0; c < 4; c++) {
-    const bool may_be_infinite = SAMPLE_SIZE (IN_SAMPLE) == 4 && OUT_SAMPLE != SAMPLE_F32 &&
-        !(WEIGHTS_BY_ALPHA && c == GST_CLV_ALPHA);
-
-    if (GAINS >> (4 * target + c) & 1)
-      sum += job->gains[target][c] *
-          (may_be_infinite ? GST_CLV_MAKE_FINITE (job, values[c]) : values[c]);
-  }
-  return sum;
 }
 
 /* Gives @target's @values the border's colour where their @run lies outside the picture. */
@@ -211,9 +178,7 @@ mix_grid (Tile tile, int grid, ClvRun run, ClvInts ints[4])
         add_border (tile.job, grid, run, target, mix_values (tile.job, target, values));
 
     if (clv_grid_components (OUTPUT (tile), grid) >> target & 1)
-      ints[target] = COPIES >> target & 1 ? copies[target]
-          : target >= OUT_COMPONENTS      ? (ClvInts) OUT_MAX
-                                          : clv_floats_to_ints (OUTPUT (tile), sum);
+      ints[target] = choose_ints (OUTPUT (tile), target, sum, copies[target]);
   }
 }
 
@@ -225,7 +190,7 @@ finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
   Picture output = OUTPUT (tile);
   ClvInts upper[4], lower[4];
 
-  output.clipped = COPIES | (OUT_COMPONENTS < 4) << GST_CLV_ALPHA;
+  output.clipped = UNCLIPPED;
   /* All is read before anything is stored, so that a GPU waits for memory once. */
   mix_grid (tile, 0, (ClvRun){ x, rows.x, CLV_RUN, is_whole }, upper);
 #if OUT_Y_SHIFT

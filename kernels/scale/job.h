@@ -92,6 +92,9 @@ typedef struct {
   cl_int scratch_size;
   cl_int staged;
   cl_int reads_whole_runs; /* Direct links start at a whole run. */
+  /* For the periodic kernel, across and down: the range of patches that read nothing outside the
+   * frame. The others find a gain for each output at their links' weights. */
+  cl_int inner_patches[2][2];
 } GstClvScaleJob;
 
 /* The plain kernel's job, which also carries the numbers that the tuned kernel is built with. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the tuned kernels in floats and in fixed point share: loops over links and their channels,
+/* What the tuned kernels share: loops over links and their channels,
  * and the way that a CPU's cores divide the work. */
 
 #include <pixel.cl>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The tuned kernel in floats, which is built for one conversion. A work-group makes a tile at a
- * time: it filters each link down and across, into scratch space, and then mixes and stores the
- * results. */
+/* The tiled kernel, which computes in floats and is built for one conversion. A work-group makes a
+ * tile at a time: it filters each link down and across, into scratch space, and then mixes and
+ * stores the results. */
 
 #include "finish.cl"
 

@@ -332,3 +332,57 @@ clv_scale_expect (GstHarness *harness, const ClvPicture *in, const ClvScaling *s
   clv_picture_expect (
       out, expected, out->is_array ? 1e-5 * MAX (fabs (scaling->max), 1) : 0.5 + arithmetic, what);
 }
+
+gchar *
+clv_scale_pick_format (GRand *random, gchar **formats, gboolean is_interlaced)
+{
+  static const gchar *const colorimetries[] = { "bt601", "bt709", "bt2020", "1:4:7:1" };
+  static const gchar *const sites[] = { "jpeg", "mpeg2", "cosited" };
+  const gint count = (gint) g_strv_length (formats) - 3 * is_interlaced;
+  const gchar *name = formats[g_rand_int_range (random, 0, count)];
+  GString *format = g_string_new (name);
+
+  if (GST_VIDEO_FORMAT_INFO_IS_YUV (
+          gst_video_format_get_info (gst_video_format_from_string (name)))) {
+    g_string_append_printf (format, ", colorimetry=(string)%s, chroma-site=%s",
+        colorimetries[g_rand_int_range (random, 0, 4)], sites[g_rand_int_range (random, 0, 3)]);
+  }
+  if (is_interlaced)
+    g_string_append (format, ", interlace-mode=interleaved");
+  return g_string_free (format, FALSE);
+}
+
+static gchar last_choice[64];
+
+#ifndef GST_DISABLE_GST_DEBUG
+static void
+note_choice (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
+    const gchar *function, gint line, GObject *object, GstDebugMessage *message, gpointer data)
+{
+  if (g_str_has_prefix (gst_debug_message_get (message), "the tuned kernel computes"))
+    g_strlcpy (last_choice, gst_debug_message_get (message), sizeof last_choice);
+}
+#endif
+
+/* GStreamer leaks its list of log functions when one is removed, so ours stays. */
+gboolean
+clv_scale_watch_kernels (void)
+{
+#ifdef GST_DISABLE_GST_DEBUG
+  return FALSE;
+#else
+  gst_debug_remove_log_function (gst_debug_log_default);
+  gst_debug_add_log_function (note_choice, NULL, NULL);
+  gst_debug_set_threshold_for_name ("clconvertscale", GST_LEVEL_DEBUG);
+  return TRUE;
+#endif
+}
+
+gboolean
+clv_scale_kernel_computed (const gchar *way)
+{
+  const gboolean did = g_str_has_suffix (last_choice, way);
+
+  last_choice[0] = '\0';
+  return did;
+}

@@ -18,6 +18,14 @@ typedef struct {
   gdouble min, max;
 } ClvScaling;
 
+typedef struct {
+  const gchar *from;
+  gint width, height;
+  const gchar *to;
+  gint new_width, new_height;
+  ClvScaling scaling;
+} ClvScaleCase;
+
 /* Fills @out with results that are clipped and not rounded. Colours that are left undefined by an
  * alpha of about 0 are NaN. */
 void clv_scale_reference (const ClvPicture *in, const ClvScaling *scaling, ClvPicture *out);
@@ -28,5 +36,15 @@ GstHarness *clv_scale_harness_new (const ClvScaling *scaling, const ClvPicture *
 /* Pushes @in and compares the result with the reference. @out gets the result. */
 void clv_scale_expect (GstHarness *harness, const ClvPicture *in, const ClvScaling *scaling,
     ClvPicture *out, gint padding);
+
+/* One of the @formats, with a random colorimetry and siting if it is YUV. Interlaced video takes
+ * none of the last three, which may be arrays. */
+gchar *clv_scale_pick_format (GRand *random, gchar **formats, gboolean is_interlaced);
+
+/* Follows the element's log from now on. Fails if GStreamer was built without a log. */
+gboolean clv_scale_watch_kernels (void);
+
+/* Whether a tuned kernel that computes in this @way was chosen last, and since the last call. */
+gboolean clv_scale_kernel_computed (const gchar *way);
 
 G_END_DECLS

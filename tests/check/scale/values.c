@@ -14,14 +14,6 @@ static const gchar *const methods[] = { "bicubic", "lanczos", "bilinear", "neare
 static const GstVideoOrientationMethod flips[] = { GST_VIDEO_ORIENTATION_IDENTITY,
   GST_VIDEO_ORIENTATION_180, GST_VIDEO_ORIENTATION_HORIZ, GST_VIDEO_ORIENTATION_VERT };
 
-typedef struct {
-  const gchar *from;
-  gint width, height;
-  const gchar *to;
-  gint new_width, new_height;
-  ClvScaling scaling;
-} Case;
-
 static void
 check_random_picture (const gchar *from, gint width, gint height, const gchar *to, gint new_width,
     gint new_height, const ClvScaling *scaling, GRand *random)
@@ -38,7 +30,7 @@ check_random_picture (const gchar *from, gint width, gint height, const gchar *t
 }
 
 static void
-check_case (const Case *row, GRand *random)
+check_case (const ClvScaleCase *row, GRand *random)
 {
   check_random_picture (row->from, row->width, row->height, row->to, row->new_width,
       row->new_height, &row->scaling, random);
@@ -63,25 +55,6 @@ GST_START_TEST (every_format_goes_to_rgba_and_back)
 }
 GST_END_TEST;
 
-static gchar *
-pick_format (GRand *random, gchar **formats, gboolean is_interlaced)
-{
-  static const gchar *const colorimetries[] = { "bt601", "bt709", "bt2020", "1:4:7:1" };
-  static const gchar *const sites[] = { "jpeg", "mpeg2", "cosited" };
-  const gint count = (gint) g_strv_length (formats) - 3 * is_interlaced;
-  const gchar *name = formats[g_rand_int_range (random, 0, count)];
-  GString *format = g_string_new (name);
-
-  if (GST_VIDEO_FORMAT_INFO_IS_YUV (
-          gst_video_format_get_info (gst_video_format_from_string (name)))) {
-    g_string_append_printf (format, ", colorimetry=(string)%s, chroma-site=%s",
-        colorimetries[g_rand_int_range (random, 0, 4)], sites[g_rand_int_range (random, 0, 3)]);
-  }
-  if (is_interlaced)
-    g_string_append (format, ", interlace-mode=interleaved");
-  return g_string_free (format, FALSE);
-}
-
 /* Sides are at least @least, which is a multiple of 4, and under @least + @most. */
 static void
 check_random_conversions (guint seed, gint count, gint least, gint most)
@@ -92,8 +65,8 @@ check_random_conversions (guint seed, gint count, gint least, gint most)
   for (gint i = 0; i < count; i++) {
     const gboolean is_interlaced = i % 6 == 5;
     const gint rows = is_interlaced ? 4 : 1;
-    g_autofree gchar *from = pick_format (random, formats, is_interlaced);
-    g_autofree gchar *to = pick_format (random, formats, is_interlaced);
+    g_autofree gchar *from = clv_scale_pick_format (random, formats, is_interlaced);
+    g_autofree gchar *to = clv_scale_pick_format (random, formats, is_interlaced);
     ClvScaling scaling = { methods[g_rand_int_range (random, 0, 4)], .min = -1, .max = 1.5 };
     gint sizes[4];
 
@@ -150,7 +123,6 @@ GST_END_TEST;
 GST_START_TEST (random_bytes_match_the_reference)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (clv_test_getenv_number ("CLV_FUZZ_SEED", 8));
-  /* pick_format() takes the last three for arrays, and leaves them out of interlaced video. */
   g_auto (GStrv) formats =
       g_strsplit ("I420 YV12 NV12 NV21 NV16 NV24 Y41B Y42B Y444 YUY2 UYVY AYUV "
                   "A420 GRAY8 RGB BGR RGBx xBGR BGRA ARGB GBR GBRA RGBP",
@@ -160,8 +132,8 @@ GST_START_TEST (random_bytes_match_the_reference)
 
   for (guint i = 0; i < count; i++) {
     const gboolean is_interlaced = i % 6 == 5, keeps_size = i % 3 == 1;
-    g_autofree gchar *from = pick_format (random, formats, is_interlaced);
-    g_autofree gchar *to = pick_format (random, formats, is_interlaced);
+    g_autofree gchar *from = clv_scale_pick_format (random, formats, is_interlaced);
+    g_autofree gchar *to = clv_scale_pick_format (random, formats, is_interlaced);
     const ClvScaling scaling = { methods[g_rand_int_range (random, 0, 4)],
       .direction = flips[g_rand_int_range (random, 0, 8) % 5 % 4] };
     const gint any_width = g_rand_int_range (random, 64, 400);
@@ -180,7 +152,7 @@ GST_END_TEST;
  * part of a run. The first few are all that the quick tests have time to compile. */
 GST_START_TEST (each_tuned_way_matches_the_reference)
 {
-  static const Case cases[] = {
+  static const ClvScaleCase cases[] = {
     { "NV12, colorimetry=bt709, chroma-site=mpeg2", 133, 33, "BGRA", 133, 33, { "bicubic" } },
     { "RGB", 135, 34, "I420", 135, 34, { "bicubic" } },
     { "RGBA", 100, 45, "ARGB", 31, 66, { "bicubic", .direction = GST_VIDEO_ORIENTATION_90R } },
@@ -281,14 +253,6 @@ GST_START_TEST (flat_stays_flat)
 }
 GST_END_TEST;
 
-#ifndef GST_DISABLE_GST_DEBUG
-static void
-count_fixed_point (GstDebugCategory *category, GstDebugLevel level, const gchar *file,
-    const gchar *function, gint line, GObject *object, GstDebugMessage *message, gpointer count)
-{
-  *(gint *) count += g_str_has_suffix (gst_debug_message_get (message), "in fixed point");
-}
-
 static gboolean
 runs_in_fixed_point (void)
 {
@@ -305,7 +269,7 @@ runs_in_fixed_point (void)
  * and on a flat picture. */
 GST_START_TEST (fixed_point_matches_the_reference)
 {
-  static const Case cases[] = {
+  static const ClvScaleCase cases[] = {
     { "I420, colorimetry=bt2020", 131, 53, "RGB", 97, 101, { "bicubic" } },
     { "BGRx", 390, 150, "UYVY", 130, 50, { "lanczos", .direction = GST_VIDEO_ORIENTATION_180 } },
     { "GRAY8", 421, 230, "GRAY8", 70, 39, { "bicubic", .direction = GST_VIDEO_ORIENTATION_HORIZ } },
@@ -321,25 +285,16 @@ GST_START_TEST (fixed_point_matches_the_reference)
     { "NV12, colorimetry=bt601", 140, 60, "Y41B, colorimetry=bt709", 150, 33, { "nearest" } },
   };
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
-  /* GStreamer leaks its list of log functions when one is removed, so ours stays, with its count.
-   */
-  static gint count;
 
-  if (!runs_in_fixed_point ())
-    clv_test_skip ("needs the CPU shape on PoCL, with AVX2");
-  gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_add_log_function (count_fixed_point, &count, NULL);
-  gst_debug_set_threshold_for_name ("clconvertscale", GST_LEVEL_DEBUG);
+  if (!runs_in_fixed_point () || !clv_scale_watch_kernels ())
+    clv_test_skip ("needs the CPU shape on PoCL, with AVX2, and GStreamer's log");
   for (guint i = 0; i < (clv_test_is_thorough () ? G_N_ELEMENTS (cases) : 2); i++) {
-    count = 0;
     check_case (&cases[i], random);
-    fail_unless (count > 0, "case %u ran in floats", i);
+    fail_unless (clv_scale_kernel_computed ("in fixed point"), "case %u ran in floats", i);
   }
   expect_flat ("I420, colorimetry=bt2020", 131, 53, "RGB", 97, 101, "bicubic", 77);
-  gst_debug_unset_threshold_for_name ("clconvertscale");
 }
 GST_END_TEST;
-#endif
 
 /* Halving a full-range picture often gives exact halves, which R, G and B must round alike. */
 GST_START_TEST (grey_stays_grey)
@@ -520,9 +475,7 @@ scale_values_suite (void)
   tcase_add_test (values, random_conversions_match_the_reference);
   tcase_add_test (values, random_tuned_conversions_match_the_reference);
   tcase_add_test (values, each_tuned_way_matches_the_reference);
-#ifndef GST_DISABLE_GST_DEBUG
   tcase_add_test (values, fixed_point_matches_the_reference);
-#endif
   clv_test_add_large (values, random_bytes_match_the_reference);
   clv_test_add_large (values, every_format_goes_to_rgba_and_back);
   tcase_add_test (values, wide_pictures_have_no_seams);

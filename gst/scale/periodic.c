@@ -28,7 +28,7 @@ typedef struct {
   gint pixels[2];
   Period periods[GST_CLV_SCALE_LINKS][2];
   gint lanes[GST_CLV_SCALE_LINKS];
-  gint n_samples; /* That it reads. */
+  gint n_samples; /* The samples that a patch reads. */
 } Patch;
 
 /* The weight that the period gives to an @input of an @output. */
@@ -89,7 +89,8 @@ holds_throughout (const Period *period, gint frame_length)
   return TRUE;
 }
 
-/* Fails unless a patch of so many @pixels lies beside a whole number of inputs. */
+/* Fails unless a patch of so many @pixels lies beside a whole number of inputs, and has few taps.
+ */
 static gboolean
 period_init (Period *period, const GstClvScaleTaps *taps, gint pixels)
 {
@@ -99,7 +100,7 @@ period_init (Period *period, const GstClvScaleTaps *taps, gint pixels)
   const gint64 divisor = (gint64) resampling->out.pixels.length * resampling->in.subsampling;
   gint start = G_MAXINT, end = 0;
 
-  if (covered % divisor != 0 || taps->length < outputs)
+  if (covered % divisor != 0 || taps->length < outputs || taps->longest > GST_CLV_MAX_PLAIN_TAPS)
     return FALSE;
 
   *period = (Period){ taps, outputs, (gint) (covered / divisor) * (resampling->reverses ? -1 : 1),
@@ -129,7 +130,7 @@ choose_lanes (Period *across, const GstClvComponent *grid)
 {
   gint lanes = CLV_GPU_RUN;
 
-  while (across->advance % lanes != 0 || grid->width % lanes != 0 || lanes * grid->step > 16)
+  while (lanes > 1 && ((across->advance | grid->width) % lanes != 0 || lanes * grid->step > 16))
     lanes /= 2;
 
   const gint skip = across->inputs.start & (lanes - 1);
@@ -172,8 +173,8 @@ loads_whole_runs (const Patch *patch)
   return TRUE;
 }
 
-/* Larger patches read fewer inputs twice, and need more registers. Only pixels with subsampled
- * chroma on both sides leave room for that. */
+/* Larger patches read fewer inputs twice, and need more registers. There is room for that only
+ * if the input and the output both subsample chroma. */
 static gboolean
 choose_patch (Patch *patch, const GstClvScalePlan *plan)
 {
@@ -200,7 +201,8 @@ suits_formats (const GstClvConversion *conversion)
   const GstClvLayout *in = &conversion->in, *out = &conversion->out;
 
   return (in->sample == GST_CLV_SAMPLE_U8 || in->sample == GST_CLV_SAMPLE_U16) &&
-      gst_clv_layout_is_video (in) && in->n_fields == 1 && !conversion->light.is_needed &&
+      gst_clv_layout_is_video (in) && in->n_fields == 1 && out->n_fields == 1 &&
+      !conversion->light.is_needed &&
       !(gst_clv_conversion_weights_by_alpha (conversion) &&
           gst_clv_get_subsampling (in, 1, 0) * gst_clv_get_subsampling (out, 1, 0) > 1) &&
       gst_clv_get_subsampling (out, 1, 0) <= 2 && out->width % CLV_GPU_RUN == 0 &&
@@ -227,6 +229,27 @@ add_gains (GstClvScalePlan *plan, const Period *period, gint frame_length, cl_in
       inner[1] = MIN (inner[1], number);
   }
   return start;
+}
+
+/* Where the first patch starts is no constant of the program, so that sizes can share one. */
+static void
+complete_job (GstClvScalePlan *plan, const Patch *patch)
+{
+  GstClvScaleJob *job = &plan->job;
+
+  job->inner_patches[0][1] = job->inner_patches[1][1] = G_MAXINT;
+  for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
+    const Period *periods = patch->periods[i];
+
+    job->links[i].x = periods[0].inputs.start;
+    job->links[i].y = periods[1].inputs.start;
+    if (!is_filtered (&plan->paths[i]))
+      continue;
+    job->links[i].across.weights =
+        add_gains (plan, &periods[0], get_frame_length (plan, i, 0), job->inner_patches[0]);
+    job->links[i].down.weights =
+        add_gains (plan, &periods[1], get_frame_length (plan, i, 1), job->inner_patches[1]);
+  }
 }
 
 static void
@@ -259,8 +282,8 @@ make_source (const GstClvScalePlan *plan, const Patch *patch)
     g_string_append_printf (source, "#define LINK%u ((Link){ %u, %u, %d, %d", i, i,
         plan->paths[i].channels, is_filtered (&plan->paths[i]), lanes);
     for (guint axis = 0; axis < 2; axis++) {
-      g_string_append_printf (source, ", { %d, %d, %d, %d }", periods[axis].outputs,
-          periods[axis].advance, periods[axis].inputs.start, periods[axis].inputs.length);
+      g_string_append_printf (source, ", { %d, %d, %d }", periods[axis].outputs,
+          periods[axis].advance, periods[axis].inputs.length);
     }
     g_string_append_printf (source, " })\n#define LINK%u_ROWS %d", i, periods[1].inputs.length);
     for (guint axis = 0; axis < 2; axis++) {
@@ -330,17 +353,7 @@ gst_clv_scale_plan_find_period (GstClvScalePlan *plan, GstClvPeriodicKernel *ker
       return FALSE;
   }
 
-  for (guint axis = 0; axis < 2; axis++) {
-    plan->job.inner_patches[axis][1] = G_MAXINT;
-    for (guint i = 0; i < GST_CLV_SCALE_LINKS; i++) {
-      GstClvScaleAxis *at = axis ? &plan->job.links[i].down : &plan->job.links[i].across;
-
-      if (is_filtered (&plan->paths[i])) {
-        at->weights = add_gains (plan, &patch.periods[i][axis], get_frame_length (plan, i, axis),
-            plan->job.inner_patches[axis]);
-      }
-    }
-  }
+  complete_job (plan, &patch);
   *kernel = (GstClvPeriodicKernel){ make_source (plan, &patch), make_options (plan),
     { (gint) gst_clv_divide_up (out->width, patch.pixels[turns]),
         (gint) gst_clv_divide_up (out->height, patch.pixels[!turns]) },

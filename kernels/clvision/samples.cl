@@ -178,9 +178,8 @@ clv_read_samples (Picture picture, int components, ClvRun run, ClvFloats samples
 /* A GPU clips a byte as it converts it, at no cost. */
 #define CLV_CONVERSION_CLIPS(picture) (!SHAPE_CPU && (picture).sample == SAMPLE_U8)
 
-/* Converts @samples to the form that clv_write_samples() takes; other integers that it is given
- * must be within the format's range. For an integer format, the caller must have added 0.5 for
- * rounding, and the values must fit an int. */
+/* Converts @samples to the form that clv_write_samples() takes. For an integer format, the caller
+ * must have added 0.5 for rounding, and the values must fit an int. */
 INLINE ClvInts
 clv_floats_to_ints (Picture picture, ClvFloats samples)
 {
@@ -236,7 +235,7 @@ clv_find_at_place (Picture picture, int components, int place, const ClvInts int
 }
 #endif
 
-/* Stores the @components, clipped. Whole units are written, so the set must have every component
+/* Stores the @components. Whole units are written, so the set must have every component
  * of its units. */
 INLINE void
 clv_write_components (Picture picture, int components, ClvRun run, const ClvInts ints[4])
@@ -276,7 +275,8 @@ clv_has_pairs (Picture picture)
 }
 
 /* Stores the pixels from (@x, @y) on. Subsampled chroma is in the first lanes of @ints, and goes to
- * @chroma_row. Pass -1 to store no subsampled chroma. */
+ * @chroma_row. Pass -1 to store no subsampled chroma. The @ints must come from
+ * clv_floats_to_ints(), or be within the format's range. */
 INLINE void
 clv_write_samples (
     Picture picture, int x, int y, int chroma_row, bool is_whole, const ClvInts ints[4])

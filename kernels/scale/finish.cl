@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The tuned kernel's last step, which mixes the links' results and stores a tile. */
+/* The tiled kernel's last step, which mixes the links' results and stores a tile. */
 
 #include "mixing.cl"
 #include "resample.cl"
@@ -190,7 +190,7 @@ finish_cell (Tile tile, int x, int chroma_row, bool is_whole)
   Picture output = OUTPUT (tile);
   ClvInts upper[4], lower[4];
 
-  output.clipped = UNCLIPPED;
+  output.clipped = IN_RANGE;
   /* All is read before anything is stored, so that a GPU waits for memory once. */
   mix_grid (tile, 0, (ClvRun){ x, rows.x, CLV_RUN, is_whole }, upper);
 #if OUT_Y_SHIFT

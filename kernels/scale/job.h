@@ -55,7 +55,8 @@ typedef struct {
 typedef struct {
   GstClvScaleAxis across;
   GstClvScaleAxis down;
-  /* A direct link's output (0, 0) is the input (x, y), and each further row adds @row_step. */
+  /* A direct link's output (0, 0) is the input (x, y), and each further row adds @row_step. The
+   * periodic kernel's first patch reads from there on. */
   cl_int x;
   cl_int y;
   cl_int row_step;
@@ -93,7 +94,8 @@ typedef struct {
   cl_int staged;
   cl_int reads_whole_runs; /* Direct links start at a whole run. */
   /* For the periodic kernel, across and down: the range of patches that read nothing outside the
-   * frame. The others find a gain for each output at their links' weights. */
+   * frame. The other patches multiply each output by a gain, which the table has at its axis's
+   * @weights. */
   cl_int inner_patches[2][2];
 } GstClvScaleJob;
 

@@ -53,4 +53,4 @@ choose_ints (Picture output, int target, ClvFloats mixed, ClvInts copies)
 }
 
 /* The components for which choose_ints() needs no clipping. */
-#define UNCLIPPED (COPIES | (OUT_COMPONENTS < 4) << GST_CLV_ALPHA)
+#define IN_RANGE (COPIES | (OUT_COMPONENTS < 4) << GST_CLV_ALPHA)

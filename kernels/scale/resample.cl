@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Helpers for both shapes of the tuned kernel's filters, which lead from the input into a tile's
+/* Helpers for both shapes of the tiled kernel's filters, which lead from the input into a tile's
  * scratch space. */
 
 #include "tile.cl"

@@ -5,15 +5,15 @@
  *
  * The host writes the weights of one patch into the source, as the lists LINKn_ACROSS and
  * LINKn_DOWN of TAP (output, input, weight). Samples outside the frame count as 0, and a gain from
- * the table makes up for them. All runs are whole and aligned. */
+ * the table makes up for them. Every load and store is aligned, and lies wholly in a row. */
 
 #include "links.cl"
 #include "mixing.cl"
 
-/* Along one axis, a patch has @outputs samples, and reads @inputs samples from @first on. The next
+/* Along one axis, a patch has @outputs samples, and reads @inputs samples. The next
  * patch reads @advance samples further on. */
 typedef struct {
-  int outputs, advance, first, inputs;
+  int outputs, advance, inputs;
 } Period;
 
 /* Constants from the host. */
@@ -41,10 +41,9 @@ add_tap (Link link, float4 sum, float weight, float4 sample)
 }
 
 INLINE int2
-find_first_input (Link link, int2 patch)
+find_first_input (Link link, GstClvScaleLink at, int2 patch)
 {
-  return patch * (int2) (link.across.advance, link.down.advance) +
-      (int2) (link.across.first, link.down.first);
+  return patch * (int2) (link.across.advance, link.down.advance) + (int2) (at.x, at.y);
 }
 
 /* The sample of component @c in the unit number @lane of @bytes, or 0 unless it @is_inside. As in
@@ -155,7 +154,7 @@ make_up_for_edges (Link link, GstClvScaleLink at, global const float *table, int
 INLINE void
 write_patch (Picture out, int2 origin, ClvInts ints[PATCH_HEIGHT][PATCH_WIDTH / CLV_RUN][4])
 {
-  out.clipped = UNCLIPPED;
+  out.clipped = IN_RANGE;
   UNROLL
   for (int row = 0; row < PATCH_HEIGHT; row++) {
     UNROLL
@@ -215,7 +214,7 @@ mix_run (Picture out, const GstClvScaleJob *job, Patch sums[], int x, int row, C
  * count is a literal. */
 #define FILTER(n) \
   if (LINK##n.channels) { \
-    const int2 first = find_first_input (LINK##n, patch); \
+    const int2 first = find_first_input (LINK##n, job.links[n], patch); \
 \
     FOR_EACH_OUTPUT (column, row) \
       sums[n][row][column] = -0.0f; \

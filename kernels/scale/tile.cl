@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the steps of the tuned kernel share: a tile, its scratch space, and its links. */
+/* What the steps of the tiled kernel share: a tile, its scratch space, and its links. */
 
 #include "job.h"
 #include "links.cl"

@@ -154,6 +154,27 @@ GST_START_TEST (rows_may_lose_their_alignment_in_a_stream)
 }
 GST_END_TEST;
 
+GST_START_TEST (turns_of_other_sizes_share_a_program)
+{
+  const ClvScaling scaling = { "bicubic", .direction = GST_VIDEO_ORIENTATION_90R };
+  g_autoptr (GRand) random = g_rand_new_with_seed (4);
+
+  SKIP_WITHOUT_THE_KERNEL ();
+
+  GstHarness *harness = clv_scale_harness_new (&scaling, NULL);
+  for (gint side = 72; side < 100; side += 8) {
+    g_autoptr (ClvPicture) in = clv_picture_new ("BGRx", side + 8, side);
+    g_autoptr (ClvPicture) out = clv_picture_new ("BGRx", side, side + 8);
+
+    clv_picture_randomize (in, random);
+    clv_scale_expect (harness, in, &scaling, out, 0);
+    fail_unless (clv_scale_kernel_computed (PERIODIC));
+  }
+  fail_unless_equals_uint64 (clv_stat (clv_harness_get (harness, "scale"), "builds"), 1);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 static Suite *
 scale_periodic_suite (void)
 {
@@ -165,6 +186,7 @@ scale_periodic_suite (void)
   clv_test_add_large (values, random_simple_ratios_match_the_reference);
   clv_test_add_large (values, edges_of_flat_pictures_stay_flat);
   clv_test_add_large (values, rows_may_lose_their_alignment_in_a_stream);
+  clv_test_add_large (values, turns_of_other_sizes_share_a_program);
   return suite;
 }
 

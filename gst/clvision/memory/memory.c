@@ -223,13 +223,17 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
   if (!source)
     return NULL;
 
+  /* The engine of an application's cl_mem is never staged. On NVIDIA's driver, the blocks that it
+   * would allocate have come back as zeros after the host had written them. */
+  const GstClvBlock *block = storage_of (memory)->block;
+  GstAllocator *allocator = block && gst_clv_block_is_wrapped (block) ? NULL : memory->allocator;
   GstAllocationParams params = { .align = MIN (memory->align, GST_CLV_BLOCK_ALIGNMENT - 1) };
-  GstMemory *copy = allocator_alloc (memory->allocator, size_from (memory, offset, size), &params);
-  guint8 *target = copy ? memory_map (copy, copy->maxsize, GST_MAP_WRITE) : NULL;
+  GstMemory *copy = gst_allocator_alloc (allocator, size_from (memory, offset, size), &params);
+  GstMapInfo target;
 
-  if (target) {
-    memcpy (target, source + memory->offset + offset, copy->size);
-    memory_unmap (copy);
+  if (copy && gst_memory_map (copy, &target, GST_MAP_WRITE)) {
+    memcpy (target.data, source + memory->offset + offset, target.size);
+    gst_memory_unmap (copy, &target);
   } else {
     g_clear_pointer (&copy, gst_memory_unref);
   }

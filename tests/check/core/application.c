@@ -285,6 +285,7 @@ GST_START_TEST (test_a_frame_that_passes_through_is_never_written)
   expect_on_device (&own, gst_buffer_ref (output), 4, 0);
   fail_unless (slot.is_lent);
   fail_unless (gst_buffer_map (output, &map, GST_MAP_READWRITE));
+  fail_unless (gst_memory_is_type (map.memory, GST_ALLOCATOR_SYSMEM));
   fail_unless_equals_int (map.data[1], ramp_value (4, 1, 0));
   memset (map.data, 0, map.size);
   gst_buffer_unmap (output, &map);

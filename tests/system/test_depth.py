@@ -361,7 +361,7 @@ def test_panning_camera_example(depths, example, run, tmp_path):
 
 
 def test_numpy_example(depths, example, need, run):
-    need(modules="gi")
+    need(elements="audiotestsrc wavenc", modules="gi")
     points = unproject(depths[0])[depths[0] > 0]
     x, y, z = points.mean(axis=0)
     script = example("clouds-to-numpy.py")

@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 #include <dlfcn.h>
 
+#include "clvision/filter/filter.h"
 #include "picture.h"
 
 #define REAL(function) ((__typeof__ (function) *) dlsym (RTLD_NEXT, #function))
@@ -28,7 +29,7 @@ clEnqueueNDRangeKernel (cl_command_queue command_queue, cl_kernel kernel, cl_uin
 cl_int
 clSetKernelArg (cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
 {
-  null_buffers += arg_size == sizeof (cl_mem) && !*(const cl_mem *) arg_value;
+  null_buffers += arg_size == sizeof (cl_mem) && (!arg_value || !*(const cl_mem *) arg_value);
   return REAL (clSetKernelArg) (kernel, arg_index, arg_size, arg_value);
 }
 
@@ -69,7 +70,8 @@ GST_START_TEST (test_no_frame_waits_for_a_compiler)
 }
 GST_END_TEST;
 
-/* Drivers on top of Vulkan cannot take null buffers. */
+/* Drivers on top of Vulkan cannot take null buffers. Only NVIDIA's gets them, as it is faster so.
+ */
 GST_START_TEST (test_no_buffer_is_null)
 {
   GstHarness *harness = clv_harness_new ("clconvolve", NULL);
@@ -77,7 +79,10 @@ GST_START_TEST (test_no_buffer_is_null)
 
   clv_picture_free (clv_picture_process (harness, picture, 0));
   fail_unless (g_hash_table_size (launched) > 0);
-  fail_unless_equals_int (null_buffers, 0);
+
+  GstClvFilter *filter = GST_CLV_FILTER (clv_harness_get (harness, "clconvolve"));
+  fail_unless_equals_int (
+      null_buffers > 0, gst_clv_filter_get_engine (filter)->info->takes_null_buffers);
   gst_harness_teardown (harness);
 }
 GST_END_TEST;

@@ -2,37 +2,13 @@
 
 /* clconvertscale's kernel for a GPU, where the weights repeat. */
 
-#include "clvision/filter/filter.h"
 #include "clvision/memory/layout.h"
 #include "reference.h"
 
 #define PERIODIC "in periodic patches"
 
-/* An idle element keeps the context open, and with it the programs, from one case to the next. */
-static GstHarness *idle;
-
-static void
-open_context (void)
-{
-  idle = clv_harness_new ("clconvertscale", NULL);
-}
-
-static void
-close_context (void)
-{
-  gst_harness_teardown (idle);
-}
-
-static gboolean
-has_the_gpu_shape (void)
-{
-  GstClvFilter *filter = GST_CLV_FILTER (clv_harness_get (idle, "clconvertscale"));
-
-  return gst_clv_filter_get_engine (filter)->shape == GST_CLV_SHAPE_GPU;
-}
-
 #define SKIP_WITHOUT_THE_KERNEL() \
-  if (!has_the_gpu_shape () || !clv_scale_watch_kernels ()) \
+  if (clv_scale_get_idle_engine ()->shape != GST_CLV_SHAPE_GPU || !clv_scale_watch_kernels ()) \
   clv_test_skip ("needs the GPU shape, and GStreamer's log")
 
 /* A padding of 16 bytes keeps rows aligned, and must not be read as pixels. */
@@ -181,7 +157,7 @@ scale_periodic_suite (void)
   Suite *suite = suite_create ("scale-periodic");
   TCase *values = clv_test_case_new (suite, "values");
 
-  tcase_add_checked_fixture (values, open_context, close_context);
+  tcase_add_checked_fixture (values, clv_scale_open_context, clv_scale_close_context);
   tcase_add_test (values, each_kind_of_period_matches_the_reference);
   clv_test_add_large (values, random_simple_ratios_match_the_reference);
   clv_test_add_large (values, edges_of_flat_pictures_stay_flat);

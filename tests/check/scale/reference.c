@@ -386,3 +386,23 @@ clv_scale_kernel_computed (const gchar *way)
   last_choice[0] = '\0';
   return did;
 }
+
+static GstHarness *idle;
+
+void
+clv_scale_open_context (void)
+{
+  idle = clv_harness_new ("clconvertscale", NULL);
+}
+
+void
+clv_scale_close_context (void)
+{
+  gst_harness_teardown (idle);
+}
+
+const GstClvEngine *
+clv_scale_get_idle_engine (void)
+{
+  return gst_clv_filter_get_engine (GST_CLV_FILTER (clv_harness_get (idle, "clconvertscale")));
+}

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "clvision/filter/filter.h"
 #include "picture.h"
 
 G_BEGIN_DECLS
@@ -46,5 +47,11 @@ gboolean clv_scale_watch_kernels (void);
 
 /* Whether a tuned kernel that computes in this @way was chosen last, and since the last call. */
 gboolean clv_scale_kernel_computed (const gchar *way);
+
+/* A fixture, whose idle element keeps the context open, and with it the programs, from one case to
+ * the next. */
+void clv_scale_open_context (void);
+void clv_scale_close_context (void);
+const GstClvEngine *clv_scale_get_idle_engine (void);
 
 G_END_DECLS

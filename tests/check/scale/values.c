@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#include "clvision/filter/filter.h"
 #include "clvision/memory/layout.h"
 #include "reference.h"
 
@@ -253,18 +252,6 @@ GST_START_TEST (flat_stays_flat)
 }
 GST_END_TEST;
 
-static gboolean
-runs_in_fixed_point (void)
-{
-  GstHarness *harness = clv_harness_new ("clconvertscale", NULL);
-  const GstClvEngine *engine =
-      gst_clv_filter_get_engine (GST_CLV_FILTER (clv_harness_get (harness, "clconvertscale")));
-  const gboolean does = engine->shape == GST_CLV_SHAPE_CPU && engine->info->has_avx2;
-
-  gst_harness_teardown (harness);
-  return does;
-}
-
 /* Bytes have a kernel of their own on x86 processors. Each case takes another of its ways, on noise
  * and on a flat picture. */
 GST_START_TEST (fixed_point_matches_the_reference)
@@ -285,8 +272,9 @@ GST_START_TEST (fixed_point_matches_the_reference)
     { "NV12, colorimetry=bt601", 140, 60, "Y41B, colorimetry=bt709", 150, 33, { "nearest" } },
   };
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
+  const GstClvEngine *engine = clv_scale_get_idle_engine ();
 
-  if (!runs_in_fixed_point () || !clv_scale_watch_kernels ())
+  if (engine->shape != GST_CLV_SHAPE_CPU || !engine->info->has_avx2 || !clv_scale_watch_kernels ())
     clv_test_skip ("needs the CPU shape on PoCL, with AVX2, and GStreamer's log");
   for (guint i = 0; i < (clv_test_is_thorough () ? G_N_ELEMENTS (cases) : 2); i++) {
     check_case (&cases[i], random);
@@ -450,28 +438,13 @@ GST_START_TEST (the_spare_chroma_row_affects_no_other)
 }
 GST_END_TEST;
 
-/* An idle element keeps the context open, and with it the programs, from one case to the next. */
-static GstHarness *idle;
-
-static void
-open_context (void)
-{
-  idle = clv_harness_new ("clconvertscale", NULL);
-}
-
-static void
-close_context (void)
-{
-  gst_harness_teardown (idle);
-}
-
 static Suite *
 scale_values_suite (void)
 {
   Suite *suite = suite_create ("scale-values");
   TCase *values = clv_test_case_new (suite, "values");
 
-  tcase_add_checked_fixture (values, open_context, close_context);
+  tcase_add_checked_fixture (values, clv_scale_open_context, clv_scale_close_context);
   tcase_add_test (values, random_conversions_match_the_reference);
   tcase_add_test (values, random_tuned_conversions_match_the_reference);
   tcase_add_test (values, each_tuned_way_matches_the_reference);
@@ -488,7 +461,7 @@ scale_values_suite (void)
   tcase_add_test (values, the_spare_chroma_row_affects_no_other);
 
   TCase *plain = clv_test_case_new_plain (suite);
-  tcase_add_checked_fixture (plain, open_context, close_context);
+  tcase_add_checked_fixture (plain, clv_scale_open_context, clv_scale_close_context);
   tcase_add_test (plain, random_conversions_match_the_reference);
   clv_test_add_large (plain, wide_pictures_have_no_seams);
   clv_test_add_large (plain, borders_keep_the_aspect_ratio);

@@ -233,12 +233,12 @@ choose_format (const GstStructure *in, const Picture *picture, GstCaps *allowed)
 static GstCaps *
 name_usual_site (GstCaps *caps)
 {
-  GstVideoInfo given, usual;
+  g_autoptr (GstCaps) plain = gst_caps_copy (caps);
+  GstVideoInfo usual;
 
+  gst_structure_remove_field (gst_caps_get_structure (plain, 0), "colorimetry");
   if (gst_structure_has_field (gst_caps_get_structure (caps, 0), "chroma-site") ||
-      !gst_video_info_from_caps (&given, caps) ||
-      !gst_video_info_set_format (&usual, given.finfo->format, given.width, given.height) ||
-      usual.chroma_site != GST_VIDEO_CHROMA_SITE_MPEG2)
+      !gst_video_info_from_caps (&usual, plain) || usual.chroma_site != GST_VIDEO_CHROMA_SITE_MPEG2)
     return caps;
   caps = gst_caps_make_writable (caps);
   gst_caps_set_simple (caps, "chroma-site", G_TYPE_STRING, "mpeg2", NULL);

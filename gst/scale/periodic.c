@@ -2,9 +2,9 @@
 
 #include "periodic.h"
 
-#include <gst/clvision/gstclvpicture.h>
 #include <math.h>
 
+#include "clvision/picture/picture.h"
 #include "clvision/program/kernel.h"
 #include "kernels/clvision/run-lengths.h"
 #include "scale-periodic.cl.h"
@@ -96,14 +96,15 @@ period_init (Period *period, const GstClvScaleTaps *taps, gint pixels)
 {
   const GstClvResampling *resampling = &taps->resampling;
   const gint outputs = pixels / resampling->out.subsampling;
-  const gint64 covered = (gint64) pixels * resampling->in.pixels.length;
-  const gint64 divisor = (gint64) resampling->out.pixels.length * resampling->in.subsampling;
+  /* This is exact where it is whole, since @outputs is a power of two. */
+  const gdouble advance = outputs * gst_clv_resampling_get_ratio (resampling);
   gint start = G_MAXINT, end = 0;
 
-  if (covered % divisor != 0 || taps->length < outputs || taps->longest > GST_CLV_MAX_PLAIN_TAPS)
+  if (advance != floor (advance) || taps->length < outputs ||
+      taps->longest > GST_CLV_MAX_PLAIN_TAPS)
     return FALSE;
 
-  *period = (Period){ taps, outputs, (gint) (covered / divisor) * (resampling->reverses ? -1 : 1),
+  *period = (Period){ taps, outputs, (gint) advance * (resampling->reverses ? -1 : 1),
     taps->length / outputs / 2 };
   for (gint i = 0; i < outputs; i++) {
     const GstClvTapWindow *window = &taps->windows[period->model * outputs + i];
@@ -331,8 +332,7 @@ choose_group_columns (const GstClvConversion *conversion)
 gboolean
 gst_clv_periodic_kernel_takes (const GstClvLayout *in, const GstClvLayout *out)
 {
-  return gst_clv_picture_for_reading (in).is_aligned &&
-      gst_clv_picture_for_writing (out).is_aligned;
+  return gst_clv_picture_has_aligned_runs (in) && gst_clv_picture_has_aligned_runs (out);
 }
 
 gboolean

@@ -132,12 +132,9 @@ prepare_periodic (GstClvScaler *scaler, const GstClvScalePlan *plan,
   if (!kernel)
     return TRUE;
 
-  const gsize items = gst_clv_kernel_fit_items (kernel, PERIODIC_ITEMS);
-  const gsize columns = MIN (periodic->group_columns, items), rows = items / columns;
   scaler->job = plan->job;
-  scaler->grid = (GstClvGrid){ { gst_clv_divide_up (periodic->n_patches[0], columns),
-                                   gst_clv_divide_up (periodic->n_patches[1], rows) },
-    { columns, rows } };
+  scaler->grid = gst_clv_kernel_cover_in_groups (kernel, periodic->n_patches[0],
+      periodic->n_patches[1], PERIODIC_ITEMS, periodic->group_columns);
   return TRUE;
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <gst/clvision/gstclvpicture.h>
+#include "picture.h"
+
 #include <string.h>
 
 #include "clvision/program/kernel.h"
@@ -29,8 +30,8 @@ find_place (const GstClvLayout *layout, guint c)
 }
 
 /* A GPU moves a run in the widest pieces, of up to 16 bytes, that divide its length. */
-static gboolean
-has_aligned_runs (const GstClvLayout *layout)
+gboolean
+gst_clv_picture_has_aligned_runs (const GstClvLayout *layout)
 {
   for (guint c = 0; c < MIN (layout->n_components, GST_VIDEO_MAX_COMPONENTS); c++) {
     const GstClvComponent *component = &layout->components[c];
@@ -48,7 +49,7 @@ describe (const GstClvLayout *layout, GstClvTransform colors)
   const GstClvAffine affine = gst_clv_affine_from_transform (&colors);
   GstClvPictureLayout picture = {
     .is_interlaced = layout->n_fields == 2,
-    .is_aligned = has_aligned_runs (layout),
+    .is_aligned = gst_clv_picture_has_aligned_runs (layout),
   };
 
   memcpy (picture.components, layout->components, sizeof picture.components);

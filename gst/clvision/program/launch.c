@@ -17,13 +17,20 @@ gst_clv_kernel_fit_items (const GstClvKernel *kernel, guint gpu_items)
 }
 
 GstClvGrid
-gst_clv_kernel_cover (const GstClvKernel *kernel, gsize width, gsize height)
+gst_clv_kernel_cover_in_groups (
+    const GstClvKernel *kernel, gsize width, gsize height, guint gpu_items, guint group_width)
 {
-  const gsize items = gst_clv_kernel_fit_items (kernel, TILE_ITEMS);
-  const gsize columns = MIN (items, TILE_WIDTH), rows = items / columns;
+  const gsize items = gst_clv_kernel_fit_items (kernel, gpu_items);
+  const gsize columns = MIN (items, group_width), rows = items / columns;
 
   return (GstClvGrid){ { gst_clv_divide_up (width, columns), gst_clv_divide_up (height, rows) },
     { columns, rows } };
+}
+
+GstClvGrid
+gst_clv_kernel_cover (const GstClvKernel *kernel, gsize width, gsize height)
+{
+  return gst_clv_kernel_cover_in_groups (kernel, width, height, TILE_ITEMS, TILE_WIDTH);
 }
 
 gboolean

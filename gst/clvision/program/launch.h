@@ -15,6 +15,10 @@ G_BEGIN_DECLS
 /* How many work-items a group of @kernel is to have. */
 guint gst_clv_kernel_fit_items (const GstClvKernel *kernel, guint gpu_items);
 
+/* As gst_clv_kernel_cover(), in groups of up to @gpu_items that are up to @group_width wide. */
+GstClvGrid gst_clv_kernel_cover_in_groups (
+    const GstClvKernel *kernel, gsize width, gsize height, guint gpu_items, guint group_width);
+
 /* A work-group may add up a number from each segment before its own, so there must be few
  * segments. */
 #define GST_CLV_MAX_SEGMENTS 1024

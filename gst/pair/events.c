@@ -180,7 +180,7 @@ apply_event (GstClvPair *self, GstClvSide side, GstEvent *event)
       gst_clv_pair_input_set_end (input, event);
       return FALSE;
     default:
-      return TRUE;
+      return !gst_clv_pair_is_marker (event);
   }
 }
 
@@ -234,6 +234,8 @@ handle_queued_event (GstClvPair *self, GstClvSide side, GstEvent *event)
     take_event (self, side, event);
   g_mutex_unlock (&self->lock);
 
+  if (type == GST_EVENT_STREAM_START)
+    gst_clv_pair_guard_fork (self);
   /* A newer aggregator, such as that of 1.28, keeps restarting after EOS until its sink_event() has
    * seen every STREAM_START that it queued. */
   if (type == GST_EVENT_STREAM_START ||
@@ -263,7 +265,6 @@ sink_event (GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
     gst_event_unref (event);
     gst_clv_pair_ask_reader (self);
     gst_clv_pair_sync_state (self);
-    gst_clv_pair_answer_pool_queries (self);
   }
   return TRUE;
 }

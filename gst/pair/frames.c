@@ -375,6 +375,8 @@ get_next_time (GstAggregator *aggregator)
   const GstClvItem *frame = gst_clv_stream_first (&view.streams[SINK]);
 
   gst_clv_pair_await (self, find_starved_pad (self, &view));
+  if (self->idle_since == 0)
+    self->idle_since = g_get_monotonic_time ();
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST || !self->kept ||
       frame->kind == GST_CLV_ITEM_NONE)
     return GST_CLOCK_TIME_NONE;

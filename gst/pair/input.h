@@ -43,9 +43,11 @@ typedef struct {
   GQueue coming_generations; /* The seqnums of the seeks whose segments have not come yet. */
   GQueue valid_events; /* Queued since the last flush and not handled yet. Holds no references. */
   gboolean lacks_pool;
-  GstEvent *pool_query; /* Stands for an allocation query, and belongs to the waiting branch. */
   /* The stream was at its stop when the timer last looked. Each frame clears this. */
   gboolean was_at_stop;
+  /* The pad that fork.c guards, or NULL. Streaming thread only, without the lock. */
+  GstPad *entrance;
+  gulong entrance_probe;
 
   /*< private >*/
   GstBuffer *held;

@@ -239,6 +239,9 @@ gst_clv_pair_sync_state (GstClvPair *self)
 {
   gboolean is_optional[GST_CLV_N_SIDES];
 
+  g_mutex_lock (&self->lock);
+  self->idle_since = 0;
+  g_mutex_unlock (&self->lock);
   for (GstEvent *event; (event = pop_due_event (self));)
     send_event (self, event);
   offer_pools (self);

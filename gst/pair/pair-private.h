@@ -91,6 +91,7 @@ struct _GstClvPair {
   gboolean segment_done_pending;
   GstEvent *segment_done; /* The sink's latest. */
 
+  gint64 idle_since; /* When the streaming thread began to wait for input. 0 while it works. */
   guint flushes_starting;
   gboolean was_flushed_meanwhile;
   gboolean has_finished; /* EOS has gone downstream. */
@@ -166,14 +167,17 @@ void gst_clv_pair_events_class_init (GstAggregatorClass *klass);
  * SEGMENT_DONE. Without the lock. */
 void gst_clv_pair_recover_segment_done (GstClvPair *self);
 
+/* fork.c keeps a query from locking up two branches of one source. Streaming thread only, or after
+ * it has stopped; without the lock. */
+void gst_clv_pair_guard_fork (GstClvPair *self);
+void gst_clv_pair_unguard_fork (GstClvPair *self);
+/* Whether @event is one that fork.c has sent down a branch. */
+gboolean gst_clv_pair_is_marker (GstEvent *event);
+
 /* queries.c answers queries. */
 void gst_clv_pair_queries_class_init (GstAggregatorClass *klass);
 /* If the serialized @event stands for a query, answers that and returns TRUE. Without the lock. */
 gboolean gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *event);
-/* Answers allocation queries ahead of the frames that are queued before them. A source before a tee
- * sends nothing until it has the answer, yet the queued frames may need partners from that source.
- * Streaming thread only, without the lock. */
-void gst_clv_pair_answer_pool_queries (GstClvPair *self);
 
 /* seek.c takes the events that come from downstream. */
 void gst_clv_pair_seek_class_init (GstAggregatorClass *klass);

@@ -62,7 +62,7 @@ reset (GstClvPair *self)
   gst_clear_event (&self->last_taken_seek);
   gst_clear_event (&self->segment_done);
   self->seek.phase = GST_CLV_SEEK_IDLE;
-  self->n_left_out = self->counting_deadline = 0;
+  self->n_left_out = self->counting_deadline = self->idle_since = 0;
   self->companion_has_eos = self->has_one_source = self->segment_done_pending = FALSE;
   self->has_finished = self->has_paused = FALSE;
   g_mutex_unlock (&self->lock);
@@ -95,6 +95,7 @@ static gboolean
 gst_clv_pair_stop (GstAggregator *aggregator)
 {
   gst_clv_pair_stop_timer (GST_CLV_PAIR (aggregator));
+  gst_clv_pair_unguard_fork (GST_CLV_PAIR (aggregator));
   reset (GST_CLV_PAIR (aggregator));
   return TRUE;
 }

@@ -102,7 +102,6 @@ sink_query (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery *query)
 
 typedef struct {
   GstQuery *query;
-  gboolean was_asked;   /* Streaming thread only. */
   gboolean is_answered; /* Under the element's lock. */
 } QueuedQuery;
 
@@ -120,10 +119,7 @@ gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *e
 
   if (!queued)
     return FALSE;
-  if (queued->was_asked)
-    return TRUE;
 
-  queued->was_asked = TRUE;
   gst_clv_pair_sync_state (self);
   const gboolean is_answered =
       sink_query (GST_AGGREGATOR (self), self->inputs[side].pad, queued->query);
@@ -134,34 +130,6 @@ gst_clv_pair_answer_queued_query (GstClvPair *self, GstClvSide side, GstEvent *e
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
   return TRUE;
-}
-
-/* The event of the allocation query that waits on @side, if it is about the pad's present caps. */
-static GstEvent *
-get_answerable_pool_query (GstClvPair *self, GstClvSide side)
-{
-  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
-  const GstClvPairInput *input = &self->inputs[side];
-  GstCaps *caps = NULL;
-
-  if (!input->pool_query || !input->caps)
-    return NULL;
-
-  const QueuedQuery *queued =
-      gst_mini_object_get_qdata (GST_MINI_OBJECT (input->pool_query), QUEUED_QUERY);
-  gst_query_parse_allocation (queued->query, &caps, NULL);
-  return caps && gst_caps_is_equal (caps, input->caps) ? gst_event_ref (input->pool_query) : NULL;
-}
-
-void
-gst_clv_pair_answer_pool_queries (GstClvPair *self)
-{
-  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
-    g_autoptr (GstEvent) event = get_answerable_pool_query (self, side);
-
-    if (event)
-      gst_clv_pair_answer_queued_query (self, side, event);
-  }
 }
 
 static void
@@ -194,18 +162,11 @@ sink_query_pre_queue (GstAggregator *aggregator, GstAggregatorPad *pad, GstQuery
   queued->query = gst_query_copy (query);
   gst_mini_object_set_qdata (GST_MINI_OBJECT (event), QUEUED_QUERY, queued, queued_query_free);
   GST_AGGREGATOR_GET_CLASS (self)->sink_event_pre_queue (aggregator, pad, gst_event_ref (event));
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION) {
-    g_mutex_lock (&self->lock);
-    input->pool_query = event;
-    g_mutex_unlock (&self->lock);
-    gst_clv_pair_wake (self);
-  }
 
   g_mutex_lock (&self->lock);
   while (g_queue_find (&input->valid_events, event) && !self->is_stopping &&
       (!self->has_paused || gst_clv_pair_is_suspended (self)))
     g_cond_wait (&self->changed, &self->lock);
-  input->pool_query = NULL;
   const gboolean is_answered = queued->is_answered;
   g_mutex_unlock (&self->lock);
 

@@ -29,7 +29,8 @@ check_for_starvation (GstClvPair *self)
       (is_playing || !GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self)))))
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("The %s pad has had no frame for %d s while the other pad waits%s. Each branch after a "
-         "demuxer or a tee needs a queue.",
+         "demuxer or a tee needs a queue, with room for the frames that wait: try "
+         "max-size-bytes=0 max-size-time=0.",
             GST_PAD_NAME (pad), STARVED_SECONDS,
             gst_pad_is_linked (pad) ? "" : ", and nothing is linked to it"),
         (NULL));

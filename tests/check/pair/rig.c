@@ -238,6 +238,7 @@ pair_suite (void)
   add_negotiation_tests (clv_test_case_new (suite, "negotiation"));
   add_streaming_tests (clv_test_case_new (suite, "streaming"));
   add_seeking_tests (clv_test_case_new (suite, "seeking"));
+  add_fork_tests (clv_test_case_new (suite, "forks"));
   add_model_tests (clv_test_case_new (suite, "model"));
   return suite;
 }

@@ -52,6 +52,7 @@ void rig_pose_as_reader (GstPad *pad);
 gint width_of (const GstCaps *caps);
 gint rig_get_width (GstElement *element, const gchar *pad_name);
 
+void add_fork_tests (TCase *test_case);
 void add_matching_tests (TCase *test_case);
 void add_model_tests (TCase *test_case);
 void add_negotiation_tests (TCase *test_case);

@@ -1,0 +1,187 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Keeps a query from locking up two branches that one thread feeds, as behind a tee.
+ *
+ * A source sends nothing while its allocation or drain query is open. The query waits in a branch's
+ * queue behind frames, and those may wait in clpair for partners that the source has yet to send.
+ * Nothing can take a query out of a queue again. So it is held before the queue, and a marker event
+ * goes in its place. The query follows once the marker is through, and fails if clpair stalls
+ * first. A source then uses its own pool. */
+
+#include "clvision/filter/neighbours.h"
+#include "clvision/program/program.h"
+#include "pair-private.h"
+
+#define MARKER "GstClvPairMarker"
+#define STALL_TIME (100 * G_TIME_SPAN_MILLISECOND)
+#define CHECK_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct {
+  GstClvPair *pair;
+  gboolean has_had_frames; /* Under the stream lock of the queue's pad. */
+} Guard;
+
+static void
+guard_free (gpointer guard)
+{
+  gst_object_unref (((Guard *) guard)->pair);
+  g_free (guard);
+}
+
+static void
+signal_marker_gone (gpointer signals)
+{
+  g_async_queue_push (signals, GINT_TO_POINTER (TRUE));
+  g_async_queue_unref (signals);
+}
+
+/* The marker signals when its last copy is freed, so also when a flush or an element drops it. */
+static GstEvent *
+marker_new (GAsyncQueue *signals)
+{
+  g_autoptr (GBytes) token =
+      g_bytes_new_with_free_func ("", 1, signal_marker_gone, g_async_queue_ref (signals));
+
+  return gst_event_new_custom (
+      GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new (MARKER, "token", G_TYPE_BYTES, token, NULL));
+}
+
+gboolean
+gst_clv_pair_is_marker (GstEvent *event)
+{
+  return gst_event_has_name (event, MARKER);
+}
+
+/* Whether clpair has had no input for STALL_TIME, counted from @start at the earliest. */
+static gboolean
+is_stalled (GstClvPair *self, gint64 start)
+{
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
+
+  return self->has_paused ||
+      (self->idle_since > 0 &&
+          g_get_monotonic_time () - MAX (self->idle_since, start) >= STALL_TIME);
+}
+
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return flushing;
+}
+
+/* Waits until clpair has taken all that came through @entrance. FALSE if it cannot. */
+static gboolean
+drain_branch (GstClvPair *self, GstPad *entrance)
+{
+  g_autoptr (GAsyncQueue) signals = g_async_queue_new ();
+  gint64 start = g_get_monotonic_time ();
+
+  gst_pad_send_event (entrance, marker_new (signals));
+  while (!g_async_queue_timeout_pop (signals, CHECK_INTERVAL)) {
+    /* A branch that is compiling its kernels is not stuck. */
+    if (gst_clv_program_any_is_building ())
+      start = g_get_monotonic_time ();
+    if (is_flushing (entrance) || is_stalled (self, start))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstPadProbeReturn
+hold_query (GstPad *entrance, GstPadProbeInfo *info, gpointer data)
+{
+  Guard *guard = data;
+
+  if (!(info->type & GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM)) {
+    guard->has_had_frames = TRUE;
+    return GST_PAD_PROBE_OK;
+  }
+
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  if (!GST_QUERY_IS_SERIALIZED (query) || !guard->has_had_frames ||
+      drain_branch (guard->pair, entrance))
+    return GST_PAD_PROBE_OK;
+  GST_INFO_OBJECT (guard->pair, "refusing the %s query at %s:%s, where frames wait for partners",
+      GST_QUERY_TYPE_NAME (query), GST_DEBUG_PAD_NAME (entrance));
+  return GST_PAD_PROBE_DROP;
+}
+
+static GstClvWalkStep
+collect_element (GstElement *element, GstPad *pad, gpointer elements)
+{
+  g_ptr_array_add (elements, gst_object_ref (element));
+  return GST_CLV_WALK_ON;
+}
+
+typedef struct {
+  GPtrArray *other_branch;
+  GstPad *entrance;
+} ForkSearch;
+
+static GstClvWalkStep
+match_fork (GstElement *element, GstPad *srcpad, gpointer data)
+{
+  ForkSearch *search = data;
+
+  if (gst_clv_element_is (element, "queue queue2 multiqueue")) {
+    gst_clear_object (&search->entrance);
+    search->entrance = gst_pad_get_single_internal_link (srcpad);
+  } else if (g_ptr_array_find (search->other_branch, element, NULL)) {
+    return GST_CLV_WALK_FINISH;
+  }
+  return GST_CLV_WALK_ON;
+}
+
+/* The sink pad of the first queue after the branch of @side has left the other one, or NULL. */
+static GstPad *
+find_entrance (GstClvPair *self, GstClvSide side)
+{
+  g_autoptr (GPtrArray) other_branch = g_ptr_array_new_with_free_func (gst_object_unref);
+  ForkSearch search = { other_branch };
+
+  gst_clv_neighbours_walk (
+      gst_clv_pair_get_pad (self, side == SINK ? COMPANION : SINK), collect_element, other_branch);
+  if (!gst_clv_neighbours_walk (gst_clv_pair_get_pad (self, side), match_fork, &search))
+    gst_clear_object (&search.entrance);
+  return search.entrance;
+}
+
+/* @entrance may be NULL. */
+static void
+move_guard (GstClvPair *self, GstClvPairInput *input, GstPad *entrance)
+{
+  if (entrance == input->entrance)
+    return;
+  if (input->entrance)
+    gst_pad_remove_probe (input->entrance, input->entrance_probe);
+  g_set_object (&input->entrance, entrance);
+  if (!entrance)
+    return;
+
+  Guard *guard = g_new0 (Guard, 1);
+  guard->pair = gst_object_ref (self);
+  input->entrance_probe = gst_pad_add_probe (entrance,
+      GST_PAD_PROBE_TYPE_PUSH | GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST |
+          GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+      hold_query, guard, guard_free);
+}
+
+void
+gst_clv_pair_guard_fork (GstClvPair *self)
+{
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
+    g_autoptr (GstPad) entrance = find_entrance (self, side);
+
+    move_guard (self, &self->inputs[side], entrance);
+  }
+}
+
+void
+gst_clv_pair_unguard_fork (GstClvPair *self)
+{
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++)
+    move_guard (self, &self->inputs[side], NULL);
+}

@@ -78,6 +78,22 @@ is_left_over (GstClvPair *self, const View *view, GstClvSide side, GstClvPairMat
           (companion->position.generation > view->generation && companion->position.was_cut));
 }
 
+/* Whether no frame waits, and the companion is no newer than a live frame that has gone without it.
+ * Such a companion is taken at once, since its queue may be what blocks the frames' source. */
+static gboolean
+has_late_companion (GstClvPair *self, const View *view)
+{
+  const GstClvItem *sent =
+      gst_clv_position_get_last (&self->inputs[SINK].position, view->generation);
+  GstClvItem companion = *gst_clv_stream_first (&view->streams[COMPANION]);
+
+  if (!sent || sent->is_reversed || first_kind (view, SINK) != GST_CLV_ITEM_NONE ||
+      companion.kind == GST_CLV_ITEM_NONE || !GST_CLOCK_STIME_IS_VALID (companion.time))
+    return FALSE;
+  gst_clv_item_align (&companion, sent);
+  return companion.time <= sent->time;
+}
+
 /* Plain `latest` never takes a later companion. */
 static GstClockTime
 get_tolerance (GstClvPair *self)
@@ -86,6 +102,22 @@ get_tolerance (GstClvPair *self)
   const GstClockTime tolerance = self->match == GST_CLV_PAIR_MATCH_LATEST ? 0 : self->tolerance;
   GST_OBJECT_UNLOCK (self);
   return tolerance;
+}
+
+/* Whether the kept companion is too old to say what the first frame must hide. Even a live frame
+ * then waits for a newer one. A matte from a source of its own may change only now and then. */
+static gboolean
+would_uncover (GstClvPair *self, const View *view)
+{
+  const gboolean has_fork = self->inputs[COMPANION].entrance != NULL;
+
+  GST_OBJECT_LOCK (self);
+  const gboolean follows_frames = self->match == GST_CLV_PAIR_MATCH_AUTO &&
+      (self->role == GST_CLV_ROLE_DETECTIONS || (self->role == GST_CLV_ROLE_MATTE && has_fork));
+  GST_OBJECT_UNLOCK (self);
+  return follows_frames && first_kind (view, SINK) == GST_CLV_ITEM_FRAME &&
+      gst_clv_match_is_outdated (
+          gst_clv_stream_first (&view->streams[SINK]), &view->kept, get_tolerance (self), has_fork);
 }
 
 static GstClvPairStep
@@ -117,9 +149,15 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
     return gst_clv_match_order (view->streams);
   if (match != GST_CLV_PAIR_MATCH_LATEST)
     return gst_clv_match_timestamp (view->streams, tolerance);
+  if (has_late_companion (self, view)) {
+    const gboolean is_gap = first_kind (view, COMPANION) == GST_CLV_ITEM_GAP;
+
+    return (
+        GstClvPairStep){ is_gap ? GST_CLV_PAIR_STEP_SKIP_GAP : GST_CLV_PAIR_STEP_KEEP, COMPANION };
+  }
   /* A companion from before a seek serves only if no other comes. */
-  return gst_clv_match_latest (
-      view->streams, view->kept.kind ? &view->kept : NULL, tolerance, overdue && self->kept);
+  return gst_clv_match_latest (view->streams, view->kept.kind ? &view->kept : NULL, tolerance,
+      overdue && self->kept && !would_uncover (self, view));
 }
 
 static guint64
@@ -378,8 +416,10 @@ get_next_time (GstAggregator *aggregator)
   if (self->idle_since == 0)
     self->idle_since = g_get_monotonic_time ();
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST || !self->kept ||
-      frame->kind == GST_CLV_ITEM_NONE)
+      would_uncover (self, &view))
     return GST_CLOCK_TIME_NONE;
+  if (frame->kind == GST_CLV_ITEM_NONE)
+    return has_late_companion (self, &view) ? 0 : GST_CLOCK_TIME_NONE;
   if (!GST_CLOCK_STIME_IS_VALID (frame->time))
     return 0;
 

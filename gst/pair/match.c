@@ -132,6 +132,16 @@ gst_clv_match_expects_companion (
   return distance (&next, frame) <= get_reach (frame, kept, tolerance);
 }
 
+gboolean
+gst_clv_match_is_outdated (
+    const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance, gboolean without_rate)
+{
+  if (!has_time (kept) || !has_time (frame) || !GST_CLOCK_TIME_IS_VALID (frame_length (kept)))
+    return without_rate;
+  return frame->time >= kept->time + (GstClockTimeDiff) frame_length (kept) ||
+      gst_clv_match_expects_companion (frame, kept, tolerance);
+}
+
 /* Whether the @companion is within reach of @frame, and nearer than @kept and than any to come. */
 static gboolean
 is_partner (const GstClvItem *frame, const GstClvItem *companion, const GstClvItem *kept,

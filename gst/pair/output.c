@@ -4,6 +4,8 @@
  * stream, and says which pads it waits for. */
 
 #include "clvision/filter/companion.h"
+#include "clvision/filter/neighbours.h"
+#include "common/mask/mask-settings.h"
 #include "pair-private.h"
 
 /* After the companion ends, the sink's remaining frames are counted for a warning. These are the
@@ -11,13 +13,36 @@
 #define FILM_COUNTING_TIME (5 * G_TIME_SPAN_SECOND)
 #define STREAM_COUNTING_TIME (G_TIME_SPAN_SECOND / 2)
 
+/* Whether @reader has an enumerated @property, and its value is not @off. */
+static gboolean
+is_switched_on (GstElement *reader, const gchar *property, gint off)
+{
+  gint value = off;
+
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (reader), property))
+    g_object_get (reader, property, &value, NULL);
+  return value != off;
+}
+
+static GstClvCompanionRole
+get_role (GstElement *reader)
+{
+  if (!gst_clv_element_is (reader, "clconvolve clcovariance cllut clprogram clredact"))
+    return GST_CLV_ROLE_MEASUREMENT;
+  if (is_switched_on (reader, "roi-source", GST_CLV_ROI_SOURCE_FRAME))
+    return GST_CLV_ROLE_DETECTIONS;
+  return is_switched_on (reader, "matte", GST_CLV_MATTE_NONE) ? GST_CLV_ROLE_MATTE
+                                                              : GST_CLV_ROLE_PICTURE;
+}
+
 void
 gst_clv_pair_ask_reader (GstClvPair *self)
 {
-  const gboolean may_repeat = gst_clv_companion_query_may_repeat (GST_AGGREGATOR_SRC_PAD (self));
+  g_autoptr (GstElement) reader = gst_clv_companion_query_reader (GST_AGGREGATOR_SRC_PAD (self));
+  const GstClvCompanionRole role = reader ? get_role (reader) : GST_CLV_ROLE_MEASUREMENT;
 
   GST_OBJECT_LOCK (self);
-  self->may_repeat = may_repeat;
+  self->role = role;
   GST_OBJECT_UNLOCK (self);
 }
 

@@ -25,6 +25,14 @@ typedef enum {
   GST_CLV_PAIR_MATCH_AUTO,
 } GstClvPairMatch;
 
+/* What the companion is to its reader. Any but a measurement may serve many frames. */
+typedef enum {
+  GST_CLV_ROLE_MEASUREMENT,
+  GST_CLV_ROLE_PICTURE,
+  GST_CLV_ROLE_MATTE,
+  GST_CLV_ROLE_DETECTIONS,
+} GstClvCompanionRole;
+
 typedef enum {
   GST_CLV_SEEK_IDLE,
   GST_CLV_SEEK_ASKING,    /* The branches are being sent the seek. */
@@ -57,7 +65,7 @@ struct _GstClvPair {
 
   /* Under the object lock. */
   GstClvPairMatch match;
-  gboolean may_repeat; /* The reader lets one companion serve many frames. */
+  GstClvCompanionRole role;
   GstClockTime tolerance;
   guint64 paired;
   guint64 dropped;
@@ -124,7 +132,8 @@ gst_clv_pair_get_match (GstClvPair *self)
   GST_OBJECT_LOCK (self);
   GstClvPairMatch match = self->match;
   if (match == GST_CLV_PAIR_MATCH_AUTO)
-    match = self->may_repeat ? GST_CLV_PAIR_MATCH_LATEST : GST_CLV_PAIR_MATCH_TIMESTAMP;
+    match = self->role == GST_CLV_ROLE_MEASUREMENT ? GST_CLV_PAIR_MATCH_TIMESTAMP
+                                                   : GST_CLV_PAIR_MATCH_LATEST;
   GST_OBJECT_UNLOCK (self);
   return match;
 }

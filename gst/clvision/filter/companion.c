@@ -157,13 +157,13 @@ gst_clv_companion_answer_coming (GstQuery *query, gboolean coming)
   return TRUE;
 }
 
-gboolean
-gst_clv_companion_query_may_repeat (GstPad *srcpad)
+GstElement *
+gst_clv_companion_query_reader (GstPad *srcpad)
 {
-  g_autoptr (GstElement) reader = NULL;
+  GstElement *reader = NULL;
 
   ask_peer (srcpad, READER_QUERY, GST_TYPE_ELEMENT, &reader);
-  return reader && gst_clv_element_is (reader, "clconvolve clcovariance cllut clprogram clredact");
+  return reader;
 }
 
 gboolean

@@ -25,11 +25,9 @@ GstBuffer *gst_clv_companion_remove (GstBuffer *buffer);
 gboolean gst_clv_companion_check_fit (
     GstBuffer *buffer, GstPad *sinkpad, gint width, gint height, GError **error);
 
-/* Asks downstream of @srcpad whether its reader takes the companion as a matte, a mask, an effect's
- * picture or detections. One such companion may serve many frames, unlike a second measurement. */
-gboolean gst_clv_companion_query_may_repeat (GstPad *srcpad);
-/* If @query comes from gst_clv_companion_query_may_repeat(), answers it for @reader and returns
- * TRUE. */
+/* Asks downstream of @srcpad for the element that reads companions. NULL if there is none. */
+GstElement *gst_clv_companion_query_reader (GstPad *srcpad);
+/* If @query comes from gst_clv_companion_query_reader(), answers with @reader and returns TRUE. */
 gboolean gst_clv_companion_answer_reader (GstQuery *query, GstElement *reader);
 
 /* Asks downstream of @srcpad which companions its reader takes. NULL if there is no reader. */

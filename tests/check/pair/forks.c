@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A source that feeds both pads, and renegotiates while frames wait for their partners. */
+/* A source that feeds both pads, and renegotiates while frames or their partners are waiting. */
 
 #include "pipeline.h"
 
 #define N_FRAMES 19
 #define WIDTH 4
 #define NEW_WIDTH 8
-#define CAMERA "videotestsrc num-buffers=" G_STRINGIFY (N_FRAMES) " ! capsfilter name=camera"
-#define FORK(sink, companion) \
-  PAIR ("match=latest", CAMERA " ! tee name=t ! " sink, "t. ! " companion)
+#define CAMERA " num-buffers=" G_STRINGIFY (N_FRAMES) " ! capsfilter name=camera ! tee name=t ! "
+#define FORK_OF(source, sink, companion) \
+  PAIR ("match=latest", source CAMERA sink, "t. ! " companion)
+#define FORK(sink, companion) FORK_OF ("videotestsrc", sink, companion)
 #define THINNED " ! identity name=thinned"
+#define SLOW " sleep-time=100000"
 
 typedef struct {
   const gchar *description;
@@ -185,6 +187,34 @@ GST_START_TEST (test_a_branch_that_keeps_events_goes_on)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+enlarge_midway (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  if (GST_BUFFER_OFFSET (info->data) == 11)
+    set_width (GST_PAD_PARENT (pad), 16 * WIDTH);
+  return GST_PAD_PROBE_OK;
+}
+
+/* One large frame overfills the slow branch's queue. It takes several small ones to make room, and
+ * no frame comes to the sink pad meanwhile. */
+GST_START_TEST (test_late_companions_do_not_block_a_live_source)
+{
+  static const Fork live = {
+    FORK_OF ("videotestsrc is-live=true", "queue", "queue max-size-bytes=32" THINNED SLOW), 1, 1
+  };
+  g_autoptr (Pipeline) pipeline = start_fork (&live, enlarge_midway, NULL);
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < N_FRAMES; i++) {
+    g_autoptr (GstSample) frame = pipeline_pull (pipeline);
+    GstSample *companion = companion_of (frame);
+
+    assert_equals_int (GST_BUFFER_OFFSET (gst_sample_get_buffer (frame)), i);
+    fail_unless (GST_BUFFER_OFFSET (gst_sample_get_buffer (companion)) <= i);
+  }
+}
+GST_END_TEST
+
 void
 add_fork_tests (TCase *test_case)
 {
@@ -192,4 +222,5 @@ add_fork_tests (TCase *test_case)
   tcase_add_loop_test (test_case, test_a_source_drains_before_a_tee, 0, G_N_ELEMENTS (forks));
   tcase_add_test (test_case, test_a_query_is_answered_where_no_frame_is_stuck);
   tcase_add_test (test_case, test_a_branch_that_keeps_events_goes_on);
+  tcase_add_test (test_case, test_late_companions_do_not_block_a_live_source);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* roi-source=companion. The face is grey on black, a probe on the other branch finds it by its
- * pixels, and the reader paints white over it. */
+/* Detections and mattes from another branch. The face is grey on black, a probe on the other branch
+ * finds it by its pixels, and the reader paints white over it. */
 
 #include "support.h"
 
@@ -14,7 +14,8 @@
 #define FACE_HEIGHT 14
 #define GRAY "video/x-raw,format=GRAY8,pixel-aspect-ratio=1/1"
 #define LETTERBOX "clconvertscale ! " GRAY ",width=40,height=40"
-#define REDACT "clredact method=fill color=0xffffffff roi-margin=0"
+#define FILL "clredact roi-source=companion method=fill color=0xffffffff"
+#define REDACT FILL " roi-margin=0"
 
 typedef struct {
   const gchar *before; /* The elements before the tee. */
@@ -23,6 +24,7 @@ typedef struct {
   const gchar *reader;
   gint speed;            /* From the second detection on, the hold knows it. */
   gboolean renegotiates; /* The camera asks for a pool before each frame. */
+  gboolean is_live;
 
   guint n_frames;
   guint most_visible; /* In one frame, as is @most_painted. */
@@ -94,6 +96,28 @@ detect (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
   return GST_PAD_PROBE_OK;
 }
 
+/* Makes the picture a matte that is white on the face. */
+static GstPadProbeReturn
+segment (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  GstMapInfo map;
+
+  info->data = gst_buffer_make_writable (info->data);
+  fail_unless (gst_buffer_map (info->data, &map, GST_MAP_READWRITE));
+  for (gsize i = 0; i < map.size; i++)
+    map.data[i] = map.data[i] == FACE ? 255 : 0;
+  gst_buffer_unmap (info->data, &map);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+drop_duration (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  info->data = gst_buffer_make_writable (info->data);
+  GST_BUFFER_DURATION (info->data) = GST_CLOCK_TIME_NONE;
+  return GST_PAD_PROBE_OK;
+}
+
 static GstPadProbeReturn
 judge (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
@@ -131,10 +155,11 @@ static gchar *
 play (Run *run)
 {
   g_autofree gchar *description = g_strdup_printf (
-      "videotestsrc name=camera num-buffers=%d ! " GRAY ",width=%d,height=%d,framerate=30/1 ! %s ! "
-      "tee name=t ! queue ! %s ! p.sink t. ! queue ! %s ! p.companion "
-      "clpair name=p ! %s roi-source=companion name=reader ! " GRAY " ! fakesink",
-      FRAMES, WIDTH, HEIGHT, run->before ? run->before : "identity",
+      "videotestsrc name=camera is-live=%d num-buffers=%d ! " GRAY
+      ",width=%d,height=%d,framerate=30/1 ! "
+      "%s ! tee name=t ! queue ! %s ! p.sink t. ! queue ! %s ! p.companion "
+      "clpair name=p ! %s name=reader ! " GRAY " ! fakesink",
+      run->is_live, FRAMES, WIDTH, HEIGHT, run->before ? run->before : "identity",
       run->frames ? run->frames : "identity", run->companions, run->reader ? run->reader : REDACT);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
@@ -143,6 +168,8 @@ play (Run *run)
   add_probe (pipeline, "camera", draw, run);
   add_probe (pipeline, "cropper", move_crop, run);
   add_probe (pipeline, "detector", detect, run);
+  add_probe (pipeline, "segmenter", segment, run);
+  add_probe (pipeline, "untimed", drop_duration, run);
   add_probe (pipeline, "reader", judge, run);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
@@ -183,7 +210,8 @@ GST_START_TEST (test_detections_are_mapped_through_both_branches)
     { .before = "videoflip video-direction=vert", .companions = LETTERBOX DETECTOR },
     { .companions = "clconvertscale name=cropper crop=<0,0,48,40> ! queue "
                     "min-threshold-buffers=3" DETECTOR },
-    { .companions = LETTERBOX DETECTOR, .reader = "clconvolve sigma=0 offset=1 roi-type=face" },
+    { .companions = LETTERBOX DETECTOR,
+        .reader = "clconvolve sigma=0 offset=1 roi-type=face roi-source=companion" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (runs); i++)
@@ -194,7 +222,8 @@ GST_END_TEST;
 GST_START_TEST (test_a_program_reads_them_too)
 {
   const Run run = { .companions = LETTERBOX DETECTOR,
-    .reader = "clprogram roi-type=face source=\"float4 effect (Frame f, int2 at) { return 1; }\"" };
+    .reader = "clprogram roi-type=face roi-source=companion "
+              "source=\"float4 effect (Frame f, int2 at) { return 1; }\"" };
 
   expect_hidden (run, 1.6);
 }
@@ -213,9 +242,33 @@ GST_END_TEST;
 GST_START_TEST (test_a_detector_at_a_third_of_the_rate)
 {
   Run run = { .companions = "videorate ! video/x-raw,framerate=10/1 ! " LETTERBOX DETECTOR,
-    .reader = "clredact method=fill color=0xffffffff",
+    .reader = FILL,
     .speed = 2 };
 
+  expect_hidden (run, 4);
+}
+GST_END_TEST;
+
+#define SLOW "identity sleep-time=200000"
+
+/* Old boxes and mattes would lie beside a moving face. */
+GST_START_TEST (test_live_frames_wait_for_a_slow_branch)
+{
+  static const Run runs[] = {
+    { .companions = "videorate ! video/x-raw,framerate=10/1 ! " SLOW " ! " SLOW DETECTOR,
+        .reader = FILL,
+        .speed = 2 },
+    { .companions = SLOW DETECTOR, .speed = 4 },
+    { .companions = SLOW DETECTOR,
+        .speed = 4,
+        .before = "capssetter caps=video/x-raw,framerate=0/1 ! identity name=untimed" },
+    { .companions = SLOW " name=segmenter",
+        .speed = 4,
+        .reader = "clconvolve sigma=0 offset=1 matte=blend" },
+  };
+  Run run = runs[__i__];
+
+  run.is_live = TRUE;
   expect_hidden (run, 4);
 }
 GST_END_TEST;
@@ -260,6 +313,7 @@ redact_branches_suite (void)
   clv_test_add_large (test_case, test_detections_are_mapped_through_both_branches);
   clv_test_add_large (test_case, test_a_late_detector_does_not_block_allocation);
   clv_test_add_large (test_case, test_a_detector_at_a_third_of_the_rate);
+  clv_test_add_large_loop (test_case, test_live_frames_wait_for_a_slow_branch, 0, 4);
   clv_test_add_large (test_case, test_a_repeated_detection_grows);
   clv_test_add_large (test_case, test_a_branch_that_loses_or_warps_is_named);
   clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (), "only with --all",

@@ -288,6 +288,24 @@ override_lens (GstClvCamera *camera, const GstClvRigSettings *settings, GError *
   return gst_clv_refuse (error, "Correct distortion or distortion-model: %s.", mismatch->message);
 }
 
+/* Unlike a file's intrinsics, the properties do not follow a stream that changes its size. */
+static void
+check_new_size (GstClvRig *rig, gint width, gint height)
+{
+  const GstClvCamera *camera = &rig->camera;
+
+  if (rig->depth_width > 0 && is_centred (camera->cx, rig->depth_width) &&
+      is_centred (camera->cy, rig->depth_height) &&
+      gst_clv_camera_get_centre_offset (camera, width, height) >
+          gst_clv_camera_get_centre_offset (camera, rig->depth_width, rig->depth_height)) {
+    gst_clv_rig_warn (rig,
+        "The frames have changed from %dx%d to %dx%d, but fx, fy, cx and cy still seem to be for "
+        "the first size. Set them anew, or set calibration to a file with image_size, which "
+        "follows the frames.",
+        rig->depth_width, rig->depth_height, width, height);
+  }
+}
+
 static gboolean
 update_depth_camera (
     GstClvRig *rig, const GstClvRigSettings *settings, const GstClvLayout *depth, GError **error)
@@ -304,6 +322,8 @@ update_depth_camera (
       !override_intrinsics (
           &rig->camera, settings, &frame, rig->depth_file.documents != NULL, error))
     return FALSE;
+  if (has_own_centre (settings) && settings->crop_origin->len == 0)
+    check_new_size (rig, frame.width, frame.height);
 
   /* Without a size in the file, the principal point is taken for the middle of the picture. */
   const gint stated_width = rig->depth_file.calibration.width;
@@ -444,9 +464,10 @@ gst_clv_rig_update (
   const gboolean is_first = !rig->color_width;
 
   rig->is_stale = rig->is_color_placed = FALSE;
-  rig->depth_width = depth->width;
   if (!update_depth_camera (rig, settings, depth, error))
     return FALSE;
+  rig->depth_width = depth->width;
+  rig->depth_height = depth->height;
   /* An element without the colour camera's properties has no array. */
   if (!numbers)
     return TRUE;

@@ -32,7 +32,7 @@ typedef struct {
   /*< private >*/
   GstClvCameraFile pose_file;
   GstClvTransform color_transform;
-  gint depth_width, color_width, color_height;
+  gint depth_width, depth_height, color_width, color_height;
   gboolean is_color_placed;
   gboolean has_pose;
   GstClvDepthLabel *label;

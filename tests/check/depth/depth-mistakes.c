@@ -215,6 +215,37 @@ GST_START_TEST (test_cameras_that_do_not_fit)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_intrinsics_that_miss_a_new_size)
+{
+  static const struct {
+    const gchar *file, *properties;
+    gdouble scale; /* Of the principal point, which is set anew for the doubled frames. */
+    gboolean warns;
+  } cases[] = {
+    { MATRIX, "fx=10 fy=10 cx=5.5 cy=1.5", 1, TRUE },
+    { MATRIX, "fx=10 fy=10 cx=5.5 cy=1.5", 2, FALSE },
+    { MATRIX, "fx=10 fy=10 cx=5.5 cy=1.5 crop-origin=<0,0>", 1, FALSE },
+    { NAMED ("cx", "cy"), "", 0, FALSE },
+  };
+  GstHarness *harness =
+      harness_new ("cldepthtocloud", "GRAY16_LE", cases[__i__].file, NULL, cases[__i__].properties);
+  g_autofree gchar *doubled = depth_caps ("GRAY16_LE", 2 * WIDTH, 2 * HEIGHT);
+  g_autoptr (GstElement) element = gst_harness_find_element (harness, "cldepthtocloud");
+  const gdouble scale = cases[__i__].scale;
+
+  gst_buffer_unref (clv_harness_process (harness, flat_depth (WIDTH, HEIGHT, 1000)));
+  if (scale > 0)
+    g_object_set (element, "cx", 6 * scale - 0.5, "cy", 2 * scale - 0.5, NULL);
+  gst_harness_set_src_caps_str (harness, doubled);
+  gst_buffer_unref (clv_harness_process (harness, flat_depth (2 * WIDTH, 2 * HEIGHT, 1000)));
+  if (cases[__i__].warns)
+    expect_one_warning (harness, "from 12x4 to 24x8");
+  else
+    fail_if (clv_harness_pop_message (harness, GST_MESSAGE_WARNING));
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 static Suite *
 depth_mistakes_suite (void)
 {
@@ -227,6 +258,7 @@ depth_mistakes_suite (void)
   tcase_add_loop_test (test_case, test_infrared_is_no_depth, 0, 3);
   tcase_add_test (test_case, test_scales_in_files);
   tcase_add_test (test_case, test_cameras_that_do_not_fit);
+  tcase_add_loop_test (test_case, test_intrinsics_that_miss_a_new_size, 0, 4);
   return suite;
 }
 

@@ -236,6 +236,8 @@ handle_queued_event (GstClvPair *self, GstClvSide side, GstEvent *event)
 
   if (type == GST_EVENT_STREAM_START)
     gst_clv_pair_guard_fork (self);
+  if (is_valid && gst_clv_pair_is_marker (event))
+    gst_clv_pair_forward_marker (self, event);
   /* A newer aggregator, such as that of 1.28, keeps restarting after EOS until its sink_event() has
    * seen every STREAM_START that it queued. */
   if (type == GST_EVENT_STREAM_START ||

@@ -5,8 +5,9 @@
  * A source sends nothing while its allocation or drain query is open. The query waits in a branch's
  * queue behind frames, and those may wait in clpair for partners that the source has yet to send.
  * Nothing can take a query out of a queue again. So it is held before the queue, and a marker event
- * goes in its place. The query follows once the marker is through, and fails if clpair stalls
- * first. A source then uses its own pool. */
+ * goes in its place. The query follows once the marker is through. If clpair stalls first, the
+ * query fails, or gets the metas that the branch last named for the same caps. A source then uses
+ * its own pool. */
 
 #include "clvision/filter/neighbours.h"
 #include "clvision/program/program.h"
@@ -18,13 +19,18 @@
 
 typedef struct {
   GstClvPair *pair;
-  gboolean has_had_frames; /* Under the stream lock of the queue's pad. */
+  /* Under the stream lock of the queue's pad. */
+  gboolean has_had_frames;
+  GstQuery *last_allocation; /* With its answer. */
 } Guard;
 
 static void
-guard_free (gpointer guard)
+guard_free (gpointer data)
 {
-  gst_object_unref (((Guard *) guard)->pair);
+  Guard *guard = data;
+
+  gst_object_unref (guard->pair);
+  gst_clear_query (&guard->last_allocation);
   g_free (guard);
 }
 
@@ -52,6 +58,15 @@ gst_clv_pair_is_marker (GstEvent *event)
   return gst_event_has_name (event, MARKER);
 }
 
+void
+gst_clv_pair_forward_marker (GstClvPair *self, GstEvent *marker)
+{
+  GstPad *srcpad = GST_AGGREGATOR_SRC_PAD (self);
+
+  if (gst_pad_has_current_caps (srcpad) && gst_clv_neighbours_include (srcpad, "clpair", FALSE))
+    gst_pad_push_event (srcpad, gst_event_ref (marker));
+}
+
 /* Whether clpair has had no input for STALL_TIME, counted from @start at the earliest. */
 static gboolean
 is_stalled (GstClvPair *self, gint64 start)
@@ -61,6 +76,21 @@ is_stalled (GstClvPair *self, gint64 start)
   return self->has_paused ||
       (self->idle_since > 0 &&
           g_get_monotonic_time () - MAX (self->idle_since, start) >= STALL_TIME);
+}
+
+/* Finds a clpair in which what came through @pad has stalled, waiting for the other pad. */
+static GstClvWalkStep
+match_stalled_pair (GstElement *element, GstPad *pad, gpointer start)
+{
+  if (!GST_CLV_IS_PAIR (element))
+    return GST_CLV_WALK_ON;
+
+  GstClvPair *pair = GST_CLV_PAIR (element);
+  GST_OBJECT_LOCK (pair);
+  const gboolean awaits_other_pad = pair->starved_pad && pair->starved_pad != pad;
+  GST_OBJECT_UNLOCK (pair);
+  return awaits_other_pad && is_stalled (pair, *(gint64 *) start) ? GST_CLV_WALK_FINISH
+                                                                  : GST_CLV_WALK_ON;
 }
 
 static gboolean
@@ -84,8 +114,30 @@ drain_branch (GstClvPair *self, GstPad *entrance)
     /* A branch that is compiling its kernels is not stuck. */
     if (gst_clv_program_any_is_building ())
       start = g_get_monotonic_time ();
-    if (is_flushing (entrance) || is_stalled (self, start))
+    if (is_flushing (entrance) || is_stalled (self, start) ||
+        gst_clv_neighbours_walk (GST_AGGREGATOR_SRC_PAD (self), match_stalled_pair, &start))
       return FALSE;
+  }
+  return TRUE;
+}
+
+/* Without an answer, a source must do without the video meta, and may have to copy each frame. */
+static gboolean
+repeat_metas (GstQuery *query, GstQuery *last)
+{
+  GstCaps *caps, *last_caps;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION || !last)
+    return FALSE;
+  gst_query_parse_allocation (query, &caps, NULL);
+  gst_query_parse_allocation (last, &last_caps, NULL);
+  if (!caps || !last_caps || !gst_caps_is_equal (caps, last_caps))
+    return FALSE;
+  for (guint i = 0; i < gst_query_get_n_allocation_metas (last); i++) {
+    const GstStructure *parameters;
+    const GType api = gst_query_parse_nth_allocation_meta (last, i, &parameters);
+
+    gst_query_add_allocation_meta (query, api, parameters);
   }
   return TRUE;
 }
@@ -101,9 +153,16 @@ hold_query (GstPad *entrance, GstPadProbeInfo *info, gpointer data)
   }
 
   GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  if (info->type & GST_PAD_PROBE_TYPE_PULL) {
+    if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
+      gst_query_take (&guard->last_allocation, gst_query_copy (query));
+    return GST_PAD_PROBE_OK;
+  }
   if (!GST_QUERY_IS_SERIALIZED (query) || !guard->has_had_frames ||
       drain_branch (guard->pair, entrance))
     return GST_PAD_PROBE_OK;
+  if (repeat_metas (query, guard->last_allocation))
+    return GST_PAD_PROBE_HANDLED;
   GST_INFO_OBJECT (guard->pair, "refusing the %s query at %s:%s, where frames wait for partners",
       GST_QUERY_TYPE_NAME (query), GST_DEBUG_PAD_NAME (entrance));
   return GST_PAD_PROBE_DROP;
@@ -164,7 +223,7 @@ move_guard (GstClvPair *self, GstClvPairInput *input, GstPad *entrance)
   Guard *guard = g_new0 (Guard, 1);
   guard->pair = gst_object_ref (self);
   input->entrance_probe = gst_pad_add_probe (entrance,
-      GST_PAD_PROBE_TYPE_PUSH | GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST |
+      GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST |
           GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
       hold_query, guard, guard_free);
 }

@@ -117,7 +117,7 @@ would_uncover (GstClvPair *self, const View *view)
   GST_OBJECT_UNLOCK (self);
   return follows_frames && first_kind (view, SINK) == GST_CLV_ITEM_FRAME &&
       gst_clv_match_is_outdated (
-          gst_clv_stream_first (&view->streams[SINK]), &view->kept, get_tolerance (self), has_fork);
+          gst_clv_stream_first (&view->streams[SINK]), &view->kept, get_tolerance (self));
 }
 
 static GstClvPairStep
@@ -155,9 +155,15 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
     return (
         GstClvPairStep){ is_gap ? GST_CLV_PAIR_STEP_SKIP_GAP : GST_CLV_PAIR_STEP_KEEP, COMPANION };
   }
+  const gboolean must_wait = would_uncover (self, view);
   /* A companion from before a seek serves only if no other comes. */
-  return gst_clv_match_latest (view->streams, view->kept.kind ? &view->kept : NULL, tolerance,
-      overdue && self->kept && !would_uncover (self, view));
+  const GstClvPairStep step = gst_clv_match_latest (view->streams,
+      view->kept.kind ? &view->kept : NULL, tolerance, overdue && self->kept && !must_wait);
+
+  if (must_wait && self->is_companion_lost &&
+      (step.kind == GST_CLV_PAIR_STEP_WAIT || step.kind == GST_CLV_PAIR_STEP_REPEAT))
+    return (GstClvPairStep){ GST_CLV_PAIR_STEP_DROP, SINK };
+  return step;
 }
 
 static guint64
@@ -236,6 +242,9 @@ static GstBuffer *
 take_step (GstClvPair *self, GstClvPairStep step, GError **error)
 {
   GST_LOG_OBJECT (self->inputs[step.side].pad, "step %d", step.kind);
+  if (step.kind != GST_CLV_PAIR_STEP_WAIT &&
+      (step.side == COMPANION || step.kind == GST_CLV_PAIR_STEP_PAIR))
+    self->is_companion_lost = FALSE;
   switch (step.kind) {
     case GST_CLV_PAIR_STEP_PAIR:
       return keep_companion (self) ? pair_with_kept (self) : NULL;
@@ -416,7 +425,7 @@ get_next_time (GstAggregator *aggregator)
   if (self->idle_since == 0)
     self->idle_since = g_get_monotonic_time ();
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST || !self->kept ||
-      would_uncover (self, &view))
+      (would_uncover (self, &view) && !self->is_companion_lost))
     return GST_CLOCK_TIME_NONE;
   if (frame->kind == GST_CLV_ITEM_NONE)
     return has_late_companion (self, &view) ? 0 : GST_CLOCK_TIME_NONE;

@@ -133,11 +133,10 @@ gst_clv_match_expects_companion (
 }
 
 gboolean
-gst_clv_match_is_outdated (
-    const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance, gboolean without_rate)
+gst_clv_match_is_outdated (const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance)
 {
   if (!has_time (kept) || !has_time (frame) || !GST_CLOCK_TIME_IS_VALID (frame_length (kept)))
-    return without_rate;
+    return TRUE;
   return frame->time >= kept->time + (GstClockTimeDiff) frame_length (kept) ||
       gst_clv_match_expects_companion (frame, kept, tolerance);
 }

@@ -74,9 +74,8 @@ GstClvPairStep gst_clv_match_latest (
 /* Whether, by the frame rate of @kept, the next companion will lie within @tolerance of @frame. */
 gboolean gst_clv_match_expects_companion (
     const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance);
-/* Whether, by the frame rate of @kept, a newer companion serves @frame. @without_rate is the answer
- * if @kept has no rate. */
+/* Whether a newer companion than @kept may serve @frame. Only a frame rate can rule that out. */
 gboolean gst_clv_match_is_outdated (
-    const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance, gboolean without_rate);
+    const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance);
 
 G_END_DECLS

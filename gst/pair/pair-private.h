@@ -88,6 +88,7 @@ struct _GstClvPair {
   GstClockTime kept_since; /* The stream time from which it serves: 0 for the first companion. */
   gconstpointer newest_companion; /* The last to reach the pad. Only ever compared. */
   gboolean companion_has_eos;     /* The EOS may still be in the pad's queue. */
+  gboolean is_companion_lost;     /* Live frames have stopped waiting for it, and are dropped. */
 
   guint64 n_left_out; /* Frames of the sink that were not sent, since the last warning. */
   /* After the companion ends, sink frames are counted until this time. Otherwise 0. */
@@ -182,6 +183,8 @@ void gst_clv_pair_guard_fork (GstClvPair *self);
 void gst_clv_pair_unguard_fork (GstClvPair *self);
 /* Whether @event is one that fork.c has sent down a branch. */
 gboolean gst_clv_pair_is_marker (GstEvent *event);
+/* Hands a @marker on if another clpair follows, since the query would wait there too. */
+void gst_clv_pair_forward_marker (GstClvPair *self, GstEvent *marker);
 
 /* queries.c answers queries. */
 void gst_clv_pair_queries_class_init (GstAggregatorClass *klass);

@@ -46,20 +46,21 @@ reserve_withheld_buffers (GstQuery *query)
   }
 }
 
-/* Each pad's query goes downstream with its own caps, so that each gets a pool of its own. */
+/* Each pad's query goes downstream with its own caps, so that each gets a pool of its own. Before
+ * downstream @can_answer, the companion gets the video meta alone. */
 static gboolean
-forward_allocation_query (GstPad *srcpad, GstClvSide side, GstQuery *query)
+forward_allocation_query (GstPad *srcpad, GstClvSide side, GstQuery *query, gboolean can_answer)
 {
   if (side == COMPANION) {
     g_autoptr (GstCaps) formats = gst_clv_companion_query_formats (srcpad);
-    if (!formats || !gst_pad_peer_query (srcpad, query))
+    if (!formats || (can_answer && !gst_pad_peer_query (srcpad, query)))
       return FALSE;
 
     /* Only the reader sees companions, whatever the elements around it understand. */
     while (gst_query_get_n_allocation_metas (query) > 0)
       gst_query_remove_nth_allocation_meta (query, 0);
     gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  } else if (!gst_pad_peer_query (srcpad, query)) {
+  } else if (!can_answer || !gst_pad_peer_query (srcpad, query)) {
     return FALSE;
   }
   reserve_withheld_buffers (query);
@@ -75,7 +76,9 @@ query_allocation (GstClvPair *self, GstClvSide side, GstQuery *query)
   const gboolean can_ask = gst_clv_pair_can_ask_for_pool (self, side);
   self->inputs[side].lacks_pool = !can_ask;
   g_mutex_unlock (&self->lock);
-  return can_ask && forward_allocation_query (srcpad, side, query);
+  /* If one branch fails the query, a tee discards the other's answer too. */
+  return (can_ask || self->inputs[side].entrance) &&
+      forward_allocation_query (srcpad, side, query, can_ask);
 }
 
 static gboolean

@@ -8,6 +8,27 @@
 /* One slow timer costs less than a timer for each frame's wait. */
 #define CHECK_INTERVAL (GST_SECOND / 4)
 
+/* Live frames that wait for a silent branch block their source, which may be the branch's source
+ * too. Dropping them lets it go on, and shows nothing that should be hidden. */
+static void
+give_up_on_companion (GstClvPair *self)
+{
+  g_mutex_lock (&self->lock);
+  const gboolean gives_up = self->kept && !self->is_companion_lost &&
+      gst_clv_pair_get_match (self) == GST_CLV_PAIR_MATCH_LATEST;
+  self->is_companion_lost |= gives_up;
+  g_mutex_unlock (&self->lock);
+
+  if (!gives_up)
+    return;
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("Live frames are dropped until the companion pad has a frame again, since it is unclear "
+       "what to hide. To keep the last detections or matte, have that branch send gap events, or "
+       "set match=latest."),
+      (NULL));
+  gst_clv_pair_wake (self);
+}
+
 static void
 check_for_starvation (GstClvPair *self)
 {
@@ -24,16 +45,23 @@ check_for_starvation (GstClvPair *self)
   }
   GST_OBJECT_UNLOCK (self);
 
+  if (!pad)
+    return;
+
+  const gboolean is_live =
+      GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self)));
   /* Live sources rest while they are paused. */
-  if (pad &&
-      (is_playing || !GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self)))))
-    GST_ELEMENT_WARNING (self, STREAM, FAILED,
-        ("The %s pad has had no frame for %d s while the other pad waits%s. Each branch after a "
-         "demuxer or a tee needs a queue, with room for the frames that wait: try "
-         "max-size-bytes=0 max-size-time=0.",
-            GST_PAD_NAME (pad), STARVED_SECONDS,
-            gst_pad_is_linked (pad) ? "" : ", and nothing is linked to it"),
-        (NULL));
+  if (is_live && !is_playing)
+    return;
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("The %s pad has had no frame for %d s while the other pad waits%s. Each branch after a "
+       "demuxer or a tee needs a queue, with room for the frames that wait: try "
+       "max-size-bytes=0 max-size-time=0.",
+          GST_PAD_NAME (pad), STARVED_SECONDS,
+          gst_pad_is_linked (pad) ? "" : ", and nothing is linked to it"),
+      (NULL));
+  if (is_live && pad == gst_clv_pair_get_pad (self, COMPANION))
+    give_up_on_companion (self);
 }
 
 /* Without a wake-up, counting would never end if the sink's branch sends neither frames nor EOS. */

@@ -12,6 +12,8 @@
   PAIR ("match=latest", source CAMERA sink, "t. ! " companion)
 #define FORK(sink, companion) FORK_OF ("videotestsrc", sink, companion)
 #define THINNED " ! identity name=thinned"
+#define FIRST_PAIR(pad, other_pad) \
+  "queue ! first." pad " t. ! queue ! first." other_pad " clpair name=first match=latest"
 #define SLOW " sleep-time=100000"
 
 typedef struct {
@@ -26,6 +28,8 @@ static const Fork forks[] = {
   { FORK ("queue2", "queue2" THINNED), 1, 6 },
   { FORK ("videoconvert ! queue ! identity", "queue" THINNED), 1, 6 },
   { FORK ("queue" THINNED, "queue"), 6, 1 },
+  { FORK (FIRST_PAIR ("sink", "companion"), "queue" THINNED), 1, 6 },
+  { FORK (FIRST_PAIR ("companion", "sink"), "queue" THINNED), 1, 6 },
 };
 
 static void
@@ -166,6 +170,40 @@ GST_START_TEST (test_a_query_is_answered_where_no_frame_is_stuck)
 GST_END_TEST
 
 static GstPadProbeReturn
+count_answer_midway (GstPad *pad, GstPadProbeInfo *info, gpointer n_answers)
+{
+  return GST_BUFFER_OFFSET (info->data) == 11 ? count_answers (pad, info, n_answers)
+                                              : GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+delay_caps (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_CAPS)
+    g_usleep (G_USEC_PER_SEC / 10);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_a_source_keeps_the_video_meta_where_frames_are_stuck)
+{
+  static const Fork uneven[] = {
+    { FORK ("queue", "queue" THINNED), 1, 6 },
+    /* The tee asks the companion first, before the slow sink branch has given clpair its caps. */
+    { "clpair name=p match=latest ! appsink name=out sync=false max-buffers=1 videotestsrc" CAMERA
+      "queue" THINNED " ! p.companion t. ! queue ! identity name=late ! p.sink",
+        1, 6 },
+  };
+  gint n_answers = 0;
+  g_autoptr (Pipeline) pipeline = start_fork (&uneven[__i__], count_answer_midway, &n_answers);
+
+  if (__i__ == 1)
+    add_probe (pipeline, "late", "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, delay_caps, NULL);
+  expect_every_pair (pipeline, &uneven[__i__], N_FRAMES);
+  assert_equals_int (g_atomic_int_get (&n_answers), 1);
+}
+GST_END_TEST
+
+static GstPadProbeReturn
 keep_markers (GstPad *pad, GstPadProbeInfo *info, gpointer markers)
 {
   if (GST_EVENT_TYPE (info->data) != GST_EVENT_CUSTOM_DOWNSTREAM)
@@ -221,6 +259,7 @@ add_fork_tests (TCase *test_case)
   tcase_add_loop_test (test_case, test_the_size_changes_before_a_tee, 0, 2 * G_N_ELEMENTS (forks));
   tcase_add_loop_test (test_case, test_a_source_drains_before_a_tee, 0, G_N_ELEMENTS (forks));
   tcase_add_test (test_case, test_a_query_is_answered_where_no_frame_is_stuck);
+  tcase_add_loop_test (test_case, test_a_source_keeps_the_video_meta_where_frames_are_stuck, 0, 2);
   tcase_add_test (test_case, test_a_branch_that_keeps_events_goes_on);
   tcase_add_test (test_case, test_late_companions_do_not_block_a_live_source);
 }

@@ -9,6 +9,8 @@
 #define WIDTH 72
 #define HEIGHT 56
 #define FRAMES 12
+#define LAPSE_START 2
+#define LAPSE_FRAMES 8
 #define FACE 100
 #define FACE_WIDTH 20
 #define FACE_HEIGHT 14
@@ -19,12 +21,14 @@
 
 typedef struct {
   const gchar *before; /* The elements before the tee. */
+  const gchar *queue;  /* The properties of the frames' queue. */
   const gchar *frames;
   const gchar *companions; /* Detections are added behind the element named "detector". */
   const gchar *reader;
   gint speed;            /* From the second detection on, the hold knows it. */
   gboolean renegotiates; /* The camera asks for a pool before each frame. */
   gboolean is_live;
+  gboolean has_own_camera; /* The companions' source is a second one, with the same picture. */
 
   guint n_frames;
   guint most_visible; /* In one frame, as is @most_painted. */
@@ -119,6 +123,15 @@ drop_duration (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 }
 
 static GstPadProbeReturn
+drop_midway (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  const guint64 number = GST_BUFFER_OFFSET (info->data);
+
+  return number >= LAPSE_START && number < LAPSE_START + LAPSE_FRAMES ? GST_PAD_PROBE_DROP
+                                                                      : GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
 judge (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Run *run = data;
@@ -154,18 +167,23 @@ add_probe (GstElement *pipeline, const gchar *name, GstPadProbeCallback probe, R
 static gchar *
 play (Run *run)
 {
-  g_autofree gchar *description = g_strdup_printf (
-      "videotestsrc name=camera is-live=%d num-buffers=%d ! " GRAY
-      ",width=%d,height=%d,framerate=30/1 ! "
-      "%s ! tee name=t ! queue ! %s ! p.sink t. ! queue ! %s ! p.companion "
-      "clpair name=p ! %s name=reader ! " GRAY " ! fakesink",
-      run->is_live, FRAMES, WIDTH, HEIGHT, run->before ? run->before : "identity",
-      run->frames ? run->frames : "identity", run->companions, run->reader ? run->reader : REDACT);
+  g_autofree gchar *source = g_strdup_printf ("is-live=%d num-buffers=%d ! " GRAY
+                                              ",width=%d,height=%d,framerate=30/1 ! %s",
+      run->is_live, FRAMES, WIDTH, HEIGHT, run->before ? run->before : "identity");
+  g_autofree gchar *description =
+      g_strdup_printf ("videotestsrc name=camera %s ! tee name=t ! queue %s ! %s ! p.sink "
+                       "%s%s ! queue ! %s ! p.companion "
+                       "clpair name=p ! %s name=reader ! " GRAY " ! fakesink",
+          source, run->queue ? run->queue : "", run->frames ? run->frames : "identity",
+          run->has_own_camera ? "videotestsrc name=second " : "t.",
+          run->has_own_camera ? source : "", run->companions, run->reader ? run->reader : REDACT);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
 
   fail_if (error, "%s: %s", description, error->message);
   add_probe (pipeline, "camera", draw, run);
+  add_probe (pipeline, "second", draw, run);
+  add_probe (pipeline, "lapsing", drop_midway, run);
   add_probe (pipeline, "cropper", move_crop, run);
   add_probe (pipeline, "detector", detect, run);
   add_probe (pipeline, "segmenter", segment, run);
@@ -262,6 +280,10 @@ GST_START_TEST (test_live_frames_wait_for_a_slow_branch)
     { .companions = SLOW DETECTOR,
         .speed = 4,
         .before = "capssetter caps=video/x-raw,framerate=0/1 ! identity name=untimed" },
+    { .companions =
+            "capssetter caps=video/x-raw,framerate=0/1 ! identity name=untimed ! " SLOW DETECTOR,
+        .speed = 4,
+        .has_own_camera = TRUE },
     { .companions = SLOW " name=segmenter",
         .speed = 4,
         .reader = "clconvolve sigma=0 offset=1 matte=blend" },
@@ -270,6 +292,21 @@ GST_START_TEST (test_live_frames_wait_for_a_slow_branch)
 
   run.is_live = TRUE;
   expect_hidden (run, 4);
+}
+GST_END_TEST;
+
+/* The waiting frames fill their queue and block the tee, so the detector gets no more pictures. */
+GST_START_TEST (test_live_frames_are_dropped_while_the_detector_is_silent)
+{
+  Run run = { .queue = "max-size-buffers=1",
+    .companions = "identity name=lapsing" DETECTOR,
+    .speed = 4,
+    .is_live = TRUE };
+  g_autofree gchar *error = play (&run);
+
+  fail_if (error, "%s", error);
+  fail_unless_equals_int (run.n_frames, FRAMES - LAPSE_FRAMES);
+  fail_unless_equals_int (run.most_visible, 0);
 }
 GST_END_TEST;
 
@@ -313,7 +350,8 @@ redact_branches_suite (void)
   clv_test_add_large (test_case, test_detections_are_mapped_through_both_branches);
   clv_test_add_large (test_case, test_a_late_detector_does_not_block_allocation);
   clv_test_add_large (test_case, test_a_detector_at_a_third_of_the_rate);
-  clv_test_add_large_loop (test_case, test_live_frames_wait_for_a_slow_branch, 0, 4);
+  clv_test_add_large_loop (test_case, test_live_frames_wait_for_a_slow_branch, 0, 5);
+  clv_test_add_large (test_case, test_live_frames_are_dropped_while_the_detector_is_silent);
   clv_test_add_large (test_case, test_a_repeated_detection_grows);
   clv_test_add_large (test_case, test_a_branch_that_loses_or_warps_is_named);
   clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (), "only with --all",

@@ -14,6 +14,8 @@
 /* How much longer than the latency a live frame waits for a companion that is due for it. The
  * branch that computes a matte seldom reports the time that this takes. */
 #define DUE_TIMEOUT (GST_SECOND / 4)
+/* Detections that lie further from their frame get a warning. */
+#define STALE_AGE GST_SECOND
 
 typedef struct {
   guint generation;
@@ -120,6 +122,17 @@ would_uncover (GstClvPair *self, const View *view)
           gst_clv_stream_first (&view->streams[SINK]), &view->kept, get_tolerance (self));
 }
 
+/* Whether the first frame is earlier than any companion that has yet to be taken. */
+static gboolean
+precedes_companion (const View *view)
+{
+  const GstClvItem *frame = gst_clv_stream_first (&view->streams[SINK]);
+  const GstClvItem *companion = gst_clv_stream_first (&view->streams[COMPANION]);
+
+  return companion->kind == GST_CLV_ITEM_NONE ||
+      (GST_CLOCK_STIME_IS_VALID (frame->time) && frame->time < companion->time);
+}
+
 static GstClvPairStep
 choose_step (GstClvPair *self, const View *view, gboolean overdue)
 {
@@ -156,14 +169,30 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
         GstClvPairStep){ is_gap ? GST_CLV_PAIR_STEP_SKIP_GAP : GST_CLV_PAIR_STEP_KEEP, COMPANION };
   }
   const gboolean must_wait = would_uncover (self, view);
-  /* A companion from before a seek serves only if no other comes. */
-  const GstClvPairStep step = gst_clv_match_latest (view->streams,
-      view->kept.kind ? &view->kept : NULL, tolerance, overdue && self->kept && !must_wait);
-
-  if (must_wait && self->is_companion_lost &&
-      (step.kind == GST_CLV_PAIR_STEP_WAIT || step.kind == GST_CLV_PAIR_STEP_REPEAT))
+  if (must_wait && self->is_companion_lost && precedes_companion (view))
     return (GstClvPairStep){ GST_CLV_PAIR_STEP_DROP, SINK };
-  return step;
+  /* A companion from before a seek serves only if no other comes. */
+  return gst_clv_match_latest (view->streams, view->kept.kind ? &view->kept : NULL, tolerance,
+      overdue && self->kept && !must_wait);
+}
+
+/* How far in time the frame that @step sends lies from its detections. 0 if that is unknown, if the
+ * companion holds no detections, or if it is a still. */
+static GstClockTime
+get_age_of_detections (GstClvPair *self, const View *view, GstClvPairStep step)
+{
+  const gboolean repeats = step.kind == GST_CLV_PAIR_STEP_REPEAT;
+  const GstClvItem *frame = gst_clv_stream_first (&view->streams[SINK]);
+  const GstClvItem *companion =
+      repeats ? &view->kept : gst_clv_stream_first (&view->streams[COMPANION]);
+
+  if (gst_clv_pair_get_role (self) != GST_CLV_ROLE_DETECTIONS ||
+      gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST ||
+      (!repeats && step.kind != GST_CLV_PAIR_STEP_PAIR) || companion->kind != GST_CLV_ITEM_FRAME ||
+      !GST_CLOCK_STIME_IS_VALID (frame->time) || !GST_CLOCK_STIME_IS_VALID (companion->time) ||
+      (self->kept_since == 0 && has_run_out (view, COMPANION)))
+    return 0;
+  return ABS (frame->time - companion->time);
 }
 
 static guint64
@@ -299,7 +328,7 @@ wait_for_seek (GstClvPair *self)
 }
 
 static GstBuffer *
-advance (GstClvPair *self, gboolean overdue, GError **error)
+advance (GstClvPair *self, gboolean overdue, GstClockTime *detections_age, GError **error)
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
 
@@ -318,7 +347,22 @@ advance (GstClvPair *self, gboolean overdue, GError **error)
       return NULL;
     }
   }
-  return take_step (self, choose_step (self, &view, overdue), error);
+  const GstClvPairStep step = choose_step (self, &view, overdue);
+  *detections_age = get_age_of_detections (self, &view, step);
+  return take_step (self, step, error);
+}
+
+static void
+check_age_of_detections (GstClvPair *self, GstClockTime age)
+{
+  if (age <= STALE_AGE || self->has_warned_of_age)
+    return;
+  self->has_warned_of_age = TRUE;
+  GST_ELEMENT_WARNING (self, STREAM, FAILED,
+      ("A frame's detections lie over a second from it, so a moving face may stay plain. Have the "
+       "detector's branch answer several pictures a second, from the first frame to the last, and "
+       "keep their timestamps."),
+      (NULL));
 }
 
 static void
@@ -392,7 +436,9 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   gst_clv_pair_ask_reader (self);
   gst_clv_pair_sync_state (self);
 
-  GstBuffer *pair = advance (self, timeout, &error);
+  GstClockTime detections_age = 0;
+  GstBuffer *pair = advance (self, timeout, &detections_age, &error);
+  check_age_of_detections (self, detections_age);
   if (!error)
     return conclude (self, pair ? send_pair (self, pair) : GST_FLOW_OK);
 
@@ -424,8 +470,10 @@ get_next_time (GstAggregator *aggregator)
   gst_clv_pair_await (self, find_starved_pad (self, &view));
   if (self->idle_since == 0)
     self->idle_since = g_get_monotonic_time ();
-  if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST || !self->kept ||
-      (would_uncover (self, &view) && !self->is_companion_lost))
+  self->is_withholding = would_uncover (self, &view);
+  if (self->is_withholding)
+    return self->is_companion_lost ? 0 : GST_CLOCK_TIME_NONE;
+  if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST || !self->kept)
     return GST_CLOCK_TIME_NONE;
   if (frame->kind == GST_CLV_ITEM_NONE)
     return has_late_companion (self, &view) ? 0 : GST_CLOCK_TIME_NONE;

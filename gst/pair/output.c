@@ -178,6 +178,7 @@ finish (GstClvPair *self)
 {
   g_mutex_lock (&self->lock);
   const gboolean is_exact = has_ended_for_good (&self->inputs[SINK]);
+  const gboolean is_companion_lost = self->is_companion_lost;
   const guint64 n_left_out = self->n_left_out;
   self->n_left_out = self->counting_deadline = 0;
   g_mutex_unlock (&self->lock);
@@ -188,7 +189,7 @@ finish (GstClvPair *self)
                          " %s of the sink pad had no companion and %s left out.",
             is_exact ? "" : "At least ", n_left_out, n_left_out == 1 ? "frame" : "frames",
             n_left_out == 1 ? "was" : "were");
-  if (self->paired == 0 && self->dropped > 0)
+  if (self->paired == 0 && self->dropped > 0 && !is_companion_lost)
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
         ("No frame had a partner near enough in time. Raise tolerance, or set match=order.%s",
             loss),
@@ -200,7 +201,11 @@ finish (GstClvPair *self)
         (NULL));
   else if (n_left_out > 0)
     GST_ELEMENT_WARNING (self, STREAM, FAILED,
-        ("%s Set match=latest to send every frame with the newest companion.", loss + 1), (NULL));
+        ("%s%s", loss + 1,
+            gst_clv_pair_get_match (self) == GST_CLV_PAIR_MATCH_LATEST
+                ? ""
+                : " Set match=latest to send every frame with the newest companion."),
+        (NULL));
   gst_clv_pair_send_eos (self);
 }
 

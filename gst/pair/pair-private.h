@@ -72,7 +72,8 @@ struct _GstClvPair {
   GstPad *starved_pad;
   gint64 starvation_deadline; /* 0 while there is nothing to report. */
 
-  GstClockID timer; /* Under the state lock. */
+  GstClockID timer;           /* Under the state lock. */
+  gboolean has_warned_of_age; /* Streaming thread only. */
 
   /* Held for the whole of a seek. */
   GMutex seek_lock;
@@ -88,6 +89,7 @@ struct _GstClvPair {
   GstClockTime kept_since; /* The stream time from which it serves: 0 for the first companion. */
   gconstpointer newest_companion; /* The last to reach the pad. Only ever compared. */
   gboolean companion_has_eos;     /* The EOS may still be in the pad's queue. */
+  gboolean is_withholding;        /* The first frame waits, since the kept companion is too old. */
   gboolean is_companion_lost;     /* Live frames have stopped waiting for it, and are dropped. */
 
   guint64 n_left_out; /* Frames of the sink that were not sent, since the last warning. */
@@ -124,6 +126,15 @@ static inline GstPad *
 gst_clv_pair_get_pad (const GstClvPair *self, GstClvSide side)
 {
   return GST_PAD_CAST (self->inputs[side].pad);
+}
+
+static inline GstClvCompanionRole
+gst_clv_pair_get_role (GstClvPair *self)
+{
+  GST_OBJECT_LOCK (self);
+  const GstClvCompanionRole role = self->role;
+  GST_OBJECT_UNLOCK (self);
+  return role;
 }
 
 /* The match in effect. `auto` resolves to `timestamp`, or to `latest` with a tolerance. */

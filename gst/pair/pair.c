@@ -64,7 +64,8 @@ reset (GstClvPair *self)
   self->seek.phase = GST_CLV_SEEK_IDLE;
   self->n_left_out = self->counting_deadline = self->idle_since = 0;
   self->companion_has_eos = self->has_one_source = self->segment_done_pending = FALSE;
-  self->has_finished = self->has_paused = self->is_companion_lost = FALSE;
+  self->has_finished = self->has_paused = FALSE;
+  self->is_withholding = self->is_companion_lost = self->has_warned_of_age = FALSE;
   g_mutex_unlock (&self->lock);
 }
 

@@ -10,23 +10,24 @@
 
 /* Live frames that wait for a silent branch block their source, which may be the branch's source
  * too. Dropping them lets it go on, and shows nothing that should be hidden. */
-static void
+static gboolean
 give_up_on_companion (GstClvPair *self)
 {
   g_mutex_lock (&self->lock);
-  const gboolean gives_up = self->kept && !self->is_companion_lost &&
-      gst_clv_pair_get_match (self) == GST_CLV_PAIR_MATCH_LATEST;
+  const gboolean gives_up = self->is_withholding;
   self->is_companion_lost |= gives_up;
   g_mutex_unlock (&self->lock);
 
   if (!gives_up)
-    return;
+    return FALSE;
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
-      ("Live frames are dropped until the companion pad has a frame again, since it is unclear "
-       "what to hide. To keep the last detections or matte, have that branch send gap events, or "
-       "set match=latest."),
+      ("The companion pad has had no frame for %d s, so it is unclear what to hide. Live "
+       "frames are dropped until it has one. Have that branch answer each picture, even without "
+       "a detection, and give the frames' queue room: try max-size-bytes=0 max-size-time=0.",
+          STARVED_SECONDS),
       (NULL));
   gst_clv_pair_wake (self);
+  return TRUE;
 }
 
 static void
@@ -51,7 +52,7 @@ check_for_starvation (GstClvPair *self)
   const gboolean is_live =
       GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self)));
   /* Live sources rest while they are paused. */
-  if (is_live && !is_playing)
+  if (is_live && (!is_playing || (gst_pad_is_linked (pad) && give_up_on_companion (self))))
     return;
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
       ("The %s pad has had no frame for %d s while the other pad waits%s. Each branch after a "
@@ -60,8 +61,6 @@ check_for_starvation (GstClvPair *self)
           GST_PAD_NAME (pad), STARVED_SECONDS,
           gst_pad_is_linked (pad) ? "" : ", and nothing is linked to it"),
       (NULL));
-  if (is_live && pad == gst_clv_pair_get_pad (self, COMPANION))
-    give_up_on_companion (self);
 }
 
 /* Without a wake-up, counting would never end if the sink's branch sends neither frames nor EOS. */

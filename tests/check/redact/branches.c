@@ -9,7 +9,6 @@
 #define WIDTH 72
 #define HEIGHT 56
 #define FRAMES 12
-#define LAPSE_START 2
 #define LAPSE_FRAMES 8
 #define FACE 100
 #define FACE_WIDTH 20
@@ -28,12 +27,16 @@ typedef struct {
   gint speed;            /* From the second detection on, the hold knows it. */
   gboolean renegotiates; /* The camera asks for a pool before each frame. */
   gboolean is_live;
+  guint rate;              /* Frames a second, or 0 for 30. */
   gboolean has_own_camera; /* The companions' source is a second one, with the same picture. */
+  guint lapse_start;       /* The first of the pictures that the element named "lapsing" drops. */
 
+  gboolean warns_of_age;
   guint n_frames;
   guint most_visible; /* In one frame, as is @most_painted. */
   guint most_painted;
   guint n_cropped;
+  gint n_detected;
 } Run;
 
 static GstPadProbeReturn
@@ -90,13 +93,14 @@ find_pixels (GstPad *pad, GstBuffer *buffer, guint low, guint high, GstVideoRect
 }
 
 static GstPadProbeReturn
-detect (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+detect (GstPad *pad, GstPadProbeInfo *info, gpointer run)
 {
   GstVideoRectangle box;
 
   fail_unless (find_pixels (pad, info->data, FACE / 4, 255, &box) > 0);
   info->data = gst_buffer_make_writable (info->data);
   gst_buffer_add_video_region_of_interest_meta (info->data, "face", box.x, box.y, box.w, box.h);
+  g_atomic_int_inc (&((Run *) run)->n_detected);
   return GST_PAD_PROBE_OK;
 }
 
@@ -123,12 +127,24 @@ drop_duration (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
 }
 
 static GstPadProbeReturn
-drop_midway (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+drop_lapse (GstPad *pad, GstPadProbeInfo *info, gpointer run)
 {
-  const guint64 number = GST_BUFFER_OFFSET (info->data);
+  const guint64 number = GST_BUFFER_OFFSET (info->data), start = ((Run *) run)->lapse_start;
 
-  return number >= LAPSE_START && number < LAPSE_START + LAPSE_FRAMES ? GST_PAD_PROBE_DROP
-                                                                      : GST_PAD_PROBE_OK;
+  return number >= start && number < start + LAPSE_FRAMES ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+/* Holds the first frame after the lapse until clpair has its detections, which is so once the
+ * detector has the next picture. Otherwise clpair might still drop that frame. */
+static GstPadProbeReturn
+await_detector (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Run *run = data;
+
+  while (GST_BUFFER_OFFSET (info->data) == run->lapse_start + LAPSE_FRAMES &&
+      g_atomic_int_get (&run->n_detected) < (gint) run->lapse_start + 2)
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+  return GST_PAD_PROBE_OK;
 }
 
 static GstPadProbeReturn
@@ -163,13 +179,28 @@ add_probe (GstElement *pipeline, const gchar *name, GstPadProbeCallback probe, R
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, probe, run, NULL);
 }
 
+static GstMessage *
+wait_for_end (GstElement *pipeline, Run *run)
+{
+  for (;;) {
+    g_autoptr (GError) warning = NULL;
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+        GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+
+    if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
+      return g_steal_pointer (&message);
+    gst_message_parse_warning (message, &warning, NULL);
+    run->warns_of_age |= strstr (warning->message, "over a second from it") != NULL;
+  }
+}
+
 /* The text of the error, or NULL. */
 static gchar *
 play (Run *run)
 {
-  g_autofree gchar *source = g_strdup_printf ("is-live=%d num-buffers=%d ! " GRAY
-                                              ",width=%d,height=%d,framerate=30/1 ! %s",
-      run->is_live, FRAMES, WIDTH, HEIGHT, run->before ? run->before : "identity");
+  g_autofree gchar *source = g_strdup_printf (
+      "is-live=%d num-buffers=%d ! " GRAY ",width=%d,height=%d,framerate=%u/1 ! %s", run->is_live,
+      FRAMES, WIDTH, HEIGHT, run->rate ? run->rate : 30, run->before ? run->before : "identity");
   g_autofree gchar *description =
       g_strdup_printf ("videotestsrc name=camera %s ! tee name=t ! queue %s ! %s ! p.sink "
                        "%s%s ! queue ! %s ! p.companion "
@@ -183,15 +214,15 @@ play (Run *run)
   fail_if (error, "%s: %s", description, error->message);
   add_probe (pipeline, "camera", draw, run);
   add_probe (pipeline, "second", draw, run);
-  add_probe (pipeline, "lapsing", drop_midway, run);
+  add_probe (pipeline, "lapsing", drop_lapse, run);
+  add_probe (pipeline, "patient", await_detector, run);
   add_probe (pipeline, "cropper", move_crop, run);
   add_probe (pipeline, "detector", detect, run);
   add_probe (pipeline, "segmenter", segment, run);
   add_probe (pipeline, "untimed", drop_duration, run);
   add_probe (pipeline, "reader", judge, run);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  g_autoptr (GstMessage) end = wait_for_end (pipeline, run);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
   if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_EOS)
@@ -206,6 +237,7 @@ expect_hidden (Run run, gdouble most_faces)
   g_autofree gchar *error = play (&run);
 
   fail_if (error, "%s: %s", run.companions, error);
+  fail_if (run.warns_of_age);
   fail_unless_equals_int (run.n_frames, FRAMES);
   fail_unless (run.most_visible == 0 && run.most_painted <= most_faces * FACE_WIDTH * FACE_HEIGHT,
       "%s: %u pixels show, and %u are painted", run.companions, run.most_visible, run.most_painted);
@@ -299,14 +331,33 @@ GST_END_TEST;
 GST_START_TEST (test_live_frames_are_dropped_while_the_detector_is_silent)
 {
   Run run = { .queue = "max-size-buffers=1",
+    .frames = "identity name=patient",
     .companions = "identity name=lapsing" DETECTOR,
     .speed = 4,
+    .lapse_start = 2 * __i__,
     .is_live = TRUE };
   g_autofree gchar *error = play (&run);
 
   fail_if (error, "%s", error);
   fail_unless_equals_int (run.n_frames, FRAMES - LAPSE_FRAMES);
   fail_unless_equals_int (run.most_visible, 0);
+}
+GST_END_TEST;
+
+/* The lapse is at the stream's start, in its middle, or at its end. */
+GST_START_TEST (test_stale_detections_get_a_warning)
+{
+  for (guint start = 0; start + LAPSE_FRAMES <= FRAMES; start += 2) {
+    Run run = { .rate = 5,
+      .queue = "max-size-time=0",
+      .companions = "identity name=lapsing" DETECTOR,
+      .lapse_start = start };
+    g_autofree gchar *error = play (&run);
+
+    fail_if (error, "%s", error);
+    fail_unless_equals_int (run.n_frames, FRAMES);
+    fail_unless (run.warns_of_age, "no warning for a lapse from frame %u", start);
+  }
 }
 GST_END_TEST;
 
@@ -351,7 +402,9 @@ redact_branches_suite (void)
   clv_test_add_large (test_case, test_a_late_detector_does_not_block_allocation);
   clv_test_add_large (test_case, test_a_detector_at_a_third_of_the_rate);
   clv_test_add_large_loop (test_case, test_live_frames_wait_for_a_slow_branch, 0, 5);
-  clv_test_add_large (test_case, test_live_frames_are_dropped_while_the_detector_is_silent);
+  clv_test_add_large_loop (
+      test_case, test_live_frames_are_dropped_while_the_detector_is_silent, 0, 3);
+  clv_test_add_large (test_case, test_stale_detections_get_a_warning);
   clv_test_add_large (test_case, test_a_repeated_detection_grows);
   clv_test_add_large (test_case, test_a_branch_that_loses_or_warps_is_named);
   clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (), "only with --all",

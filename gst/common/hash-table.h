@@ -25,7 +25,8 @@ typedef struct {
 
 /* Makes sure that @table holds the first @n_keys of @keys, and is large enough that a third of its
  * slots stay empty once it has @most_keys. The first word of @errors may get
- * GST_CLV_HAS_ENDLESS_SEARCH. */
+ * GST_CLV_HAS_ENDLESS_SEARCH. @keys must hold a key even if @n_keys is 0: should the clearing of
+ * new slots fail, they all lead to the first key, and the kernels queued after it still run. */
 gboolean gst_clv_hash_table_make_room (GstClvHashTable *table, GstClvBlock *keys, cl_uint n_keys,
     guint64 most_keys, GstClvBlock *errors, GError **error);
 

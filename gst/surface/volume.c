@@ -237,6 +237,7 @@ open_bricks (Fuser *self, const GstClvFusion *job, guint *n_new, GError **error)
 
   pixels.grid.items[0] = table->items;
   return reserve_words (self, WINS, 1, error) &&
+      gst_clv_block_reserve (&volume->keys, self->engine, sizeof (cl_int4), error) &&
       gst_clv_hash_table_make_room (table, volume->keys, volume->n_bricks,
           volume->n_bricks + n_spare, self->blocks[TALLY], error) &&
       gst_clv_kernel_run (self->kernels[CLAIM_SLOTS], &pixels.grid,

@@ -2,6 +2,7 @@
 
 /* A driver that fails, or is not there. */
 
+#include <CL/cl_ext.h>
 #include <glib/gstdio.h>
 #include <gst/base/gstbasetransform.h>
 
@@ -111,6 +112,21 @@ CLV_SUBJECT_TEST (test_each_command_fails)
   if (clv_subject_calls_opencl_in_push (subject))
     fail_each_in_turn (subject, CLV_FAULT_COMMAND, N_FRAMES);
 }
+
+/* NVIDIA's driver gets null buffers for blocks that do not exist yet. The kernels that run on after
+ * a failed command must not read them, whatever that command left undone. */
+GST_START_TEST (test_each_command_fails_with_null_buffers)
+{
+  static const gchar nvidia[] = "NVIDIA CUDA";
+  static const cl_uint without_dp2a = 6;
+  const ClvSubject *subject = &clv_subjects[__i__];
+
+  clv_shim_answer (CL_PLATFORM_NAME, nvidia, sizeof nvidia);
+  clv_shim_answer (CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &without_dp2a, sizeof without_dp2a);
+  if (clv_subject_calls_opencl_in_push (subject))
+    fail_each_in_turn (subject, CLV_FAULT_COMMAND, N_FRAMES_FOR_CALLS);
+}
+GST_END_TEST;
 
 /* The element "attach" gives each frame a companion as clpair does, but on the thread that pushes,
  * so that the order of OpenCL's calls is the same in every run. */
@@ -305,6 +321,7 @@ faults_driver_suite (void)
 
   clv_add_subject_test (test_case, test_each_call_fails);
   clv_add_subject_test (test_case, test_each_command_fails);
+  clv_add_subject_test (test_case, test_each_command_fails_with_null_buffers);
   tcase_add_loop_test (
       test_case, test_each_fault_where_a_companion_is_read, 0, G_N_ELEMENTS (readers));
   tcase_add_loop_test (test_case, test_each_fault_on_a_gpu, CLV_FAULT_CALL, CLV_FAULT_COMMAND + 1);

@@ -14,8 +14,15 @@
 /* How much longer than the latency a live frame waits for a companion that is due for it. The
  * branch that computes a matte seldom reports the time that this takes. */
 #define DUE_TIMEOUT (GST_SECOND / 4)
-/* Detections that lie further from their frame get a warning. */
+/* Detections that lie further from their frame get a warning. If the frame also lies that far
+ * outside their duration, the detector has lapsed, and the reader hides the whole picture. */
 #define STALE_AGE GST_SECOND
+
+typedef enum {
+  FRESH,
+  STALE,
+  LAPSED,
+} Freshness;
 
 typedef struct {
   guint generation;
@@ -94,6 +101,16 @@ has_late_companion (GstClvPair *self, const View *view)
     return FALSE;
   gst_clv_item_align (&companion, sent);
   return companion.time <= sent->time;
+}
+
+/* Whether the user has set match=latest, which `auto` only resembles. */
+static gboolean
+takes_any_age (GstClvPair *self)
+{
+  GST_OBJECT_LOCK (self);
+  const gboolean is_latest = self->match == GST_CLV_PAIR_MATCH_LATEST;
+  GST_OBJECT_UNLOCK (self);
+  return is_latest;
 }
 
 /* Plain `latest` never takes a later companion. */
@@ -176,10 +193,10 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
       overdue && self->kept && !must_wait);
 }
 
-/* How far in time the frame that @step sends lies from its detections. 0 if that is unknown, if the
- * companion holds no detections, or if it is a still. */
-static GstClockTime
-get_age_of_detections (GstClvPair *self, const View *view, GstClvPairStep step)
+/* How recent the detections are for the frame that @step sends. They count as fresh if times are
+ * unknown, if the companion holds no detections, or if it is a still. */
+static Freshness
+judge_detections (GstClvPair *self, const View *view, GstClvPairStep step)
 {
   const gboolean repeats = step.kind == GST_CLV_PAIR_STEP_REPEAT;
   const GstClvItem *frame = gst_clv_stream_first (&view->streams[SINK]);
@@ -188,11 +205,18 @@ get_age_of_detections (GstClvPair *self, const View *view, GstClvPairStep step)
 
   if (gst_clv_pair_get_role (self) != GST_CLV_ROLE_DETECTIONS ||
       gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST ||
-      (!repeats && step.kind != GST_CLV_PAIR_STEP_PAIR) || companion->kind != GST_CLV_ITEM_FRAME ||
-      !GST_CLOCK_STIME_IS_VALID (frame->time) || !GST_CLOCK_STIME_IS_VALID (companion->time) ||
+      (!repeats && step.kind != GST_CLV_PAIR_STEP_PAIR) ||
       (self->kept_since == 0 && has_run_out (view, COMPANION)))
-    return 0;
-  return ABS (frame->time - companion->time);
+    return FRESH;
+  /* The kept companion is from before a seek, and its stream has nothing after it. */
+  if (companion->kind == GST_CLV_ITEM_NONE)
+    return takes_any_age (self) ? STALE : LAPSED;
+  if (!GST_CLOCK_STIME_IS_VALID (frame->time) || !GST_CLOCK_STIME_IS_VALID (companion->time) ||
+      ABS (frame->time - companion->time) <= STALE_AGE)
+    return FRESH;
+  return takes_any_age (self) || gst_clv_match_get_overshoot (frame, companion) <= STALE_AGE
+      ? STALE
+      : LAPSED;
 }
 
 static guint64
@@ -328,7 +352,7 @@ wait_for_seek (GstClvPair *self)
 }
 
 static GstBuffer *
-advance (GstClvPair *self, gboolean overdue, GstClockTime *detections_age, GError **error)
+advance (GstClvPair *self, gboolean overdue, Freshness *freshness, GError **error)
 {
   g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&self->lock);
 
@@ -348,20 +372,21 @@ advance (GstClvPair *self, gboolean overdue, GstClockTime *detections_age, GErro
     }
   }
   const GstClvPairStep step = choose_step (self, &view, overdue);
-  *detections_age = get_age_of_detections (self, &view, step);
+  *freshness = judge_detections (self, &view, step);
   return take_step (self, step, error);
 }
 
 static void
-check_age_of_detections (GstClvPair *self, GstClockTime age)
+warn_of_age (GstClvPair *self)
 {
-  if (age <= STALE_AGE || self->has_warned_of_age)
+  if (self->has_warned_of_age)
     return;
   self->has_warned_of_age = TRUE;
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
-      ("A frame's detections lie over a second from it, so a moving face may stay plain. Have the "
-       "detector's branch answer several pictures a second, from the first frame to the last, and "
-       "keep their timestamps."),
+      ("A frame's detections lie over a second from it, so a moving face may leave them. With "
+       "match=auto, the whole picture is hidden where the detector is silent for so long. Have its "
+       "branch answer several pictures a second, from the first frame to the last, and keep their "
+       "timestamps."),
       (NULL));
 }
 
@@ -436,9 +461,12 @@ aggregate (GstAggregator *aggregator, gboolean timeout)
   gst_clv_pair_ask_reader (self);
   gst_clv_pair_sync_state (self);
 
-  GstClockTime detections_age = 0;
-  GstBuffer *pair = advance (self, timeout, &detections_age, &error);
-  check_age_of_detections (self, detections_age);
+  Freshness freshness = FRESH;
+  GstBuffer *pair = advance (self, timeout, &freshness, &error);
+  if (freshness != FRESH)
+    warn_of_age (self);
+  if (pair && freshness == LAPSED)
+    gst_clv_companion_mark_lapse (pair);
   if (!error)
     return conclude (self, pair ? send_pair (self, pair) : GST_FLOW_OK);
 

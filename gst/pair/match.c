@@ -141,6 +141,16 @@ gst_clv_match_is_outdated (const GstClvItem *frame, const GstClvItem *kept, GstC
       gst_clv_match_expects_companion (frame, kept, tolerance);
 }
 
+GstClockTime
+gst_clv_match_get_overshoot (const GstClvItem *frame, const GstClvItem *companion)
+{
+  const GstClockTime apart = distance (frame, companion), length = frame_length (companion);
+  /* In reverse, running times fall as the stream's times rise. */
+  const gboolean is_later = (frame->time > companion->time) != frame->is_reversed;
+
+  return is_later && GST_CLOCK_TIME_IS_VALID (length) ? apart - MIN (apart, length) : apart;
+}
+
 /* Whether the @companion is within reach of @frame, and nearer than @kept and than any to come. */
 static gboolean
 is_partner (const GstClvItem *frame, const GstClvItem *companion, const GstClvItem *kept,

@@ -77,5 +77,7 @@ gboolean gst_clv_match_expects_companion (
 /* Whether a newer companion than @kept may serve @frame. Only a frame rate can rule that out. */
 gboolean gst_clv_match_is_outdated (
     const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance);
+/* How long before the start of @companion, or after its end, @frame starts. Both need times. */
+GstClockTime gst_clv_match_get_overshoot (const GstClvItem *frame, const GstClvItem *companion);
 
 G_END_DECLS

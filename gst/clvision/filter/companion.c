@@ -66,6 +66,20 @@ gst_clv_companion_peek (GstBuffer *buffer)
   return fields ? gst_value_get_sample (gst_structure_get_value (fields, "sample")) : NULL;
 }
 
+void
+gst_clv_companion_mark_lapse (GstBuffer *buffer)
+{
+  gst_structure_set (find_fields (buffer), "lapsed", G_TYPE_BOOLEAN, TRUE, NULL);
+}
+
+gboolean
+gst_clv_companion_has_lapsed (GstBuffer *buffer)
+{
+  const GstStructure *fields = find_fields (buffer);
+
+  return fields && gst_structure_has_field (fields, "lapsed");
+}
+
 GstBuffer *
 gst_clv_companion_remove (GstBuffer *buffer)
 {

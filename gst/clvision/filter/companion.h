@@ -17,6 +17,11 @@ void gst_clv_companion_attach_sample (GstBuffer *buffer, GstSample *sample);
 /* The companion of @buffer with its caps, or NULL. The buffer keeps the reference. */
 GstSample *gst_clv_companion_peek (GstBuffer *buffer);
 
+/* Notes on the writable @buffer that the companion's stream has left a long hole around it, so the
+ * companion says nothing about this frame. */
+void gst_clv_companion_mark_lapse (GstBuffer *buffer);
+gboolean gst_clv_companion_has_lapsed (GstBuffer *buffer);
+
 /* Takes @buffer, and returns it without its companion. No pixels are copied. */
 GstBuffer *gst_clv_companion_remove (GstBuffer *buffer);
 

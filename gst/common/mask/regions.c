@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "clvision/filter/companion.h"
 #include "detections.h"
 
 /* Far outside any picture, and still exact in a float. */
@@ -196,17 +197,31 @@ add_given (GstClvRegions *regions, GArray *numbers, const GstClvLayout *layout)
   return count;
 }
 
+/* Replaces the boxes with one so large that even the ellipse inside it contains the picture. */
+static void
+cover_picture (GArray *boxes, const GstClvLayout *layout)
+{
+  const GstClvRectangle picture = { 0, 0, layout->width, layout->height, layout->width,
+    layout->height };
+
+  g_array_set_size (boxes, 0);
+  gst_clv_boxes_add (boxes, layout, &picture, 0.25);
+}
+
 gboolean
 gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings,
     const GstClvFrame *frame, GError **error)
 {
   const guint n_given = settings->region->len / 4, hold = gst_clv_regions_get_hold (settings);
+  const gboolean wants_detections = gst_clv_labels_are_set (settings->roi_type);
+  const gboolean has_lapsed = wants_detections &&
+      settings->roi_source == GST_CLV_ROI_SOURCE_COMPANION &&
+      gst_clv_companion_has_lapsed (frame->buffer);
   GArray *history = regions->history;
 
   age_history (history, hold);
   const guint n_held = history->len;
-  if (gst_clv_labels_are_set (settings->roi_type) &&
-      !hold_detections (regions, settings, frame, error))
+  if (wants_detections && !has_lapsed && !hold_detections (regions, settings, frame, error))
     return FALSE;
 
   const guint n_detected = history->len - n_held;
@@ -235,6 +250,10 @@ gst_clv_regions_find (GstClvRegions *regions, const GstClvMaskSettings *settings
   }
   if (is_crowd)
     g_array_set_size (history, n_held);
+  /* No detector has seen this frame, so a face may be anywhere. With `invert`, the detections are
+   * what stays plain, and it is enough that they were left out. */
+  if (has_lapsed && !settings->invert)
+    cover_picture (regions->boxes, &frame->layout);
   while (applied--)
     gst_clv_engine_count (gst_clv_filter_get_engine (regions->filter), GST_CLV_COUNT_REGIONS);
   return TRUE;

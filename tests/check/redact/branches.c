@@ -29,12 +29,14 @@ typedef struct {
   gboolean is_live;
   guint rate;              /* Frames a second, or 0 for 30. */
   gboolean has_own_camera; /* The companions' source is a second one, with the same picture. */
+  const gchar *pair;       /* The properties of clpair. */
   guint lapse_start;       /* The first of the pictures that the element named "lapsing" drops. */
 
   gboolean warns_of_age;
   guint n_frames;
   guint most_visible; /* In one frame, as is @most_painted. */
   guint most_painted;
+  guint hidden_whole; /* A bit for each frame that is all white. */
   guint n_cropped;
   gint n_detected;
 } Run;
@@ -157,6 +159,7 @@ judge (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 
   run->most_visible = MAX (run->most_visible, visible);
   run->most_painted = MAX (run->most_painted, painted);
+  run->hidden_whole |= (guint) (painted == WIDTH * HEIGHT) << run->n_frames;
   run->n_frames++;
   return GST_PAD_PROBE_OK;
 }
@@ -201,13 +204,13 @@ play (Run *run)
   g_autofree gchar *source = g_strdup_printf (
       "is-live=%d num-buffers=%d ! " GRAY ",width=%d,height=%d,framerate=%u/1 ! %s", run->is_live,
       FRAMES, WIDTH, HEIGHT, run->rate ? run->rate : 30, run->before ? run->before : "identity");
-  g_autofree gchar *description =
-      g_strdup_printf ("videotestsrc name=camera %s ! tee name=t ! queue %s ! %s ! p.sink "
-                       "%s%s ! queue ! %s ! p.companion "
-                       "clpair name=p ! %s name=reader ! " GRAY " ! fakesink",
-          source, run->queue ? run->queue : "", run->frames ? run->frames : "identity",
-          run->has_own_camera ? "videotestsrc name=second " : "t.",
-          run->has_own_camera ? source : "", run->companions, run->reader ? run->reader : REDACT);
+  g_autofree gchar *description = g_strdup_printf (
+      "videotestsrc name=camera %s ! tee name=t ! queue %s ! %s ! p.sink "
+      "%s%s ! queue ! %s ! p.companion "
+      "clpair name=p %s ! %s name=reader ! " GRAY " ! fakesink",
+      source, run->queue ? run->queue : "", run->frames ? run->frames : "identity",
+      run->has_own_camera ? "videotestsrc name=second " : "t.", run->has_own_camera ? source : "",
+      run->companions, run->pair ? run->pair : "", run->reader ? run->reader : REDACT);
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (description, &error));
 
@@ -361,6 +364,84 @@ GST_START_TEST (test_stale_detections_get_a_warning)
 }
 GST_END_TEST;
 
+/* At 4 frames a second, the frames that lie over a second outside any companion are the first four
+ * of a lapse at the start, or else its last three. */
+GST_START_TEST (test_a_lapse_hides_the_whole_picture)
+{
+  static const gchar *const readers[] = {
+    REDACT,
+    "clconvolve sigma=0 offset=1 roi-type=face roi-source=companion region-shape=ellipse",
+    "clconvolve sigma=0 offset=1 roi-type=face roi-source=companion invert=true",
+  };
+  static const guint expected[] = { 0x00f, 0x380, 0xe00 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (expected); i++) {
+    Run run = { .rate = 4,
+      .queue = "max-size-time=0",
+      .companions = "identity name=lapsing" DETECTOR,
+      .reader = readers[__i__],
+      .lapse_start = 2 * i };
+    g_autofree gchar *error = play (&run);
+
+    fail_if (error, "%s", error);
+    fail_unless_equals_int (run.n_frames, FRAMES);
+    fail_unless_equals_int_hex (run.hidden_whole, expected[i]);
+  }
+}
+GST_END_TEST;
+
+static guint
+pull_and_count_painted (GstElement *sink)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (sink, "sink");
+  g_autoptr (GstSample) sample = NULL;
+  GstVideoRectangle box;
+
+  g_signal_emit_by_name (sink, "pull-sample", &sample);
+  fail_unless (sample != NULL);
+  return find_pixels (pad, gst_sample_get_buffer (sample), 255, 255, &box);
+}
+
+#define BLACK(properties) \
+  "videotestsrc pattern=black " properties " ! " GRAY ",width=72,height=56,framerate=30/1"
+
+GST_START_TEST (test_a_seek_past_the_detectors_end_is_a_lapse)
+{
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_parse_launch (
+      "clpair name=p ! " REDACT " ! appsink name=out sync=false max-buffers=1 " BLACK (
+          "") " ! p.sink " BLACK ("num-buffers=3") " ! p.companion",
+      NULL));
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), "out");
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  for (guint i = 0; i < FRAMES; i++)
+    fail_unless_equals_int (pull_and_count_painted (sink), 0);
+  fail_unless (
+      gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 9 * GST_SECOND));
+  fail_unless_equals_int (pull_and_count_painted (sink), (gint64) WIDTH * HEIGHT);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_old_detections_that_were_asked_for_are_no_lapse)
+{
+  static const Run runs[] = {
+    { .companions = "identity name=lapsing" DETECTOR, .pair = "match=latest", .lapse_start = 2 },
+    { .companions = "videorate ! video/x-raw,framerate=1/2" DETECTOR },
+    { .companions = "identity eos-after=2" DETECTOR, .has_own_camera = TRUE },
+  };
+  Run run = runs[__i__];
+
+  run.rate = 4;
+  run.queue = "max-size-time=0";
+  g_autofree gchar *error = play (&run);
+  fail_if (error, "%s", error);
+  fail_unless_equals_int (run.n_frames, FRAMES);
+  fail_unless_equals_int (run.most_visible, 0);
+  fail_unless_equals_int (run.hidden_whole, 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_repeated_detection_grows)
 {
   Run run = { .companions = "videorate ! video/x-raw,framerate=10/1" DETECTOR,
@@ -405,6 +486,9 @@ redact_branches_suite (void)
   clv_test_add_large_loop (
       test_case, test_live_frames_are_dropped_while_the_detector_is_silent, 0, 3);
   clv_test_add_large (test_case, test_stale_detections_get_a_warning);
+  clv_test_add_large_loop (test_case, test_a_lapse_hides_the_whole_picture, 0, 3);
+  clv_test_add_large (test_case, test_a_seek_past_the_detectors_end_is_a_lapse);
+  clv_test_add_large_loop (test_case, test_old_detections_that_were_asked_for_are_no_lapse, 0, 3);
   clv_test_add_large (test_case, test_a_repeated_detection_grows);
   clv_test_add_large (test_case, test_a_branch_that_loses_or_warps_is_named);
   clv_test_add_if (clv_test_is_thorough () && !clv_test_is_simulated (), "only with --all",

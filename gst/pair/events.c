@@ -3,6 +3,7 @@
 /* The events that come to clpair from its branches: flushes, and those among the frames. */
 
 #include "clvision/filter/neighbours.h"
+#include "clvision/program/program.h"
 #include "pair-private.h"
 
 static GstFlowReturn
@@ -222,14 +223,38 @@ gst_clv_pair_recover_segment_done (GstClvPair *self)
     gst_clv_pair_wake (self);
 }
 
+/* A stream that has sent nothing for a while after a deferred gap has no frames before it. */
+void
+gst_clv_pair_resend_deferred_gaps (GstClvPair *self)
+{
+  for (GstClvSide side = 0; side < GST_CLV_N_SIDES; side++) {
+    GstClvPairInput *input = &self->inputs[side];
+
+    g_mutex_lock (&self->lock);
+    const gboolean is_silent = input->deferred_gap && input->valid_events.length == 0 &&
+        !gst_aggregator_pad_has_buffer (input->pad) && !gst_clv_program_any_is_building ();
+    GstEvent *gap =
+        is_silent && input->was_gap_deferred ? gst_event_ref (input->deferred_gap) : NULL;
+    input->was_gap_deferred = is_silent;
+    g_mutex_unlock (&self->lock);
+
+    if (gap)
+      sink_event_pre_queue (GST_AGGREGATOR (self), input->pad, gap);
+  }
+}
+
 static void
 handle_queued_event (GstClvPair *self, GstClvSide side, GstEvent *event)
 {
   const GstEventType type = GST_EVENT_TYPE (event);
+  /* Live frames cannot wait to learn whether a gap is true. */
+  const gboolean may_defer = type == GST_EVENT_GAP &&
+      !GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self)));
 
   /* A flush of one pad can discard the event after this thread has taken it from the queue. */
   g_mutex_lock (&self->lock);
-  const gboolean is_valid = g_queue_remove (&self->inputs[side].valid_events, event);
+  const gboolean is_valid = g_queue_remove (&self->inputs[side].valid_events, event) &&
+      !(may_defer && gst_clv_pair_input_defer_gap (&self->inputs[side], event));
   if (is_valid)
     take_event (self, side, event);
   g_mutex_unlock (&self->lock);

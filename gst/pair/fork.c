@@ -20,7 +20,7 @@
 typedef struct {
   GstClvPair *pair;
   /* Under the stream lock of the queue's pad. */
-  gboolean has_had_frames;
+  gboolean has_had_items;    /* Frames or gaps, either of which may wait for the other pad. */
   GstQuery *last_allocation; /* With its answer. */
 } Guard;
 
@@ -148,7 +148,8 @@ hold_query (GstPad *entrance, GstPadProbeInfo *info, gpointer data)
   Guard *guard = data;
 
   if (!(info->type & GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM)) {
-    guard->has_had_frames = TRUE;
+    if (!GST_IS_EVENT (info->data) || GST_EVENT_TYPE (info->data) == GST_EVENT_GAP)
+      guard->has_had_items = TRUE;
     return GST_PAD_PROBE_OK;
   }
 
@@ -158,7 +159,7 @@ hold_query (GstPad *entrance, GstPadProbeInfo *info, gpointer data)
       gst_query_take (&guard->last_allocation, gst_query_copy (query));
     return GST_PAD_PROBE_OK;
   }
-  if (!GST_QUERY_IS_SERIALIZED (query) || !guard->has_had_frames ||
+  if (!GST_QUERY_IS_SERIALIZED (query) || !guard->has_had_items ||
       drain_branch (guard->pair, entrance))
     return GST_PAD_PROBE_OK;
   if (repeat_metas (query, guard->last_allocation))
@@ -224,7 +225,7 @@ move_guard (GstClvPair *self, GstClvPairInput *input, GstPad *entrance)
   guard->pair = gst_object_ref (self);
   input->entrance_probe = gst_pad_add_probe (entrance,
       GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_BUFFER_LIST |
-          GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+          GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
       hold_query, guard, guard_free);
 }
 

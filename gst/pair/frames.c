@@ -14,14 +14,13 @@
 /* How much longer than the latency a live frame waits for a companion that is due for it. The
  * branch that computes a matte seldom reports the time that this takes. */
 #define DUE_TIMEOUT (GST_SECOND / 4)
-/* Detections that lie further from their frame get a warning. If the frame also lies that far
- * outside their duration, the detector has lapsed, and the reader hides the whole picture. */
+/* Detections that lie further from their frame get a warning. */
 #define STALE_AGE GST_SECOND
 
 typedef enum {
   FRESH,
   STALE,
-  LAPSED,
+  LAPSED, /* The reader hides the whole picture. */
 } Freshness;
 
 typedef struct {
@@ -150,6 +149,21 @@ precedes_companion (const View *view)
       (GST_CLOCK_STIME_IS_VALID (frame->time) && frame->time < companion->time);
 }
 
+/* Whether a detector that has given no picture yet says by a gap that it has none for the first
+ * frame. That frame is hidden whole, so it need not wait for one. */
+static gboolean
+is_in_leading_gap (GstClvPair *self, const View *view)
+{
+  const GstClvItem *frame = gst_clv_stream_first (&view->streams[SINK]);
+  const GstClvItem *gap = gst_clv_stream_first (&view->streams[COMPANION]);
+
+  return gap->kind == GST_CLV_ITEM_GAP && frame->kind == GST_CLV_ITEM_FRAME &&
+      view->kept.kind == GST_CLV_ITEM_NONE && !frame->is_reversed &&
+      GST_CLOCK_STIME_IS_VALID (frame->time) && GST_CLOCK_STIME_IS_VALID (gap->time) &&
+      gap->time - frame->time > (GstClockTimeDiff) GST_CLV_PAIR_ROUNDING &&
+      gst_clv_pair_get_role (self) == GST_CLV_ROLE_DETECTIONS && !takes_any_age (self);
+}
+
 static GstClvPairStep
 choose_step (GstClvPair *self, const View *view, gboolean overdue)
 {
@@ -185,12 +199,26 @@ choose_step (GstClvPair *self, const View *view, gboolean overdue)
     return (
         GstClvPairStep){ is_gap ? GST_CLV_PAIR_STEP_SKIP_GAP : GST_CLV_PAIR_STEP_KEEP, COMPANION };
   }
+  if (is_in_leading_gap (self, view))
+    return (GstClvPairStep){ GST_CLV_PAIR_STEP_ALONE, SINK };
+
   const gboolean must_wait = would_uncover (self, view);
   if (must_wait && self->is_companion_lost && precedes_companion (view))
     return (GstClvPairStep){ GST_CLV_PAIR_STEP_DROP, SINK };
   /* A companion from before a seek serves only if no other comes. */
   return gst_clv_match_latest (view->streams, view->kept.kind ? &view->kept : NULL, tolerance,
       overdue && self->kept && !must_wait);
+}
+
+/* Whether the kept companion is the only one, and no picture of a stream that has broken off. */
+static gboolean
+is_still (GstClvPair *self, const View *view)
+{
+  const GstClvPairInput *input = &self->inputs[COMPANION];
+
+  return self->kept_since == 0 && has_run_out (view, COMPANION) &&
+      (takes_any_age (self) ||
+          (!input->entrance && !GST_CLOCK_TIME_IS_VALID (gst_clv_pair_input_get_period (input))));
 }
 
 /* How recent the detections are for the frame that @step sends. They count as fresh if times are
@@ -203,20 +231,20 @@ judge_detections (GstClvPair *self, const View *view, GstClvPairStep step)
   const GstClvItem *companion =
       repeats ? &view->kept : gst_clv_stream_first (&view->streams[COMPANION]);
 
+  if (step.kind == GST_CLV_PAIR_STEP_ALONE)
+    return LAPSED;
   if (gst_clv_pair_get_role (self) != GST_CLV_ROLE_DETECTIONS ||
       gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST ||
-      (!repeats && step.kind != GST_CLV_PAIR_STEP_PAIR) ||
-      (self->kept_since == 0 && has_run_out (view, COMPANION)))
+      (repeats ? !self->kept : step.kind != GST_CLV_PAIR_STEP_PAIR) || is_still (self, view))
     return FRESH;
   /* The kept companion is from before a seek, and its stream has nothing after it. */
   if (companion->kind == GST_CLV_ITEM_NONE)
     return takes_any_age (self) ? STALE : LAPSED;
-  if (!GST_CLOCK_STIME_IS_VALID (frame->time) || !GST_CLOCK_STIME_IS_VALID (companion->time) ||
-      ABS (frame->time - companion->time) <= STALE_AGE)
+  if (!GST_CLOCK_STIME_IS_VALID (frame->time) || !GST_CLOCK_STIME_IS_VALID (companion->time))
     return FRESH;
-  return takes_any_age (self) || gst_clv_match_get_overshoot (frame, companion) <= STALE_AGE
-      ? STALE
-      : LAPSED;
+  if (!takes_any_age (self) && gst_clv_match_has_lapsed (frame, companion, get_tolerance (self)))
+    return LAPSED;
+  return ABS (frame->time - companion->time) > STALE_AGE ? STALE : FRESH;
 }
 
 static guint64
@@ -251,15 +279,16 @@ keep_companion (GstClvPair *self)
   return TRUE;
 }
 
+/* Takes the first frame, and attaches @companion, which may be NULL. */
 static GstBuffer *
-pair_with_kept (GstClvPair *self)
+pair_with (GstClvPair *self, GstSample *companion)
 {
   GstBuffer *buffer = gst_clv_pair_input_take (&self->inputs[SINK], NULL);
 
   if (!buffer)
     return NULL;
   buffer = gst_clv_buffer_make_writable (buffer);
-  gst_clv_companion_attach_sample (buffer, self->kept);
+  gst_clv_companion_attach_sample (buffer, companion);
   if (gst_clv_pair_get_match (self) != GST_CLV_PAIR_MATCH_LATEST)
     g_clear_pointer (&self->kept, gst_sample_unref);
   return buffer;
@@ -300,14 +329,16 @@ take_step (GstClvPair *self, GstClvPairStep step, GError **error)
     self->is_companion_lost = FALSE;
   switch (step.kind) {
     case GST_CLV_PAIR_STEP_PAIR:
-      return keep_companion (self) ? pair_with_kept (self) : NULL;
+      return keep_companion (self) ? pair_with (self, self->kept) : NULL;
     case GST_CLV_PAIR_STEP_REPEAT:
       if (self->kept)
-        return pair_with_kept (self);
+        return pair_with (self, self->kept);
       g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
           "The stream on the companion pad ended without a frame, but every frame needs one. Check "
           "that branch's source.");
       break;
+    case GST_CLV_PAIR_STEP_ALONE:
+      return pair_with (self, NULL);
     case GST_CLV_PAIR_STEP_KEEP:
       keep_companion (self);
       break;
@@ -383,10 +414,9 @@ warn_of_age (GstClvPair *self)
     return;
   self->has_warned_of_age = TRUE;
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
-      ("A frame's detections lie over a second from it, so a moving face may leave them. With "
-       "match=auto, the whole picture is hidden where the detector is silent for so long. Have its "
-       "branch answer several pictures a second, from the first frame to the last, and keep their "
-       "timestamps."),
+      ("A frame has no recent detections, so a moving face may leave its boxes. With match=auto, "
+       "the whole picture is hidden where the detector lapses. Have its branch answer several "
+       "pictures a second, from the first frame to the last, and keep their timestamps."),
       (NULL));
 }
 

@@ -83,6 +83,14 @@ describe_buffer (const GstClvPairInput *input, GstBuffer *buffer)
   return item;
 }
 
+static void
+forget_gaps (GstClvPairInput *input)
+{
+  gst_clear_event (&input->deferred_gap);
+  input->was_gap_deferred = FALSE;
+  input->gap_end = 0;
+}
+
 void
 gst_clv_pair_input_flush (GstClvPairInput *input, gboolean follows_seek)
 {
@@ -97,6 +105,7 @@ gst_clv_pair_input_flush (GstClvPairInput *input, gboolean follows_seek)
   g_queue_clear (&input->valid_events);
   gst_clear_buffer (&input->held);
   gst_clear_caps (&input->held_caps);
+  forget_gaps (input);
   input->end = GST_CLV_END_NONE;
   input->keeps_segment = input->is_replaying = FALSE;
 }
@@ -191,6 +200,7 @@ gst_clv_pair_input_set_segment (GstClvPairInput *input, GstEvent *event)
   }
 
   gst_event_copy_segment (event, &position->segment);
+  forget_gaps (input);
   if (is_first)
     line_up (position, !starts_generation);
   if (input->end == GST_CLV_END_SEGMENT)
@@ -204,8 +214,48 @@ gst_clv_pair_input_set_end (GstClvPairInput *input, GstEvent *event)
 {
   /* A source sends no segment for a generation without frames. */
   follow_generation (input, event);
+  forget_gaps (input);
   input->keeps_segment = FALSE;
   input->end = GST_EVENT_TYPE (event) == GST_EVENT_EOS ? GST_CLV_END_STREAM : GST_CLV_END_SEGMENT;
+}
+
+/* The newest frame that has left the pad, or NULL. */
+static const GstClvItem *
+get_newest (const GstClvPairInput *input)
+{
+  return input->held ? &input->held_item
+                     : gst_clv_position_get_last (&input->position, input->position.generation);
+}
+
+/* Whether a frame fits between what has left the pad and the timestamp @start. */
+static gboolean
+has_room_before (const GstClvPairInput *input, GstClockTime start)
+{
+  const GstClvItem *frame = get_newest (input);
+  const GstClockTimeDiff time = running_time (&input->position.segment, start);
+
+  if (!frame || frame->is_reversed || !GST_CLOCK_STIME_IS_VALID (frame->time) ||
+      !GST_CLOCK_STIME_IS_VALID (time) || start <= input->gap_end + GST_CLV_PAIR_ROUNDING)
+    return FALSE;
+
+  const GstClockTime length = MIN (frame->duration, frame->period);
+  return GST_CLOCK_TIME_IS_VALID (length) &&
+      time + input->position.shift - frame->time > (GstClockTimeDiff) (length + length / 2);
+}
+
+gboolean
+gst_clv_pair_input_defer_gap (GstClvPairInput *input, GstEvent *gap)
+{
+  GstClockTime start, duration;
+
+  gst_event_parse_gap (gap, &start, &duration);
+  if (gap != input->deferred_gap && has_room_before (input, start)) {
+    gst_event_replace (&input->deferred_gap, gap);
+    return TRUE;
+  }
+  forget_gaps (input);
+  input->gap_end = start + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
+  return FALSE;
 }
 
 guint
@@ -272,8 +322,7 @@ gboolean
 gst_clv_pair_input_is_at_stop (const GstClvPairInput *input)
 {
   const GstClvPosition *position = &input->position;
-  const GstClvItem *frame =
-      input->held ? &input->held_item : gst_clv_position_get_last (position, position->generation);
+  const GstClvItem *frame = get_newest (input);
   const GstClockTimeDiff stop = running_time (&position->segment, position->segment.stop);
 
   if (!frame || frame->is_reversed || !GST_CLOCK_STIME_IS_VALID (frame->time) ||
@@ -309,6 +358,7 @@ gst_clv_pair_input_hold (GstClvPairInput *input)
   input->held_timestamp = timestamp_of (input, input->held);
   input->held_generation = input->position.generation;
   input->was_at_stop = FALSE;
+  forget_gaps (input);
   gst_caps_replace (&input->held_caps, input->caps);
 }
 

@@ -45,6 +45,9 @@ typedef struct {
   gboolean lacks_pool;
   /* The stream was at its stop when the timer last looked. Each frame clears this. */
   gboolean was_at_stop;
+  /* See gst_clv_pair_input_defer_gap(). Each frame clears both. */
+  GstEvent *deferred_gap;
+  gboolean was_gap_deferred; /* When the timer last looked. */
   /* The pad that fork.c guards, or NULL. Streaming thread only, without the lock. */
   GstPad *entrance;
   gulong entrance_probe;
@@ -55,6 +58,7 @@ typedef struct {
   GstClvItem held_item;
   GstClockTime held_timestamp;
   guint held_generation;
+  GstClockTime gap_end; /* The timestamp at which the last gap that counted ends, or 0. */
   gboolean keeps_segment;
   gboolean is_replaying;
 } GstClvPairInput;
@@ -74,6 +78,10 @@ void gst_clv_pair_input_return_to (GstClvPairInput *input, const GstClvPosition 
 gboolean gst_clv_pair_input_set_segment (GstClvPairInput *input, GstEvent *event);
 /* @event is EOS or SEGMENT_DONE. */
 void gst_clv_pair_input_set_end (GstClvPairInput *input, GstEvent *event);
+/* A decoder sends a gap event on at once, ahead of the frames that it still holds. Those frames
+ * would find their partners gone. So a gap that leaves room for a frame before it is set aside, and
+ * TRUE is returned. It counts if it comes a second time, with no frame between. */
+gboolean gst_clv_pair_input_defer_gap (GstClvPairInput *input, GstEvent *gap);
 
 /* The time between frames by the caps' frame rate, which may be unknown. */
 GstClockTime gst_clv_pair_input_get_period (const GstClvPairInput *input);

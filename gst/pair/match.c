@@ -6,6 +6,11 @@
 #define SINK GST_CLV_SIDE_SINK
 #define COMPANION GST_CLV_SIDE_COMPANION
 
+/* How far detections reach before their picture's start, and after its end. Only afterwards can
+ * their boxes grow with a known speed. */
+#define LAPSE_BEFORE (GST_SECOND / 4)
+#define LAPSE_AFTER GST_SECOND
+
 const GstClvItem *
 gst_clv_stream_first (const GstClvStream *stream)
 {
@@ -141,14 +146,19 @@ gst_clv_match_is_outdated (const GstClvItem *frame, const GstClvItem *kept, GstC
       gst_clv_match_expects_companion (frame, kept, tolerance);
 }
 
-GstClockTime
-gst_clv_match_get_overshoot (const GstClvItem *frame, const GstClvItem *companion)
+gboolean
+gst_clv_match_has_lapsed (
+    const GstClvItem *frame, const GstClvItem *companion, GstClockTime tolerance)
 {
   const GstClockTime apart = distance (frame, companion), length = frame_length (companion);
   /* In reverse, running times fall as the stream's times rise. */
   const gboolean is_later = (frame->time > companion->time) != frame->is_reversed;
 
-  return is_later && GST_CLOCK_TIME_IS_VALID (length) ? apart - MIN (apart, length) : apart;
+  if (apart <= get_reach (frame, companion, tolerance))
+    return FALSE;
+  if (!is_later)
+    return apart > LAPSE_BEFORE;
+  return apart > LAPSE_AFTER + (GST_CLOCK_TIME_IS_VALID (length) ? length : 0);
 }
 
 /* Whether the @companion is within reach of @frame, and nearer than @kept and than any to come. */

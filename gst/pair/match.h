@@ -44,6 +44,7 @@ typedef enum {
   GST_CLV_PAIR_STEP_WAIT,
   GST_CLV_PAIR_STEP_PAIR,     /* Send the first frame of each side. */
   GST_CLV_PAIR_STEP_REPEAT,   /* Send the sink's frame with the companion that is kept. */
+  GST_CLV_PAIR_STEP_ALONE,    /* Send the sink's frame without a companion. */
   GST_CLV_PAIR_STEP_KEEP,     /* Keep the companion's frame for the sink's next ones. */
   GST_CLV_PAIR_STEP_DROP,     /* The side's first frame has no partner. */
   GST_CLV_PAIR_STEP_DISCARD,  /* The side's first item lies outside what the streams share. */
@@ -77,7 +78,9 @@ gboolean gst_clv_match_expects_companion (
 /* Whether a newer companion than @kept may serve @frame. Only a frame rate can rule that out. */
 gboolean gst_clv_match_is_outdated (
     const GstClvItem *frame, const GstClvItem *kept, GstClockTime tolerance);
-/* How long before the start of @companion, or after its end, @frame starts. Both need times. */
-GstClockTime gst_clv_match_get_overshoot (const GstClvItem *frame, const GstClvItem *companion);
+/* Whether @frame lies so far outside @companion that its detections say nothing about the frame.
+ * Both need times. */
+gboolean gst_clv_match_has_lapsed (
+    const GstClvItem *frame, const GstClvItem *companion, GstClockTime tolerance);
 
 G_END_DECLS

@@ -187,6 +187,8 @@ void gst_clv_pair_events_class_init (GstAggregatorClass *klass);
 /* Ends the segment of a stream that has rested at the segment's stop since the last call, with no
  * SEGMENT_DONE. Without the lock. */
 void gst_clv_pair_recover_segment_done (GstClvPair *self);
+/* Lets each gap count that has stayed deferred since the last call. Without the lock. */
+void gst_clv_pair_resend_deferred_gaps (GstClvPair *self);
 
 /* fork.c keeps a query from locking up two branches of one source. Streaming thread only, or after
  * it has stopped; without the lock. */

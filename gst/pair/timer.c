@@ -7,6 +7,7 @@
 
 /* One slow timer costs less than a timer for each frame's wait. */
 #define CHECK_INTERVAL (GST_SECOND / 4)
+#define ROOMY_QUEUE "max-size-bytes=0 max-size-time=0 max-size-buffers=1000"
 
 /* Live frames that wait for a silent branch block their source, which may be the branch's source
  * too. Dropping them lets it go on, and shows nothing that should be hidden. */
@@ -23,7 +24,7 @@ give_up_on_companion (GstClvPair *self)
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
       ("The companion pad has had no frame for %d s, so it is unclear what to hide. Live "
        "frames are dropped until it has one. Have that branch answer each picture, even without "
-       "a detection, and give the frames' queue room: try max-size-bytes=0 max-size-time=0.",
+       "a detection, and give the frames' queue room: try " ROOMY_QUEUE ".",
           STARVED_SECONDS),
       (NULL));
   gst_clv_pair_wake (self);
@@ -56,8 +57,7 @@ check_for_starvation (GstClvPair *self)
     return;
   GST_ELEMENT_WARNING (self, STREAM, FAILED,
       ("The %s pad has had no frame for %d s while the other pad waits%s. Each branch after a "
-       "demuxer or a tee needs a queue, with room for the frames that wait: try "
-       "max-size-bytes=0 max-size-time=0.",
+       "demuxer or a tee needs a queue, with room for the frames that wait: try " ROOMY_QUEUE ".",
           GST_PAD_NAME (pad), STARVED_SECONDS,
           gst_pad_is_linked (pad) ? "" : ", and nothing is linked to it"),
       (NULL));
@@ -82,6 +82,7 @@ tick (GstClock *clock, GstClockTime time, GstClockID id, gpointer weak_ref)
 
   if (element) {
     gst_clv_pair_recover_segment_done (GST_CLV_PAIR (element));
+    gst_clv_pair_resend_deferred_gaps (GST_CLV_PAIR (element));
     wake_if_counting (GST_CLV_PAIR (element));
     check_for_starvation (GST_CLV_PAIR (element));
   }

@@ -122,3 +122,25 @@ def test_two_tracks_of_one_file(launch, need):
                     "d.video_0 ! queue ! p.sink d.video_1 ! queue ! p.companion").stdout
     frames = [line for line in output.splitlines() if "final=(boolean)false" in line]
     assert counts_of("\n".join(frames)) == [64 * 48] * 30
+
+
+@pytest.mark.parametrize("options, name", [
+    ("-output_ts_offset 2", "late.mp4"),
+    ("-f lavfi -i sine=d=5 -vf setpts=PTS+gte(N\\,30)*2.5/TB -fps_mode passthrough", "hole.mkv"),
+])
+def test_a_demuxers_gaps_pass_through_a_tee(options, name, need, run, launch, tmp_path):
+    """qtdemux sends its gap before the decoder has negotiated, and matroskademux's overtakes the
+    frames in the decoder."""
+    need(elements="decodebin qtdemux matroskademux avdec_h264 videorate", programs="ffmpeg")
+    run("ffmpeg", "-f", "lavfi", "-i", "testsrc=d=2:r=30:s=64x48", *options.split(),
+        "-pix_fmt", "yuv420p", name)
+    line = f"filesrc location={name} ! decodebin ! video/x-raw ! tee name=t "
+    result = launch(
+        f"{line} t. ! queue ! videorate ! video/x-raw,framerate=10/1 ! p.companion "
+        "t. ! queue ! clpair name=p ! clredact roi-source=companion ! filesink location=out.yuv",
+        timeout=60)
+    launch(f"{line} ! filesink location=in.yuv")
+    frames = (tmp_path / "out.yuv").read_bytes()
+    assert "WARNING" not in result.stdout + result.stderr
+    assert len(frames) == 60 * 64 * 48 * 3 // 2
+    assert frames == (tmp_path / "in.yuv").read_bytes()

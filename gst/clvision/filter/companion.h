@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 /* Attaches @companion, whose caps are @caps, to the writable @buffer, in place of any earlier one.
  * Takes its own references. */
 void gst_clv_companion_attach (GstBuffer *buffer, GstBuffer *companion, GstCaps *caps);
-/* The same for a companion that may serve many frames. The reader uploads one @sample only once. */
+/* The same for a companion that may serve many frames. The reader uploads one @sample only once.
+ * It may be NULL for a frame that is then marked as a lapse. */
 void gst_clv_companion_attach_sample (GstBuffer *buffer, GstSample *sample);
 
 /* The companion of @buffer with its caps, or NULL. The buffer keeps the reference. */

@@ -226,7 +226,8 @@ check_companion (GstClvFilter *self, GstBuffer *input, GError **error)
   GstClvFilterPrivate *priv = self->priv;
   GstPad *sinkpad = GST_BASE_TRANSFORM_SINK_PAD (self);
 
-  if (!gst_clv_companion_peek (input) && !priv->has_asked_for_companion) {
+  if (!gst_clv_companion_peek (input) && !gst_clv_companion_has_lapsed (input) &&
+      !priv->has_asked_for_companion) {
     priv->has_asked_for_companion = TRUE;
     if (gst_clv_companion_query_coming (sinkpad)) {
       g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,

@@ -45,6 +45,10 @@ static const struct {
   { "gaps in both", "", "@25 gap0+40 40", "@25 gap0 gap20+20 40", "0:0", 0 },
   { "a gap before a nearer frame", WIDE, "@0 0 gap10+50 90", "@0 100", "1:0", 1 },
   { "a gap after the nearest frame", WIDE, "@0 0 gap10+500 510", "@0 100", "0:0", 0 },
+  { "a gap ahead of the sink's frames", "", "@25 0 gap120+80 40 80 200", "@25 0 40 80 120 160 200",
+      "0:0 1:1 2:2 3:5", 2 },
+  { "a gap ahead of the companion's frames", LATEST, "@25 0 40 80 200", "@25 0 gap120+80 40 80 200",
+      "0:0 1:1 2:2 3:3", 0 },
   { "order", "match=order", "@25 0 40 80", "@25 900 gap940+40 980", "0:0 1:1", 0 },
   { "order, before the segment", "match=order", "@25 seg100 0 40 80 120", "@25 seg100 80 120",
       "2:0 3:1", 0 },
@@ -278,6 +282,18 @@ GST_START_TEST (test_a_gap_in_the_companion_lets_frames_pass)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_gap_after_a_hole_counts_once_no_frame_follows)
+{
+  g_auto (Rig) rig = rig_new (LATEST);
+
+  rig_feed (rig.sink, "@25 0 40 400");
+  rig_feed (rig.companion, "@25 0 gap200+100 gap300+1000");
+  rig_expect_pair (&rig, "0:0");
+  rig_expect_pair (&rig, "1:0");
+  rig_expect_pair (&rig, "2:0");
+}
+GST_END_TEST
+
 GST_START_TEST (test_match_changes_while_playing)
 {
   g_auto (Rig) rig = rig_new ("");
@@ -311,5 +327,6 @@ add_matching_tests (TCase *test_case)
   tcase_add_test (test_case, test_frames_that_are_left_out_are_counted);
   tcase_add_test (test_case, test_a_near_pair_does_not_wait_for_the_next_frames);
   tcase_add_test (test_case, test_a_gap_in_the_companion_lets_frames_pass);
+  tcase_add_test (test_case, test_a_gap_after_a_hole_counts_once_no_frame_follows);
   tcase_add_test (test_case, test_match_changes_while_playing);
 }

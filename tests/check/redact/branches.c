@@ -31,6 +31,7 @@ typedef struct {
   gboolean has_own_camera; /* The companions' source is a second one, with the same picture. */
   const gchar *pair;       /* The properties of clpair. */
   guint lapse_start;       /* The first of the pictures that the element named "lapsing" drops. */
+  gboolean has_gaps;       /* It sends gap events in their place. */
 
   gboolean warns_of_age;
   guint n_frames;
@@ -133,7 +134,13 @@ drop_lapse (GstPad *pad, GstPadProbeInfo *info, gpointer run)
 {
   const guint64 number = GST_BUFFER_OFFSET (info->data), start = ((Run *) run)->lapse_start;
 
-  return number >= start && number < start + LAPSE_FRAMES ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+  if (number < start || number >= start + LAPSE_FRAMES)
+    return GST_PAD_PROBE_OK;
+  if (((Run *) run)->has_gaps) {
+    gst_pad_push_event (
+        pad, gst_event_new_gap (GST_BUFFER_PTS (info->data), GST_BUFFER_DURATION (info->data)));
+  }
+  return GST_PAD_PROBE_DROP;
 }
 
 /* Holds the first frame after the lapse until clpair has its detections, which is so once the
@@ -193,7 +200,7 @@ wait_for_end (GstElement *pipeline, Run *run)
     if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
       return g_steal_pointer (&message);
     gst_message_parse_warning (message, &warning, NULL);
-    run->warns_of_age |= strstr (warning->message, "over a second from it") != NULL;
+    run->warns_of_age |= strstr (warning->message, "no recent detections") != NULL;
   }
 }
 
@@ -302,6 +309,7 @@ GST_START_TEST (test_a_detector_at_a_third_of_the_rate)
 }
 GST_END_TEST;
 
+#define ONE_PICTURE "identity eos-after=2"
 #define SLOW "identity sleep-time=200000"
 
 /* Old boxes and mattes would lie beside a moving face. */
@@ -364,8 +372,7 @@ GST_START_TEST (test_stale_detections_get_a_warning)
 }
 GST_END_TEST;
 
-/* At 4 frames a second, the frames that lie over a second outside any companion are the first four
- * of a lapse at the start, or else its last three. */
+/* At 4 frames a second, detections reach one frame back, and five frames ahead. */
 GST_START_TEST (test_a_lapse_hides_the_whole_picture)
 {
   static const gchar *const readers[] = {
@@ -373,7 +380,7 @@ GST_START_TEST (test_a_lapse_hides_the_whole_picture)
     "clconvolve sigma=0 offset=1 roi-type=face roi-source=companion region-shape=ellipse",
     "clconvolve sigma=0 offset=1 roi-type=face roi-source=companion invert=true",
   };
-  static const guint expected[] = { 0x00f, 0x380, 0xe00 };
+  static const guint expected[] = { 0x07f, 0x380, 0xe00 };
 
   for (guint i = 0; i < G_N_ELEMENTS (expected); i++) {
     Run run = { .rate = 4,
@@ -387,6 +394,34 @@ GST_START_TEST (test_a_lapse_hides_the_whole_picture)
     fail_unless_equals_int (run.n_frames, FRAMES);
     fail_unless_equals_int_hex (run.hidden_whole, expected[i]);
   }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_a_detector_that_ends_after_one_picture_has_lapsed)
+{
+  Run run = { .rate = 4, .companions = ONE_PICTURE DETECTOR, .has_own_camera = TRUE };
+  g_autofree gchar *error = play (&run);
+
+  fail_if (error, "%s", error);
+  fail_unless_equals_int_hex (run.hidden_whole, 0xfc0);
+  fail_unless (run.warns_of_age);
+}
+GST_END_TEST;
+
+/* The frames' queue has no room to wait for the first picture. */
+GST_START_TEST (test_frames_pass_hidden_in_a_leading_gap)
+{
+  Run run = { .queue = "max-size-buffers=1",
+    .companions = "identity name=lapsing" DETECTOR,
+    .has_gaps = TRUE,
+    .speed = 4,
+    .is_live = __i__ };
+  g_autofree gchar *error = play (&run);
+
+  fail_if (error, "%s", error);
+  fail_unless_equals_int (run.n_frames, FRAMES);
+  fail_unless_equals_int (run.most_visible, 0);
+  fail_unless_equals_int_hex (run.hidden_whole, (1 << LAPSE_FRAMES) - 1);
 }
 GST_END_TEST;
 
@@ -428,7 +463,8 @@ GST_START_TEST (test_old_detections_that_were_asked_for_are_no_lapse)
   static const Run runs[] = {
     { .companions = "identity name=lapsing" DETECTOR, .pair = "match=latest", .lapse_start = 2 },
     { .companions = "videorate ! video/x-raw,framerate=1/2" DETECTOR },
-    { .companions = "identity eos-after=2" DETECTOR, .has_own_camera = TRUE },
+    { .companions = "capssetter caps=video/x-raw,framerate=0/1 ! " ONE_PICTURE DETECTOR,
+        .has_own_camera = TRUE },
   };
   Run run = runs[__i__];
 
@@ -487,6 +523,8 @@ redact_branches_suite (void)
       test_case, test_live_frames_are_dropped_while_the_detector_is_silent, 0, 3);
   clv_test_add_large (test_case, test_stale_detections_get_a_warning);
   clv_test_add_large_loop (test_case, test_a_lapse_hides_the_whole_picture, 0, 3);
+  clv_test_add_large (test_case, test_a_detector_that_ends_after_one_picture_has_lapsed);
+  clv_test_add_large_loop (test_case, test_frames_pass_hidden_in_a_leading_gap, 0, 2);
   clv_test_add_large (test_case, test_a_seek_past_the_detectors_end_is_a_lapse);
   clv_test_add_large_loop (test_case, test_old_detections_that_were_asked_for_are_no_lapse, 0, 3);
   clv_test_add_large (test_case, test_a_repeated_detection_grows);

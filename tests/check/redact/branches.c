@@ -143,6 +143,12 @@ drop_lapse (GstPad *pad, GstPadProbeInfo *info, gpointer run)
   return GST_PAD_PROBE_DROP;
 }
 
+static GstPadProbeReturn
+drop_all_but_first (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_BUFFER_OFFSET (info->data) > 0 ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
 /* Holds the first frame after the lapse until clpair has its detections, which is so once the
  * detector has the next picture. Otherwise clpair might still drop that frame. */
 static GstPadProbeReturn
@@ -225,6 +231,7 @@ play (Run *run)
   add_probe (pipeline, "camera", draw, run);
   add_probe (pipeline, "second", draw, run);
   add_probe (pipeline, "lapsing", drop_lapse, run);
+  add_probe (pipeline, "once", drop_all_but_first, run);
   add_probe (pipeline, "patient", await_detector, run);
   add_probe (pipeline, "cropper", move_crop, run);
   add_probe (pipeline, "detector", detect, run);
@@ -309,7 +316,7 @@ GST_START_TEST (test_a_detector_at_a_third_of_the_rate)
 }
 GST_END_TEST;
 
-#define ONE_PICTURE "identity eos-after=2"
+#define ONE_PICTURE "identity name=once"
 #define SLOW "identity sleep-time=200000"
 
 /* Old boxes and mattes would lie beside a moving face. */

@@ -250,11 +250,13 @@ handle_queued_event (GstClvPair *self, GstClvSide side, GstEvent *event)
   /* Live frames cannot wait to learn whether a gap is true. */
   const gboolean may_defer = type == GST_EVENT_GAP &&
       !GST_CLOCK_TIME_IS_VALID (gst_aggregator_get_latency (GST_AGGREGATOR (self)));
+  const gboolean follows_decoder =
+      may_defer && gst_clv_neighbours_include_decoder (gst_clv_pair_get_pad (self, side));
 
   /* A flush of one pad can discard the event after this thread has taken it from the queue. */
   g_mutex_lock (&self->lock);
   const gboolean is_valid = g_queue_remove (&self->inputs[side].valid_events, event) &&
-      !(may_defer && gst_clv_pair_input_defer_gap (&self->inputs[side], event));
+      !(may_defer && gst_clv_pair_input_defer_gap (&self->inputs[side], event, follows_decoder));
   if (is_valid)
     take_event (self, side, event);
   g_mutex_unlock (&self->lock);

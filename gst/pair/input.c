@@ -227,9 +227,11 @@ get_newest (const GstClvPairInput *input)
                      : gst_clv_position_get_last (&input->position, input->position.generation);
 }
 
-/* Whether a frame fits between what has left the pad and the timestamp @start. */
+/* Whether a gap from the timestamp @start may have overtaken a frame. Behind a decoder even one
+ * that leaves no hole may have, as a demuxer counts from the last frame in the order of decoding.
+ */
 static gboolean
-has_room_before (const GstClvPairInput *input, GstClockTime start)
+may_be_early (const GstClvPairInput *input, GstClockTime start, gboolean follows_decoder)
 {
   const GstClvItem *frame = get_newest (input);
   const GstClockTimeDiff time = running_time (&input->position.segment, start);
@@ -239,17 +241,18 @@ has_room_before (const GstClvPairInput *input, GstClockTime start)
     return FALSE;
 
   const GstClockTime length = MIN (frame->duration, frame->period);
-  return GST_CLOCK_TIME_IS_VALID (length) &&
-      time + input->position.shift - frame->time > (GstClockTimeDiff) (length + length / 2);
+  return follows_decoder ||
+      (GST_CLOCK_TIME_IS_VALID (length) &&
+          time + input->position.shift - frame->time > (GstClockTimeDiff) (length + length / 2));
 }
 
 gboolean
-gst_clv_pair_input_defer_gap (GstClvPairInput *input, GstEvent *gap)
+gst_clv_pair_input_defer_gap (GstClvPairInput *input, GstEvent *gap, gboolean follows_decoder)
 {
   GstClockTime start, duration;
 
   gst_event_parse_gap (gap, &start, &duration);
-  if (gap != input->deferred_gap && has_room_before (input, start)) {
+  if (gap != input->deferred_gap && may_be_early (input, start, follows_decoder)) {
     gst_event_replace (&input->deferred_gap, gap);
     return TRUE;
   }

@@ -79,9 +79,10 @@ gboolean gst_clv_pair_input_set_segment (GstClvPairInput *input, GstEvent *event
 /* @event is EOS or SEGMENT_DONE. */
 void gst_clv_pair_input_set_end (GstClvPairInput *input, GstEvent *event);
 /* A decoder sends a gap event on at once, ahead of the frames that it still holds. Those frames
- * would find their partners gone. So a gap that leaves room for a frame before it is set aside, and
- * TRUE is returned. It counts if it comes a second time, with no frame between. */
-gboolean gst_clv_pair_input_defer_gap (GstClvPairInput *input, GstEvent *gap);
+ * would find their partners gone. So a gap that @follows_decoder, or leaves a hole before it, is
+ * set aside, and TRUE is returned. It counts if it comes a second time, with no frame between. */
+gboolean gst_clv_pair_input_defer_gap (
+    GstClvPairInput *input, GstEvent *gap, gboolean follows_decoder);
 
 /* The time between frames by the caps' frame rate, which may be unknown. */
 GstClockTime gst_clv_pair_input_get_period (const GstClvPairInput *input);

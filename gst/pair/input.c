@@ -227,9 +227,8 @@ get_newest (const GstClvPairInput *input)
                      : gst_clv_position_get_last (&input->position, input->position.generation);
 }
 
-/* Whether a gap from the timestamp @start may have overtaken a frame. Behind a decoder even one
- * that leaves no hole may have, as a demuxer counts from the last frame in the order of decoding.
- */
+/* Whether a gap from the timestamp @start may have overtaken a frame. Behind a decoder this needs
+ * no hole, since a demuxer starts its gap after the last frame in decoding order. */
 static gboolean
 may_be_early (const GstClvPairInput *input, GstClockTime start, gboolean follows_decoder)
 {

@@ -121,10 +121,12 @@ GST_START_TEST (test_each_command_fails_with_null_buffers)
   static const cl_uint without_dp2a = 6;
   const ClvSubject *subject = &clv_subjects[__i__];
 
+  if (!clv_subject_calls_opencl_in_push (subject))
+    clv_test_skip ("needs an element that calls OpenCL within a push");
+
   clv_shim_answer (CL_PLATFORM_NAME, nvidia, sizeof nvidia);
   clv_shim_answer (CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, &without_dp2a, sizeof without_dp2a);
-  if (clv_subject_calls_opencl_in_push (subject))
-    fail_each_in_turn (subject, CLV_FAULT_COMMAND, N_FRAMES_FOR_CALLS);
+  fail_each_in_turn (subject, CLV_FAULT_COMMAND, N_FRAMES_FOR_CALLS);
 }
 GST_END_TEST;
 
